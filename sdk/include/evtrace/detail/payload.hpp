@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <evtrace/event_data.hpp>
+
+// A payload is a list of parts. A part has size(), and write(out), which stores exactly that many
+// bytes and returns their end. Most parts are a fixed number of descriptors, which inline into
+// copies.
+namespace evtrace::inline v1::detail {
+
+template <std::size_t Width>
+EVTRACE_DETAIL_INLINE void copy_both_ends(std::byte* to, const std::byte* from, std::size_t size) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + size - Width, from + size - Width, Width);
+}
+
+/// Short strings are the common case, and a call to memcpy would cost more than their bytes.
+EVTRACE_DETAIL_INLINE std::byte* copy(std::byte* to, event_data from) noexcept {
+  const std::size_t size = from.size();
+  const std::byte* source = from.data();
+  if (__builtin_constant_p(size) != 0) {
+    if (size != 0) std::memcpy(to, source, size);
+    return to + size;
+  }
+  // Or GCC warns of the branches that a small source never takes.
+  asm("" : "+r"(source));
+  if (size > 32) {
+    std::memcpy(to, source, size);
+  } else if (size >= 16) {
+    copy_both_ends<16>(to, source, size);
+  } else if (size >= 8) {
+    copy_both_ends<8>(to, source, size);
+  } else if (size >= 4) {
+    copy_both_ends<4>(to, source, size);
+  } else if (size != 0) {
+    copy_both_ends<1>(to, source, size);
+    to[size / 2] = source[size / 2];
+  }
+  return to + size;
+}
+
+template <class T>
+struct value_part {
+  T value;
+
+  [[nodiscard]] static constexpr std::size_t size() noexcept { return sizeof(T); }
+  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
+    return copy(out, event_data{value});
+  }
+};
+
+struct bytes_part {
+  event_data data;
+
+  [[nodiscard]] std::size_t size() const noexcept { return data.size(); }
+  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept { return copy(out, data); }
+};
+
+struct descriptors_part {
+  std::span<const event_data> descriptors;
+
+  [[nodiscard]] std::size_t size() const noexcept {
+    std::size_t total = 0;
+    for (const event_data& data : descriptors) total += data.size();
+    return total;
+  }
+  std::byte* write(std::byte* out) const noexcept {
+    for (const event_data& data : descriptors) out = copy(out, data);
+    return out;
+  }
+};
+
+template <std::size_t Index, class Part>
+struct indexed_part {
+  Part part;
+};
+
+template <class Indices, class... Parts>
+struct joined_parts;
+
+template <std::size_t... Index, class... Parts>
+struct joined_parts<std::index_sequence<Index...>, Parts...> : indexed_part<Index, Parts>... {
+  [[nodiscard, gnu::always_inline]] std::size_t size() const noexcept {
+    return (std::size_t{0} + ... + indexed_part<Index, Parts>::part.size());
+  }
+  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
+    ((out = indexed_part<Index, Parts>::part.write(out)), ...);
+    return out;
+  }
+};
+
+template <class... Parts>
+EVTRACE_DETAIL_INLINE auto join(const Parts&... parts) noexcept {
+  return joined_parts<std::index_sequence_for<Parts...>, Parts...>{{parts}...};
+}
+
+/// A range whose elements need converting: `Encode` makes a part of each in turn.
+template <class Range, class Encode>
+class elements_part {
+ public:
+  elements_part(const Range& range, Encode encode) noexcept : range_{range}, encode_{encode} {
+    for (const auto& element : range_) {
+      size_ += encode_(element).size();
+      if (size_ > UINT16_MAX) break;  // Too large already, so it will not be written.
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+  std::byte* write(std::byte* out) const noexcept {
+    std::byte* const end = out + size_;
+    for (const auto& element : range_) {
+      const auto part = encode_(element);
+      // A string that another thread has lengthened must not overrun the record.
+      if (part.size() > static_cast<std::size_t>(end - out)) break;
+      out = part.write(out);
+    }
+    return end;
+  }
+
+ private:
+  const Range& range_;
+  Encode encode_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace evtrace::inline v1::detail

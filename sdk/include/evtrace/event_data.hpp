@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <evtrace/detail/config.hpp>
+#include <span>
+#include <type_traits>
+
+namespace evtrace::inline v1 {
+namespace detail {
+
+template <class T>
+concept contiguous = requires(const T& range) { std::span{range}; };
+
+template <class T>
+concept plain_value = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
+                      !std::is_null_pointer_v<T> && !contiguous<T>;
+
+template <class T>
+concept plain_range =
+    contiguous<T> &&
+    plain_value<typename decltype(std::span{std::declval<const T&>()})::value_type>;
+
+}  // namespace detail
+
+/// A view of one piece of a payload, with the layout of ETW's EVENT_DATA_DESCRIPTOR. Its size
+/// always comes from what it views, and it refuses a temporary that it would outlive.
+class event_data {
+ public:
+  constexpr event_data() = default;
+
+  /// The bytes of one value.
+  template <detail::plain_value T>
+  explicit event_data(const T& value) noexcept : event_data{&value, sizeof(T)} {}
+
+  /// The elements of a span, view, array, string or vector.
+  template <detail::plain_range T>
+  explicit event_data(const T& range) noexcept
+      : event_data{std::span{range}.data(), std::span{range}.size_bytes()} {}
+
+  template <class T>
+    requires(detail::plain_value<T> ||
+             (detail::plain_range<T> && !std::ranges::enable_borrowed_range<T>))
+  explicit event_data(const T&& temporary) = delete;
+
+  [[nodiscard]] const std::byte* data() const noexcept { return data_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+ private:
+  // The size saturates, so that a huge span is refused as too large and never cut short.
+  event_data(const void* data, std::size_t size) noexcept
+      : data_{static_cast<const std::byte*>(data)},
+        size_{size > UINT32_MAX ? UINT32_MAX : static_cast<std::uint32_t>(size)} {}
+
+  const std::byte* data_ = nullptr;
+  std::uint32_t size_ = 0;
+  [[maybe_unused]] std::uint32_t reserved_ = 0;
+};
+static_assert(sizeof(event_data) == 16 && std::is_standard_layout_v<event_data>);
+
+}  // namespace evtrace::inline v1

@@ -1,0 +1,12 @@
+#pragma once
+
+// All that a traced program needs.
+
+#include <boost/describe/class.hpp>
+#include <boost/describe/enum.hpp>
+#include <evtrace/activity.hpp>
+#include <evtrace/event_data.hpp>
+#include <evtrace/event_info.hpp>
+#include <evtrace/guid.hpp>
+#include <evtrace/hints.hpp>
+#include <evtrace/provider.hpp>

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <boost/mp11/set.hpp>
+#include <evtrace/detail/field_encoding.hpp>
+#include <evtrace/detail/provider_schema.hpp>
+#include <evtrace/detail/write.hpp>
+
+namespace evtrace::inline v1 {
+namespace detail {
+
+template <class Provider, class Event>
+EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
+    .key = type_key(Provider::evtrace_schema().hash, Event::info.id, Event::info.version),
+    .provider = &Provider::evtrace_schema(),
+    .keywords = Event::info.keywords.mask() | channel_keyword(Event::info.channel),
+    .id = Event::info.id,
+    .level = Event::info.level};
+
+/// Out of line, so that a call site is a comparison and a call.
+template <class Provider, class Event, class... Related>
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_event(std::uint64_t checked, const Event& event,
+                                                         const Related&... related) noexcept {
+  site& where = event_site<Provider, Event>;
+  const guid* related_activity = nullptr;
+  ((related_activity = &related), ...);
+  write_payload(where, sessions_for(where, checked, purpose::write), related_activity,
+                encode_members<Provider::info.strings>(event, members_of<Event>{}));
+}
+
+}  // namespace detail
+
+/// The base of a provider: `struct Mine : evtrace::provider<Mine, Events...> { info... };`
+/// Every function may be called at any time, from any thread and from a signal handler.
+template <class Derived, class... Events>
+struct provider {
+  /// Whether any trace session wants this event now.
+  template <class Event>
+  [[nodiscard]] EVTRACE_DETAIL_INLINE static bool enabled() noexcept {
+    return detail::is_enabled(site_of<Event>());
+  }
+
+  template <class Event>
+  EVTRACE_DETAIL_INLINE static void write(const Event& event) noexcept {
+    const std::uint64_t checked = site_of<Event>().check();
+    if (checked == 0) [[likely]]
+      return;
+    if constexpr (std::is_trivially_copy_constructible_v<Event> && sizeof(Event) <= 128) {
+      // Only the copy's address escapes, so a disabled event need not be built in memory.
+      detail::write_event<Derived>(checked, Event(event));
+    } else {
+      detail::write_event<Derived>(checked, event);
+    }
+  }
+
+  /// Also records the activity that caused the current one.
+  template <class Event>
+  EVTRACE_DETAIL_INLINE static void write(const Event& event,
+                                          const guid& related_activity) noexcept {
+    const std::uint64_t checked = site_of<Event>().check();
+    if (checked != 0) detail::write_event<Derived>(checked, event, related_activity);
+  }
+
+  /// The low-level write: the descriptors, joined, are the payload that Event's template describes.
+  template <class Event>
+  EVTRACE_DETAIL_HIDDEN static void write_data(std::span<const event_data> payload) noexcept {
+    detail::site& where = site_of<Event>();
+    detail::write_payload(where, detail::sessions_for(where, where.check(), detail::purpose::write),
+                          nullptr, detail::descriptors_part{payload});
+  }
+
+  /// For evtrace's own use.
+  EVTRACE_DETAIL_HIDDEN static constexpr const detail::schema_header& evtrace_schema() noexcept {
+    static_assert(std::is_same_v<decltype(Derived::info), const provider_info>,
+                  "evtrace: a provider declares static constexpr evtrace::provider_info info");
+    static_assert(
+        boost::mp11::mp_all<std::bool_constant<detail::declares_event_info<Events>>...>::value,
+        "evtrace: an event declares static constexpr evtrace::event_info info");
+    return detail::provider_schema<Derived, Events...>;
+  }
+
+ private:
+  template <class Event>
+  EVTRACE_DETAIL_INLINE static detail::site& site_of() noexcept {
+    static_assert(boost::mp11::mp_set_contains<boost::mp11::mp_list<Events...>, Event>::value,
+                  "evtrace: this event is not one of this provider's; list it in "
+                  "evtrace::provider<Provider, Events...>");
+    return detail::event_site<Derived, Event>;
+  }
+
+  // Checks the declaration, and keeps its schema in the binary, even if nothing is ever written.
+  EVTRACE_DETAIL_HIDDEN [[gnu::used, gnu::retain]] static const void* keep_schema() noexcept {
+    return &evtrace_schema();
+  }
+};
+
+}  // namespace evtrace::inline v1
+
+/// Like Provider::write(event), but the event's expression is evaluated only while it is enabled.
+#define EVTRACE_WRITE(Provider, ...)                                                  \
+  do {                                                                                \
+    if (Provider::template enabled<::std::remove_cvref_t<decltype(__VA_ARGS__)>>()) { \
+      Provider::write(__VA_ARGS__);                                                   \
+    }                                                                                 \
+  } while (false)

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstring>
+#include <evtrace/detail/site.hpp>
+#include <evtrace/guid.hpp>
+
+#include "provider_identity.hpp"
+
+namespace evtrace::inline v1::detail {
+
+/// Enables some events of the providers that it names.
+struct filter_rule {
+  guid provider{};
+  std::array<char, 256> pattern{};        ///< A name with `*`; empty to go by `provider`.
+  std::array<char, 128> keyword_names{};  ///< Separated by commas; they add to any_keywords.
+  std::uint64_t any_keywords = 0;
+  std::uint64_t all_keywords = 0;
+  std::array<std::uint16_t, 64> event_ids{};
+  std::uint16_t event_id_count = 0;
+  std::uint8_t exclude_event_ids = 0;
+  std::uint8_t level = 0;
+  std::uint32_t reserved = 0;
+
+  [[nodiscard]] bool names(const provider_identity& candidate) const noexcept;
+
+  /// ETW's rule for level and keywords, and the list of ids.
+  [[nodiscard]] bool enables(const provider_identity& owner, const site& event) const noexcept;
+};
+
+struct filter_head {
+  std::uint32_t rule_count = 0;
+  std::uint32_t process_count = 0;  ///< 0: every process.
+  std::array<std::uint32_t, 32> processes{};
+
+  [[nodiscard]] bool admits(std::uint32_t process_id) const noexcept;
+};
+
+/// A value that may be read while it is rewritten. The reader finds out from a version number.
+template <class T>
+class racy {
+ public:
+  [[nodiscard]] T load() const noexcept {
+    std::array<std::uint64_t, sizeof(T) / 8> copy;
+    // Acquire: the version is read again only after the words.
+    for (std::size_t i = 0; i < copy.size(); ++i)
+      copy[i] = words_[i].load(std::memory_order_acquire);
+    return std::bit_cast<T>(copy);
+  }
+
+  void store(const T& value) noexcept {
+    const auto copy = std::bit_cast<std::array<std::uint64_t, sizeof(T) / 8>>(value);
+    for (std::size_t i = 0; i < copy.size(); ++i)
+      words_[i].store(copy[i], std::memory_order_release);
+  }
+
+ private:
+  std::array<std::atomic<std::uint64_t>, sizeof(T) / 8> words_;
+};
+
+struct stored_filter {
+  static constexpr std::size_t most_rules = 64;
+
+  racy<filter_head> head;
+  std::array<racy<filter_rule>, most_rules> rules;
+};
+
+/// The text of a zero-padded array, which need not hold a zero.
+template <std::size_t Size>
+std::string_view padded_text(const std::array<char, Size>& text) noexcept {
+  return {text.data(), ::strnlen(text.data(), Size)};
+}
+
+/// Stores as much of the text as fits.
+template <std::size_t Size>
+void set_padded_text(std::array<char, Size>& to, std::string_view text) noexcept {
+  to = {};
+  text.copy(to.data(), Size);
+}
+
+/// Ignores ASCII letter case; `*` stands for any run of characters.
+bool matches_pattern(std::string_view pattern, std::string_view name) noexcept;
+
+/// Takes the first item off a list that is separated by commas.
+inline std::string_view take_item(std::string_view& list) noexcept {
+  const std::string_view item = list.substr(0, list.find(','));
+  list.remove_prefix(item.size() < list.size() ? item.size() + 1 : item.size());
+  return item;
+}
+
+}  // namespace evtrace::inline v1::detail
