@@ -1,0 +1,60 @@
+#include "binary_schemas.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "fail.hpp"
+#include "files.hpp"
+#include "xml_writer.hpp"
+
+namespace evtrace::inline v1::codegen {
+
+std::vector<model::schema_view> find_schemas(byte_view binary) {
+  const auto magic = std::bit_cast<std::array<char, 8>>(detail::schema_magic);
+  const std::string_view needle{magic.data(), magic.size()};
+  const std::string_view text = as_text(binary);
+  std::vector<model::schema_view> found;
+  for (std::size_t at = text.find(needle); at != std::string_view::npos;
+       at = text.find(needle, at + 1)) {
+    if (auto schema = model::view_schema(binary.subspan(at))) found.push_back(std::move(*schema));
+  }
+  return found;
+}
+
+std::vector<model::provider> providers_in(const std::string& path) {
+  const mapping binary{path};
+  std::vector<model::provider> providers;
+  std::set<std::uint64_t> seen;
+  for (const model::schema_view& schema : find_schemas(binary.bytes())) {
+    if (!seen.insert(std::uint64_t{schema.header.hash}).second) continue;
+    try {
+      providers.push_back(model::provider_of(schema));
+    } catch (const error& cause) {
+      fail("{}: offset {:#x}: {}", path, schema.bytes.data() - binary.bytes().data(), cause.what());
+    }
+  }
+  std::ranges::stable_sort(providers, {}, &model::provider::name);
+  return providers;
+}
+
+std::string manifest_of_binary(const std::string& path, const std::string& resource_file) {
+  const std::vector<model::provider> providers = providers_in(path);
+  if (providers.empty()) {
+    fail("{}: holds no evtrace provider; give the program or shared library that declares one",
+         path);
+  }
+  std::map<guid, std::string> names;
+  for (const model::provider& next : providers) {
+    const auto [earlier, is_new] = names.emplace(next.id, next.name);
+    if (!is_new) {
+      fail(
+          "{}: two different providers, '{}' and '{}', have the GUID {}; a manifest can hold only "
+          "one",
+          path, earlier->second, next.name, to_string(next.id));
+    }
+  }
+  return model::write_manifest(providers, resource_file);
+}
+
+}  // namespace evtrace::inline v1::codegen

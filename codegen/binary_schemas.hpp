@@ -1,0 +1,17 @@
+#pragma once
+
+#include "schema_bytes.hpp"
+
+// Finds schemas in a binary by their magic number and hash, without running or even parsing it.
+namespace evtrace::inline v1::codegen {
+
+/// Every schema in these bytes, repeats included.
+std::vector<model::schema_view> find_schemas(byte_view binary);
+
+/// The providers of a program, library or object file, each once, sorted by name.
+std::vector<model::provider> providers_in(const std::string& path);
+
+/// Throws if the binary has no provider, or two that share a GUID.
+std::string manifest_of_binary(const std::string& path, const std::string& resource_file);
+
+}  // namespace evtrace::inline v1::codegen

@@ -1,0 +1,28 @@
+# When cross-compiling, the build needs a program that runs on the build machine.
+set(EVTRACE_PROGRAM "" CACHE FILEPATH "The evtrace program to run at build time, if not this package's")
+
+function(evtrace_detail_program result)
+  if(EVTRACE_PROGRAM)
+    set(${result} ${EVTRACE_PROGRAM} PARENT_SCOPE)
+  else()
+    set(${result} $<TARGET_FILE:evtrace::cli> PARENT_SCOPE)
+  endif()
+endfunction()
+
+# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name])
+# Writes the target's manifest, by default NAME.man beside it, whenever the target is linked.
+function(evtrace_add_manifest target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE" "")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "evtrace_add_manifest: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT arg_OUTPUT)
+    set(arg_OUTPUT $<TARGET_FILE_DIR:${target}>/$<TARGET_FILE_BASE_NAME:${target}>.man)
+  endif()
+  if(NOT arg_RESOURCE_FILE)
+    set(arg_RESOURCE_FILE $<TARGET_FILE_NAME:${target}>)
+  endif()
+  evtrace_detail_program(program)
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
+endfunction()

@@ -1,0 +1,1 @@
+evtrace_component(manifest USES support LIBRARIES pugixml::pugixml)

@@ -1,0 +1,54 @@
+#include "schema_bytes.hpp"
+
+#include <evtrace/manifest.hpp>
+
+#include "described_provider.hpp"
+#include "fail.hpp"
+#include "provider_identity.hpp"
+#include "xml_writer.hpp"
+
+namespace evtrace::inline v1 {
+namespace model {
+
+std::optional<schema_view> view_schema(byte_view from) {
+  const auto header = byte_reader{from}.read<detail::schema_header>();
+  if (header.magic != detail::schema_magic || header.size <= sizeof header ||
+      header.size > from.size()) {
+    return std::nullopt;
+  }
+  schema_view schema{header, from.first(header.size), {}};
+  std::uint64_t hash = 0;
+  byte_reader reader{schema.bytes.subspan(sizeof header)};
+  while (!reader.at_end()) {
+    const std::string_view section = as_text(reader.bytes(reader.read<std::uint32_t>()));
+    if (section.empty()) return std::nullopt;
+    hash = detail::combine_hash(hash, detail::hash_bytes(section.data(), section.size()));
+    schema.sections.push_back(bytes_of(section));
+  }
+  if (hash != header.hash) return std::nullopt;
+  return schema;
+}
+
+provider provider_of(const schema_view& schema) {
+  const std::uint16_t version = schema.header.version;
+  if (version != detail::schema_version) {
+    fail("it was built with schema format {}, and this evtrace knows format {}", version,
+         detail::schema_version);
+  }
+  return read_described_provider(schema);
+}
+
+}  // namespace model
+
+std::string detail::manifest_of(std::initializer_list<const schema_header*> schemas,
+                                const manifest_options& options) {
+  std::vector<model::provider> providers;
+  for (const schema_header* bytes : schemas) {
+    const std::optional<model::schema_view> schema = model::view_schema(bytes_of(*bytes));
+    if (!schema) fail("a provider's schema is damaged");
+    providers.push_back(model::provider_of(*schema));
+  }
+  return model::write_manifest(providers, options.resource_file);
+}
+
+}  // namespace evtrace::inline v1

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <evtrace/detail/schema_format.hpp>
+
+#include "model.hpp"
+#include "text.hpp"
+
+namespace evtrace::inline v1::model {
+
+/// Schema bytes whose size, sections and hash have been checked.
+struct schema_view {
+  detail::schema_header header;
+  byte_view bytes;
+  std::vector<byte_view> sections;
+};
+
+/// Empty unless a whole schema starts here.
+std::optional<schema_view> view_schema(byte_view from);
+
+/// The provider that a schema declares. Throws if the schema makes no sense.
+provider provider_of(const schema_view& schema);
+
+}  // namespace evtrace::inline v1::model

@@ -1,0 +1,1 @@
+evtrace_component(support USES sdk LIBRARIES fmt::fmt Threads::Threads)

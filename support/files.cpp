@@ -1,0 +1,106 @@
+#include "files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fail.hpp"
+
+namespace evtrace::inline v1 {
+
+mapping::mapping(std::size_t size, std::string_view purpose, int file) {
+  std::byte* const address = sys::map(size, sys::on_fork::drop, file);
+  if (address == nullptr) fail_with_errno(purpose, fmt::format("map {} bytes", size));
+  bytes_ = {address, size};
+}
+
+mapping::mapping(const std::string& path) {
+  const sys::descriptor file = open_file(path, O_RDONLY | O_NONBLOCK);
+  const struct stat status = status_of(file, path);
+  if (!S_ISREG(status.st_mode)) fail("{}: not a regular file", path);
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size == 0) return;
+  void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (address == MAP_FAILED) fail_with_errno(path, "map");
+  bytes_ = {static_cast<std::byte*>(address), size};
+}
+
+mapping::~mapping() {
+  if (!bytes_.empty()) sys::unmap(bytes_.data(), bytes_.size());
+}
+
+sys::descriptor open_file(const std::string& path, int flags, mode_t mode) {
+  sys::descriptor file = sys::open_at(AT_FDCWD, path.c_str(), flags, mode);
+  if (!file) fail_with_errno(path, (flags & O_CREAT) != 0 ? "create" : "open");
+  return file;
+}
+
+struct stat status_of(const sys::descriptor& file, const std::string& path) {
+  struct stat status{};
+  if (::fstat(file.get(), &status) != 0) fail_with_errno(path, "examine");
+  return status;
+}
+
+std::size_t read_at(const sys::descriptor& file, std::uint64_t offset, std::span<std::byte> into,
+                    const std::string& path) {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t got = ::pread(file.get(), into.data() + done, into.size() - done,
+                                static_cast<off_t>(offset + done));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) fail_with_errno(path, "read");
+    if (got > 0) done += static_cast<std::size_t>(got);
+  }
+  return done;
+}
+
+void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes,
+              const std::string& path) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t put = ::pwrite(file.get(), bytes.data() + done, bytes.size() - done,
+                                 static_cast<off_t>(offset + done));
+    if (put < 0 && errno != EINTR) fail_with_errno(path, "write");
+    if (put > 0) done += static_cast<std::size_t>(put);
+  }
+}
+
+void write_all(int file, std::string_view text, const std::string& path) {
+  while (!text.empty()) {
+    const ssize_t put = ::write(file, text.data(), text.size());
+    if (put < 0 && errno != EINTR) fail_with_errno(path, "write");
+    if (put > 0) text.remove_prefix(static_cast<std::size_t>(put));
+  }
+}
+
+std::string read_file(const std::string& path, std::size_t most_mib) {
+  const sys::descriptor file = open_file(path, O_RDONLY);
+  std::string content;
+  for (std::array<char, 16384> piece{};;) {
+    const ssize_t got = ::read(file.get(), piece.data(), piece.size());
+    if (got == 0) return content;
+    if (got < 0 && errno != EINTR) fail_with_errno(path, "read");
+    if (got > 0) content.append(piece.data(), static_cast<std::size_t>(got));
+    if (content.size() > most_mib << 20)
+      fail("{}: larger than the limit of {} MiB", path, most_mib);
+  }
+}
+
+void write_if_changed(const std::string& path, std::string_view text) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+      as_text(mapping{path}.bytes()) == text) {
+    return;
+  }
+  write_all(open_file(path, O_WRONLY | O_CREAT | O_TRUNC).get(), text, path);
+}
+
+void refuse_to_overwrite(const std::string& input, const std::string& output) {
+  struct stat in{};
+  struct stat out{};
+  if (::stat(input.c_str(), &in) == 0 && ::stat(output.c_str(), &out) == 0 && S_ISREG(in.st_mode) &&
+      in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
+    fail("{}: is the input {}; choose another output", output, input);
+  }
+}
+
+}  // namespace evtrace::inline v1

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "system.hpp"
+#include "text.hpp"
+
+// Files and mappings for set-up and tools: failures throw.
+namespace evtrace::inline v1 {
+
+namespace sys = detail::sys;
+
+class mapping {
+ public:
+  mapping() = default;
+
+  /// Writable, and absent from a child of fork. Anonymous unless `file` is given.
+  mapping(std::size_t size, std::string_view purpose, int file = -1);
+
+  /// A whole file, read-only.
+  explicit mapping(const std::string& path);
+
+  mapping(mapping&& other) noexcept : bytes_{std::exchange(other.bytes_, {})} {}
+  mapping& operator=(mapping other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~mapping();
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  std::span<std::byte> release() { return std::exchange(bytes_, {}); }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+sys::descriptor open_file(const std::string& path, int flags, mode_t mode = 0666);
+struct stat status_of(const sys::descriptor& file, const std::string& path);
+
+/// Returns fewer bytes than asked for only at the end of the file.
+std::size_t read_at(const sys::descriptor& file, std::uint64_t offset, std::span<std::byte> into,
+                    const std::string& path);
+void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes,
+              const std::string& path);
+void write_all(int file, std::string_view text, const std::string& path);
+
+/// Refuses a file of more than `most_mib` MiB.
+std::string read_file(const std::string& path, std::size_t most_mib);
+
+/// Leaves a file alone that holds this text already, so that a build does not redo its dependents.
+void write_if_changed(const std::string& path, std::string_view text);
+
+/// Throws if writing `output` would destroy `input`.
+void refuse_to_overwrite(const std::string& input, const std::string& output);
+
+}  // namespace evtrace::inline v1
