@@ -1,0 +1,1 @@
+evtrace_component(etl USES support)
