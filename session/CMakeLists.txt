@@ -1,0 +1,1 @@
+evtrace_component(session USES manifest etl)

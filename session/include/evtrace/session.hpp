@@ -1,0 +1,108 @@
+#pragma once
+
+#include <chrono>
+#include <evtrace/evtrace.hpp>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace evtrace::inline v1 {
+
+struct session_options {
+  std::string path{};
+  bool overwrite = true;
+  std::size_t buffer_size = 64 << 10;            ///< Bytes, rounded up to 4 KiB; at most 16 MiB.
+  std::size_t buffer_count = 0;                  ///< 0: as many as make 16 MiB.
+  std::chrono::milliseconds flush_period{1000};  ///< 0: only flush() and stop() flush.
+  bool blocking =
+      false;  ///< Wait for room when the buffers are full, instead of dropping the event.
+  std::chrono::milliseconds blocking_deadline{5000};
+  bool write_through = false;  ///< O_DSYNC: a flush also passes the device's cache.
+
+  /// Told of a failure, once, perhaps on the collector's thread. By default it goes to standard
+  /// error.
+  std::function<void(const std::string&)> on_error{};
+};
+
+/// Events that are not in the trace, by cause. docs/guarantees.md explains each.
+struct loss_counts {
+  std::uint64_t pool_full = 0;
+  std::uint64_t too_large = 0;
+  std::uint64_t nested_too_deep = 0;
+  std::uint64_t not_attached = 0;
+  std::uint64_t damaged = 0;
+  std::uint64_t unfinished = 0;
+  std::uint64_t not_written = 0;
+
+  [[nodiscard]] std::uint64_t total() const noexcept {
+    return pool_full + too_large + nested_too_deep + not_attached + damaged + unfinished +
+           not_written;
+  }
+};
+
+struct session_report {
+  std::uint64_t events = 0;
+  std::uint64_t bytes = 0;
+  loss_counts lost{};
+  bool direct_io = false;  ///< False where the file system refuses O_DIRECT.
+  std::string error{};     ///< Names the file and the cause; empty if nothing failed.
+
+  /// Nothing failed and nothing was lost.
+  [[nodiscard]] bool ok() const noexcept { return error.empty() && lost.total() == 0; }
+};
+
+/// Records this process into an .etl file. A failure is reported and never thrown, and the program
+/// carries on. Its functions may be called from any thread. In a child of fork it does nothing.
+class session {
+ public:
+  explicit session(session_options options);
+  session(session&&) noexcept;
+  session& operator=(session&&) noexcept;
+
+  /// Stops. If events were lost and stop() was not called, says so as it would a failure.
+  ~session();
+
+  /// Records the provider's events up to `most` that have any of the keywords `any` (none: all) and
+  /// all of `all`. A second call for the provider replaces the first.
+  template <class Provider>
+  void enable(level most = level::always, const keywords& any = {}, const keywords& all = {}) {
+    enable(id_of<Provider>(), most, any, all);
+  }
+
+  void enable(const guid& provider_id, level most = level::always, const keywords& any = {},
+              const keywords& all = {});
+
+  /// The same for every provider, also those that are loaded later.
+  void enable_all(level most = level::always);
+
+  template <class Provider>
+  void disable() {
+    disable(id_of<Provider>());
+  }
+
+  void disable(const guid& provider_id);
+
+  /// Returns once every write that returned before the call is in the file.
+  session_report flush();
+
+  /// Flushes and closes the file. Later calls give the same report.
+  session_report stop();
+
+  /// How things stand, as of the collector's last look.
+  [[nodiscard]] session_report report() const;
+
+ private:
+  template <class Provider>
+  static constexpr guid id_of() {
+    constexpr guid id = detail::provider_guid(Provider::info).value_or(guid{});
+    return id;
+  }
+
+  class state;
+  struct ender {
+    void operator()(state* ending) const noexcept;
+  };
+  std::unique_ptr<state, ender> state_;
+};
+
+}  // namespace evtrace::inline v1

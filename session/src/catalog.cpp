@@ -1,0 +1,68 @@
+#include "catalog.hpp"
+
+#include <evtrace/error.hpp>
+#include <utility>
+
+#include "xml_writer.hpp"
+
+namespace evtrace::inline v1::collect {
+
+etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor) {
+  return {.provider = provider,
+          .id = descriptor.id,
+          .version = descriptor.version,
+          .channel = descriptor.channel,
+          .level = descriptor.level,
+          .opcode = descriptor.opcode,
+          .task = descriptor.task,
+          .keywords = descriptor.keywords};
+}
+
+const event_type* catalog::look_up(std::uint64_t key) {
+  if (!types_.contains(key) && std::exchange(may_reload_, false)) reload();
+  const auto found = types_.find(key);
+  return found != types_.end() ? &found->second : nullptr;
+}
+
+void catalog::reload() {
+  const detail::pool_front& front = pool_.front();
+  for (std::size_t index = 0; index < front.schema_index.size(); ++index) {
+    const detail::schema_entry& entry = front.schema_index[index];
+    const std::size_t size = entry.size.load();
+    if (size == 0 || entry_read_[index]) continue;
+    entry_read_[index] = true;
+    const std::size_t first = (entry.offset_plus_one.load() - 1U) / 8;
+    const std::size_t words = (size + 7) / 8;
+    // Honest entries do not overlap, so together they are no larger than the area.
+    if (first + words > front.schema_words.size() || bytes_read_ + size > detail::schema_bytes_size)
+      continue;
+    bytes_read_ += size;
+    std::vector<std::byte> bytes(words * 8);
+    for (std::size_t i = 0; i < words; ++i) {
+      const std::uint64_t word = front.schema_words[first + i].load(std::memory_order_relaxed);
+      std::memcpy(bytes.data() + i * 8, &word, 8);
+    }
+    bytes.resize(size);
+    add(std::move(bytes));
+  }
+}
+
+void catalog::add(std::vector<std::byte> bytes) {
+  const std::optional<model::schema_view> view = model::view_schema(bytes);
+  if (!view) return;
+  model::provider owner;
+  try {
+    owner = model::provider_of(*view);
+  } catch (const error&) {
+    return;  // Its events stay unknown, and are counted as damaged.
+  }
+  const known_schema& schema = schemas_.emplace_back(known_schema{
+      view->header.hash, owner.id, model::write_manifest({&owner, 1}, ""), std::move(bytes)});
+  for (const model::event& event : owner.events) {
+    const std::uint64_t key =
+        detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
+    types_.emplace(key, event_type{key, &schema, header_for(owner.id, event.descriptor)});
+  }
+}
+
+}  // namespace evtrace::inline v1::collect

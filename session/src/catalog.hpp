@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "layout.hpp"
+#include "pool_layout.hpp"
+#include "schema_bytes.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// A provider as one build declares it.
+struct known_schema {
+  std::uint64_t hash = 0;
+  guid provider{};
+  std::string manifest{};
+  std::vector<std::byte> bytes{};
+};
+
+struct event_type {
+  std::uint64_t key = 0;
+  const known_schema* schema = nullptr;
+  etl::event_header header{};  ///< With all that every event of the type has in common.
+};
+
+/// The schemas that writers have published in a pool, copied out and checked.
+class catalog {
+ public:
+  explicit catalog(const detail::pool_view& pool) : pool_{pool} {}
+
+  /// Null for a key that no valid schema gives.
+  const event_type* find(std::uint64_t key) {
+    const event_type*& cached = cache_[(key >> 16) % cache_.size()];
+    if (cached == nullptr || cached->key != key) [[unlikely]]
+      cached = look_up(key);
+    return cached;
+  }
+
+  /// Allows one more look at the pool. One a round is enough, as a schema precedes its events.
+  void begin_round() { may_reload_ = true; }
+  void reload();
+
+  [[nodiscard]] const std::deque<known_schema>& schemas() const { return schemas_; }
+
+ private:
+  const event_type* look_up(std::uint64_t key);
+  void add(std::vector<std::byte> bytes);
+
+  detail::pool_view pool_;
+  std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
+  std::size_t bytes_read_ = 0;
+  bool may_reload_ = true;
+  std::deque<known_schema> schemas_;
+  std::unordered_map<std::uint64_t, event_type> types_;
+  std::array<const event_type*, 1024> cache_{};
+};
+
+etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor);
+
+}  // namespace evtrace::inline v1::collect

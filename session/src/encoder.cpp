@@ -1,0 +1,153 @@
+#include "encoder.hpp"
+
+#include <evtrace/detail/payload.hpp>
+
+#include "filter.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+/// Beyond this the names are forgotten, and stated again, so that memory stays bounded.
+constexpr std::size_t most_remembered_threads = 65536;
+
+template <class Map>
+bool holds(const Map& map, const typename Map::key_type& key,
+           const typename Map::mapped_type& value) {
+  const auto found = map.find(key);
+  return found != map.end() && found->second == value;
+}
+
+std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
+                           std::size_t then_size) {
+  std::size_t buffers = 1;
+  std::size_t room = open.room();
+  const auto place = [&](std::size_t size) {
+    if (size > room) {
+      ++buffers;
+      room = open.capacity();
+    }
+    room -= etl::align8(size);
+  };
+  for (const auto& record : records.records()) place(record.size());
+  place(then_size);
+  return buffers;
+}
+
+}  // namespace
+
+void encoder::append(const writer_context& writer, const pending_event& event, std::size_t size,
+                     std::uint64_t time) {
+  using header = etl::event_header;
+  std::byte* const record = open_.append(size);
+  std::byte* next = etl::put(record, event.type->header);
+  etl::put(record + offsetof(header, size), static_cast<std::uint16_t>(size));
+  etl::put(record + offsetof(header, thread_id), writer.thread.thread_id, writer.thread.process_id,
+           time);
+  etl::put(record + offsetof(header, activity), writer.activity);
+  if (event.related_activity) [[unlikely]] {
+    etl::put(record + offsetof(header, flags), header::has_items);
+    next = etl::put(
+        next,
+        etl::item_header{related_item_size, etl::item_type::related_activity, 0, sizeof(guid)},
+        *event.related_activity);
+  }
+  detail::copy(next, event_data{event.untrusted_payload});
+}
+
+record_list encoder::announcements(const detail::thread_context& thread, const event_type& type,
+                                   std::uint64_t time) const {
+  record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
+  if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+  if (!holds(process_names_, thread.process_id, thread.process_name)) {
+    records.add_name(model::session_event::process_name, detail::padded_text(thread.process_name));
+  }
+  if (!holds(threads_, thread.thread_id, thread)) {
+    records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
+  }
+  const known_schema& schema = *type.schema;
+  if (!holds(bindings_, {thread.process_id, schema.provider}, &schema)) records.add_binding(schema);
+  if (!defined_.contains(&schema) && sink_.wants_definitions())
+    records.add_manifest(schema.provider, schema.manifest);
+  return records;
+}
+
+void encoder::remember(const detail::thread_context& thread, const event_type& type) {
+  if (threads_.size() >= most_remembered_threads) {
+    threads_.clear();
+    process_names_.clear();
+    bindings_.clear();
+    ++epoch_;
+  }
+  defined_.insert(type.schema);
+  process_names_[thread.process_id] = thread.process_name;
+  threads_[thread.thread_id] = thread;
+  const known_schema*& bound = bindings_[{thread.process_id, type.schema->provider}];
+  if (bound != nullptr && bound != type.schema) ++epoch_;
+  bound = type.schema;
+}
+
+/// The records and what follows them go into one segment, so they are made again for a new one.
+template <class MakeRecords>
+bool encoder::write_after_making_room(MakeRecords make_records, std::size_t then_size,
+                                      std::uint64_t time) {
+  if (reached_limit_) return false;
+  if (!sink_.has_room(1) && sink_.on_overflow() == sink::overflow::drop_event) return false;
+  record_list records = make_records();
+  if (!sink_.has_room(buffers_needed(open_, records, then_size))) {
+    if (sink_.on_overflow() == sink::overflow::next_segment && !segment_is_empty()) {
+      owner_.next_segment();
+      records = make_records();
+    }
+    reached_limit_ = sink_.on_overflow() == sink::overflow::stop_session;
+    if (reached_limit_) ++epoch_;
+    if (sink_.on_overflow() != sink::overflow::next_segment) return false;
+  }
+  session_defined_ = true;
+  for (const auto& record : records.records()) {
+    ensure_room(record.size(), time);
+    etl::put(open_.append(record.size()), record);
+  }
+  ensure_room(then_size, time);
+  return true;
+}
+
+void encoder::ensure_room(std::size_t size, std::uint64_t time) {
+  if (size <= open_.room()) return;
+  sink_.add(open_.records(), time);
+  open_.clear();
+  if (sink_.wants_commit()) owner_.commit(etl::commit_kind::data);
+}
+
+bool encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
+                      std::uint64_t time) {
+  if (!write_after_making_room([&] { return announcements(writer.thread, *event.type, time); },
+                               size, time)) {
+    return false;
+  }
+  remember(writer.thread, *event.type);
+  writer.announced_schema = event.type->schema;
+  writer.announced_epoch = epoch_;
+  return true;
+}
+
+bool encoder::write(const record_list& own, std::uint64_t time) {
+  return write_after_making_room(
+      [&] {
+        record_list records{{.time = time}, open_.capacity()};
+        if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+        records.append(own);
+        return records;
+      },
+      0, time);
+}
+
+void encoder::begin_segment() {
+  ++epoch_;
+  session_defined_ = false;
+  defined_.clear();
+  bindings_.clear();
+  process_names_.clear();
+  threads_.clear();
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <unordered_set>
+
+#include "chunk_reader.hpp"
+#include "record_list.hpp"
+#include "sink.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Expands events into .etl records, and precedes each with what its segment has not yet been told:
+/// the manifest, which schema the process uses, and the names of the process and the thread.
+class encoder {
+ public:
+  /// What the encoder needs of the collector, between two events.
+  class owner {
+   public:
+    virtual void commit(etl::commit_kind kind) = 0;
+    virtual void next_segment() = 0;
+
+   protected:
+    ~owner() = default;
+  };
+
+  encoder(sink& output, etl::buffer& open, owner& keeper)
+      : sink_{output}, open_{open}, owner_{keeper} {}
+
+  /// False if the sink has no room for it.
+  bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
+    const std::size_t size = record_size(event);
+    if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
+        size > open_.room() || open_.empty()) [[unlikely]] {
+      if (!prepare(writer, event, size, time)) return false;
+    }
+    append(writer, event, size, time);
+    return true;
+  }
+
+  /// Writes records of the session's own.
+  bool write(const record_list& own, std::uint64_t time);
+
+  void begin_segment();
+  [[nodiscard]] bool segment_is_empty() const { return !session_defined_; }
+  [[nodiscard]] bool reached_limit() const { return reached_limit_; }
+
+ private:
+  static constexpr std::size_t related_item_size = sizeof(etl::item_header) + sizeof(guid);
+
+  static std::size_t record_size(const pending_event& event) {
+    return sizeof(etl::event_header) + (event.related_activity ? related_item_size : 0) +
+           event.untrusted_payload.size();
+  }
+
+  void append(const writer_context& writer, const pending_event& event, std::size_t size,
+              std::uint64_t time);
+  bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
+               std::uint64_t time);
+  [[nodiscard]] record_list announcements(const detail::thread_context& thread,
+                                          const event_type& type, std::uint64_t time) const;
+  void remember(const detail::thread_context& thread, const event_type& type);
+
+  template <class MakeRecords>
+  bool write_after_making_room(MakeRecords make_records, std::size_t then_size, std::uint64_t time);
+  void ensure_room(std::size_t size, std::uint64_t time);
+
+  sink& sink_;
+  etl::buffer& open_;
+  owner& owner_;
+  bool reached_limit_ = false;
+
+  // What this segment has been told. The epoch rises whenever any of it stops being true.
+  std::uint64_t epoch_ = 1;
+  bool session_defined_ = false;
+  std::unordered_set<const known_schema*> defined_;
+  std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
+  std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
+  std::unordered_map<std::uint32_t, detail::thread_context> threads_;
+};
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <evtrace/session.hpp>
+#include <filesystem>
+
+#include "own_recording.hpp"
+
+namespace evtrace::inline v1 {
+namespace {
+
+collect::session_description describe(const session_options& options) {
+  const auto milliseconds = [](std::chrono::milliseconds time) {
+    return static_cast<std::uint64_t>(time.count());
+  };
+  collect::session_description description = collect::describe_session(
+      std::filesystem::path{options.path}.stem().string(), options.path,
+      {.buffer_size = options.buffer_size,
+       .buffer_count = options.buffer_count,
+       .flush_period_ms = milliseconds(options.flush_period),
+       .blocking_deadline_ms = options.blocking ? milliseconds(options.blocking_deadline) : 0,
+       .overwrite = options.overwrite,
+       .write_through = options.write_through});
+  description.self_recording = true;
+  return description;
+}
+
+void print_to_standard_error(const std::string& failure) {
+  static_cast<void>(std::fprintf(stderr, "evtrace: %s\n", printable(failure).c_str()));
+}
+
+}  // namespace
+
+class session::state {
+ public:
+  explicit state(session_options options) : options_{std::move(options)} {
+    if (!options_.on_error) options_.on_error = print_to_standard_error;
+    attempt([this] {
+      recording_ = std::make_shared<collect::own_recording>(describe(options_), options_.on_error);
+    });
+  }
+
+  /// Null in a child of fork, which has neither the threads nor the memory, and for a moved-from
+  /// session.
+  static state* usable(state* candidate) {
+    return candidate != nullptr && candidate->process_ == sys::process_id() ? candidate : nullptr;
+  }
+
+  template <class Change>
+  void change_filter(Change change) {
+    attempt([&] {
+      const std::scoped_lock lock{mutex_};
+      collect::session_filter changed = filter_;
+      change(changed);
+      if (recording_) recording_->set_filter(changed);
+      filter_ = std::move(changed);
+    });
+  }
+
+  void flush() {
+    if (const auto running = recording()) running->flush();
+  }
+
+  void stop() {
+    const auto running = recording();
+    if (!running) return;
+    running->stop();
+    const std::scoped_lock lock{mutex_};
+    final_report_ = running->report();
+    recording_.reset();
+  }
+
+  session_report report() {
+    const std::scoped_lock lock{mutex_};
+    session_report result = recording_ ? recording_->report() : final_report_;
+    if (result.error.empty()) result.error = failure_;
+    return result;
+  }
+
+  void stop_and_tell_losses() {
+    if (!recording()) return;
+    stop();
+    const std::uint64_t lost = final_report_.lost.total();
+    if (lost != 0)
+      options_.on_error(fmt::format("{}: {} events were lost; `evtrace summary` tells where",
+                                    options_.path, lost));
+  }
+
+ private:
+  /// Shared, so that no lock is held while waiting for the collector, which may call on_error.
+  std::shared_ptr<collect::own_recording> recording() {
+    const std::scoped_lock lock{mutex_};
+    return recording_;
+  }
+
+  template <class Step>
+  void attempt(Step step) {
+    try {
+      step();
+    } catch (const std::exception& cause) {
+      {
+        const std::scoped_lock lock{mutex_};
+        failure_ = cause.what();
+      }
+      options_.on_error(cause.what());
+    }
+  }
+
+  session_options options_;
+  std::uint32_t process_ = sys::process_id();
+  std::mutex mutex_;
+  collect::session_filter filter_;
+  std::shared_ptr<collect::own_recording> recording_;
+  session_report final_report_;
+  std::string failure_;
+};
+
+void session::ender::operator()(state* ending) const noexcept {
+  if (state::usable(ending) == nullptr) return;
+  ending->stop_and_tell_losses();
+  delete ending;
+}
+
+session::session(session_options options) : state_{new state{std::move(options)}} {}
+session::session(session&&) noexcept = default;
+session& session::operator=(session&&) noexcept = default;
+session::~session() = default;
+
+void session::enable(const guid& provider_id, level most, const keywords& any,
+                     const keywords& all) {
+  const detail::filter_rule rule{.provider = provider_id,
+                                 .any_keywords = any.mask(),
+                                 .all_keywords = all.mask(),
+                                 .level = static_cast<std::uint8_t>(most)};
+  if (state* self = state::usable(state_.get()))
+    self->change_filter([&](auto& filter) { replace_rule(filter, rule); });
+}
+
+void session::enable_all(level most) {
+  const detail::filter_rule rule{.pattern = {'*'}, .level = static_cast<std::uint8_t>(most)};
+  if (state* self = state::usable(state_.get()))
+    self->change_filter([&](auto& filter) { replace_rule(filter, rule); });
+}
+
+void session::disable(const guid& provider_id) {
+  if (state* self = state::usable(state_.get())) {
+    self->change_filter(
+        [&](auto& filter) { remove_rules_like(filter, {.provider = provider_id}); });
+  }
+}
+
+session_report session::flush() {
+  if (state* self = state::usable(state_.get())) self->flush();
+  return report();
+}
+
+session_report session::stop() {
+  if (state* self = state::usable(state_.get())) self->stop();
+  return report();
+}
+
+session_report session::report() const {
+  state* const self = state::usable(state_.get());
+  return self != nullptr ? self->report() : session_report{};
+}
+
+}  // namespace evtrace::inline v1

@@ -1,0 +1,66 @@
+#include "tick_clock.hpp"
+
+#include <chrono>
+#include <evtrace/detail/clock.hpp>
+#include <evtrace/detail/wire_types.hpp>
+
+namespace evtrace::inline v1::collect {
+
+bool kernel_trusts_cycle_counter() {
+  std::array<char, 32> source{};
+  const std::size_t size =
+      sys::read_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", source);
+  return std::string_view{source.data(), size} == "tsc\n";
+}
+
+etl::time_anchor anchor_now() {
+  const std::uint64_t ticks = detail::boot_time();
+  const std::int64_t wall =
+      std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
+  return {ticks - static_cast<std::uint64_t>(wall % 100), wall / 100 + detail::unix_epoch_filetime};
+}
+
+std::uint64_t tick_clock::ticks_now() const {
+  // Fenced, or the processor could read the counter after the loads that must follow it.
+  const auto fence = [] {
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+  };
+  fence();
+  const std::uint64_t ticks = detail::read_ticks(cycle_counter_);
+  fence();
+  return ticks;
+}
+
+clock_point tick_clock::read() const {
+  if (!cycle_counter_) {
+    const std::uint64_t now = ticks_now();
+    return {now, now};
+  }
+  // The tightest of three, in case the thread was pre-empted between the two clocks.
+  clock_point best;
+  std::uint64_t best_gap = UINT64_MAX;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const std::uint64_t before = ticks_now();
+    const std::uint64_t nanoseconds = detail::boot_time();
+    const std::uint64_t gap = ticks_now() - before;
+    if (gap <= best_gap) best = {before + gap / 2, nanoseconds};
+    best_gap = std::min(gap, best_gap);
+  }
+  return best;
+}
+
+void tick_clock::advance() {
+  from_ = to_;
+  to_ = read();
+  to_.nanoseconds = std::max(to_.nanoseconds, from_.nanoseconds);
+  // The counter may start again after a suspend.
+  slope_ =
+      to_.ticks <= from_.ticks
+          ? 0
+          : static_cast<std::uint64_t>((wide{to_.nanoseconds - from_.nanoseconds} << slope_bits) /
+                                       (to_.ticks - from_.ticks));
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "collector_area.hpp"
+
+namespace evtrace::inline v1::collect {
+
+bool kernel_trusts_cycle_counter();
+
+/// The wall clock now. It is read once for a session, so that a later step cannot reorder events.
+etl::time_anchor anchor_now();
+
+/// Turns writers' ticks into nanoseconds since boot. Each round reads both clocks and places its
+/// events on the line from the previous reading, so no rate is guessed and no error builds up.
+class tick_clock {
+ public:
+  explicit tick_clock(bool cycle_counter)
+      : cycle_counter_{cycle_counter}, from_{read()}, to_{from_} {}
+  tick_clock(bool cycle_counter, clock_point earlier)
+      : cycle_counter_{cycle_counter}, from_{earlier}, to_{earlier} {}
+
+  void advance();
+
+  [[nodiscard]] const clock_point& previous() const { return from_; }
+  [[nodiscard]] const clock_point& latest() const { return to_; }
+  [[nodiscard]] std::uint64_t ticks_now() const;
+
+  /// Ticks outside the two readings give the nearer one.
+  [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
+    if (ticks >= to_.ticks) return to_.nanoseconds;
+    if (ticks <= from_.ticks) return from_.nanoseconds;
+    return from_.nanoseconds +
+           static_cast<std::uint64_t>(wide{ticks - from_.ticks} * slope_ >> slope_bits);
+  }
+
+ private:
+  __extension__ using wide = unsigned __int128;
+  static constexpr int slope_bits = 48;
+
+  [[nodiscard]] clock_point read() const;
+
+  bool cycle_counter_;
+  clock_point from_;
+  clock_point to_;
+  std::uint64_t slope_ = 0;
+};
+
+}  // namespace evtrace::inline v1::collect
