@@ -1,0 +1,84 @@
+#include "decoding.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace evtrace::inline v1::cli {
+namespace {
+
+constexpr std::size_t write_size = 128 << 10;
+
+class open_target {
+ public:
+  explicit open_target(const output_target& target)
+      : format_{target.format}, name_{target.path.empty() ? "standard output" : target.path} {
+    if (!target.path.empty()) file_ = open_file(target.path, O_WRONLY | O_CREAT | O_TRUNC);
+    format_->begin(text_);
+  }
+
+  void write(const decode::decoded_event& event) {
+    format_->write(text_, event);
+    if (text_.size() >= write_size) drain();
+  }
+
+  void finish() {
+    format_->end(text_);
+    drain();
+  }
+
+ private:
+  void drain() {
+    write_all(file_ ? file_.get() : STDOUT_FILENO, text_.view(), name_);
+    text_.clear();
+  }
+
+  decode::event_output* format_;
+  std::string name_;
+  sys::descriptor file_;
+  decode::text_buffer text_;
+};
+
+decode::schema_sources sources_of(const trace_inputs& inputs) {
+  decode::schema_sources sources = inputs.sources;
+  sources.embedded_manifests = !inputs.ignore_embedded;
+  return sources;
+}
+
+}  // namespace
+
+void trace_inputs::declare(command_line& line) {
+  line.values("FILE", "", files, "Traces; several are merged by time", need::required);
+  line.values("--import", "FILE", sources.manifests,
+              "A manifest for events whose trace does not carry one");
+  line.flag("--ignore-embedded", ignore_embedded, "Do not use the manifests that the traces carry");
+}
+
+decoding::decoding(trace_inputs inputs)
+    : inputs_{std::move(inputs)}, stream_{inputs_.files, sources_of(inputs_), diagnostics()} {}
+
+decode::diagnostics decoding::diagnostics() {
+  return {.damage =
+              [this](const std::string& damage) {
+                ++damaged_places_;
+                tell(damage);
+              },
+          .warning = tell};
+}
+
+void decoding::protect_inputs(const std::string& path) const {
+  for (const arguments* list : {&inputs_.files, &inputs_.sources.manifests}) {
+    for (const std::string& input : *list) refuse_to_overwrite(input, path);
+  }
+}
+
+int decoding::run(const std::vector<output_target>& targets) {
+  for (const output_target& target : targets) protect_inputs(target.path);
+  std::vector<open_target> outputs{targets.begin(), targets.end()};
+  while (const decode::decoded_event* event = stream_.next()) {
+    for (open_target& output : outputs) output.write(*event);
+  }
+  for (open_target& output : outputs) output.finish();
+  return damaged_places_ != 0 ? damaged_input : success;
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,1 @@
+evtrace_component(decoder USES manifest etl)

@@ -1,0 +1,151 @@
+#include "event_decoder.hpp"
+
+#include <algorithm>
+
+#include "payload_reader.hpp"
+#include "session_provider.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+constexpr std::size_t most_listed = 8;
+
+bool is_manifest_piece(const etl::event_header& header) {
+  using envelope = etl::manifest_envelope;
+  return header.id == envelope::event_id && header.opcode == envelope::opcode &&
+         header.task == envelope::event_id;
+}
+
+/// "a, b and 3 more".
+std::string list_of(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : std::span{items}.first(std::min(items.size(), most_listed)))
+    text += (text.empty() ? "" : ", ") + item;
+  return items.size() > most_listed
+             ? fmt::format("{} and {} more", text, items.size() - most_listed)
+             : text;
+}
+
+}  // namespace
+
+event_decoder::event_decoder(const schema_sources& sources, diagnostics tell, locator describe)
+    : tell_{std::move(tell)},
+      describe_{std::move(describe)},
+      use_embedded_{sources.embedded_manifests} {
+  for (const std::string& path : sources.manifests) {
+    model::manifest file = model::read_manifest(path);
+    const auto& found = file.found.all;
+    if (const auto first = std::ranges::find(found, true, &model::finding::is_error);
+        first != found.end()) {
+      tell_.warning(fmt::format("{}: {}; the rest is used, and `evtrace check` lists every mistake",
+                                file.locate(first->at), first->text));
+    }
+    manifests_.import(std::move(file));
+  }
+}
+
+decoded_event& event_decoder::decode(const etl::located_record& record) {
+  event_.record = &record;
+  event_.provider = record.header.provider;
+  const event_schema& schema = schema_for(record);
+  event_.schema = &schema;
+  read_payload(event_);
+  if (schema.fields_known && !event_.fits()) [[unlikely]]
+    ++misfits_[&schema];
+  if (schema.bookkeeping || schema.origin == schema_origin::classic) [[unlikely]]
+    learn();
+  names_.fill_in(event_);
+  return event_;
+}
+
+const event_schema& event_decoder::schema_for(const etl::located_record& record) {
+  if (record.kind == etl::record_kind::event) [[likely]]
+    return schema_for_event(record);
+  if (record.kind == etl::record_kind::message) return placeholder(record.header.provider);
+  const event_schema& schema = classic_.find(record);
+  if (record.kind == etl::record_kind::kernel || !schema.provider_name.empty())
+    event_.provider = kernel_provider;
+  return schema;
+}
+
+const event_schema& event_decoder::schema_for_event(const etl::located_record& record) {
+  if (is_manifest_piece(record.header)) [[unlikely]]
+    return take_manifest_piece(record);
+  if ((record.header.flags & etl::event_header::string_only) != 0) [[unlikely]] {
+    if (string_only_ == nullptr) {
+      string_only_ = &arena_.add({.origin = schema_origin::string_only,
+                                  .name = "String",
+                                  .fields = {{"Text", in_type::unicode_string}}});
+    }
+    return *string_only_;
+  }
+  const event_schema* const schema = manifests_.find(record);
+  return schema != nullptr ? *schema : placeholder(record.header.provider);
+}
+
+const event_schema& event_decoder::take_manifest_piece(const etl::located_record& record) {
+  const guid& provider = record.header.provider;
+  if (const std::string fault = use_embedded_ ? manifests_.add_piece(record) : ""; !fault.empty()) {
+    tell_.damage(describe_(record, "an embedded manifest cannot be read: " + fault));
+  }
+  if (arena_.full()) return arena_.unknown();
+  const bool ours = provider == model::session_provider_id || manifests_.is_bound(record);
+  const event_schema*& schema = piece_schemas_[{provider, ours}];
+  if (schema == nullptr) {
+    schema = &arena_.add({.provider_name = manifests_.provider_name(provider),
+                          .name = "ManifestData",
+                          .bookkeeping = ours,
+                          .fields_known = false});
+  }
+  return *schema;
+}
+
+const event_schema& event_decoder::placeholder(const guid& provider) {
+  const bool listed = without_schema_.contains(provider) || !arena_.full();
+  auto& [schema, count] = without_schema_[listed ? provider : guid{}];
+  if (schema == nullptr)
+    schema =
+        &arena_.add({.provider_name = manifests_.provider_name(provider), .fields_known = false});
+  ++count;
+  return *schema;
+}
+
+void event_decoder::learn() {
+  if (event_.schema->origin != schema_origin::classic &&
+      event_.provider != model::session_provider_id)
+    return;
+  names_.learn(event_);
+  if (event_.schema->bookkeeping &&
+      event_.header().id == static_cast<std::uint16_t>(model::session_event::schema_binding)) {
+    byte_reader payload{event_.record->payload};
+    const auto provider = payload.read<guid>();
+    manifests_.bind(*event_.record, provider, payload.read<std::uint64_t>());
+  }
+}
+
+void event_decoder::finish() const {
+  std::vector<std::string> items;
+  for (const auto& [schema, count] : misfits_)
+    items.push_back(fmt::format("{}/{} ({})", schema->provider_name, schema->name, count));
+  std::ranges::sort(items);
+  if (!items.empty()) {
+    tell_.warning(
+        "some events do not match their schema, which may be from another build; what is missing "
+        "or left over is marked: " +
+        list_of(items));
+  }
+  items.clear();
+  std::uint64_t total = 0;
+  for (const auto& [provider, tally] : without_schema_) {
+    const std::string& name = tally.first->provider_name;
+    items.push_back(fmt::format("{}{}{{{}}}", name, name.empty() ? "" : " ", to_string(provider)));
+    total += tally.second;
+  }
+  if (total != 0) {
+    tell_.warning(fmt::format(
+        "{} events have no schema and are shown as bytes; give the manifest of {} with --import",
+        total, list_of(items)));
+  }
+}
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "classic_schemas.hpp"
+#include "decoded_event.hpp"
+#include "manifest_store.hpp"
+#include "name_table.hpp"
+
+namespace evtrace::inline v1::decode {
+
+struct schema_sources {
+  std::vector<std::string> manifests{};
+  bool embedded_manifests = true;
+};
+
+/// Turns records, in time order, into events, and learns from those that describe others.
+class event_decoder {
+ public:
+  /// `describe` puts a record's file and offset before a complaint about it.
+  using locator = std::function<std::string(const etl::located_record&, std::string_view)>;
+
+  event_decoder(const schema_sources& sources, diagnostics tell, locator describe);
+  event_decoder(const event_decoder&) = delete;
+  event_decoder& operator=(const event_decoder&) = delete;
+  ~event_decoder() = default;
+
+  decoded_event& decode(const etl::located_record& record);
+
+  /// Warns, once for each kind, of the events that had no schema or did not fit theirs.
+  void finish() const;
+
+  [[nodiscard]] const manifest_store& manifests() const { return manifests_; }
+
+ private:
+  const event_schema& schema_for(const etl::located_record& record);
+  const event_schema& schema_for_event(const etl::located_record& record);
+  const event_schema& take_manifest_piece(const etl::located_record& record);
+  const event_schema& placeholder(const guid& provider);
+  void learn();
+
+  diagnostics tell_;
+  locator describe_;
+  bool use_embedded_;
+  schema_arena arena_;
+  manifest_store manifests_{arena_, tell_};
+  classic_schemas classic_{arena_};
+  name_table names_;
+  std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
+  std::map<guid, std::pair<const event_schema*, std::uint64_t>> without_schema_;
+  std::map<const event_schema*, std::uint64_t> misfits_;
+  const event_schema* string_only_ = nullptr;
+  decoded_event event_;
+};
+
+}  // namespace evtrace::inline v1::decode

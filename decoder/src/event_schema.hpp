@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "message_template.hpp"
+#include "model.hpp"
+
+namespace evtrace::inline v1::decode {
+
+using model::in_type;
+using model::out_type;
+
+enum class schema_origin : std::uint8_t { none, manifest, tracelogging, classic, string_only, wpp };
+
+/// All that is known of one type of event, wherever it came from.
+struct event_schema {
+  std::size_t serial = 0;  ///< Dense, for outputs to index what they cache.
+  schema_origin origin = schema_origin::none;
+  std::string provider_name{};
+  std::string provider_text{};
+  std::string name{};
+  std::string channel_name{};
+  model::descriptor_texts shown{};
+  guid event_class{};        ///< Of a classic record.
+  bool bookkeeping = false;  ///< It only helps to decode others.
+
+  std::vector<model::field> fields{};
+  std::span<const model::value_map> maps{};
+  bool fields_known = true;  ///< If not, the payload is shown as bytes.
+  message_template message{};
+  message_template user_data{};
+};
+
+/// Owns the schemas of one decoding.
+class schema_arena {
+ public:
+  static constexpr std::size_t most_schemas = 1 << 18;
+  static constexpr std::size_t most_fields = 1 << 21;
+
+  schema_arena() { add({.fields_known = false}); }
+
+  [[nodiscard]] const event_schema& unknown() const { return schemas_.front(); }
+  [[nodiscard]] bool full() const {
+    return schemas_.size() >= most_schemas || fields_ >= most_fields;
+  }
+
+  /// Beyond the limits, events are kept without a schema.
+  const event_schema& add(event_schema schema) {
+    if (full()) return unknown();
+    schema.serial = schemas_.size();
+    fields_ += weight(schema.fields);
+    return schemas_.emplace_back(std::move(schema));
+  }
+
+ private:
+  static std::size_t weight(const std::vector<model::field>& fields) {
+    std::size_t total = fields.size();
+    for (const model::field& next : fields) total += weight(next.members);
+    return total;
+  }
+
+  std::deque<event_schema> schemas_;
+  std::size_t fields_ = 0;
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <evtrace/detail/wire_types.hpp>
+
+#include "logfile_header.hpp"
+#include "text_buffer.hpp"
+
+namespace evtrace::inline v1::decode {
+
+using moment = etl::logfile_header::moment;
+
+inline constexpr std::int64_t filetime_per_second = 10'000'000;
+
+/// Since 1970. Saturates beyond the years 1678 to 2262.
+inline std::int64_t unix_nanoseconds(moment time) {
+  return std::clamp(time.filetime - detail::unix_epoch_filetime, INT64_MIN / 100,
+                    INT64_MAX / 100 - 1) *
+             100 +
+         time.nanoseconds;
+}
+
+/// Writes YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ, and remembers the calendar's part from call to call.
+class time_formatter {
+ public:
+  void append(text_buffer& out, moment time);
+
+ private:
+  std::int64_t second_ = -1;
+  std::string calendar_;
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "decoded_event.hpp"
+#include "time_text.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// What a scalar is, for the outputs that keep types.
+enum class value_kind : std::uint8_t {
+  integer,
+  real,
+  boolean,
+  text,   ///< From the trace or a manifest: it may hold anything.
+  token,  ///< Made here of safe ASCII: hexadecimal, a GUID, a time, an address.
+};
+
+value_kind kind_of(const model::field& field);
+
+/// Turns values into text, which is not yet escaped. A result lasts until the next call.
+class value_formatter {
+ public:
+  /// An array as [a, b] and a struct as {name=a, other=b}.
+  std::string_view text(const field_value& value, const event_schema& schema);
+
+  /// A scalar without its map.
+  std::string_view plain_text(const field_value& value);
+
+  /// The event's message, filled in.
+  std::string_view message(const decoded_event& event);
+
+ private:
+  void append_composite(const field_value& value, const event_schema& schema);
+  std::string_view scalar_text(const field_value& value, const event_schema& schema);
+  std::string_view mapped_text(const field_value& value, const model::value_map& map);
+  std::string_view string_text(const field_value& value);
+  void append_integer(const field_value& value);
+  void append_other(const field_value& value);
+
+  text_buffer scalar_;
+  text_buffer composite_;
+  text_buffer message_;
+  std::string converted_;
+  time_formatter times_;
+};
+
+}  // namespace evtrace::inline v1::decode
