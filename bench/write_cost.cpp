@@ -1,0 +1,65 @@
+// What a write costs, beside the least that it could cost. Bursts of each alternate, and the
+// figures are medians over the bursts.
+//
+//   write_cost TRACE.etl                         records itself
+//   evtrace record -o TRACE.etl -- write_cost    is recorded by another process
+
+#include <cstdio>
+#include <evtrace/session.hpp>
+
+#include "bench_events.hpp"
+#include "timing.hpp"
+
+namespace {
+
+constexpr int bursts = 1000;
+constexpr int burst_length = 1000;
+
+struct Unwanted : evtrace::provider<Unwanted, Sample> {
+  static constexpr evtrace::provider_info info{.name = "Unwanted"};
+};
+
+std::atomic<bool> bare_flag = false;
+
+template <class Baseline, class Measured>
+void compare(const char* measured_name, const char* baseline_name, int length, Baseline baseline,
+             Measured measured) {
+  std::vector<double> base_times;
+  std::vector<double> times;
+  for (int i = 0; i < bursts; ++i) {
+    base_times.push_back(bench::burst(length, baseline));
+    times.push_back(bench::burst(length, measured));
+    bench::pause_for(std::chrono::microseconds{600});
+  }
+  const double base = bench::percentile(base_times, 0.5);
+  const double cost = bench::percentile(times, 0.5);
+  std::printf("%-14s %6.2f ns   %-16s %6.2f ns   ratio %.2f\n", measured_name, cost, baseline_name,
+              base, cost / base);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::optional<evtrace::session> session;
+  if (argc > 1) session.emplace(evtrace::session_options{.path = argv[1]}).enable<Bench>();
+  if (!Bench::enabled<Sample>() || Unwanted::enabled<Sample>()) {
+    std::puts("give a trace's path, or run under `evtrace record -p Bench`");
+    return 2;
+  }
+  const std::string_view text = bench::opaque_text("sixteen bytes ok");
+  compare(
+      "disabled", "load and branch", 20 * burst_length,
+      [](int i) {
+        if (bare_flag.load(std::memory_order_relaxed)) [[unlikely]]
+          std::printf("%d\n", i);
+      },
+      [text](int i) { Unwanted::write(Sample{i, 2, text}); });
+  compare(
+      "enabled", "clock read", burst_length,
+      [](int) { bench::opaque(evtrace::detail::read_ticks(true)); },
+      [text](int i) { Bench::write(Sample{i, 2, text}); });
+  if (!session) return 0;
+  const evtrace::session_report report = session->stop();
+  std::printf("%lu events, %lu lost\n", report.events, report.lost.total());
+  return report.ok() ? 0 : 1;
+}

@@ -1,0 +1,6 @@
+foreach(example hello server)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE evtrace::session)
+  evtrace_add_manifest(${example})
+  evtrace_warnings(${example})
+endforeach()

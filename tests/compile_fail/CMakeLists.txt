@@ -1,0 +1,32 @@
+# The file must compile without the definition, and with it must fail in these words.
+function(must_not_compile name file definition words)
+  foreach(compiler IN LISTS compilers)
+    get_filename_component(short ${compiler} NAME)
+    add_test(NAME CompileFail.${name}.${short}
+             COMMAND ${compiler} ${sdk_flags} -fsyntax-only "-D${definition}" ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cpp)
+    set_tests_properties(CompileFail.${name}.${short} PROPERTIES
+      LABELS toolchain PASS_REGULAR_EXPRESSION "error: [^\n]*evtrace: [^\n]*${words}")
+  endforeach()
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(without_mistakes OBJECT ${sources})
+target_link_libraries(without_mistakes PRIVATE evtrace::sdk)
+set_target_properties(without_mistakes PROPERTIES UNITY_BUILD OFF)
+
+must_not_compile(RepeatedId declarations "INFO=.id=1" "same id and version")
+must_not_compile(PlaceholderBeyondTheFields declarations [[INFO=.id=2,.message="{2}"]] "placeholder without a field")
+must_not_compile(PlaceholderWithAnotherName declarations [[INFO=.id=2,.message="{third}"]] "placeholder without a field")
+must_not_compile(UnmatchedBrace declarations [[INFO=.id=2,.message="{0"]] "unmatched brace")
+must_not_compile(UnsupportedType declarations "MEMBER=long double" "unsupported field type")
+must_not_compile(UnsupportedElement declarations "MEMBER=Dictionary" "unsupported field type")
+must_not_compile(MemberLeftOut declarations "DESCRIBED=first" "left out of BOOST_DESCRIBE_STRUCT")
+must_not_compile(MemberListedTwice declarations "DESCRIBED=first,first" "lists a member twice")
+must_not_compile(EventOfAnotherProvider declarations "WRITTEN=Foreign" "not one of this provider")
+must_not_compile(MalformedGuid declarations [[PROVIDER=.name="Mine",.guid="c451aca3"]] "malformed GUID")
+must_not_compile(NameThatIsNotAscii declarations [[PROVIDER=.name="Grüße"]] "needs an explicit .guid")
+must_not_compile(ReservedId declarations "INFO=.id=0" "reserved value: an event")
+must_not_compile(ReservedLevel declarations "INFO=.id=2,.level=evtrace::level{9}" "reserved value: levels")
+must_not_compile(ReservedKeyword declarations "INFO=.id=2,.keywords=1ULL<<44" "reserved value: keywords")
+must_not_compile(ReservedOpcode declarations [[INFO=.id=2,.opcode={"Mine",2}]] "reserved value: your own opcodes")
+must_not_compile(TaskWithTwoNames declarations [[INFO=.id=2,.task={"Save",1}]] "two names for one value")

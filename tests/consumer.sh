@@ -1,0 +1,33 @@
+#!/bin/bash
+# A project outside the checkout builds and records, and its manifest follows a change.
+# Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR
+set -euo pipefail
+way=$1 source=$2 build=$3
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+export EVTRACE_DIR=$work/run
+cp -r "$source/tests/consumer" app
+cp "$source/examples/hello.cpp" app
+
+if [[ $way == installed ]]; then
+  cmake --install "$build" --prefix prefix >/dev/null
+  evtrace=prefix/bin/evtrace
+  cmake -S app -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
+else
+  mkdir repository
+  tar -C "$source" --exclude=./build --exclude=./.git -c . | tar -C repository -x
+  git -C repository init -q -b main
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
+  evtrace=out/_deps/evtrace-build/bin/evtrace
+  cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
+fi
+cmake --build out
+out/app hello.etl
+"$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
+
+sed -i 's/std::string_view s1;/& int added;/; s/(n1, n2, s1)/(n1, n2, s1, added)/' app/hello.cpp
+cmake --build out
+grep 'name="added"' out/app.man

@@ -1,0 +1,64 @@
+#include <filesystem>
+#include <fstream>
+
+#include "harness.hpp"
+
+namespace harness {
+
+std::string built(const std::string& name) { return BUILD_DIR "/" + name; }
+
+std::string read(const std::string& path) {
+  std::ostringstream content;
+  content << std::ifstream{path}.rdbuf();
+  return content.str();
+}
+
+void write(const std::string& path, const std::string& content) { std::ofstream{path} << content; }
+
+std::string runtime_folder() { return std::getenv("EVTRACE_DIR"); }
+
+words files_in(const std::string& folder) {
+  words names;
+  for (const auto& entry : std::filesystem::directory_iterator{folder}) {
+    if (!entry.path().filename().string().starts_with('.'))
+      names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+namespace {
+
+class scratch_folders : public testing::EmptyTestEventListener {
+  void OnTestProgramStart(const testing::UnitTest& /*tests*/) override {
+    setenv("EVTRACE_DIR", mkdtemp(runtime_.data()), 1);
+    setenv("PATH",
+           (built("bin:") + built("tests:") + built("examples:") + std::getenv("PATH")).c_str(), 1);
+  }
+
+  void OnTestStart(const testing::TestInfo& /*test*/) override {
+    work_ = built("tests/scratch-XXXXXX");
+    std::filesystem::current_path(mkdtemp(work_.data()));
+  }
+
+  void OnTestEnd(const testing::TestInfo& /*test*/) override {
+    std::filesystem::current_path("..");
+    std::filesystem::remove_all(work_);
+  }
+
+  void OnTestProgramEnd(const testing::UnitTest& /*tests*/) override {
+    std::filesystem::remove_all(runtime_);
+  }
+
+  std::string runtime_ = "/dev/shm/evtrace-test-XXXXXX";
+  std::string work_;
+};
+
+}  // namespace
+}  // namespace harness
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  testing::UnitTest::GetInstance()->listeners().Append(new harness::scratch_folders);
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+// Each test runs in a folder of its own, with a runtime folder of its own.
+namespace harness {
+
+using words = std::vector<std::string>;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+struct outcome {
+  int status = 0;  ///< As a shell gives it: 128 + the signal if it was killed.
+  std::string out;
+  std::string err;
+};
+
+/// A real process. It is killed if the test ends first.
+class child {
+ public:
+  explicit child(const words& command);
+  child(const child&) = delete;
+  child& operator=(const child&) = delete;
+  ~child();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  [[nodiscard]] std::string out() const;
+  [[nodiscard]] std::string err() const;
+  void signal(int number) const;
+  void send_line() const;
+  void await(const std::string& text) const;
+  outcome wait();
+
+ private:
+  std::string stem_;
+  pid_t pid_ = 0;
+  int input_ = -1;
+};
+
+outcome run(const words& command);
+outcome shell(const std::string& script);
+outcome tool(words arguments);
+
+/// Runs evtrace, expects success and returns what it printed.
+std::string tool_output(const words& arguments);
+
+/// A program that the build made.
+std::string built(const std::string& name);
+
+/// Runs the script where it may mount file systems. Empty where the kernel does not allow that.
+std::optional<outcome> shell_with_mounts(const std::string& script);
+
+/// Fails the test after a minute.
+void wait_until(const std::function<bool()>& condition);
+
+std::string read(const std::string& path);
+void write(const std::string& path, const std::string& content);
+std::string runtime_folder();
+words files_in(const std::string& folder);
+
+/// An <Event> of `evtrace decode`.
+struct xml_event {
+  std::map<std::string, std::string> system;  ///< "Level", and attributes as "Provider.Name".
+  std::map<std::string, std::string> data;    ///< A struct's members as "struct.member".
+  std::map<std::string, std::string> rendering;
+  std::optional<std::string> binary;
+};
+
+/// Expects well-formed XML.
+std::vector<xml_event> parse_events(const std::string& xml);
+
+/// The events of one provider, through the evtrace program.
+std::vector<xml_event> decoded(const std::string& trace, const std::string& provider);
+
+/// Expects a clean decoding and, where the build has it, the independent checker's approval.
+void expect_valid(const std::string& trace);
+
+/// What a trace holds of test_events.hpp's numbered events, read without going through text.
+struct numbered_trace {
+  std::map<std::uint32_t, std::vector<std::uint64_t>> numbers;  ///< By writer, in file order.
+  std::map<std::uint32_t, std::uint32_t> process_of;
+  std::uint64_t events = 0;
+  std::uint64_t torn = 0;
+  std::uint64_t lost_in_header = 0;
+  std::map<std::string, std::uint64_t> lost_in_marks;
+  std::uint64_t events_before_first_mark = 0;
+  bool time_ran_backwards = false;
+  words damage;
+
+  /// Whether the writer's numbers are first, first + 1, and so on.
+  [[nodiscard]] bool is_unbroken(std::uint32_t writer, std::uint64_t first = 0) const;
+};
+
+numbered_trace read_numbered(const words& traces);
+
+}  // namespace harness

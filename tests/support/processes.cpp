@@ -1,0 +1,88 @@
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <thread>
+
+#include "harness.hpp"
+
+namespace harness {
+
+child::child(const words& command) {
+  static std::atomic<int> started = 0;
+  stem_ = ".child" + std::to_string(++started);
+  std::array<int, 2> input{};
+  EXPECT_EQ(pipe2(input.data(), O_CLOEXEC), 0);
+  input_ = input[1];
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input[0], STDIN_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (stem_ + ".out").c_str(),
+                                   O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (stem_ + ".err").c_str(),
+                                   O_WRONLY | O_CREAT, 0600);
+  words copies = command;
+  std::vector<char*> argv;
+  for (std::string& word : copies) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  const int failure = posix_spawnp(&pid_, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(input[0]);
+  if (failure != 0) throw std::system_error{failure, std::generic_category(), command[0]};
+}
+
+child::~child() {
+  if (pid_ != 0) {
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+  if (input_ >= 0) close(input_);
+}
+
+std::string child::out() const { return read(stem_ + ".out"); }
+std::string child::err() const { return read(stem_ + ".err"); }
+void child::signal(int number) const { EXPECT_EQ(kill(pid_, number), 0); }
+void child::send_line() const { EXPECT_EQ(::write(input_, "\n", 1), 1); }
+
+void child::await(const std::string& text) const {
+  wait_until([&] { return (out() + err()).find(text) != std::string::npos; });
+}
+
+outcome child::wait() {
+  close(std::exchange(input_, -1));
+  int status = 0;
+  EXPECT_GT(waitpid(std::exchange(pid_, 0), &status, 0), 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out(), err()};
+}
+
+outcome run(const words& command) { return child{command}.wait(); }
+outcome shell(const std::string& script) { return run({"bash", "-c", script}); }
+
+outcome tool(words arguments) {
+  arguments.insert(arguments.begin(), "evtrace");
+  return run(arguments);
+}
+
+std::string tool_output(const words& arguments) {
+  const outcome result = tool(arguments);
+  EXPECT_EQ(result.status, 0) << testing::PrintToString(arguments) << ": " << result.err;
+  return result.out;
+}
+
+std::optional<outcome> shell_with_mounts(const std::string& script) {
+  if (run({"unshare", "-rm", "true"}).status != 0) return std::nullopt;
+  return run({"unshare", "-rm", "bash", "-ec", script});
+}
+
+void wait_until(const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw std::runtime_error{"waited for a minute in vain"};
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+  }
+}
+
+}  // namespace harness
