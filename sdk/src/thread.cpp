@@ -82,6 +82,7 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
 }  // namespace
 
 __thread thread_state* current_thread = &detached;
+__thread lane* usual_lane = detached.lanes[0].data();
 
 thread_state* this_thread() noexcept {
   if (current_thread->owner == thread_pointer()) return current_thread;

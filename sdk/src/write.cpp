@@ -45,8 +45,9 @@ class entrance {
       way_.lease = 0;
       way_.dry_epoch = 0;
       way_.introduced = false;
-      way_.cycle_counter = current->pool.settings.cycle_counter != 0;
+      way_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
       way_.attachment = current.release();
+      thread_.lanes_in_use.fetch_or(session_set{1} << slot);
     }
     if (way_.lease == 0 || !way_.introduced) sys::thread_name(thread_.name);
     return &state.attachments[way_.attachment - 1U].pool;
@@ -149,7 +150,7 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   }
   // The context may still be unstated, which the fast path does not check.
   if (!way->introduced) way->limit = 0;
-  leave(*way, thread_pointer());
+  leave(*way, ready_mark(*way));
   return nullptr;
 }
 

@@ -47,14 +47,12 @@ class event_data {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
  private:
-  // The size saturates, so that a huge span is refused as too large and never cut short.
   event_data(const void* data, std::size_t size) noexcept
-      : data_{static_cast<const std::byte*>(data)},
-        size_{size > UINT32_MAX ? UINT32_MAX : static_cast<std::uint32_t>(size)} {}
+      : data_{static_cast<const std::byte*>(data)}, size_{size} {}
 
   const std::byte* data_ = nullptr;
-  std::uint32_t size_ = 0;
-  [[maybe_unused]] std::uint32_t reserved_ = 0;
+  std::uint64_t size_ =
+      0;  ///< ETW's Size, and its Reserved, which is 0 in all that can be written.
 };
 static_assert(sizeof(event_data) == 16 && std::is_standard_layout_v<event_data>);
 

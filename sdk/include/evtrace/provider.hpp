@@ -16,15 +16,24 @@ EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
     .id = Event::info.id,
     .level = Event::info.level};
 
-/// Out of line, so that a call site is a comparison and a call.
-template <class Provider, class Event, class... Related>
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_event(std::uint64_t checked, const Event& event,
-                                                         const Related&... related) noexcept {
-  site& where = event_site<Provider, Event>;
-  const guid* related_activity = nullptr;
-  ((related_activity = &related), ...);
-  write_payload(where, sessions_for(where, checked, purpose::write), related_activity,
-                encode_members<Provider::info.strings>(event, members_of<Event>{}));
+template <string_form Form, class Event, template <class...> class List, class... Member,
+          class... Related>
+EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
+                                         List<Member...> /*members*/,
+                                         const Related&... related) noexcept {
+  const std::uint64_t checked = where.check();
+  if (checked == 0) [[likely]]
+    return;
+  // Only a copy is taken apart, so a disabled event need not be built in memory.
+  [[maybe_unused]] const std::conditional_t<std::is_trivially_copy_constructible_v<Event> &&
+                                                sizeof(Event) <= 128,
+                                            Event, const Event&> event = original;
+  using writer = field_writer<field_encoder<Form>, member_type<Member>...>;
+  if constexpr (sizeof...(Related) == 0) {
+    writer::write(where, checked, event.*Member::pointer...);
+  } else {
+    writer::write_generally(where, event.*Member::pointer..., &related...);
+  }
 }
 
 }  // namespace detail
@@ -41,31 +50,23 @@ struct provider {
 
   template <class Event>
   EVTRACE_DETAIL_INLINE static void write(const Event& event) noexcept {
-    const std::uint64_t checked = site_of<Event>().check();
-    if (checked == 0) [[likely]]
-      return;
-    if constexpr (std::is_trivially_copy_constructible_v<Event> && sizeof(Event) <= 128) {
-      // Only the copy's address escapes, so a disabled event need not be built in memory.
-      detail::write_event<Derived>(checked, Event(event));
-    } else {
-      detail::write_event<Derived>(checked, event);
-    }
+    detail::write_members<Derived::info.strings>(site_of<Event>(), event,
+                                                 detail::members_of<Event>{});
   }
 
   /// Also records the activity that caused the current one.
   template <class Event>
   EVTRACE_DETAIL_INLINE static void write(const Event& event,
                                           const guid& related_activity) noexcept {
-    const std::uint64_t checked = site_of<Event>().check();
-    if (checked != 0) detail::write_event<Derived>(checked, event, related_activity);
+    detail::write_members<Derived::info.strings>(site_of<Event>(), event,
+                                                 detail::members_of<Event>{}, related_activity);
   }
 
   /// The low-level write: the descriptors, joined, are the payload that Event's template describes.
   template <class Event>
   EVTRACE_DETAIL_HIDDEN static void write_data(std::span<const event_data> payload) noexcept {
     detail::site& where = site_of<Event>();
-    detail::write_payload(where, detail::sessions_for(where, where.check(), detail::purpose::write),
-                          nullptr, detail::descriptors_part{payload});
+    detail::write_payload(where, nullptr, detail::descriptors_part{payload});
   }
 
   /// For evtrace's own use.

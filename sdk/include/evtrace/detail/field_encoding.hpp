@@ -31,6 +31,14 @@ EVTRACE_DETAIL_INLINE auto encode_members([[maybe_unused]] const T& value,
   return join(encode<Form>(value.*Members::pointer)...);
 }
 
+template <string_form Form>
+struct field_encoder {
+  template <class T>
+  EVTRACE_DETAIL_INLINE static auto encode(const T& value) noexcept {
+    return detail::encode<Form>(value);
+  }
+};
+
 template <string_form Form, class Element>
 struct element_encoder {
   auto operator()(const Element& element) const noexcept { return encode<Form>(element); }

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <evtrace/detail/config.hpp>
+#include <evtrace/detail/site.hpp>
 #include <evtrace/guid.hpp>
 
 // The state that a write touches. sdk/src/pool_layout.hpp has the rest of the shared memory.
@@ -31,8 +31,9 @@ inline constexpr std::uint64_t one_event = std::uint64_t{1} << 32;
 struct alignas(64) lane {
   static constexpr std::uintptr_t writing = 1;
 
-  /// The thread's pointer while the lane is ready, `writing` during a write, and 0 before first use
-  /// or after a fork. One comparison thus sends nested writes and a child's to the slow path.
+  /// The thread's pointer plus `quick_set` while the lane is ready, `writing` during a write, and 0
+  /// before first use or after a fork. So one comparison turns away nested writes, a child's, and
+  /// those for other sessions.
   std::atomic<std::uintptr_t> holder;
   detail::seat* seat;
   std::byte* chunk;
@@ -42,9 +43,9 @@ struct alignas(64) lane {
   std::uint32_t limit;            ///< Where the fast path must stop; 0 keeps it off.
   std::uint32_t activity_serial;  ///< The thread's, when the chunk was last told the activity.
   std::uint32_t dry_epoch;        ///< The pool's free_epoch + 1 when it was last found empty.
+  session_set quick_set;          ///< The session's bit, if it uses the cycle counter.
   std::uint16_t attachment;       ///< Its index + 1; the lane holds a reference to it.
   bool introduced;                ///< The chunk has been told which thread this is.
-  bool cycle_counter;
 };
 static_assert(sizeof(lane) == 64);
 
@@ -56,6 +57,7 @@ struct thread_state {
   std::uintptr_t owner;
   std::uint32_t activity_serial;
   std::uint32_t thread_id;
+  std::atomic<session_set> lanes_in_use;
   guid activity;
   std::array<char, 16> name;
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
@@ -65,6 +67,9 @@ struct thread_state {
 /// Never null. Initial-exec, because any other TLS model may call malloc on first use.
 EVTRACE_DETAIL_HIDDEN
 [[gnu::tls_model("initial-exec")]] extern __thread thread_state* current_thread;
+
+/// Never null: the lane of the session that this thread wrote to last.
+EVTRACE_DETAIL_HIDDEN [[gnu::tls_model("initial-exec")]] extern __thread lane* usual_lane;
 
 EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
   return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());

@@ -15,7 +15,7 @@ EVTRACE_DETAIL_INLINE void copy_both_ends(std::byte* to, const std::byte* from, 
   std::memcpy(to + size - Width, from + size - Width, Width);
 }
 
-/// Short strings are the common case, and a call to memcpy would cost more than their bytes.
+/// Never calls memcpy: the call, and the registers saved for it, cost more than a usual string.
 EVTRACE_DETAIL_INLINE std::byte* copy(std::byte* to, event_data from) noexcept {
   const std::size_t size = from.size();
   const std::byte* source = from.data();
@@ -25,9 +25,11 @@ EVTRACE_DETAIL_INLINE std::byte* copy(std::byte* to, event_data from) noexcept {
   }
   // Or GCC warns of the branches that a small source never takes.
   asm("" : "+r"(source));
-  if (size > 32) {
-    std::memcpy(to, source, size);
-  } else if (size >= 16) {
+  if (size >= 16) [[likely]] {
+    for (std::size_t done = 16; done + 16 < size; done += 16) {
+      std::memcpy(to + done, source + done, 16);
+      asm("" : "+r"(done));  // Keeps the loop from becoming a call.
+    }
     copy_both_ends<16>(to, source, size);
   } else if (size >= 8) {
     copy_both_ends<8>(to, source, size);

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <evtrace/detail/clock.hpp>
 #include <evtrace/detail/lane.hpp>
+#include <evtrace/detail/payload.hpp>
 #include <evtrace/detail/site.hpp>
 
 // The write path: no lock, no allocation, and no system call but to attach or to wake the
@@ -14,11 +15,16 @@ EVTRACE_DETAIL_INLINE void compiler_fence() noexcept {
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-EVTRACE_DETAIL_INLINE void leave(lane& way, std::uintptr_t self) noexcept {
+/// What a lane's `holder` is while it is ready for this thread.
+EVTRACE_DETAIL_INLINE std::uintptr_t ready_mark(const lane& way) noexcept {
+  return thread_pointer() + way.quick_set;
+}
+
+EVTRACE_DETAIL_INLINE void leave(lane& way, std::uintptr_t mark) noexcept {
   // Release: a collector that sees the seat idle also sees all that was published from it.
   way.seat->busy.store(0, std::memory_order_release);
   compiler_fence();
-  way.holder.store(self, std::memory_order_relaxed);
+  way.holder.store(mark, std::memory_order_relaxed);
 }
 
 /// Attaches, changes chunk and states the context, as needed. Returns an entered lane with room for
@@ -26,51 +32,91 @@ EVTRACE_DETAIL_INLINE void leave(lane& way, std::uintptr_t self) noexcept {
 EVTRACE_DETAIL_HIDDEN lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
                                          const guid* related_activity) noexcept;
 
-EVTRACE_DETAIL_INLINE lane* enter(site& where, unsigned slot, std::size_t payload_size,
-                                  const guid* related_activity, std::uintptr_t self) noexcept {
-  thread_state& thread = *current_thread;
-  lane& way = thread.lanes[0][slot];
-  if (related_activity == nullptr && way.holder.load(std::memory_order_relaxed) == self)
-      [[likely]] {
-    way.holder.store(lane::writing, std::memory_order_relaxed);
-    compiler_fence();
-    way.seat->busy.store(1, std::memory_order_relaxed);
-    compiler_fence();
-    if (way.seat->lease.load(std::memory_order_relaxed) == way.lease &&
-        static_cast<std::uint32_t>(way.position) + payload_size < way.limit &&
-        way.activity_serial == thread.activity_serial) [[likely]] {
-      return &way;
-    }
-    leave(way, self);
+/// False unless the lane is ready and its chunk has room.
+EVTRACE_DETAIL_INLINE bool enter_quickly(lane& way, std::size_t payload_size,
+                                         std::uintptr_t mark) noexcept {
+  if (way.holder.load(std::memory_order_relaxed) != mark) [[unlikely]]
+    return false;
+  way.holder.store(lane::writing, std::memory_order_relaxed);
+  compiler_fence();
+  seat& place = *way.seat;
+  place.busy.store(1, std::memory_order_relaxed);
+  compiler_fence();
+  if (place.lease.load(std::memory_order_relaxed) == way.lease &&
+      static_cast<std::uint32_t>(way.position) + payload_size < way.limit) [[likely]] {
+    return true;
   }
-  return enter_slowly(where, slot, payload_size, related_activity);
+  leave(way, mark);
+  return false;
 }
 
-/// Writes one event to each of `sessions`.
 template <class Payload>
-EVTRACE_DETAIL_INLINE void write_payload(site& where, session_set sessions,
-                                         const guid* related_activity,
-                                         const Payload& payload) noexcept {
+EVTRACE_DETAIL_INLINE void append(lane& way, const site& where, bool cycle_counter,
+                                  const Payload& payload) noexcept {
   const std::size_t size = payload.size();
-  const std::uintptr_t self = thread_pointer();
-  for (; sessions != 0; sessions &= sessions - 1) {
+  std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
+  way.position += one_event + sizeof(record_header) + size;
+  const std::uint64_t key_and_size = where.key | size;
+  std::memcpy(record, &key_and_size, 8);
+  payload.write(record + sizeof(record_header));
+  const std::uint64_t ticks = read_ticks(cycle_counter);
+  std::memcpy(record + offsetof(record_header, ticks), &ticks, 8);
+  // Release: this one store makes the record, and any context before it, the collector's.
+  way.published->store(way.position, std::memory_order_release);
+}
+
+/// Writes one event to every session that wants it.
+template <class Payload>
+EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activity,
+                                         const Payload& payload) noexcept {
+  for (session_set sessions = sessions_for(where, where.check(), purpose::write); sessions != 0;
+       sessions &= sessions - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(sessions));
-    lane* const way = enter(where, slot, size, related_activity, self);
-    if (way == nullptr) [[unlikely]]
-      continue;
-    const std::uint64_t position = way->position;
-    std::byte* const record = way->chunk + static_cast<std::uint32_t>(position);
-    const std::uint64_t key_and_size = where.key | size;
-    std::memcpy(record, &key_and_size, 8);
-    payload.write(record + sizeof(record_header));
-    const std::uint64_t ticks = read_ticks(way->cycle_counter);
-    std::memcpy(record + offsetof(record_header, ticks), &ticks, 8);
-    way->position = position + one_event + sizeof(record_header) + size;
-    // Release: this one store makes the record, and any context before it, the collector's.
-    way->published->store(position + one_event + sizeof(record_header) + size,
-                          std::memory_order_release);
-    leave(*way, self);
+    lane* way = usual_lane = &current_thread->lanes[0][slot];
+    if (related_activity != nullptr || !enter_quickly(*way, payload.size(), ready_mark(*way))) {
+      way = enter_slowly(where, slot, payload.size(), related_activity);
+    }
+    if (way == nullptr) continue;
+    append(*way, where, way->quick_set != 0, payload);
+    leave(*way, ready_mark(*way));
   }
 }
+
+/// The usual case, one session on the cycle counter, without a loop or a call. False if it is not
+/// that. `checked` is from site::check(), and not 0.
+template <class Payload>
+EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked,
+                                             const Payload& payload) noexcept {
+  lane& way = *usual_lane;
+  const std::uintptr_t mark = thread_pointer() + checked;
+  if (!enter_quickly(way, payload.size(), mark)) [[unlikely]]
+    return false;
+  append(way, where, true, payload);
+  leave(way, mark);
+  return true;
+}
+
+/// Small values travel in registers. Through memory, two stores read as one load would stall.
+template <class T>
+using passed = std::conditional_t<std::is_trivially_copy_constructible_v<T> &&
+                                      !std::is_array_v<T> && sizeof(T) <= 16,
+                                  T, const T&>;
+
+/// Shared by all events with the same field types. `Encoder::encode` makes a part of each field.
+template <class Encoder, class... Fields>
+struct field_writer {
+  /// Out of line, so that a call site is a comparison and a call.
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write(site& where, std::uint64_t checked,
+                                                            passed<Fields>... fields) noexcept {
+    if (!try_write_quickly(where, checked, join(Encoder::encode(fields)...))) [[unlikely]] {
+      write_generally(where, fields..., nullptr);
+    }
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
+      site& where, passed<Fields>... fields, const guid* related_activity) noexcept {
+    write_payload(where, related_activity, join(Encoder::encode(fields)...));
+  }
+};
 
 }  // namespace evtrace::inline v1::detail
