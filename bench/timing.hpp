@@ -15,7 +15,7 @@ T opaque(T value) {
 }
 
 inline std::string_view opaque_text(std::string_view text) {
-  return {opaque(text.data()), opaque(text.size())};
+  return {opaque(text.begin()), opaque(text.size())};
 }
 
 template <class Work>

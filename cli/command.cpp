@@ -30,6 +30,14 @@ void command_line::values(const char* names, const char* placeholder, arguments&
   if (option->nonpositional()) option->allow_extra_args(false);
 }
 
+void command_line::verbatim_tail(const char* name, arguments& target, const char* help) {
+  values(name, "", target, help);
+  // Kept from CLI11, which would take a word such as "[a,b]" apart as a list.
+  const auto dashes = std::ranges::find(words_, "--");
+  if (dashes != words_.end()) target.assign(dashes + 1, words_.end());
+  words_.erase(dashes, words_.end());
+}
+
 void command_line::footer(const char* text) { app_.footer(text); }
 
 void tell(std::string_view message) {
@@ -38,7 +46,28 @@ void tell(std::string_view message) {
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
 
+bool output_takes_colour() {
+  const char* const refusal = std::getenv("NO_COLOR");
+  return ::isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
+}
+
 namespace {
+
+int run_one(const command& chosen, arguments words) {
+  if (chosen.run_unparsed != nullptr) return chosen.run_unparsed(words);
+  const std::string name = std::string{"evtrace "} + chosen.name;
+  CLI::App app{chosen.summary, name};
+  command_line line{app, words};
+  const std::function<int()> run = chosen.define(line);
+  try {
+    app.parse(arguments{words.rbegin(), words.rend()});
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& mistake) {
+    throw usage_error{std::string{mistake.what()} + "; see `" + name + " --help`"};
+  }
+  return run();
+}
 
 int parse_and_run(const std::vector<command>& commands, const arguments& words) {
   CLI::App app{"Records and decodes event traces in the .etl format.", "evtrace"};
@@ -46,24 +75,18 @@ int parse_and_run(const std::vector<command>& commands, const arguments& words) 
   app.footer(
       "Exit status: 0 success, 1 failure, 2 wrong usage, 3 the input was damaged and the rest was "
       "decoded.");
-  std::function<int()> run;
   for (const command& next : commands) {
-    const bool chosen = !words.empty() && words[0] == next.name;
-    if (chosen && next.run_unparsed != nullptr)
-      return next.run_unparsed({words.begin() + 1, words.end()});
-    command_line line{*app.add_subcommand(next.name, next.summary)->footer("")};
-    if (chosen) run = next.define(line);
+    if (!words.empty() && words[0] == next.name)
+      return run_one(next, {words.begin() + 1, words.end()});
+    app.add_subcommand(next.name, next.summary);
   }
-  app.require_subcommand(0, 1);
   try {
     app.parse(arguments{words.rbegin(), words.rend()});
   } catch (const CLI::Success& request) {
     return app.exit(request);
-  } catch (const CLI::ParseError& mistake) {
-    if (!run) throw usage_error{"'" + words[0] + "' is not a command; see `evtrace --help`"};
-    throw usage_error{std::string{mistake.what()} + "; see `evtrace " + words[0] + " --help`"};
+  } catch (const CLI::ParseError&) {
+    throw usage_error{"'" + words[0] + "' is not a command; see `evtrace --help`"};
   }
-  if (run) return run();
   std::cerr << app.help();
   return wrong_usage;
 }

@@ -28,17 +28,20 @@ enum class need : bool { optional, required };
 /// `names` is "-o,--output" for an option and "FILE" for a positional argument.
 class command_line {
  public:
-  explicit command_line(CLI::App& app) : app_{app} {}
+  command_line(CLI::App& app, arguments& words) : app_{app}, words_{words} {}
 
   void flag(const char* names, bool& target, const char* help);
   void value(const char* names, const char* placeholder, std::string& target, const char* help,
              need presence = need::optional);
   void values(const char* names, const char* placeholder, arguments& target, const char* help,
               need presence = need::optional);
+  /// All that follows "--".
+  void verbatim_tail(const char* name, arguments& target, const char* help);
   void footer(const char* text);
 
  private:
   CLI::App& app_;
+  arguments& words_;
 };
 
 /// Declares its arguments, and returns what runs once they are parsed.
@@ -59,5 +62,8 @@ void tell(std::string_view message);
 
 /// To standard output. Throws if it cannot be written.
 void print(std::string_view text);
+
+/// Whether standard output is a terminal, and NO_COLOR is not set.
+bool output_takes_colour();
 
 }  // namespace evtrace::inline v1::cli

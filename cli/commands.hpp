@@ -5,6 +5,18 @@
 // Each is defined in the file of its name.
 namespace evtrace::inline v1::cli {
 
+std::function<int()> record_command(command_line& line);
+std::function<int()> start_command(command_line& line);
+std::function<int()> stop_command(command_line& line);
+std::function<int()> flush_command(command_line& line);
+std::function<int()> update_command(command_line& line);
+std::function<int()> query_command(command_line& line);
+std::function<int()> list_command(command_line& line);
+std::function<int()> snapshot_command(command_line& line);
+std::function<int()> recover_command(command_line& line);
+std::function<int()> tail_command(command_line& line);
+std::function<int()> providers_command(command_line& line);
+int logman_command(const arguments& words);
 std::function<int()> decode_command(command_line& line);
 std::function<int()> manifest_command(command_line& line);
 

@@ -4,9 +4,23 @@ int main(int argc, char** argv) {
   using namespace evtrace::cli;
   return run_command_line(
       {
+          {"record", "Run a command, and trace it and its descendants", record_command},
+          {"start", "Start a trace session for running and future programs", start_command},
+          {"stop", "Stop a trace session and close its file", stop_command},
+          {"flush", "Bring a trace session's file up to date", flush_command},
+          {"update", "Change a running trace session's filters", update_command},
+          {"query", "Show how a trace session is doing", query_command},
+          {"list", "List the trace sessions", list_command},
+          {"snapshot", "Save a flight recorder without stopping it", snapshot_command},
+          {"recover", "Save what a killed collector or program left in shared memory",
+           recover_command},
+          {"tail", "Print events as they are written", tail_command},
+          {"providers", "List what can be enabled in a binary or process", providers_command},
           {"decode", "Print the events of .etl files", decode_command},
           {"manifest", "Write the instrumentation manifest of a program or library",
            manifest_command},
+          {"logman", "Control trace sessions with the spellings of Windows' logman", nullptr,
+           logman_command},
       },
       {argv + 1, argv + argc});
 }

@@ -73,7 +73,10 @@ void write_all(int file, std::string_view text, const std::string& path) {
 }
 
 std::string read_file(const std::string& path, std::size_t most_mib) {
-  const sys::descriptor file = open_file(path, O_RDONLY);
+  return read_all(open_file(path, O_RDONLY), most_mib, path);
+}
+
+std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path) {
   std::string content;
   for (std::array<char, 16384> piece{};;) {
     const ssize_t got = ::read(file.get(), piece.data(), piece.size());
@@ -83,6 +86,19 @@ std::string read_file(const std::string& path, std::size_t most_mib) {
     if (content.size() > most_mib << 20)
       fail("{}: larger than the limit of {} MiB", path, most_mib);
   }
+}
+
+std::string read_text_file(const std::string& path, std::size_t most_mib) {
+  std::string text = read_file(path, most_mib);
+  if (text.starts_with("\xFF\xFE")) text = from_utf16le(bytes_of(text));
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
+    fail(
+        "{}: byte {} is zero, so this is not UTF-8 or UTF-16LE with a byte-order mark; save it as "
+        "one of those",
+        path, zero);
+  }
+  return text;
 }
 
 void write_if_changed(const std::string& path, std::string_view text) {

@@ -45,7 +45,11 @@ void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes
 void write_all(int file, std::string_view text, const std::string& path);
 
 /// Refuses a file of more than `most_mib` MiB.
+std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path);
 std::string read_file(const std::string& path, std::size_t most_mib);
+
+/// The same as UTF-8, without a byte-order mark. Windows' editors often save UTF-16.
+std::string read_text_file(const std::string& path, std::size_t most_mib);
 
 /// Leaves a file alone that holds this text already, so that a build does not redo its dependents.
 void write_if_changed(const std::string& path, std::string_view text);

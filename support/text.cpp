@@ -93,6 +93,16 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+std::vector<numbered_line> numbered_lines(std::string_view text) {
+  std::vector<numbered_line> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back({lines.size() + 1, text.substr(0, end)});
+    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+  }
+  return lines;
+}
+
 std::string to_identifier(std::string_view text) {
   std::string name = text.empty() || detail::is_digit(text[0]) ? "_" : "";
   for (const char c : text) name += detail::is_word(c) ? c : '_';

@@ -46,6 +46,14 @@ std::string_view trim(std::string_view text);
 /// The pieces between separators, without empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+struct numbered_line {
+  std::size_t number;
+  std::string_view text;
+};
+
+/// Lines end at LF, CRLF or CR, and count from 1.
+std::vector<numbered_line> numbered_lines(std::string_view text);
+
 /// Replaces what a C identifier cannot hold with underscores.
 std::string to_identifier(std::string_view text);
 

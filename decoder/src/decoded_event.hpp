@@ -58,6 +58,18 @@ struct decoded_event {
   }
   [[nodiscard]] bool fits() const { return unfit == nullptr && undecoded.empty(); }
 
+  /// The schema's names, or else what the header says.
+  [[nodiscard]] std::string provider_label() const {
+    if (!schema->provider_name.empty()) return schema->provider_name;
+    return "{" + to_string(provider) + "}";
+  }
+  [[nodiscard]] std::string name_label() const {
+    if (!schema->name.empty()) return schema->name;
+    const bool by_opcode = schema->origin == schema_origin::classic;
+    return by_opcode ? "Opcode" + std::to_string(header().opcode)
+                     : "Event" + std::to_string(header().id);
+  }
+
   [[nodiscard]] const field_value* find(std::string_view name) const {
     for (const std::uint32_t at : top_level) {
       if (values[at].field->name == name) return &values[at];

@@ -63,8 +63,7 @@ const event_schema& event_decoder::schema_for(const etl::located_record& record)
     return schema_for_event(record);
   if (record.kind == etl::record_kind::message) return placeholder(record.header.provider);
   const event_schema& schema = classic_.find(record);
-  if (record.kind == etl::record_kind::kernel || !schema.provider_name.empty())
-    event_.provider = kernel_provider;
+  if (!schema.provider_name.empty()) event_.provider = kernel_provider;
   return schema;
 }
 
@@ -125,6 +124,7 @@ void event_decoder::learn() {
 
 void event_decoder::finish() const {
   std::vector<std::string> items;
+  items.reserve(misfits_.size());
   for (const auto& [schema, count] : misfits_)
     items.push_back(fmt::format("{}/{} ({})", schema->provider_name, schema->name, count));
   std::ranges::sort(items);

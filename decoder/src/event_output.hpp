@@ -8,7 +8,9 @@
 namespace evtrace::inline v1::decode {
 
 struct output_options {
-  bool raw_times = false;  ///< XML: the trace's ticks instead of UTC.
+  bool colour = false;       ///< Text.
+  bool bookkeeping = false;  ///< Text: also the records that only help to decode others.
+  bool raw_times = false;    ///< XML: the trace's ticks instead of UTC.
 };
 
 /// One output format. It appends to a buffer, which its caller empties whenever it likes.
@@ -25,6 +27,8 @@ class event_output {
 };
 
 std::unique_ptr<event_output> make_xml_output(const output_options& options);
+std::unique_ptr<event_output> make_text_output(const output_options& options);
+std::unique_ptr<event_output> make_json_output(const output_options& options);
 
 /// Text that an output renders once for each schema, and again if an event's descriptor differs.
 template <class Rendered>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <string_view>
 
@@ -17,9 +16,11 @@ class fixed_text {
     return *this;
   }
 
-  fixed_text& append(std::uint64_t number, int base = 10) noexcept {
-    std::array<char, 20> digits{};
-    return append({digits.data(), std::to_chars(digits.begin(), digits.end(), number, base).ptr});
+  /// Not std::to_chars: its tables are unique symbols, and those keep a library from being
+  /// unloaded.
+  fixed_text& append(std::uint64_t number, unsigned base = 10) noexcept {
+    if (number >= base) append(number / base, base);
+    return append(std::string_view{"0123456789abcdef"}.substr(number % base, 1));
   }
 
   [[nodiscard]] const char* c_str() const noexcept { return chars_.data(); }

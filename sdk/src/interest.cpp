@@ -26,8 +26,9 @@ std::uint32_t parent_of(std::uint32_t process_id) {
   const std::string_view status{buffer.data(), sys::read_start(path.c_str(), buffer)};
   const std::size_t name_end = status.rfind(')');
   std::uint32_t parent = 0;
-  if (name_end != std::string_view::npos && name_end + 4 < status.size()) {
-    std::from_chars(status.begin() + name_end + 4, status.end(), parent);
+  if (name_end == std::string_view::npos) return 0;
+  for (std::size_t at = name_end + 4; at < status.size() && is_digit(status[at]); ++at) {
+    parent = parent * 10 + static_cast<std::uint32_t>(status[at] - '0');
   }
   return parent;
 }

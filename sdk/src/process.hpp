@@ -27,6 +27,8 @@ struct process_state {
   std::atomic<std::uint32_t> thread_count;
   std::atomic<std::uint32_t> next_thread_to_probe;
   std::atomic<std::uint32_t> private_slots_taken;
+  std::atomic<std::uint32_t> capture_lock;  ///< The holder's thread id.
+  std::atomic<std::uint64_t> generation_polled;
   std::atomic<std::uint64_t> activity_prefix;
   std::atomic<std::uint64_t> activity_count;
   std::array<std::atomic<std::uint16_t>, session_slots> attached;  ///< Attachment's index + 1.
@@ -48,9 +50,12 @@ struct connection {
   }
 };
 
+struct capture_hook;
+
 struct process_block {
   process_state* state;
   std::atomic<connection*> link;
+  capture_hook* capture_hooks;
 
   /// Empty for a shared slot without a control file.
   [[nodiscard]] slot_view slot(std::size_t index) const noexcept;

@@ -25,6 +25,7 @@ namespace evtrace::inline v1::detail {
 namespace {
 
 process_block* block_in_notes(byte_view notes, std::size_t alignment) {
+  using namespace std::string_view_literals;
   const auto skip_padding = [&](byte_reader& reader) {
     reader.bytes(reader.rest().size() % alignment);
   };
@@ -34,7 +35,7 @@ process_block* block_in_notes(byte_view notes, std::size_t alignment) {
     skip_padding(reader);
     const byte_view content = reader.bytes(note.n_descsz);
     skip_padding(reader);
-    if (note.n_type == 1 && name == std::string_view{"evtrace", 8} && content.size() == 4) {
+    if (note.n_type == 1 && name == "evtrace\0"sv && content.size() == 4) {
       const std::byte* const target = content.data() + byte_reader{content}.read<std::int32_t>();
       process_block* const block =
           reinterpret_cast<const std::atomic<process_block*>*>(target)->load();

@@ -27,6 +27,7 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open,
       sink_{output},
       open_{open},
       slot_{slot},
+      recovering_{slot == nullptr},
       progress_{starting_point(shared, output)},
       clock_{shared.view().settings.cycle_counter != 0, progress_.clock},
       events_in_file_{progress_.events} {
@@ -51,6 +52,8 @@ void collector::flush(bool wait) {
 }
 
 bool collector::finish() {
+  count_unattached();
+  slot_ = nullptr;  // It may go to another session from here on.
   const std::uint64_t busy = chunks_.close();
   progress_.lost[index_of(loss_cause::unfinished)] += busy;
   run_round(true);
@@ -91,12 +94,16 @@ void collector::run_round(bool last) {
   merge_until(horizon);
   progress_.clock = clock_.latest();
   progress_.last_time = std::max(progress_.last_time, clock_.latest().nanoseconds);
-  if (slot_ != nullptr)
-    progress_.lost[index_of(loss_cause::not_attached)] += slot_->not_attached.exchange(0);
+  count_unattached();
   for (std::size_t cause = index_of(loss_cause::not_attached); cause < detail::loss_causes;
        ++cause) {
     mark_loss(static_cast<loss_cause>(cause), progress_.last_time, progress_.last_time);
   }
+}
+
+void collector::count_unattached() {
+  if (slot_ != nullptr)
+    progress_.lost[index_of(loss_cause::not_attached)] += slot_->not_attached.exchange(0);
 }
 
 bool collector::find_event(queue& source) {
@@ -183,6 +190,8 @@ void collector::commit(etl::commit_kind kind) {
       open_, {kind, progress_.last_time, total_lost()},
       [this, next = progress_, chunk_progress = chunks_.progress(),
        retired = chunks_.take_retired()](bool written, const sink_position& position) mutable {
+        // A recovery that cannot write leaves all in the pool, for another attempt.
+        if (!written && recovering_) return;
         next.position = position;
         save_checkpoint(next, chunk_progress, written);
         chunk_table::free_chunks(pool_.view(), retired);

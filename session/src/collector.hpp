@@ -43,6 +43,7 @@ class collector final : encoder::owner {
   void next_segment() override;
 
   void run_round(bool last);
+  void count_unattached();
   bool find_event(queue& source);
   void merge_until(std::uint64_t limit);
   void mark_writers_losses(std::uint64_t limit);
@@ -57,6 +58,7 @@ class collector final : encoder::owner {
   sink& sink_;
   etl::buffer& open_;
   detail::session_slot* slot_;
+  bool recovering_;
   checkpoint progress_;
   tick_clock clock_;
   catalog types_{pool_.view()};

@@ -61,6 +61,7 @@ struct snapshot_slip {
   std::int64_t complete_from;  ///< FILETIME.
   std::uint64_t events;
   std::uint64_t overwritten;
+  std::uint64_t lost;
 };
 
 struct session_mailbox {

@@ -66,8 +66,7 @@ record_list encoder::announcements(const detail::thread_context& thread, const e
   }
   const known_schema& schema = *type.schema;
   if (!holds(bindings_, {thread.process_id, schema.provider}, &schema)) records.add_binding(schema);
-  if (!defined_.contains(&schema) && sink_.wants_definitions())
-    records.add_manifest(schema.provider, schema.manifest);
+  if (!defined_.contains(&schema) && sink_.wants_definitions()) records.add_definition(schema);
   return records;
 }
 

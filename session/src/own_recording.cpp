@@ -83,11 +83,11 @@ own_recording::own_recording(const session_description& description,
 
 own_recording::~own_recording() { stop(); }
 
-void own_recording::set_filter(const session_filter& filter) {
+void own_recording::set_filter(const session_filter& filter) const {
   const detail::slot_view view = slot_.process->slot(slot_.index);
   store_filter(view, filter);
-  slot_.process->raise_generation();
   ++view.slot->capture_serial;
+  slot_.process->raise_generation();
 }
 
 void own_recording::flush() { ask(pool_, pool_.area().mailbox.flush, as_long_as_the_disk_takes); }

@@ -16,7 +16,7 @@ class own_recording {
   own_recording& operator=(const own_recording&) = delete;
   ~own_recording();
 
-  void set_filter(const session_filter& filter);
+  void set_filter(const session_filter& filter) const;
   void flush();
   void stop();
   [[nodiscard]] session_report report() const { return pool_.report(); }

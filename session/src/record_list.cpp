@@ -20,6 +20,10 @@ void record_list::add_manifest(const guid& provider, std::string_view manifest) 
   }
 }
 
+void record_list::add_definition(const known_schema& schema) {
+  add_manifest(schema.provider, schema.manifest);
+}
+
 void record_list::add_session_manifest() {
   add_manifest(model::session_provider_id,
                model::write_manifest({&model::session_provider(), 1}, ""));

@@ -31,6 +31,7 @@ class record_list {
     add(model::session_event::schema_binding, schema.provider, schema.hash);
   }
   void add_manifest(const guid& provider, std::string_view manifest);
+  void add_definition(const known_schema& schema);
   void add_session_manifest();
   void append(const record_list& more) {
     records_.insert(records_.end(), more.records_.begin(), more.records_.end());

@@ -12,7 +12,8 @@ std::uint32_t post(const pool& shared, request_counter& request) noexcept {
 
 reply ask(const pool& shared, request_counter& request, std::chrono::seconds patience) {
   constexpr std::uint64_t liveness_period_ns = 20'000'000;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  auto deadline = std::chrono::steady_clock::now() + patience;
+  std::uint64_t progress = shared.area().checkpoints_made;
   const std::uint32_t number = post(shared, request);
   for (;;) {
     // Looked at first: a collector that answers and then exits is not gone without answering.
@@ -25,6 +26,10 @@ reply ask(const pool& shared, request_counter& request, std::chrono::seconds pat
       return reply::done;
     }
     if (!alive || stopped) return reply::collector_gone;
+    if (const std::uint64_t made = shared.area().checkpoints_made;
+        std::exchange(progress, made) != made) {
+      deadline = std::chrono::steady_clock::now() + patience;
+    }
     if (std::chrono::steady_clock::now() >= deadline) return reply::timed_out;
     sys::futex_wait(request.done, done, liveness_period_ns);
   }

@@ -83,6 +83,7 @@ void serve(const pool& shared, collector& work, const service_hooks& hooks) noex
   attempt([&] { loop.run(); });
   hooks.disable();
   attempt([&] { writers_have_left = work.finish(); });
+  if (hooks.after_finish) attempt(hooks.after_finish);
   attempt([&] { loop.tell_failure(); });
   shared.remove(writers_have_left);
   answer(shared.area().mailbox.stop, 1);

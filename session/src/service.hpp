@@ -8,6 +8,7 @@ struct service_hooks {
   std::function<void()> disable;  ///< Takes the session out of its table. Must not throw.
   std::function<void(const std::string&)> on_failure{};
   std::function<void(std::uint32_t snapshots_asked)> after_round{};
+  std::function<void()> after_finish{};
 };
 
 /// Runs a collector until it is asked to stop or reaches its size limit, then closes the session.

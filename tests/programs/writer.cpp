@@ -1,14 +1,29 @@
 // The traced program of the tests. Its arguments are steps, which it takes in order.
 
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <barrier>
+#include <csignal>
 #include <cstdio>
 #include <evtrace/session.hpp>
 #include <iostream>
+#include <map>
 #include <thread>
 #include <vector>
 
 #include "test_events.hpp"
 
 namespace {
+
+struct Stateful : evtrace::provider<Stateful, Between> {
+  static constexpr evtrace::provider_info info{.name = "Stateful"};
+  static void on_capture_state() { write(Between{1, "connection", 2}); }
+};
 
 class script {
  public:
@@ -32,20 +47,108 @@ class script {
   std::uint64_t number() { return std::stoull(word()); }
 
   void step(const std::string& name) {
-    if (name == "self") {
-      record_self();
-    } else if (name == "count") {
-      const std::uint64_t count = number();
-      write_numbered(writer_, count, std::exchange(written_, written_ + count));
-    } else if (name == "threads") {
-      std::vector<std::jthread> threads(number());
-      const std::uint64_t each = number();
-      for (std::jthread& thread : threads)
-        thread = std::jthread{write_numbered, writer_++, each, 0};
-    } else {
-      std::cerr << "unknown step " << name << '\n';
-      std::abort();
+    const std::map<std::string, std::function<void()>> steps{
+        {"self", [&] { record_self(); }},
+        {"id", [&] { writer_ = static_cast<std::uint32_t>(number()); }},
+        {"count", [&] { count(number()); }},
+        {"keywords", write_one_of_each_keyword},
+        {"threads", [&] { write_on_threads(); }},
+        {"churn", [&] { churn_threads(); }},
+        {"fork", [&] { fork_while_writing(); }},
+        {"acknowledge", [&] { acknowledge_each(word()); }},
+        {"plugin", [&] { call_plugin(word()); }},
+        {"unload", [&] { unload_plugin(); }},
+        {"activity", [&] { activity_.emplace(); }},
+        {"poll", evtrace::poll},
+        {"poll-on-thread", [&] { capture_.emplace(); }},
+        {"pause", pause},
+        {"signal", [&] { die_of(static_cast<int>(number())); }},
+        {"_exit", [] { _exit(0); }},
+    };
+    steps.at(name)();
+  }
+
+  void count(std::uint64_t events) {
+    write_numbered(writer_, events, std::exchange(written_, written_ + events));
+  }
+
+  static void pause() {
+    static int pauses = 0;
+    std::cout << "paused " << ++pauses << '\n' << std::flush;
+    std::cin.ignore(1);
+  }
+
+  static void die_of(int number) {
+#ifndef SANITIZED  // A sanitizer installs its own.
+    struct sigaction action{};
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) _exit(99);
+#endif
+    static_cast<void>(std::signal(number, SIG_DFL));
+    static_cast<void>(std::raise(number));
+  }
+
+  /// All are alive together, from before the first write until after the last.
+  void write_on_threads() {
+    const auto count = static_cast<std::ptrdiff_t>(number());
+    const std::uint64_t each = number();
+    std::barrier together{count};
+    std::vector<std::jthread> threads(static_cast<std::size_t>(count));
+    for (std::jthread& thread : threads) {
+      thread = std::jthread{[&, writer = writer_++] {
+        pthread_setname_np(pthread_self(), "scribe");
+        together.arrive_and_wait();
+        write_numbered(writer, each);
+        together.arrive_and_wait();
+      }};
     }
+  }
+
+  void churn_threads() {
+    struct last_words {
+      std::uint64_t number;
+      ~last_words() { write_numbered(0, 1, number); }
+    };
+    for (std::uint64_t i = 0, total = number(); i < total; ++i)
+      std::thread{[i] { thread_local const last_words at_exit{i}; }}.join();
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    std::cout << usage.ru_maxrss << '\n';
+  }
+
+  /// Four threads are writers 0 to 3. Twenty children are 100 and on; every other one calls exec.
+  static void fork_while_writing() {
+    std::array<std::jthread, 4> threads;
+    for (std::uint32_t writer = 0; writer < threads.size(); ++writer)
+      threads[writer] = std::jthread{write_numbered, writer, 200'000, 0};
+    write_numbered(4, 1);
+    for (std::uint32_t writer = 100; writer < 120; ++writer) {
+      if (fork() == 0) {
+        write_numbered(writer, 100);
+        if (writer % 2 == 0) execlp("writer", "writer", "id", "999", "count", "1", nullptr);
+        _exit(0);
+      }
+      wait(nullptr);
+    }
+  }
+
+  /// Writes until it is killed, and counts in a file the writes that have returned.
+  void acknowledge_each(const std::string& path) const {
+    void* const page =
+        mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open(path.c_str(), O_RDWR), 0);
+    for (auto& returned = *static_cast<std::atomic<std::uint64_t>*>(page); returned < 1'000'000;
+         ++returned)
+      write_numbered(writer_, 1, returned);
+  }
+
+  void call_plugin(const std::string& path) {
+    plugin_path_ = path;
+    plugin_ = dlopen(path.c_str(), RTLD_NOW);
+    reinterpret_cast<void (*)()>(dlsym(plugin_, "write_from_plugin"))();
+  }
+
+  void unload_plugin() const {
+    dlclose(plugin_);
+    if (dlopen(plugin_path_.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) std::abort();
   }
 
   void record_self() {
@@ -59,6 +162,10 @@ class script {
 
   std::span<char*> words_;
   std::optional<evtrace::session> session_;
+  std::optional<evtrace::activity_scope> activity_;
+  std::optional<evtrace::capture_thread> capture_;
+  std::string plugin_path_;
+  void* plugin_ = nullptr;
   std::uint32_t writer_ = 0;
   std::uint64_t written_ = 0;
 };

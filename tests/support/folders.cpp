@@ -41,7 +41,12 @@ class scratch_folders : public testing::EmptyTestEventListener {
     std::filesystem::current_path(mkdtemp(work_.data()));
   }
 
-  void OnTestEnd(const testing::TestInfo& /*test*/) override {
+  void OnTestEnd(const testing::TestInfo& test) override {
+    // A test that fails halfway leaves its collectors behind.
+    if (test.result()->Failed())
+      shell(
+          "evtrace list --json | jq '.[] | select(.state != \"dead\").pid' | grep -vx $PPID | "
+          "xargs -r kill -KILL");
     std::filesystem::current_path("..");
     std::filesystem::remove_all(work_);
   }

@@ -66,6 +66,15 @@ void write(const std::string& path, const std::string& content);
 std::string runtime_folder();
 words files_in(const std::string& folder);
 
+/// What jq makes of JSON text, without the last newline.
+std::string jq(const std::string& filter, const std::string& json);
+
+/// The collector process of a running trace session.
+pid_t collector_of(const std::string& session);
+
+/// Kills it, and waits until the session is dead.
+void kill_collector(const std::string& session);
+
 /// An <Event> of `evtrace decode`.
 struct xml_event {
   std::map<std::string, std::string> system;  ///< "Level", and attributes as "Provider.Name".

@@ -76,6 +76,24 @@ std::optional<outcome> shell_with_mounts(const std::string& script) {
   return run({"unshare", "-rm", "bash", "-ec", script});
 }
 
+std::string jq(const std::string& filter, const std::string& json) {
+  thread_local const std::string path = ".input" + std::to_string(gettid());
+  write(path, json);
+  const outcome result = run({"jq", "-rc", filter, path});
+  EXPECT_EQ(result.status, 0) << result.err;
+  return result.out.substr(0, result.out.find_last_not_of('\n') + 1);
+}
+
+pid_t collector_of(const std::string& session) {
+  return std::stoi(
+      jq(".[] | select(.name == \"" + session + "\").pid", tool_output({"list", "--json"})));
+}
+
+void kill_collector(const std::string& session) {
+  ASSERT_EQ(kill(collector_of(session), SIGKILL), 0);
+  wait_until([] { return tool_output({"list"}).find(" dead ") != std::string::npos; });
+}
+
 void wait_until(const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
   while (!condition()) {

@@ -5,6 +5,7 @@
 #include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
 #include <evtrace/activity.hpp>
+#include <evtrace/capture_state.hpp>
 #include <evtrace/event_data.hpp>
 #include <evtrace/event_info.hpp>
 #include <evtrace/guid.hpp>

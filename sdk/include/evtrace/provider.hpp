@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/mp11/set.hpp>
+#include <evtrace/capture_state.hpp>
 #include <evtrace/detail/field_encoding.hpp>
 #include <evtrace/detail/provider_schema.hpp>
 #include <evtrace/detail/write.hpp>
@@ -90,7 +91,11 @@ struct provider {
 
   // Checks the declaration, and keeps its schema in the binary, even if nothing is ever written.
   EVTRACE_DETAIL_HIDDEN [[gnu::used, gnu::retain]] static const void* keep_schema() noexcept {
-    return &evtrace_schema();
+    if constexpr (requires { Derived::on_capture_state(); }) {
+      return &detail::capture_hook_of<Derived>;
+    } else {
+      return &evtrace_schema();
+    }
   }
 };
 

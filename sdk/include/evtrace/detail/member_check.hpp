@@ -24,7 +24,7 @@ constexpr bool takes_initialisers(std::index_sequence<Index...> /*count*/) {
 
 /// A C array takes one initialiser for each element.
 template <class T>
-inline constexpr std::size_t initialisers_for = sizeof(T) / sizeof(std::remove_all_extents_t<T>);
+inline constexpr std::size_t initialisers_for = std::is_array_v<T> ? std::extent_v<T> : 1;
 
 template <class T>
 constexpr bool describes_every_member();

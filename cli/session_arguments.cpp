@@ -1,0 +1,120 @@
+#include "session_arguments.hpp"
+
+#include <algorithm>
+
+#include "provider_spec.hpp"
+#include "quantities.hpp"
+
+namespace evtrace::inline v1::cli {
+
+void filter_arguments::declare(command_line& line) {
+  line.values("-p,--provider", "SPEC", providers,
+              "PROVIDER[:KEYWORDS[:LEVEL]]; the provider is a name, a pattern with * or a GUID");
+  line.value("--all-keywords", "MASK", all_keywords, "Only events with all of these keyword bits");
+  line.values("--event", "ID,...", events, "Only events with these ids");
+  line.values("--exclude-event", "ID,...", excluded_events, "No events with these ids");
+  line.values("--pid", "PID,...", processes, "Only these processes, or 'all'");
+}
+
+void filter_arguments::apply(collect::session_filter& filter, bool add) const {
+  if (!events.empty() && !excluded_events.empty())
+    throw usage_error{"give --event or --exclude-event, not both"};
+  const auto ids = events.empty() ? to_numbers("--exclude-event", excluded_events, UINT16_MAX)
+                                  : to_numbers("--event", events, UINT16_MAX);
+  const auto refine = [&](detail::filter_rule& rule) {
+    if (!all_keywords.empty())
+      rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
+    if (ids.empty()) return;
+    if (ids.size() > rule.event_ids.size())
+      throw usage_error{"a trace session takes at most 64 event ids"};
+    std::ranges::transform(ids, rule.event_ids.begin(),
+                           [](std::uint64_t id) { return static_cast<std::uint16_t>(id); });
+    rule.event_id_count = static_cast<std::uint16_t>(ids.size());
+    rule.exclude_event_ids = events.empty() ? 1 : 0;
+  };
+  std::vector<detail::filter_rule> given;
+  std::ranges::transform(providers, std::back_inserter(given), parse_spec);
+  std::ranges::for_each(given.empty() ? filter.rules : given, refine);
+  if (!given.empty() && !add) filter.rules.clear();
+  for (const detail::filter_rule& rule : given) collect::remove_rules_like(filter, rule);
+  filter.rules.insert(filter.rules.end(), given.begin(), given.end());
+
+  if (!processes.empty()) filter.processes.clear();
+  if (processes == arguments{"all"}) return;
+  for (const std::uint64_t process : to_numbers("--pid", processes, INT32_MAX))
+    filter.processes.push_back(static_cast<std::uint32_t>(process));
+}
+
+collect::session_filter filter_arguments::filter() const {
+  collect::session_filter result{{parse_spec("*")}};
+  apply(result, false);
+  return result;
+}
+
+void buffer_arguments::declare(command_line& line) {
+  line.value("--buffer-size", "SIZE", size, "Of each buffer, 4K to 16M (default 64K)");
+  line.value("--buffers", "N", count,
+             "How many buffers programs write into (default: 16M of them)");
+  line.flag("--blocking", blocking,
+            "Make programs wait when the buffers are full, instead of dropping events");
+  line.value("--blocking-deadline", "TIME", blocking_deadline,
+             "The longest such wait (default 5s); implies --blocking");
+}
+
+void buffer_arguments::apply(collect::session_settings& settings) const {
+  if (!size.empty()) settings.buffer_size = to_size("--buffer-size", size);
+  if (!count.empty()) settings.buffer_count = to_number("--buffers", count, UINT32_MAX);
+  if (blocking)
+    settings.blocking_deadline_ms =
+        static_cast<std::uint64_t>(session_options{}.blocking_deadline.count());
+  if (!blocking_deadline.empty())
+    settings.blocking_deadline_ms = to_milliseconds("--blocking-deadline", blocking_deadline);
+}
+
+void recording_arguments::declare(command_line& line) {
+  line.value("-o,--output", "FILE", output, "The .etl file to write");
+  line.flag("--overwrite", switches.overwrite, "Replace the file if it exists");
+  filter.declare(line);
+  buffers.declare(line);
+  line.value("--flush-period", "TIME", flush_period,
+             "How often the file is brought up to date (default 1s; 0: only when asked)");
+  line.flag("--write-through", switches.write_through,
+            "Make each write pass the device's cache too (O_DSYNC)");
+  line.value("--max-size", "SIZE", max_size, "Stop when the file is this large");
+  line.value("--rotate-size", "SIZE", rotate_size,
+             "Start a new file, FILE_000001.etl and on, at this size");
+  line.value("--rotate-time", "TIME", rotate_time, "Start a new file after this time");
+  line.value("--keep", "N", keep, "Keep only the newest N of the rotated files");
+  line.value("--ring", "SIZE", ring,
+             "Keep only the newest events, in memory; `snapshot` saves them, and so does stopping "
+             "if -o is given");
+}
+
+collect::session_plan recording_arguments::plan(const std::string& name) const {
+  collect::session_plan result{name, output, switches, filter.filter()};
+  collect::session_settings& settings = result.settings;
+  buffers.apply(settings);
+  settings.rotate = !rotate_size.empty() || !rotate_time.empty();
+  if (std::ranges::count(std::array{settings.rotate, !max_size.empty(), !ring.empty()}, true) > 1) {
+    throw usage_error{"give only one of --max-size, --ring and rotation"};
+  }
+  if (output.empty() && ring.empty())
+    throw usage_error{"give the file to write with -o FILE, or --ring SIZE"};
+  if (!keep.empty() && !settings.rotate)
+    throw usage_error{"--keep needs --rotate-size or --rotate-time"};
+  if (!flush_period.empty())
+    settings.flush_period_ms = to_milliseconds("--flush-period", flush_period);
+  if (!max_size.empty()) settings.size_limit = to_size("--max-size", max_size);
+  if (!rotate_size.empty()) settings.size_limit = to_size("--rotate-size", rotate_size);
+  if (!rotate_time.empty())
+    settings.rotate_period_ms = to_milliseconds("--rotate-time", rotate_time);
+  if (!keep.empty())
+    settings.files_to_keep = static_cast<std::uint32_t>(to_number("--keep", keep, UINT32_MAX));
+  if (!ring.empty()) {
+    settings.target = collect::destination::ring;
+    settings.size_limit = to_size("--ring", ring);
+  }
+  return result;
+}
+
+}  // namespace evtrace::inline v1::cli

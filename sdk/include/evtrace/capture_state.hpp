@@ -1,0 +1,52 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <array>
+#include <evtrace/detail/lane.hpp>
+
+// A provider with `static void on_capture_state()` is asked to write its state again whenever a
+// trace session starts to want it, or is updated.
+namespace evtrace::inline v1 {
+
+/// Runs the callbacks that are due, on this thread. Cheap when none is. Not for a signal handler.
+EVTRACE_DETAIL_HIDDEN void poll();
+
+/// Calls poll() on a thread of its own, for a program with no loop to call it from.
+class capture_thread {
+ public:
+  capture_thread() noexcept;
+  capture_thread(const capture_thread&) = delete;
+  capture_thread& operator=(const capture_thread&) = delete;
+  ~capture_thread();
+
+  /// False if the thread could not be started.
+  [[nodiscard]] bool running() const noexcept { return process_ != 0; }
+
+ private:
+  std::atomic<std::uint32_t> stopping_{0};
+  std::uint32_t process_ = 0;
+  pthread_t thread_{};
+};
+
+namespace detail {
+
+/// Links a callback into the process's list while its binary is loaded.
+struct capture_hook {
+  capture_hook(const schema_header& provider, void (*function)()) noexcept;
+  capture_hook(const capture_hook&) = delete;
+  capture_hook& operator=(const capture_hook&) = delete;
+  ~capture_hook();
+
+  site probe;
+  void (*callback)();
+  capture_hook* next = nullptr;
+  std::array<std::uint64_t, session_slots> request_seen{};
+};
+
+template <class Provider>
+EVTRACE_DETAIL_HIDDEN inline capture_hook capture_hook_of{Provider::evtrace_schema(),
+                                                          &Provider::on_capture_state};
+
+}  // namespace detail
+}  // namespace evtrace::inline v1

@@ -1,0 +1,211 @@
+// What survives when writers, collectors, readers and disks fail.
+
+#include <csignal>
+#include <filesystem>
+#include <random>
+#include <thread>
+
+#include "harness.hpp"
+
+namespace {
+using namespace harness;
+
+#ifdef SANITIZED
+constexpr const char* instruction_stride = "37";
+#else
+constexpr const char* instruction_stride = "1";
+#endif
+
+pid_t freeze_collector(const std::string& session) {
+  const pid_t collector = collector_of(session);
+  kill(collector, SIGSTOP);
+  wait_until([&] {
+    return shell("grep -L 'State:.T' /proc/" + std::to_string(collector) + "/task/*/status")
+        .out.empty();
+  });
+  return collector;
+}
+
+TEST(Failures, AWriterKilledAtEachInstructionLeavesEveryWriteThatReturned) {
+  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
+                               "single_stepper", "kill", instruction_stride});
+  EXPECT_THAT(result.err, HasSubstr(" 0 lost"));
+  numbered_trace trace = read_numbered({"t.etl"});
+  std::istringstream lines{result.out};
+  int victims = 0;
+  for (std::uint32_t writer = 0, returned = 0; lines >> writer >> returned; ++victims) {
+    // The write that was under way is there whole, or not at all.
+    ASSERT_THAT(trace.numbers[writer].size(), testing::AnyOf(returned, returned + 1)) << writer;
+    ASSERT_TRUE(trace.is_unbroken(writer));
+  }
+  EXPECT_GT(victims, 50);
+  EXPECT_EQ(trace.torn, 0U);
+}
+
+TEST(Failures, ASignalHandlerMayWriteAtEachInstructionOfAWriteAndAsAThreadsFirst) {
+  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
+                               "single_stepper", "nest"});
+  const numbered_trace trace = read_numbered({"t.etl"});
+  EXPECT_GT(trace.events, 500U);
+  EXPECT_EQ(trace.events, std::stoul(result.out));
+  EXPECT_TRUE(trace.is_unbroken(0) && trace.is_unbroken(1) && trace.torn == 0);
+}
+
+TEST(Failures, AStoppedCollectorCostsEventsThatAreCountedAndMarked) {
+  for (const std::string blocking : {"0", "50ms"}) {
+    tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--blocking-deadline", blocking});
+    const pid_t collector = freeze_collector("s");
+    EXPECT_EQ(run({"writer", "count", "1000000"}).status, 0);
+    kill(collector, SIGCONT);
+    tool_output({"flush", "s"});
+    run({"writer", "id", "1", "count", "10"});
+    tool_output({"stop", "s"});
+    const numbered_trace trace = read_numbered({"t.etl"});
+    EXPECT_EQ(trace.events + trace.lost_in_header, 1'000'010U);
+    EXPECT_EQ(trace.lost_in_marks.at("pool_full"), trace.lost_in_header);
+    EXPECT_EQ(trace.events_before_first_mark, trace.events - 10);
+  }
+}
+
+TEST(Failures, AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor) {
+  tool_output({"start", "s", "-o", "t.etl"});
+  const pid_t collector = freeze_collector("s");
+  shell("writer count 3000 & single_stepper spoil; wait");
+  kill(collector, SIGCONT);
+  tool_output({"stop", "s"});
+  numbered_trace trace = read_numbered({"t.etl"});
+  EXPECT_TRUE(trace.numbers[0].size() == 3000 && trace.is_unbroken(0));
+  EXPECT_EQ(trace.numbers[7].back(), 5099U);
+  EXPECT_EQ(trace.events + trace.lost_in_marks.at("damaged"), 8100U);
+}
+
+TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
+  std::mt19937 random{7};
+  for (int round = 0; round < 100; ++round) {
+    tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--flush-period", "1ms",
+                 "--buffer-size", "8K", "--buffers", "512"});
+    const pid_t collector = collector_of("s");
+    child program{{"writer", "pause", "count", "30000"}};
+    program.await("paused");
+    program.send_line();
+    std::this_thread::sleep_for(std::chrono::microseconds{random() % 8000});
+    kill(collector, SIGKILL);
+    ASSERT_EQ(program.wait().status, 0);
+    wait_until([] { return tool_output({"list"}).find(" dead ") != std::string::npos; });
+    const numbered_trace as_it_stands = read_numbered({"t.etl"});
+    ASSERT_TRUE(as_it_stands.damage.empty() &&
+                (as_it_stands.events == 0 || as_it_stands.is_unbroken(0)));
+    tool_output({"recover"});
+    const numbered_trace recovered = read_numbered({"t.etl"});
+    ASSERT_TRUE(recovered.events == 30000 && recovered.is_unbroken(0) && recovered.torn == 0)
+        << round;
+    if (round % 20 == 0) expect_valid("t.etl");
+  }
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+}
+
+TEST(Failures, ADeadSessionIsDeadWhoeverHasItsPidAndMakesWayForANewOne) {
+  tool_output({"start", "s", "-o", "old.etl", "--flush-period", "0"});
+  const auto collector = static_cast<std::uint32_t>(collector_of("s"));
+  kill_collector("s");
+  run({"writer", "count", "5"});
+  // Gives the dead session the pid of a process that lives.
+  const std::string path = runtime_folder() + "/" + shell("cd $EVTRACE_DIR; printf %s *.pool").out;
+  std::string pool = read(path);
+  const auto bytes = [](std::uint32_t number) {
+    return std::string(reinterpret_cast<const char*>(&number), 4);
+  };
+  write(path, pool.replace(pool.find(bytes(collector), pool.find("old.etl")), 4, bytes(1)));
+  EXPECT_EQ(jq(".[] | [.state, .pid]", tool_output({"list", "--json"})), R"(["dead",1])");
+  EXPECT_THAT(tool({"start", "s", "-o", "new.etl"}).err, HasSubstr("5 more events are now in"));
+  tool_output({"stop", "s"});
+  EXPECT_EQ(read_numbered({"old.etl"}).events, 5U);
+}
+
+TEST(Failures, AProgramKilledWhileRecordingItselfIsRecovered) {
+  EXPECT_EQ(
+      run({"writer", "self", "t.etl", "no-timer", "--", "count", "50000", "signal", "9"}).status,
+      137);
+  EXPECT_LT(read_numbered({"t.etl"}).events, 50000U);
+  tool_output({"recover", "t.etl"});
+  const numbered_trace trace = read_numbered({"t.etl"});
+  EXPECT_TRUE(trace.events == 50000 && trace.is_unbroken(0));
+  expect_valid("t.etl");
+}
+
+TEST(Failures, RecoveryLeavesAReplacedFileAloneAndCanWriteAnother) {
+  run({"writer", "self", "t.etl", "no-timer", "--", "count", "50", "_exit"});
+  shell("hello other.etl; cp other.etl t.etl");
+  EXPECT_THAT(tool({"recover"}).err, HasSubstr("is no longer the file"));
+  EXPECT_EQ(read("t.etl"), read("other.etl"));
+  tool_output({"recover", "t", "-o", "rest.etl"});
+  EXPECT_EQ(read_numbered({"rest.etl"}).events, 50U);
+  expect_valid("rest.etl");
+}
+
+TEST(Failures, StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter) {
+  child following{
+      {"bash", "-c", "mkfifo pipe; exec 3<>pipe; exec evtrace tail --buffer-size 4K >pipe"}};
+  following.await("following");
+  run({"writer", "count", "5000"});
+  const child stopped{{"single_stepper", "stop"}};
+  stopped.await("stopping");
+  EXPECT_THAT(tool({"stop", "tail-" + std::to_string(following.pid())}).err,
+              HasSubstr("1 threads were stopped inside a write"));
+  EXPECT_THAT(following.wait().err, HasSubstr("events are left unprinted"));
+}
+
+TEST(Failures, AFullDiskIsShownAndCountedAndOlderFilesStay) {
+  // The second fills during a write, and the third just as a file is rotated.
+  for (const std::string way :
+       {"1500k ", "1400k --rotate-size=512K", "1024k --rotate-size=512K --keep=2"}) {
+    const auto result = shell_with_mounts(
+        "rm -rf saved; mkdir -p disk; mount -t tmpfs -o size=" + way.substr(0, 5) +
+        " none disk;"
+        "evtrace record -o disk/t.etl --blocking " +
+        way.substr(6) + " -- writer count 40000; cp -r disk saved");
+    if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+    EXPECT_EQ(result->status, 0);
+    EXPECT_THAT(result->err, HasSubstr("No space left on device"));
+    words files = files_in("saved");
+    for (std::string& file : files) expect_valid(file.insert(0, "saved/"));
+    const numbered_trace trace = read_numbered(files);
+    EXPECT_TRUE(trace.is_unbroken(0));
+    EXPECT_EQ(trace.events + trace.lost_in_header, 40000U) << way;
+  }
+}
+
+TEST(Failures, APoolLargerThanSharedMemoryIsRefusedWithBothSizes) {
+  const auto result = shell_with_mounts(
+      "mkdir shm; mount -t tmpfs -o size=8M,mode=700 none shm; export EVTRACE_DIR=shm;"
+      "writer self own.etl -- count 5; head -c 100M /dev/zero >shm/filler || writer self own.etl "
+      "-- count 6; rm shm/filler;"
+      "evtrace start s -o t.etl --buffers 1024");
+  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  EXPECT_THAT(result->out, testing::AllOf(HasSubstr("events=5 "), HasSubstr("events=6 ")));
+  EXPECT_THAT(result->err,
+              testing::ContainsRegex(
+                  "need 69[0-9]{3} KiB of shared memory, and only [78][0-9]{3} KiB are free"));
+  EXPECT_FALSE(std::filesystem::exists("t.etl"));
+}
+
+TEST(Failures, EventsOfAProgramThatCannotMapThePoolAreCounted) {
+  tool_output({"start", "s", "-o", "t.etl"});
+  shell("cd $EVTRACE_DIR; p=$(echo *.pool); mv $p hidden; writer count 7; mv hidden $p");
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("0 events, 7 lost (not_attached 7)"));
+}
+
+TEST(Failures, AProgramOfAnotherVersionRunsAndTheToolSaysWhyItGetsNothing) {
+  const auto set_version = [](const char* byte) {
+    shell(std::string{"printf '"} + byte + "' | dd of=$EVTRACE_DIR/control conv=notrunc");
+  };
+  tool_output({"start", "s", "-o", "t.etl"});
+  set_version("\\x63");
+  EXPECT_THAT(run({"writer", "self", "own.etl", "--", "count", "5"}).out, HasSubstr("events=5 "));
+  EXPECT_THAT(tool({"query", "s"}).err, HasSubstr("shared-memory version 99"));
+  set_version("\\x01");
+  EXPECT_THAT(tool({"stop", "s"}).err,
+              testing::AllOf(HasSubstr("could not be traced"), HasSubstr("0 events")));
+}
+
+}  // namespace

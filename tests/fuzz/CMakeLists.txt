@@ -1,0 +1,12 @@
+# scripts/fuzz runs these with coverage. Here each only has to survive a short run.
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS targets)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  target_include_directories(fuzz_${name} PRIVATE ../support)
+  target_link_libraries(fuzz_${name} PRIVATE evtrace_session_internals evtrace_decoder_internals evtrace_codegen_internals)
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  evtrace_warnings(fuzz_${name})
+  add_test(NAME Fuzz.${name} COMMAND fuzz_${name} -runs=500 -seed=1)
+endforeach()
