@@ -18,6 +18,8 @@ std::function<int()> tail_command(command_line& line);
 std::function<int()> providers_command(command_line& line);
 int logman_command(const arguments& words);
 std::function<int()> decode_command(command_line& line);
+std::function<int()> summary_command(command_line& line);
+int tracerpt_command(const arguments& words);
 std::function<int()> manifest_command(command_line& line);
 
 }  // namespace evtrace::inline v1::cli

@@ -50,7 +50,11 @@ void trace_inputs::declare(command_line& line) {
   line.values("FILE", "", files, "Traces; several are merged by time", need::required);
   line.values("--import", "FILE", sources.manifests,
               "A manifest for events whose trace does not carry one");
-  line.flag("--ignore-embedded", ignore_embedded, "Do not use the manifests that the traces carry");
+  line.values("--tmf", "PATH", sources.formats,
+              "A .tmf file, or a folder of them, for log messages whose trace has no formats");
+  line.flag("--ignore-embedded", ignore_embedded,
+            "Do not use the manifests and formats that the traces carry");
+  filter.declare(line);
 }
 
 decoding::decoding(trace_inputs inputs)
@@ -60,24 +64,51 @@ decode::diagnostics decoding::diagnostics() {
   return {.damage =
               [this](const std::string& damage) {
                 ++damaged_places_;
+                progress_.erase();
                 tell(damage);
               },
-          .warning = tell};
+          .warning =
+              [this](const std::string& warning) {
+                progress_.erase();
+                tell(warning);
+              }};
 }
 
 void decoding::protect_inputs(const std::string& path) const {
-  for (const arguments* list : {&inputs_.files, &inputs_.sources.manifests}) {
+  for (const arguments* list :
+       {&inputs_.files, &inputs_.sources.manifests, &inputs_.sources.formats}) {
     for (const std::string& input : *list) refuse_to_overwrite(input, path);
   }
 }
 
 int decoding::run(const std::vector<output_target>& targets) {
   for (const output_target& target : targets) protect_inputs(target.path);
+  const auto start_of = [](const etl::trace_file& file) {
+    return std::max<std::int64_t>(file.header().back.start_time, 0);
+  };
+  event_filter filter{inputs_.filter,
+                      {start_of(*std::ranges::min_element(stream_.files(), {}, start_of))}};
+  // A bar would get in the way of events that go to the same terminal, or to a pager.
+  const bool show_progress = std::ranges::none_of(targets, [](const output_target& target) {
+    struct stat status{};
+    return target.path.empty() && !target.only_at_the_end &&
+           (::fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
+  });
+  // A closed pipe ends the program quietly, even if the caller ignores this signal.
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
   std::vector<open_target> outputs{targets.begin(), targets.end()};
+  std::uint64_t seen = 0;
+  std::uint64_t passed = 0;
   while (const decode::decoded_event* event = stream_.next()) {
+    if (++seen % 4096 == 0 && show_progress) progress_.show(stream_.progress());
+    if (!filter.passes(*event)) continue;
+    ++passed;
     for (open_target& output : outputs) output.write(*event);
   }
+  progress_.erase();
   for (open_target& output : outputs) output.finish();
+  if (passed == 0 && filter.active())
+    tell("no event passes the filters; `evtrace summary` lists what there is");
   return damaged_places_ != 0 ? damaged_input : success;
 }
 

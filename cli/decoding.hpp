@@ -1,8 +1,10 @@
 #pragma once
 
 #include "command.hpp"
+#include "event_filter.hpp"
 #include "event_output.hpp"
 #include "event_stream.hpp"
+#include "progress_bar.hpp"
 
 // What the commands that read traces have in common.
 namespace evtrace::inline v1::cli {
@@ -11,6 +13,7 @@ struct trace_inputs {
   arguments files;
   decode::schema_sources sources;
   bool ignore_embedded = false;
+  event_filter_arguments filter{};
 
   void declare(command_line& line);
 };
@@ -19,6 +22,7 @@ struct trace_inputs {
 struct output_target {
   decode::event_output* format;
   std::string path;
+  bool only_at_the_end = false;
 };
 
 /// Reads traces, and tells the user what is wrong with them.
@@ -38,6 +42,7 @@ class decoding {
   decode::diagnostics diagnostics();
 
   trace_inputs inputs_;
+  progress_bar progress_;
   std::size_t damaged_places_ = 0;
   decode::event_stream stream_;
 };

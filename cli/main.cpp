@@ -17,10 +17,13 @@ int main(int argc, char** argv) {
           {"tail", "Print events as they are written", tail_command},
           {"providers", "List what can be enabled in a binary or process", providers_command},
           {"decode", "Print the events of .etl files", decode_command},
+          {"summary", "Count the events of .etl files, and time their Start/Stop pairs",
+           summary_command},
           {"manifest", "Write the instrumentation manifest of a program or library",
            manifest_command},
           {"logman", "Control trace sessions with the spellings of Windows' logman", nullptr,
            logman_command},
+          {"tracerpt", "Decode with the spellings of Windows' tracerpt", nullptr, tracerpt_command},
       },
       {argv + 1, argv + argc});
 }

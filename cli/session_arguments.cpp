@@ -80,6 +80,8 @@ void recording_arguments::declare(command_line& line) {
              "How often the file is brought up to date (default 1s; 0: only when asked)");
   line.flag("--write-through", switches.write_through,
             "Make each write pass the device's cache too (O_DSYNC)");
+  line.flag("--self-describing", switches.self_describing,
+            "Add TraceLogging metadata to each event, so that ETW tools need no manifest");
   line.value("--max-size", "SIZE", max_size, "Stop when the file is this large");
   line.value("--rotate-size", "SIZE", rotate_size,
              "Start a new file, FILE_000001.etl and on, at this size");

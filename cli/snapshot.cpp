@@ -27,10 +27,9 @@ void take_snapshot(const std::string& name, const std::string& output, bool over
   slip.overwrite = overwrite;
   ask_collector(shared, mailbox.snapshot, std::chrono::minutes{2});
   if (slip.failure[0] != '\0') fail("{}", detail::padded_text(slip.failure));
-  decode::text_buffer from;
-  decode::time_formatter{}.append(from, {slip.complete_from});
+
   tell(fmt::format("{} events in {}, complete from {}{}; {} earlier events were overwritten",
-                   slip.events, output, from.view(),
+                   slip.events, output, decode::utc_text({slip.complete_from}),
                    slip.lost != 0 ? fmt::format(" but for {} lost", slip.lost) : "",
                    slip.overwritten));
 }

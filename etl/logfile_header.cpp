@@ -110,6 +110,11 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
   if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;
 }
 
+bool logfile_header::is_evtraces() const {
+  return front.mode == (logfile_front::sequential | logfile_front::one_stream) &&
+         ticks_per_second_ == nanoseconds_per_second;
+}
+
 logfile_header::moment logfile_header::time_of(std::uint64_t ticks) const {
   __extension__ using wide = __int128;
   const auto elapsed = static_cast<std::int64_t>(ticks - record.ticks);

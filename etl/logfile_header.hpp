@@ -54,6 +54,9 @@ struct logfile_header {
     friend std::strong_ordering operator<=>(const moment&, const moment&) = default;
   };
 
+  /// Whether it has the marks of a plain file that evtrace wrote.
+  [[nodiscard]] bool is_evtraces() const;
+
   [[nodiscard]] moment time_of(std::uint64_t ticks) const;
 
  private:

@@ -116,6 +116,7 @@ void trace_file::index_buffers(const damage_handler& report) {
     damage(size_, fmt::format("the file ends after {} of its {} buffers", found,
                               header_.front.buffers_written));
   }
+  closed_ = closed_ || damaged;
   for (auto& [processor, buffers] : by_processor) {
     // A circular file that has wrapped holds its newest buffers first.
     if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);

@@ -35,7 +35,7 @@ class trace_file {
   [[nodiscard]] const logfile_header& header() const { return header_; }
   [[nodiscard]] const std::vector<buffer_stream>& streams() const { return streams_; }
 
-  /// Whether the last buffer bears the mark that closing a file leaves.
+  /// False if the file is whole, but its last buffer lacks the mark that closing leaves.
   [[nodiscard]] bool was_closed() const { return closed_; }
 
   /// The records of a buffer, or as many of their bytes as can be had. They are kept in `storage`.

@@ -4,3 +4,7 @@ foreach(example hello server)
   evtrace_add_manifest(${example})
   evtrace_warnings(${example})
 endforeach()
+
+add_executable(read_trace read_trace.cpp)
+target_link_libraries(read_trace PRIVATE evtrace::decoder)
+evtrace_warnings(read_trace)

@@ -1,53 +1,18 @@
 #pragma once
 
 #include "event_schema.hpp"
+#include "payload.hpp"
 #include "record_merger.hpp"
 
 namespace evtrace::inline v1::decode {
 
-/// A field, an element or a member. Values lie in one list, each followed by all that it contains.
-struct field_value {
-  enum class shape : std::uint8_t { scalar, array, structure };
-
-  const model::field* field = nullptr;
-  byte_view bytes{};  ///< A scalar's, without its count or terminator.
-  std::uint32_t descendants = 0;
-  shape form = shape::scalar;
-
-  /// The bytes as an integer, sign-extended if its type is signed.
-  [[nodiscard]] std::uint64_t bits() const {
-    byte_reader reader{bytes};
-    const bool is_signed =
-        field->in == in_type::int8 || field->in == in_type::int16 || field->in == in_type::int32;
-    const auto widen = [is_signed]<class T>(T narrow) {
-      return is_signed ? static_cast<std::uint64_t>(static_cast<std::make_signed_t<T>>(narrow))
-                       : narrow;
-    };
-    if (bytes.size() == 4) return widen(reader.read<std::uint32_t>());
-    if (bytes.size() == 2) return widen(reader.read<std::uint16_t>());
-    if (bytes.size() == 1) return widen(reader.read<std::uint8_t>());
-    return reader.read<std::uint64_t>();
-  }
-
-  [[nodiscard]] const field_value* next_sibling() const { return this + 1 + descendants; }
-
-  template <class Visit>
-  void for_each_child(Visit visit) const {
-    for (const field_value* child = this + 1; child != next_sibling();
-         child = child->next_sibling())
-      visit(*child);
-  }
-};
+using model::field_value;
 
 /// Valid until the next event is decoded.
-struct decoded_event {
+struct decoded_event : model::payload_values {
   const etl::located_record* record = nullptr;
   const event_schema* schema = nullptr;
   guid provider{};
-  std::vector<field_value> values{};
-  std::vector<std::uint32_t> top_level{};  ///< Where each of the template's fields is in `values`.
-  const model::field* unfit = nullptr;     ///< The field at which the payload ran out, if it did.
-  byte_view undecoded{};                   ///< What is left of the payload.
   std::string_view process_name{};
   std::string_view thread_name{};
   std::uint32_t milliseconds_per_cpu_tick = 0;
@@ -68,13 +33,6 @@ struct decoded_event {
     const bool by_opcode = schema->origin == schema_origin::classic;
     return by_opcode ? "Opcode" + std::to_string(header().opcode)
                      : "Event" + std::to_string(header().id);
-  }
-
-  [[nodiscard]] const field_value* find(std::string_view name) const {
-    for (const std::uint32_t at : top_level) {
-      if (values[at].field->name == name) return &values[at];
-    }
-    return nullptr;
   }
 
   [[nodiscard]] std::optional<guid> related_activity() const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "payload_reader.hpp"
 #include "session_provider.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -42,6 +41,7 @@ event_decoder::event_decoder(const schema_sources& sources, diagnostics tell, lo
     }
     manifests_.import(std::move(file));
   }
+  for (const std::string& path : sources.formats) formats_.import(path);
 }
 
 decoded_event& event_decoder::decode(const etl::located_record& record) {
@@ -49,9 +49,14 @@ decoded_event& event_decoder::decode(const etl::located_record& record) {
   event_.provider = record.header.provider;
   const event_schema& schema = schema_for(record);
   event_.schema = &schema;
-  read_payload(event_);
-  if (schema.fields_known && !event_.fits()) [[unlikely]]
-    ++misfits_[&schema];
+  event_.read(schema.fields, record.payload, record.pointer_size);
+  if (schema.fields_known && !event_.fits()) [[unlikely]] {
+    auto& [count, first] = misfits_[&schema];
+    if (count++ == 0)
+      first =
+          describe_(record, event_.unfit != nullptr ? "'" + event_.unfit->name + "' does not fit"
+                                                    : "bytes are left over");
+  }
   if (schema.bookkeeping || schema.origin == schema_origin::classic) [[unlikely]]
     learn();
   names_.fill_in(event_);
@@ -61,7 +66,7 @@ decoded_event& event_decoder::decode(const etl::located_record& record) {
 const event_schema& event_decoder::schema_for(const etl::located_record& record) {
   if (record.kind == etl::record_kind::event) [[likely]]
     return schema_for_event(record);
-  if (record.kind == etl::record_kind::message) return placeholder(record.header.provider);
+  if (record.kind == etl::record_kind::message) return schema_for_message(record);
   const event_schema& schema = classic_.find(record);
   if (!schema.provider_name.empty()) event_.provider = kernel_provider;
   return schema;
@@ -78,8 +83,34 @@ const event_schema& event_decoder::schema_for_event(const etl::located_record& r
     }
     return *string_only_;
   }
-  const event_schema* const schema = manifests_.find(record);
+  const event_schema* schema = manifests_.find(record);
+  if (!record.item(etl::item_type::event_schema).empty()) [[unlikely]] {
+    // A self-describing trace's manifest adds the texts. Elsewhere an equal id means nothing.
+    return tracelogging_.find(record,
+                              schema != nullptr && manifests_.is_bound(record) ? schema : nullptr);
+  }
+  if (schema == nullptr && on_first_miss_ && !manifests_.is_bound(record)) [[unlikely]] {
+    std::exchange(on_first_miss_, {})();
+    schema = manifests_.find(record);
+  }
   return schema != nullptr ? *schema : placeholder(record.header.provider);
+}
+
+/// A message's level and keywords are in its format, so they are put into a copy of its header.
+const event_schema& event_decoder::schema_for_message(const etl::located_record& record) {
+  const event_schema& schema = formats_.find(record.header.provider, record.header.id);
+  if (schema.wpp == nullptr) return schema;
+  statement_ = record;
+  statement_.header.level = schema.wpp->level;
+  statement_.header.keywords = schema.wpp->keywords;
+  event_.record = &statement_;
+  if (schema.wpp->provider != guid{}) event_.provider = schema.wpp->provider;
+  return schema;
+}
+
+void event_decoder::offer(const etl::located_record& record) {
+  if (use_embedded_ && record.kind == etl::record_kind::event && is_manifest_piece(record.header))
+    manifests_.add_piece(record);
 }
 
 const event_schema& event_decoder::take_manifest_piece(const etl::located_record& record) {
@@ -120,13 +151,20 @@ void event_decoder::learn() {
     const auto provider = payload.read<guid>();
     manifests_.bind(*event_.record, provider, payload.read<std::uint64_t>());
   }
+  if (event_.schema->bookkeeping &&
+      event_.header().id == static_cast<std::uint16_t>(model::session_event::message_format) &&
+      event_.top_level.size() == 2 && use_embedded_) {
+    formats_.add_piece(as_text(event_.field(1).bytes), event_.field(0).bits() != 0);
+  }
 }
 
 void event_decoder::finish() const {
+  formats_.finish();
   std::vector<std::string> items;
   items.reserve(misfits_.size());
-  for (const auto& [schema, count] : misfits_)
-    items.push_back(fmt::format("{}/{} ({})", schema->provider_name, schema->name, count));
+  for (const auto& [schema, tally] : misfits_)
+    items.push_back(fmt::format("{}/{} ({}, first at {})", schema->provider_name, schema->name,
+                                tally.first, tally.second));
   std::ranges::sort(items);
   if (!items.empty()) {
     tell_.warning(

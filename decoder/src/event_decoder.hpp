@@ -4,11 +4,14 @@
 #include "decoded_event.hpp"
 #include "manifest_store.hpp"
 #include "name_table.hpp"
+#include "tracelogging_schemas.hpp"
+#include "wpp_formats.hpp"
 
 namespace evtrace::inline v1::decode {
 
 struct schema_sources {
   std::vector<std::string> manifests{};
+  std::vector<std::string> formats{};  ///< .tmf files, or folders of them.
   bool embedded_manifests = true;
 };
 
@@ -25,6 +28,10 @@ class event_decoder {
 
   decoded_event& decode(const etl::located_record& record);
 
+  /// Calls `search` once, when an event has no manifest, to offer records from further on.
+  void on_first_miss(std::function<void()> search) { on_first_miss_ = std::move(search); }
+  void offer(const etl::located_record& record);
+
   /// Warns, once for each kind, of the events that had no schema or did not fit theirs.
   void finish() const;
 
@@ -33,6 +40,7 @@ class event_decoder {
  private:
   const event_schema& schema_for(const etl::located_record& record);
   const event_schema& schema_for_event(const etl::located_record& record);
+  const event_schema& schema_for_message(const etl::located_record& record);
   const event_schema& take_manifest_piece(const etl::located_record& record);
   const event_schema& placeholder(const guid& provider);
   void learn();
@@ -43,10 +51,15 @@ class event_decoder {
   schema_arena arena_;
   manifest_store manifests_{arena_, tell_};
   classic_schemas classic_{arena_};
+  tracelogging_schemas tracelogging_{arena_};
+  wpp_formats formats_{arena_, tell_};
   name_table names_;
+  std::function<void()> on_first_miss_;
+  etl::located_record statement_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
   std::map<guid, std::pair<const event_schema*, std::uint64_t>> without_schema_;
-  std::map<const event_schema*, std::uint64_t> misfits_;
+  std::map<const event_schema*, std::pair<std::uint64_t, std::string>>
+      misfits_;  ///< How many, and where the first is.
   const event_schema* string_only_ = nullptr;
   decoded_event event_;
 };

@@ -8,9 +8,10 @@
 namespace evtrace::inline v1::decode {
 
 struct output_options {
-  bool colour = false;       ///< Text.
-  bool bookkeeping = false;  ///< Text: also the records that only help to decode others.
-  bool raw_times = false;    ///< XML: the trace's ticks instead of UTC.
+  bool colour = false;          ///< Text.
+  bool bookkeeping = false;     ///< Text: also the records that only help to decode others.
+  bool cell_per_field = false;  ///< CSV: as tracerpt has it, so that rows differ in length.
+  bool raw_times = false;       ///< XML: the trace's ticks instead of UTC.
 };
 
 /// One output format. It appends to a buffer, which its caller empties whenever it likes.
@@ -29,6 +30,8 @@ class event_output {
 std::unique_ptr<event_output> make_xml_output(const output_options& options);
 std::unique_ptr<event_output> make_text_output(const output_options& options);
 std::unique_ptr<event_output> make_json_output(const output_options& options);
+std::unique_ptr<event_output> make_csv_output(const output_options& options);
+std::unique_ptr<event_output> make_perfetto_output(const output_options& options);
 
 /// Text that an output renders once for each schema, and again if an event's descriptor differs.
 template <class Rendered>

@@ -13,6 +13,8 @@ using model::out_type;
 
 enum class schema_origin : std::uint8_t { none, manifest, tracelogging, classic, string_only, wpp };
 
+struct wpp_format;
+
 /// All that is known of one type of event, wherever it came from.
 struct event_schema {
   std::size_t serial = 0;  ///< Dense, for outputs to index what they cache.
@@ -30,6 +32,9 @@ struct event_schema {
   bool fields_known = true;  ///< If not, the payload is shown as bytes.
   message_template message{};
   message_template user_data{};
+  const wpp_format* wpp = nullptr;
+
+  [[nodiscard]] bool has_message() const { return wpp != nullptr || !message.empty(); }
 };
 
 /// Owns the schemas of one decoding.

@@ -23,7 +23,23 @@ event_stream::event_stream(const std::vector<std::string>& paths, const schema_s
                [this](const etl::located_record& record, std::string_view complaint) {
                  return files_[record.file].describe(record.offset, complaint);
                }},
-      merger_{files_, tell.damage} {}
+      merger_{files_, tell.damage} {
+  // In a circular trace from Windows, the manifests may be only at the end.
+  decoder_.on_first_miss([this] {
+    for (const etl::trace_file& file : files_) {
+      if (file.header().front.processors == 1 &&
+          (file.header().front.mode & etl::logfile_front::circular) == 0)
+        continue;
+      etl::record_merger ahead{{&file, 1}, [](const std::string&) {}};
+      while (const etl::located_record* found = ahead.next()) {
+        etl::located_record record = *found;
+        record.file =
+            SIZE_MAX;  // So that it serves only a process that has not written one of its own.
+        decoder_.offer(record);
+      }
+    }
+  });
+}
 
 const decoded_event* event_stream::next() {
   const etl::located_record* const record = merger_.next();
@@ -42,6 +58,11 @@ const decoded_event* event_stream::next() {
 void event_stream::warn_of_gaps() const {
   for (const etl::trace_file& file : files_) {
     const etl::logfile_header& header = file.header();
+    if (header.is_evtraces() && !file.was_closed()) {
+      tell_.warning(
+          file.path() +
+          ": has not been closed. If its collector was killed, `evtrace recover` adds the rest");
+    }
     if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
       tell_.warning(fmt::format(
           "{}: {} events{} were lost while it was recorded; `evtrace summary` tells where",

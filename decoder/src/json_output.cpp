@@ -3,6 +3,7 @@
 #include "escaping.hpp"
 #include "event_output.hpp"
 #include "json_fields.hpp"
+#include "wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -23,6 +24,11 @@ json_frame render_json_frame(const decoded_event& event) {
   out.hex(header.keywords) << '"';
   if (event.schema->origin == schema_origin::classic)
     out << R"(,"class":")" << event.schema->event_class << '"';
+  if (const wpp_format* const statement = event.schema->wpp;
+      statement != nullptr && statement->known) {
+    out << R"(,"file":)" << json_string{statement->file} << R"(,"line":)" << statement->line
+        << R"(,"function":)" << json_string{statement->function};
+  }
   if (event.schema->bookkeeping) out << R"(,"bookkeeping":true)";
   return {std::string{out.view()}, json_keys(*event.schema)};
 }
@@ -41,8 +47,7 @@ class json_output final : public event_output {
     if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';
     if (const auto related = event.related_activity())
       out << R"(,"related_activity":")" << *related << '"';
-    if (!event.schema->message.empty())
-      out << R"(,"message":)" << json_string{values_.message(event)};
+    if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
     out << '}';
     if (event.unfit != nullptr) out << R"(,"missing_from":)" << json_string{event.unfit->name};

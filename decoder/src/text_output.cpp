@@ -1,8 +1,11 @@
 // One line an event: time, level, process and thread, provider and event, message, other fields.
 
+#include <unordered_map>
+
 #include "escaping.hpp"
 #include "event_output.hpp"
 #include "value_text.hpp"
+#include "wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -36,7 +39,11 @@ class text_output final : public event_output {
     const text_frame& frame = frames_.get(event, [&] { return render_frame(event); });
     times_.append(out, event.record->time);
     out << frame.level << writer_text(event) << frame.title;
-    if (!schema.message.empty()) out << ' ' << terminal_text{values_.message(event)};
+    if (schema.wpp != nullptr) {
+      write_statement(out, event);
+    } else if (!schema.message.empty()) {
+      out << ' ' << terminal_text{values_.message(event)};
+    }
     for (std::size_t i = 0; i < event.top_level.size(); ++i) {
       if (frame.labels[i].empty()) continue;
       const field_value& value = event.field(i);
@@ -73,9 +80,14 @@ class text_output final : public event_output {
         " ";
     frame.title = " " + paint("36", event.provider_label()) + "/" + paint("1", event.name_label());
     const event_schema& schema = *event.schema;
-    if (!schema.message.empty()) frame.title += ':';
+    if (schema.wpp != nullptr && schema.wpp->known) {
+      frame.title = fmt::format(" {} {}", paint("36", event.provider_label()),
+                                paint("2", schema.name + " " + schema.wpp->function));
+    }
+    if (schema.has_message()) frame.title += ':';
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {
-      const bool left_out = schema.message.mentions(i) || schema.fields[i].out == out_type::hidden;
+      const bool left_out = schema.wpp != nullptr || schema.message.mentions(i) ||
+                            schema.fields[i].out == out_type::hidden;
       frame.labels.push_back(left_out ? "" : label(schema.fields[i].name));
     }
     return frame;
@@ -98,6 +110,25 @@ class text_output final : public event_output {
     return (writer_ << '[' << static_cast<std::int32_t>(header.thread_id) << ']').view();
   }
 
+  void write_statement(text_buffer& out, const decoded_event& event) {
+    constexpr std::size_t deepest_indent = 40;
+    const scope_edge edge = event.schema->wpp->scope;
+    const auto known = edge == scope_edge::enter
+                           ? depths_.try_emplace(event.header().thread_id).first
+                           : depths_.find(event.header().thread_id);
+    std::size_t depth = 0;
+    if (known != depths_.end()) {
+      depth = edge == scope_edge::leave ? --known->second : known->second;
+      if (edge == scope_edge::enter) ++known->second;
+      if (known->second == 0) depths_.erase(known);
+    }
+    std::string_view message = values_.message(event);
+    if (message.ends_with('\n')) message.remove_suffix(1);
+    const std::size_t indent = 1 + 2 * std::min(depth, deepest_indent);
+    std::fill_n(out.extend(indent), indent, ' ');
+    out << terminal_text{message};
+  }
+
   void write_undecoded(text_buffer& out, const decoded_event& event) const {
     if (event.unfit != nullptr) out << label("missing_from") << terminal_text{event.unfit->name};
     if (event.schema->name == "ManifestData") {
@@ -116,6 +147,8 @@ class text_output final : public event_output {
   time_formatter times_;
   std::tuple<std::uint32_t, std::uint32_t, std::string, std::string> last_writer_;
   text_buffer writer_;
+  std::unordered_map<std::uint32_t, std::size_t>
+      depths_;  ///< Of the threads that are inside a scope.
 };
 
 }  // namespace

@@ -19,6 +19,13 @@ inline std::int64_t unix_nanoseconds(moment time) {
          time.nanoseconds;
 }
 
+/// 0 if `to` is the earlier.
+inline std::int64_t nanoseconds_between(moment from, moment to) {
+  if (to < from) return 0;
+  return std::min(to.filetime - from.filetime, INT64_MAX / 100 - 1) * 100 + to.nanoseconds -
+         from.nanoseconds;
+}
+
 /// Writes YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ, and remembers the calendar's part from call to call.
 class time_formatter {
  public:
@@ -28,5 +35,11 @@ class time_formatter {
   std::int64_t second_ = -1;
   std::string calendar_;
 };
+
+inline std::string utc_text(moment time) {
+  text_buffer text;
+  time_formatter{}.append(text, time);
+  return std::string{text.view()};
+}
 
 }  // namespace evtrace::inline v1::decode

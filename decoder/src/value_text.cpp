@@ -6,6 +6,7 @@
 
 #include "vocabulary.hpp"
 #include "windows_values.hpp"
+#include "wpp_message.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -45,11 +46,6 @@ bool is_hexadecimal(const model::field& field) {
     case out_type::unsigned_integer: return false;
     default: return field.in > in_type::uint64;
   }
-}
-
-std::uint64_t unsigned_bits(const field_value& value) {
-  return value.bytes.size() < 8 ? value.bits() & ((std::uint64_t{1} << 8 * value.bytes.size()) - 1)
-                                : value.bits();
 }
 
 /// The shortest text that reads back as the same value.
@@ -103,25 +99,11 @@ void value_formatter::append_composite(const field_value& value, const event_sch
 std::string_view value_formatter::scalar_text(const field_value& value,
                                               const event_schema& schema) {
   const model::field& field = *value.field;
-  return field.map && is_number(field) ? mapped_text(value, schema.maps[*field.map])
-                                       : plain_text(value);
-}
-
-std::string_view value_formatter::mapped_text(const field_value& value,
-                                              const model::value_map& map) {
-  std::uint64_t bits = unsigned_bits(value);
-  const auto exact = std::ranges::lower_bound(map.entries, bits, {}, &model::named_value::value);
-  if (exact != map.entries.end() && exact->value == bits && !exact->text().empty())
-    return exact->text();
-  if (!map.bits || bits == 0) return plain_text(value);
-  scalar_.clear();
-  for (const model::named_value& entry : map.entries) {
-    if (entry.value == 0 || (bits & entry.value) != entry.value || entry.text().empty()) continue;
-    bits &= ~entry.value;
-    scalar_ << entry.text() << (bits != 0 ? "|" : "");
-  }
-  if (bits != 0) scalar_.hex(bits);
-  return scalar_.view();
+  if (!field.map || !is_number(field)) [[likely]]
+    return plain_text(value);
+  converted_.clear();
+  model::append_mapped(converted_, schema.maps[*field.map], value);
+  return converted_;
 }
 
 std::string_view value_formatter::plain_text(const field_value& value) {
@@ -160,7 +142,7 @@ void value_formatter::append_integer(const field_value& value) {
   } else if (field.out == out_type::filetime) {
     append_other(value);
   } else if (is_hexadecimal(field)) {
-    scalar_.hex(unsigned_bits(value));
+    scalar_.hex(value.unsigned_bits());
   } else if (model::is_signed(field.in) || field.out == out_type::signed_integer) {
     scalar_ << static_cast<std::int64_t>(value.bits());
   } else {
@@ -199,6 +181,7 @@ void value_formatter::append_other(const field_value& value) {
 
 std::string_view value_formatter::message(const decoded_event& event) {
   message_.clear();
+  if (event.schema->wpp != nullptr) append_wpp_message(message_, event, *this);
   for (const message_template::piece& piece : event.schema->message.pieces) {
     message_ << piece.text;
     if (piece.field < event.top_level.size()) {

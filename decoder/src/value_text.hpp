@@ -31,7 +31,7 @@ class value_formatter {
  private:
   void append_composite(const field_value& value, const event_schema& schema);
   std::string_view scalar_text(const field_value& value, const event_schema& schema);
-  std::string_view mapped_text(const field_value& value, const model::value_map& map);
+
   std::string_view string_text(const field_value& value);
   void append_integer(const field_value& value);
   void append_other(const field_value& value);

@@ -3,6 +3,7 @@
 #include "escaping.hpp"
 #include "event_output.hpp"
 #include "value_text.hpp"
+#include "wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -138,7 +139,9 @@ class xml_output final : public event_output {
 
   void write_payload(text_buffer& out, const decoded_event& event, const xml_frame& frame) {
     const event_schema& schema = *event.schema;
-    if (!schema.fields_known) {
+    if (schema.wpp != nullptr) {
+      write_debug_data(out, event);
+    } else if (!schema.fields_known) {
       (out << "\t<BinaryEventData>").hex_bytes(event.record->payload) << "</BinaryEventData>\n";
     } else if (schema.origin == schema_origin::string_only && event.fits()) {
       out << "\t<Data>" << xml_text{values_.plain_text(event.field(0))} << "</Data>\n";
@@ -193,6 +196,22 @@ class xml_output final : public event_output {
                     schema, depth);
       });
     }
+  }
+
+  void write_debug_data(text_buffer& out, const decoded_event& event) {
+    const wpp_format& statement = *event.schema->wpp;
+    const auto element = [&out](std::string_view tag, std::string_view text) {
+      out << "\t\t<" << tag << '>' << xml_text{text} << "</" << tag << ">\n";
+    };
+    out << "\t<DebugData>\n\t\t<SequenceNumber>" << event.record->sequence << "</SequenceNumber>\n";
+    element("FlagsName", statement.flags_name);
+    element("LevelName", statement.level_name);
+    element("Component", statement.component);
+    element("SubComponent", statement.subcomponent);
+    element("FileLine", statement.file_line);
+    element("Function", statement.function);
+    element("Message", values_.message(event));
+    out << "\t</DebugData>\n";
   }
 
   void write_user_data(text_buffer& out, const decoded_event& event) {

@@ -38,6 +38,8 @@ provider make_session_provider() {
   add(session_event::snapshot_start, "SnapshotStart",
       "Complete from %1; %2 earlier events were overwritten",
       {{"CompleteFrom", in_type::filetime}, {"Overwritten", in_type::uint64}});
+  add(session_event::message_format, "MessageFormat", "",
+      {{"More", in_type::uint8}, {"Text", in_type::ansi_string, out_type::utf8}});
   findings none;
   resolve(result, none);
   return result;

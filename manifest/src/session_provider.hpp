@@ -15,6 +15,7 @@ enum class session_event : std::uint8_t {
   thread_name,
   events_lost,
   snapshot_start,
+  message_format,
 };
 
 /// Whether the event only helps to decode others.

@@ -56,12 +56,13 @@ void catalog::add(std::vector<std::byte> bytes) {
   } catch (const error&) {
     return;  // Its events stay unknown, and are counted as damaged.
   }
-  const known_schema& schema = schemas_.emplace_back(known_schema{
-      view->header.hash, owner.id, model::write_manifest({&owner, 1}, ""), std::move(bytes)});
-  for (const model::event& event : owner.events) {
+  const known_schema& schema = schemas_.emplace_back(
+      known_schema{view->header.hash, owner.id, model::write_manifest({&owner, 1}, ""),
+                   std::move(bytes), owner});
+  for (const model::event& event : schema.definition.events) {
     const std::uint64_t key =
         detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
-    types_.emplace(key, event_type{key, &schema, header_for(owner.id, event.descriptor)});
+    types_.emplace(key, event_type{key, &schema, &event, header_for(owner.id, event.descriptor)});
   }
 }
 

@@ -15,11 +15,13 @@ struct known_schema {
   guid provider{};
   std::string manifest{};
   std::vector<std::byte> bytes{};
+  model::provider definition{};
 };
 
 struct event_type {
   std::uint64_t key = 0;
   const known_schema* schema = nullptr;
+  const model::event* definition = nullptr;
   etl::event_header header{};  ///< With all that every event of the type has in common.
 };
 

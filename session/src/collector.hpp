@@ -63,7 +63,7 @@ class collector final : encoder::owner {
   tick_clock clock_;
   catalog types_{pool_.view()};
   chunk_table chunks_{pool_};
-  encoder encoder_{sink_, open_, *this};
+  encoder encoder_{sink_, open_, *this, pool_.description().settings.self_describing};
   std::vector<queue> heap_;
   std::uint64_t latest_credible_ticks_ = 0;
   std::uint64_t next_search_for_dead_ = 0;

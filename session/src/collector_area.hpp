@@ -26,6 +26,7 @@ struct session_settings {
   bool rotate = false;
   bool overwrite = false;
   bool write_through = false;
+  bool self_describing = false;
 };
 
 struct session_description {

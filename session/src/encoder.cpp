@@ -35,8 +35,8 @@ std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
 
 }  // namespace
 
-void encoder::append(const writer_context& writer, const pending_event& event, std::size_t size,
-                     std::uint64_t time) {
+void encoder::append(const writer_context& writer, const pending_event& event, byte_view described,
+                     std::size_t size, std::uint64_t time) {
   using header = etl::event_header;
   std::byte* const record = open_.append(size);
   std::byte* next = etl::put(record, event.type->header);
@@ -48,10 +48,15 @@ void encoder::append(const writer_context& writer, const pending_event& event, s
     etl::put(record + offsetof(header, flags), header::has_items);
     next = etl::put(
         next,
-        etl::item_header{related_item_size, etl::item_type::related_activity, 0, sizeof(guid)},
+        etl::item_header{related_item_size, etl::item_type::related_activity,
+                         described.empty() ? std::uint16_t{0} : std::uint16_t{1}, sizeof(guid)},
         *event.related_activity);
   }
-  detail::copy(next, event_data{event.untrusted_payload});
+  if (!described.empty()) [[unlikely]] {
+    etl::put(record + offsetof(header, flags), header::has_items);
+    etl::put(record + offsetof(header, channel), self_description::channel);
+  }
+  detail::copy(next, event_data{described.empty() ? event.untrusted_payload : described});
 }
 
 record_list encoder::announcements(const detail::thread_context& thread, const event_type& type,

@@ -5,6 +5,7 @@
 
 #include "chunk_reader.hpp"
 #include "record_list.hpp"
+#include "self_description.hpp"
 #include "sink.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -23,17 +24,24 @@ class encoder {
     ~owner() = default;
   };
 
-  encoder(sink& output, etl::buffer& open, owner& keeper)
-      : sink_{output}, open_{open}, owner_{keeper} {}
+  encoder(sink& output, etl::buffer& open, owner& keeper, bool self_describing)
+      : sink_{output}, open_{open}, owner_{keeper}, self_describing_{self_describing} {}
 
   /// False if the sink has no room for it.
   bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
-    const std::size_t size = record_size(event);
+    const std::size_t front =
+        sizeof(etl::event_header) + (event.related_activity ? related_item_size : 0);
+    const byte_view described =
+        self_describing_
+            ? description_.of(event, std::min(open_.capacity(), etl::largest_record) - front)
+            : byte_view{};
+    const std::size_t size =
+        front + (described.empty() ? event.untrusted_payload : described).size();
     if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
         size > open_.room() || open_.empty()) [[unlikely]] {
       if (!prepare(writer, event, size, time)) return false;
     }
-    append(writer, event, size, time);
+    append(writer, event, described, size, time);
     return true;
   }
 
@@ -47,13 +55,8 @@ class encoder {
  private:
   static constexpr std::size_t related_item_size = sizeof(etl::item_header) + sizeof(guid);
 
-  static std::size_t record_size(const pending_event& event) {
-    return sizeof(etl::event_header) + (event.related_activity ? related_item_size : 0) +
-           event.untrusted_payload.size();
-  }
-
-  void append(const writer_context& writer, const pending_event& event, std::size_t size,
-              std::uint64_t time);
+  void append(const writer_context& writer, const pending_event& event, byte_view described,
+              std::size_t size, std::uint64_t time);
   bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
                std::uint64_t time);
   [[nodiscard]] record_list announcements(const detail::thread_context& thread,
@@ -67,6 +70,8 @@ class encoder {
   sink& sink_;
   etl::buffer& open_;
   owner& owner_;
+  bool self_describing_;
+  self_description description_;
   bool reached_limit_ = false;
 
   // What this segment has been told. The epoch rises whenever any of it stops being true.

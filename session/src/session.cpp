@@ -20,7 +20,8 @@ collect::session_description describe(const session_options& options) {
        .flush_period_ms = milliseconds(options.flush_period),
        .blocking_deadline_ms = options.blocking ? milliseconds(options.blocking_deadline) : 0,
        .overwrite = options.overwrite,
-       .write_through = options.write_through});
+       .write_through = options.write_through,
+       .self_describing = options.self_describing});
   description.self_recording = true;
   return description;
 }

@@ -2,7 +2,7 @@
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
   get_filename_component(name ${source} NAME_WE)
-  add_executable(fuzz_${name} ${source})
+  add_executable(fuzz_${name} ${source} ../support/trace_builder.cpp)
   target_include_directories(fuzz_${name} PRIVATE ../support)
   target_link_libraries(fuzz_${name} PRIVATE evtrace_session_internals evtrace_decoder_internals evtrace_codegen_internals)
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

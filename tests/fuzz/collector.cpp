@@ -87,7 +87,10 @@ void fill_chunk(const detail::pool_view& pool, std::uint64_t schema_hash,
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   FuzzedDataProvider input{data, size};
   const collect::pool shared{
-      "", 1, collect::describe_session("fuzz", "unused", {.buffer_size = 4096, .buffer_count = 4})};
+      "", 1,
+      collect::describe_session(
+          "fuzz", "unused",
+          {.buffer_size = 4096, .buffer_count = 4, .self_describing = input.ConsumeBool()})};
   checking_sink output;
   etl::buffer open{4096};
   detail::session_slot slot{};

@@ -19,6 +19,8 @@ struct session_options {
   std::chrono::milliseconds blocking_deadline{5000};
   bool write_through = false;  ///< O_DSYNC: a flush also passes the device's cache.
 
+  bool self_describing = false;  ///< Add TraceLogging metadata to each event, for Windows' tools.
+
   /// Told of a failure, once, perhaps on the collector's thread. By default it goes to standard
   /// error.
   std::function<void(const std::string&)> on_error{};

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+// The bits of a field in TraceLogging's metadata: a name, an in byte, and perhaps more.
+namespace evtrace::inline v1::etl::tracelogging {
+
+inline constexpr std::uint8_t type_mask = 0x1F;
+inline constexpr std::uint8_t shape_mask = 0x60;
+inline constexpr std::uint8_t fixed_array = 0x20;
+inline constexpr std::uint8_t counted_array = 0x40;
+inline constexpr std::uint8_t custom = 0x60;
+
+/// On an in byte, an out byte follows; on that, tags; on a tag, another.
+inline constexpr std::uint8_t more = 0x80;
+
+}  // namespace evtrace::inline v1::etl::tracelogging

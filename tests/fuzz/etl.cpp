@@ -1,0 +1,8 @@
+// The input is an .etl file.
+
+#include "decoding.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  decode_every_way({reinterpret_cast<const char*>(data), size}, {});
+  return 0;
+}

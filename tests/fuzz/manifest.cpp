@@ -1,0 +1,28 @@
+// The input is a manifest. Events of its first provider are then decoded, with its own bytes as
+// payloads.
+
+#include "decoding.hpp"
+#include "trace_builder.hpp"
+#include "xml_writer.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  using namespace evtrace;
+  const std::string text{reinterpret_cast<const char*>(data), size};
+  const model::manifest file = model::parse_manifest(text, "fuzz");
+  for (const model::finding& mistake : file.found.all) std::ignore = file.locate(mistake.at);
+  model::write_manifest(file.providers, "");
+  const model::provider& owner = file.providers[0];
+  std::vector<std::string> records;
+  for (const model::event& event :
+       std::span{owner.events}.first(std::min<std::size_t>(owner.events.size(), 8))) {
+    for (const std::string& payload :
+         {text.substr(size - std::min<std::size_t>(size, 100)), std::string(100, '\0')}) {
+      records.push_back(harness::event_record({.payload = payload})
+                            .replace(0x18, 32, harness::packed(owner.id, event.descriptor)));
+    }
+  }
+  decode_every_way(harness::build_trace({{records}}), {.manifests = {memory_file{text}.path()}});
+  return 0;
+} catch (const evtrace::error&) {
+  return 0;
+}

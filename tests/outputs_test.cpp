@@ -1,0 +1,204 @@
+#include <evtrace/decoder.hpp>
+#include <evtrace/session.hpp>
+#include <filesystem>
+
+#include "every_type.hpp"
+#include "harness.hpp"
+#include "test_events.hpp"
+
+namespace {
+using namespace harness;
+
+void record_awkward_values(const std::string& path, bool self_describing = false) {
+  evtrace::session session{{.path = path, .self_describing = self_describing}};
+  session.enable_all();
+  Scalars scalars{};
+  scalars.u64 = UINT64_MAX;
+  scalars.i8 = -5;
+  scalars.f32 = 1.5;
+  scalars.f64 = std::numeric_limits<double>::quiet_NaN();
+  scalars.colour = Colour::blue;
+  scalars.access = Access::read | Access::write;
+  scalars.port = 443;
+  scalars.when += std::chrono::seconds{86400};
+  Sequences sequences{};
+  sequences.view = "=cmd|' /C calc'!A0";
+  sequences.owned = "a,\"b\"\r\n\x1B[31m\xFF";
+  sequences.utf16 = u"wide";
+  sequences.colours = {Colour::red, Colour::green};
+  sequences.points = {{1, 2.5}, {-3, 4}};
+  const evtrace::activity_scope activity;
+  Counted::write(scalars, activity.id());
+  Counted::write(sequences);
+  Terminated::write(sequences);
+}
+
+std::string python(const std::string& program) {
+  const outcome result = run({"python3", "-c", "import csv, json\n" + program});
+  EXPECT_EQ(result.err, "");
+  return result.out;
+}
+
+std::string filtered(words options) {
+  options.insert(options.begin(), {"decode", "t.etl", "--format", "json"});
+  return jq(".event", tool_output(options));
+}
+
+TEST(Outputs, StandardParsersReadJsonAndCsvWithValuesIntact) {
+  record_awkward_values("t.etl");
+  tool_output({"decode", "t.etl", "-p", "Counted", "-o", "t.jsonl"});
+  tool_output({"decode", "t.etl", "-p", "Counted", "-o", "t.CSV"});
+  EXPECT_EQ(
+      python(R"(
+events = [json.loads(line, parse_constant=exit) for line in open('t.jsonl')]
+rows = list(csv.reader(open('t.CSV', newline=''), strict=True))
+assert [len(row) for row in rows] == [20] * 3 and rows[0][0] == 'Event Name'
+assert [json.loads(row[-1]) for row in rows[1:]] == [event['fields'] for event in events]
+assert str(events[0]['time_ns'])[-9:] == events[0]['time'][-10:-1]
+a, b = (event['fields'] for event in events)
+print(ascii([a['u64'], a['f32'], a['f64'], a['flag'], a['colour'], a['access'], b['owned'], b['colours'], b['points']])))"),
+      R"([18446744073709551615, 1.5, 'NaN', False, 'blue', 'read|write', 'a,"b"\r\n\x1b[31m\ufffd', ['red', 'green'], [{'x': 1, 'y': 2.5}, {'x': -3, 'y': 4}]])"
+      "\n");
+}
+
+TEST(Outputs, NoStringBecomesASpreadsheetFormula) {
+  record_awkward_values("t.etl");
+  tool_output({"tracerpt", "t.etl", "-of", "csv"});
+  EXPECT_EQ(python("print(sorted({c for r in csv.reader(open('dumpfile.csv', newline='')) for c in "
+                   "r if c[:1] in tuple(\"=+-@'\")}))"),
+            "[\"'=cmd|' /C calc'!A0\", '-5']\n");
+}
+
+TEST(Outputs, TextIsOneLineAnEventAndColouredOnlyOnATerminal) {
+  record_awkward_values("t.etl");
+  const std::string text = tool_output({"decode", "t.etl", "--format", "text"});
+  EXPECT_EQ(std::ranges::count(text, '\n'), 4);
+  EXPECT_THAT(
+      text,
+      testing::AllOf(
+          HasSubstr(
+              R"(Counted/Sequences: 0 after =cmd|' /C calc'!A0 owned="a,\"b\"\r\n\u001b[31m�")"),
+          Not(HasSubstr("\x1B"))));
+  EXPECT_THAT(shell("NO_COLOR= script -qc 'evtrace decode t.etl --format text' /dev/null").out,
+              HasSubstr("\x1B[32minfo"));
+}
+
+TEST(Outputs, ASelfDescribingTraceGivesTheSameValuesWithoutItsManifests) {
+  record_awkward_values("plain.etl");
+  record_awkward_values("t.etl", true);
+  const auto values = [](words arguments) {
+    arguments.insert(arguments.begin(),
+                     {"decode", "--format", "json", "-p", "Counted", "-p", "Terminated"});
+    return jq("[.provider, .event, .fields, has(\"related_activity\"), .payload]",
+              tool_output(arguments));
+  };
+  EXPECT_THAT(values({"plain.etl"}), HasSubstr("read|write"));
+  EXPECT_EQ(values({"t.etl", "--ignore-embedded"}), values({"plain.etl"}));
+  EXPECT_EQ(values({"t.etl"}), values({"plain.etl"}));
+  EXPECT_THAT(decoded("t.etl", "Counted").at(1).rendering.at("Message"), HasSubstr("0 after"));
+  expect_valid("t.etl");
+}
+
+TEST(Outputs, FiltersPickEvents) {
+  tool_output({"record", "-o", "t.etl", "--", "bash", "-c", "writer keywords; hello"});
+  const std::string hello = tool_output({"decode", "t.etl", "--format", "json", "--event", "hel*"});
+  EXPECT_EQ(filtered({"-p", "Tests", "--level", "info"}), "FirstInfo\nBothError");
+  EXPECT_EQ(filtered({"--keywords", "second"}), "SecondVerbose\nBothError");
+  EXPECT_EQ(filtered({"-p", "Tests:0x1:error", "-p", "c451aca3-50ae-4955-9723-38b9ae7d98c0"}),
+            "BothError\nHello");
+  EXPECT_EQ(filtered({"--event", "3,BothError"}), "FirstInfo\nBothError");
+  EXPECT_EQ(filtered({"--pid", jq(".pid", hello)}), "Hello");
+  EXPECT_EQ(filtered({"--tid", jq(".tid", hello)}), "Hello");
+  EXPECT_EQ(filtered({"--from", jq(".time", hello), "--to", "1h"}), "Hello");
+  EXPECT_EQ(filtered({"--to", "0"}), "EventTrace/Header");
+  EXPECT_EQ(tool({"decode", "t.etl", "--from", "2026-13-01T00:00:00"}).status, 2);
+}
+
+TEST(Outputs, TheSummaryLeadsToTheSlowestRequestAndWhatItCaused) {
+  run({"server", "40", "t.etl"});
+  const std::string summary = tool_output({"summary", "t.etl"});
+  EXPECT_THAT(summary, testing::ContainsRegex(
+                           "Events  160\n.*Lost    0\n.* 40 +1 +0  Example-Server/RequestStart\n.* "
+                           "40 +[0-9.]+ ms +[0-9.]+ ms +[0-9.]+ ms  Example-Server/Request\n"));
+  EXPECT_EQ(filtered({"--activity", summary.substr(summary.rfind("--activity ") + 11, 36)}),
+            "RequestStart\nLoadStart\nLoadStop\nRequestStop");
+}
+
+TEST(Outputs, TheSummaryTellsWhereLossesFell) {
+  {
+    evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
+    session.enable<Tests>();
+    Tests::write(Between{1, std::string(1 << 17, 'x'), 2});
+  }
+  EXPECT_THAT(tool_output({"summary", "t.etl"}),
+              testing::ContainsRegex("Lost    1\n  20[^ ]*Z  1 events were lost \\(too_large\\)"));
+}
+
+TEST(Outputs, PerfettoHasActivitiesAsSlicesOnNamedThreads) {
+  run({"server", "10", "t.etl"});
+  const std::string json = tool_output({"decode", "t.etl", "--format", "perfetto"});
+  EXPECT_EQ(jq("[.traceEvents[] | select(.ph != \"M\" and .ph != \"i\") | .ph + .name] | "
+               "group_by(.) | map([.[0], length])",
+               json),
+            R"([["XLoad",10],["bRequest",10],["eRequest",10]])");
+  EXPECT_EQ(jq("[.traceEvents[] | select(.ph == \"M\").args.name] | unique", json),
+            R"(["server","worker"])");
+  EXPECT_EQ(jq("[.traceEvents[].dur | values] | min >= 2000", json), "true");
+}
+
+TEST(Outputs, AClosedPipeIsQuietAFullDiskIsAnErrorAndTheInputIsSafe) {
+  run({"writer", "self", "t.etl", "--", "count", "5000"});
+  EXPECT_EQ(shell("trap '' PIPE; evtrace decode t.etl | head -1").err, "");
+  const outcome full = tool({"decode", "t.etl", "-o", "/dev/full"});
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("No space left"));
+  std::filesystem::create_symlink("t.etl", "link.xml");
+  EXPECT_THAT(tool({"decode", "t.etl", "-o", "link.xml"}).err, HasSubstr("is the input"));
+  EXPECT_THAT(tool({"tracerpt", "-y", "t.etl", "-summary", "t.etl"}).err,
+              HasSubstr("is the input"));
+  EXPECT_EQ(read_numbered({"t.etl"}).events, 5000U);
+}
+
+TEST(Tracerpt, TakesItsOwnSpellings) {
+  shell("hello SampleTrace.etl; evtrace manifest $(which hello) -o SampleTrace.man");
+  ASSERT_EQ(shell("evtrace tracerpt -y -l SampleTrace.etl -import SampleTrace.man").status, 0);
+  EXPECT_EQ(parse_events(read("dumpfile.xml")).back().data.at("s1"), "three");
+  EXPECT_THAT(tool({"tracerpt", "SampleTrace.etl"}).err, HasSubstr("add -y"));
+  tool_output(
+      {"tracerpt", "SampleTrace.etl", "-O", "raw.xml", "-rts", "-lr", "-summary", "-export"});
+  EXPECT_THAT(read("raw.xml"), HasSubstr("<TimeCreated RawTime="));
+  EXPECT_THAT(read("summary.txt"),
+              HasSubstr("|          1   MyEventSource        1               0               "
+                        "{c451aca3-50ae-4955-9723-38b9ae7d98c0}|"));
+  EXPECT_THAT(
+      tool_output({"decode", "SampleTrace.etl", "--ignore-embedded", "--import", "schema.man"}),
+      HasSubstr("Hello 1 2 three"));
+  const outcome refused = tool({"tracerpt", "SampleTrace.etl", "-report"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("-report is not supported"));
+}
+
+TEST(DecoderLibrary, ReadsFieldsByNameAsTypedValues) {
+  record_awkward_values("t.etl");
+  evtrace::trace_reader trace{"t.etl"};
+  auto event = std::ranges::find(trace, "Scalars", &evtrace::trace_event::name);
+  EXPECT_EQ((*event)["u64"].as<std::uint64_t>(), UINT64_MAX);
+  EXPECT_EQ((*event)["i8"].as<int>(), -5);
+  EXPECT_EQ((*event)["f32"].as<double>(), 1.5);
+  EXPECT_EQ((*event)["colour"].as<Colour>(), Colour::blue);
+  EXPECT_EQ((*event)["colour"].as<std::string>(), "blue");
+  EXPECT_EQ((*event)["port"].as<int>(), 443);
+  EXPECT_EQ((*event)["when"].as<std::chrono::system_clock::time_point>().time_since_epoch(),
+            std::chrono::days{1});
+  EXPECT_EQ(event->related_activity(), event->activity());
+  EXPECT_THROW(std::ignore = (*event)["u64"].as<int>(), evtrace::error);
+  EXPECT_THROW(std::ignore = (*event)["i8"].as<unsigned>(), evtrace::error);
+  EXPECT_THROW(std::ignore = (*event)["id"].as<double>(), evtrace::error);
+  EXPECT_THROW(std::ignore = (*event)["absent"], evtrace::error);
+  ++event;
+  EXPECT_EQ((*event)["points"].children().at(1)["x"].as<int>(), -3);
+  EXPECT_EQ((*event)["utf16"].as<std::string>(), "wide");
+  EXPECT_EQ(shell("server 1 server.etl; read_trace").out, "/items/0 from port 50123\n");
+}
+
+}  // namespace
