@@ -29,7 +29,7 @@ void compare(const char* measured_name, const char* baseline_name, int length, B
   for (int i = 0; i < bursts; ++i) {
     base_times.push_back(bench::burst(length, baseline));
     times.push_back(bench::burst(length, measured));
-    bench::pause_for(std::chrono::microseconds{600});
+    bench::pause_for(std::chrono::microseconds{1200});
   }
   const double base = bench::percentile(base_times, 0.5);
   const double cost = bench::percentile(times, 0.5);
@@ -58,6 +58,17 @@ int main(int argc, char** argv) {
       "enabled", "clock read", burst_length,
       [](int) { bench::opaque(evtrace::detail::read_ticks(true)); },
       [text](int i) { Bench::write(Sample{i, 2, text}); });
+  const auto typed = [text](int i) { Bench::write(Sample{i, 2, text}); };
+  const auto logged = [text](int i) { EVTRACE_LOG(Bench, info, "%d %d %s", i, 2, text); };
+  compare("log statement", "typed event", burst_length, typed, logged);
+  std::FILE* const file = std::tmpfile();
+  compare(
+      "log statement", "fprintf", burst_length,
+      [file, text](int i) {
+        static_cast<void>(
+            std::fprintf(file, "%d %d %.*s\n", i, 2, static_cast<int>(text.size()), text.data()));
+      },
+      logged);
   if (!session) return 0;
   const evtrace::session_report report = session->stop();
   std::printf("%lu events, %lu lost\n", report.events, report.lost.total());

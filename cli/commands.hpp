@@ -20,6 +20,7 @@ int logman_command(const arguments& words);
 std::function<int()> decode_command(command_line& line);
 std::function<int()> summary_command(command_line& line);
 int tracerpt_command(const arguments& words);
+std::function<int()> strip_command(command_line& line);
 std::function<int()> manifest_command(command_line& line);
 
 }  // namespace evtrace::inline v1::cli

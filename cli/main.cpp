@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
            summary_command},
           {"manifest", "Write the instrumentation manifest of a program or library",
            manifest_command},
+          {"strip", "Move the formats of log statements out of a binary", strip_command},
           {"logman", "Control trace sessions with the spellings of Windows' logman", nullptr,
            logman_command},
           {"tracerpt", "Decode with the spellings of Windows' tracerpt", nullptr, tracerpt_command},

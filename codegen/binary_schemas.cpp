@@ -27,7 +27,7 @@ std::vector<model::provider> providers_in(const std::string& path) {
   std::vector<model::provider> providers;
   std::set<std::uint64_t> seen;
   for (const model::schema_view& schema : find_schemas(binary.bytes())) {
-    if (!seen.insert(std::uint64_t{schema.header.hash}).second) continue;
+    if (schema.is_statement() || !seen.insert(std::uint64_t{schema.header.hash}).second) continue;
     try {
       providers.push_back(model::provider_of(schema));
     } catch (const error& cause) {

@@ -26,3 +26,11 @@ function(evtrace_add_manifest target)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
 endfunction()
+
+# evtrace_strip_formats(target folder)
+# Moves the formats of the target's log statements into .tmf files, whenever the target is linked.
+function(evtrace_strip_formats target folder)
+  evtrace_detail_program(program)
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND ${program} strip $<TARGET_FILE:${target}> --tmf ${folder})
+endfunction()

@@ -26,6 +26,7 @@ endfunction()
 
 test_program(writer ${CMAKE_DL_LIBS})
 test_program(lifetimes)
+test_program(debug_logger)
 test_program(single_stepper)
 test_program(many_events)
 test_program(stepping_clock)
@@ -68,6 +69,13 @@ foreach(compiler IN LISTS compilers)
   get_filename_component(short ${compiler} NAME)
   toolchain_test(Headers.WorkWithoutExceptionsOrRtti.${short} ${CMAKE_CURRENT_SOURCE_DIR}/freestanding.sh
     $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${compiler} ${sdk_flags})
+endforeach()
+foreach(compiler IN LISTS compilers)
+  get_filename_component(short ${compiler} NAME)
+  foreach(optimisation O0 O2)
+    toolchain_test(Logging.KeepsPlacesAndStrips.${short}.${optimisation} ${CMAKE_CURRENT_SOURCE_DIR}/log_places.sh
+      $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${compiler} ${sdk_flags} -${optimisation})
+  endforeach()
 endforeach()
 foreach(way installed fetched)
   toolchain_test(Package.WorksWhen.${way} ${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh

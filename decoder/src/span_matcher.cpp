@@ -7,7 +7,7 @@ namespace {
 
 std::string span_name(const decoded_event& event) {
   const event_schema& schema = *event.schema;
-  if (schema.wpp != nullptr) return schema.wpp->scope_name;
+  if (schema.wpp != nullptr) return schema.wpp->function;
   if (!schema.shown.task.empty()) return schema.shown.task;
   std::string name = event.name_label();
   for (const std::string_view suffix : {"Start", "Stop", "/"}) {

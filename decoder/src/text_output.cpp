@@ -81,8 +81,9 @@ class text_output final : public event_output {
     frame.title = " " + paint("36", event.provider_label()) + "/" + paint("1", event.name_label());
     const event_schema& schema = *event.schema;
     if (schema.wpp != nullptr && schema.wpp->known) {
-      frame.title = fmt::format(" {} {}", paint("36", event.provider_label()),
-                                paint("2", schema.name + " " + schema.wpp->function));
+      frame.title =
+          fmt::format(" {} {}", paint("36", event.provider_label()),
+                      paint("2", std::string{trim(schema.name + " " + schema.wpp->function)}));
     }
     if (schema.has_message()) frame.title += ':';
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {

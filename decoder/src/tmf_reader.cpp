@@ -193,7 +193,7 @@ class tmf_parser {
     format.keywords = parse_number(attribute(comment, "KEYWORDS")).value_or(0);
     if (const std::string edge = attribute(comment, "SCOPE"); !edge.empty())
       format.scope = edge == "enter" ? scope_edge::enter : scope_edge::leave;
-    format.scope_name = attribute(comment, "NAME");
+
     parse_message(format, rest.substr(1, end - 1));
     state_ = state::arguments;
   }

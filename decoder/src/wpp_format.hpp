@@ -17,6 +17,7 @@ enum class wpp_display : std::uint8_t {
   duration,  ///< In 100 ns.
   due_time,  ///< A time, or if negative a duration.
   four_characters,
+  utf32_text,
   hex_dump,
   mac_address,
   error_number
@@ -55,7 +56,7 @@ struct wpp_format {
   std::uint8_t level = 0;
   std::uint64_t keywords = 0;
   scope_edge scope = scope_edge::none;
-  std::string scope_name{};
+
   std::vector<piece> pieces{};
   std::vector<model::field> fields{};
   std::vector<wpp_argument> arguments{};

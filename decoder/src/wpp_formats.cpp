@@ -78,7 +78,7 @@ const event_schema& wpp_formats::make_schema(const key& wanted) {
     schema.provider_name = format.module;
     schema.name =
         format.file.empty()
-            ? format.file_line
+            ? (format.by_evtrace ? "vlog" : format.file_line)
             : fmt::format("{}:{}", format.file.substr(format.file.find_last_of("/\\") + 1),
                           format.line);
     for (const std::string_view flag : split(format.flags_name, "|"))

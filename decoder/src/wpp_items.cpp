@@ -36,6 +36,7 @@ constexpr auto item_types = std::to_array<item_type>({
     {"WString RWString", in_type::unicode_string},
     {"PString", in_type::counted_ansi_string},
     {"PWString", in_type::counted_unicode_string},
+    {"PU32String", in_type::counted_binary, wpp_display::utf32_text},
     {"Guid CLSID IID LIBID", in_type::guid},
     {"NTSTATUS NTerror NDIS_STATUS", in_type::uint32, wpp_display::plain, out_type::ntstatus},
     {"NDIS_OID", in_type::hex_int32},

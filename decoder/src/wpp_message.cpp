@@ -29,6 +29,15 @@ std::string bytes_text(byte_view bytes, std::string_view separator) {
   return fmt::format("{:02x}", fmt::join(numbers, separator));
 }
 
+std::string from_utf32(byte_view bytes) {
+  std::string text;
+  for (byte_reader reader{bytes}; !reader.at_end();) {
+    const auto code = reader.read<char32_t>();
+    append_code_point(text, code < 0x110000 ? code : replacement_character);
+  }
+  return text;
+}
+
 std::string argument_text(const field_value& value, const wpp_argument& argument,
                           const event_schema& schema, value_formatter& values) {
   const std::uint64_t bits = value.bits();
@@ -42,6 +51,7 @@ std::string argument_text(const field_value& value, const wpp_argument& argument
     case wpp_display::due_time:
       return negative ? "in " + duration_text(0 - bits) : std::string{values.plain_text(value)};
     case wpp_display::four_characters: return printable(as_text(value.bytes));
+    case wpp_display::utf32_text: return from_utf32(value.bytes);
     case wpp_display::hex_dump: return bytes_text(value.bytes, " ");
     case wpp_display::mac_address: return bytes_text(value.bytes, ":");
     case wpp_display::error_number: return std::generic_category().message(static_cast<int>(bits));

@@ -17,6 +17,7 @@ std::optional<schema_view> view_schema(byte_view from) {
     return std::nullopt;
   }
   schema_view schema{header, from.first(header.size), {}};
+  if (header.kind == detail::schema_kind::stripped_statement) return schema;
   std::uint64_t hash = 0;
   byte_reader reader{schema.bytes.subspan(sizeof header)};
   while (!reader.at_end()) {
@@ -29,12 +30,16 @@ std::optional<schema_view> view_schema(byte_view from) {
   return schema;
 }
 
-provider provider_of(const schema_view& schema) {
+void require_known_version(const schema_view& schema) {
   const std::uint16_t version = schema.header.version;
   if (version != detail::schema_version) {
     fail("it was built with schema format {}, and this evtrace knows format {}", version,
          detail::schema_version);
   }
+}
+
+provider provider_of(const schema_view& schema) {
+  require_known_version(schema);
   return read_described_provider(schema);
 }
 

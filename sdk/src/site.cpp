@@ -25,8 +25,10 @@ session_set refresh(site& where, purpose why) noexcept {
     if (wanted == interest::none) continue;
     // Published even if this event is filtered out, so the session knows that the provider exists.
     const pool_reference mapped = pool_reference::to_session(*process, slot, session_id);
-    const bool published = mapped && publish_schema(mapped->pool, bytes_of(*where.provider));
+    bool published = mapped && publish_schema(mapped->pool, bytes_of(*where.provider));
     if (wanted != interest::event) continue;
+    if (published && where.statement != nullptr)
+      published = publish_schema(mapped->pool, bytes_of(*where.statement));
     (published ? reached : unreachable) |= session_set{1} << slot;
     if (!published && why == purpose::write && session->id.load() == session_id)
       ++session->not_attached;

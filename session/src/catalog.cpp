@@ -3,6 +3,7 @@
 #include <evtrace/error.hpp>
 #include <utility>
 
+#include "statement_format.hpp"
 #include "xml_writer.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -43,27 +44,52 @@ void catalog::reload() {
       std::memcpy(bytes.data() + i * 8, &word, 8);
     }
     bytes.resize(size);
-    add(std::move(bytes));
+    waiting_.push_back(std::move(bytes));
+  }
+  for (const bool statements : {false, true}) {
+    std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
+      const std::optional<model::schema_view> view = model::view_schema(bytes);
+      if (!view) return true;
+      const bool needs_provider = view->header.kind == detail::schema_kind::statement;
+      if (view->is_statement() != statements ||
+          (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
+        return false;
+      try {
+        statements ? add_statement(*view) : add_provider(*view);
+      } catch (const error&) {
+        return true;  // Its events stay unknown, and are counted as damaged.
+      }
+      return true;
+    });
   }
 }
 
-void catalog::add(std::vector<std::byte> bytes) {
-  const std::optional<model::schema_view> view = model::view_schema(bytes);
-  if (!view) return;
-  model::provider owner;
-  try {
-    owner = model::provider_of(*view);
-  } catch (const error&) {
-    return;  // Its events stay unknown, and are counted as damaged.
-  }
-  const known_schema& schema = schemas_.emplace_back(
-      known_schema{view->header.hash, owner.id, model::write_manifest({&owner, 1}, ""),
-                   std::move(bytes), owner});
+void catalog::add_provider(const model::schema_view& view) {
+  const model::provider owner = model::provider_of(view);
+  const known_schema& schema =
+      schemas_.emplace_back(known_schema{view.header.hash,
+                                         owner.id,
+                                         model::write_manifest({&owner, 1}, ""),
+                                         {view.bytes.begin(), view.bytes.end()},
+                                         owner});
+  providers_.emplace(schema.hash, &schema);
   for (const model::event& event : schema.definition.events) {
     const std::uint64_t key =
         detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
     types_.emplace(key, event_type{key, &schema, &event, header_for(owner.id, event.descriptor)});
   }
+}
+
+void catalog::add_statement(const model::schema_view& view) {
+  const std::string text =
+      view.sections.empty()
+          ? ""
+          : model::tmf_text_of(view, providers_.at(model::provider_hash_of(view))->bytes);
+  const known_schema& schema = schemas_.emplace_back(
+      known_schema{.hash = view.header.hash, .text = text, .is_statement = true});
+  const std::uint64_t key = detail::type_key(schema.hash, 0, 0);
+  types_.emplace(
+      key, event_type{key, &schema, nullptr, {.provider = model::message_id_of(schema.hash)}});
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -9,19 +9,21 @@
 
 namespace evtrace::inline v1::collect {
 
-/// A provider as one build declares it.
+/// A provider as one build declares it, or a log statement.
 struct known_schema {
   std::uint64_t hash = 0;
   guid provider{};
-  std::string manifest{};
+  std::string text{};  ///< The manifest, or the .tmf text; empty for a stripped statement.
   std::vector<std::byte> bytes{};
   model::provider definition{};
+  bool is_statement = false;
+  mutable std::uint64_t defined_in_segment = 0;  ///< The encoder's.
 };
 
 struct event_type {
   std::uint64_t key = 0;
   const known_schema* schema = nullptr;
-  const model::event* definition = nullptr;
+  const model::event* definition = nullptr;  ///< Null for a log statement.
   etl::event_header header{};  ///< With all that every event of the type has in common.
 };
 
@@ -46,13 +48,17 @@ class catalog {
 
  private:
   const event_type* look_up(std::uint64_t key);
-  void add(std::vector<std::byte> bytes);
+  void add_provider(const model::schema_view& view);
+  void add_statement(const model::schema_view& view);
 
   detail::pool_view pool_;
   std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
   std::size_t bytes_read_ = 0;
   bool may_reload_ = true;
   std::deque<known_schema> schemas_;
+  std::unordered_map<std::uint64_t, const known_schema*> providers_;
+  std::vector<std::vector<std::byte>>
+      waiting_;  ///< Statements whose provider has not been read yet.
   std::unordered_map<std::uint64_t, event_type> types_;
   std::array<const event_type*, 1024> cache_{};
 };

@@ -3,6 +3,7 @@
 #include <evtrace/detail/payload.hpp>
 
 #include "filter.hpp"
+#include "statement_format.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -59,6 +60,24 @@ void encoder::append(const writer_context& writer, const pending_event& event, b
   detail::copy(next, event_data{described.empty() ? event.untrusted_payload : described});
 }
 
+bool encoder::write_message(writer_context& writer, const pending_event& event,
+                            std::uint64_t time) {
+  using header = etl::message_header;
+  constexpr std::uint16_t options =
+      header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
+  const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
+  if (event.type->schema->defined_in_segment != segment_ || writer.announced_epoch != epoch_ ||
+      size > open_.room() || open_.empty()) [[unlikely]] {
+    if (!prepare(writer, event, size, time)) return false;
+  }
+  const header front{static_cast<std::uint16_t>(size), etl::header_type::message,
+                     etl::message_marker, model::statement_message_number, options};
+  detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
+                        writer.thread.thread_id, writer.thread.process_id),
+               event_data{event.untrusted_payload});
+  return true;
+}
+
 record_list encoder::announcements(const detail::thread_context& thread, const event_type& type,
                                    std::uint64_t time) const {
   record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
@@ -70,8 +89,10 @@ record_list encoder::announcements(const detail::thread_context& thread, const e
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
   }
   const known_schema& schema = *type.schema;
-  if (!holds(bindings_, {thread.process_id, schema.provider}, &schema)) records.add_binding(schema);
-  if (!defined_.contains(&schema) && sink_.wants_definitions()) records.add_definition(schema);
+  if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
+    records.add_binding(schema);
+  if (schema.defined_in_segment != segment_ && sink_.wants_definitions())
+    records.add_definition(schema);
   return records;
 }
 
@@ -82,9 +103,10 @@ void encoder::remember(const detail::thread_context& thread, const event_type& t
     bindings_.clear();
     ++epoch_;
   }
-  defined_.insert(type.schema);
+  type.schema->defined_in_segment = segment_;
   process_names_[thread.process_id] = thread.process_name;
   threads_[thread.thread_id] = thread;
+  if (type.schema->is_statement) return;
   const known_schema*& bound = bindings_[{thread.process_id, type.schema->provider}];
   if (bound != nullptr && bound != type.schema) ++epoch_;
   bound = type.schema;
@@ -148,7 +170,7 @@ bool encoder::write(const record_list& own, std::uint64_t time) {
 void encoder::begin_segment() {
   ++epoch_;
   session_defined_ = false;
-  defined_.clear();
+  ++segment_;
   bindings_.clear();
   process_names_.clear();
   threads_.clear();

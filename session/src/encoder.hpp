@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_set>
 
 #include "chunk_reader.hpp"
 #include "record_list.hpp"
@@ -29,6 +28,7 @@ class encoder {
 
   /// False if the sink has no room for it.
   bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
+    if (event.type->definition == nullptr) return write_message(writer, event, time);
     const std::size_t front =
         sizeof(etl::event_header) + (event.related_activity ? related_item_size : 0);
     const byte_view described =
@@ -57,6 +57,7 @@ class encoder {
 
   void append(const writer_context& writer, const pending_event& event, byte_view described,
               std::size_t size, std::uint64_t time);
+  bool write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
   bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
                std::uint64_t time);
   [[nodiscard]] record_list announcements(const detail::thread_context& thread,
@@ -77,7 +78,7 @@ class encoder {
   // What this segment has been told. The epoch rises whenever any of it stops being true.
   std::uint64_t epoch_ = 1;
   bool session_defined_ = false;
-  std::unordered_set<const known_schema*> defined_;
+  std::uint64_t segment_ = 1;
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
   std::unordered_map<std::uint32_t, detail::thread_context> threads_;

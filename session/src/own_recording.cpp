@@ -94,3 +94,19 @@ void own_recording::flush() { ask(pool_, pool_.area().mailbox.flush, as_long_as_
 void own_recording::stop() { ask(pool_, pool_.area().mailbox.stop, as_long_as_the_disk_takes); }
 
 }  // namespace evtrace::inline v1::collect
+
+// Here, so that it is linked into every program that has a session. It takes no lock, because a
+// debugger may have stopped the program anywhere.
+extern "C" [[gnu::used, gnu::retain]] void evtrace_flush() noexcept {
+  using namespace evtrace;
+  const detail::process_block* const process = detail::this_process();
+  for (std::size_t index = 0; process != nullptr && index < detail::session_slots; ++index) {
+    const detail::session_slot* const slot = process->slot(index).slot;
+    const std::uint64_t id = slot != nullptr ? slot->id.load() : 0;
+    if (id == 0 || process->state->attached[index] == 0) continue;
+    if (const auto mapped = detail::pool_reference::to_session(*process, index, id)) {
+      const collect::pool shared{mapped->pool};
+      ask(shared, shared.area().mailbox.flush, std::chrono::seconds{10});
+    }
+  }
+}

@@ -18,6 +18,9 @@ class pool {
   /// Makes the pool and takes the collector's lock. With no folder it lives in anonymous memory.
   pool(const std::string& folder, std::uint64_t id, session_description description);
 
+  /// Borrows a mapping that a writer holds.
+  explicit pool(const detail::pool_view& mapped) : view_{mapped} {}
+
   /// Empty if the file is gone, or is no pool of this version.
   static std::optional<pool> open(const std::string& folder, std::uint64_t id);
 

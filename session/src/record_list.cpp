@@ -21,7 +21,16 @@ void record_list::add_manifest(const guid& provider, std::string_view manifest) 
 }
 
 void record_list::add_definition(const known_schema& schema) {
-  add_manifest(schema.provider, schema.manifest);
+  if (!schema.is_statement) {
+    add_manifest(schema.provider, schema.text);
+    return;
+  }
+  constexpr std::size_t piece = 3000;  // Fits the smallest buffer.
+  for (std::size_t at = 0; at < schema.text.size(); at += piece) {
+    const auto more = static_cast<std::uint8_t>(at + piece < schema.text.size());
+    add(model::session_event::message_format, more,
+        bytes_of(std::string_view{schema.text}.substr(at, piece)), '\0');
+  }
 }
 
 void record_list::add_session_manifest() {

@@ -66,7 +66,7 @@ std::uint64_t ring_snapshot::save(const std::string& path, bool overwrite) const
   front.add(model::session_event::snapshot_start, identity.anchor.filetime_of(complete_from),
             overwritten);
   for (const known_schema& schema : schemas) {
-    front.add_binding(schema);
+    if (!schema.is_statement) front.add_binding(schema);
     front.add_definition(schema);
   }
   for (const auto& record : front.records()) {

@@ -31,6 +31,7 @@ std::vector<std::string> unmatched_rules(const pool& shared, const session_filte
   for (const detail::filter_rule& rule : filter.rules) {
     std::vector<detail::provider_identity> named;
     for (const known_schema& schema : seen.schemas()) {
+      if (schema.is_statement) continue;
       if (const detail::provider_identity candidate{schema.bytes}; rule.names(candidate))
         named.push_back(candidate);
     }

@@ -30,3 +30,12 @@ must_not_compile(ReservedLevel declarations "INFO=.id=2,.level=evtrace::level{9}
 must_not_compile(ReservedKeyword declarations "INFO=.id=2,.keywords=1ULL<<44" "reserved value: keywords")
 must_not_compile(ReservedOpcode declarations [[INFO=.id=2,.opcode={"Mine",2}]] "reserved value: your own opcodes")
 must_not_compile(TaskWithTwoNames declarations [[INFO=.id=2,.task={"Save",1}]] "two names for one value")
+
+must_not_compile(TooFewArguments statements [[ARGUMENTS="%d %*d",1,2]] "needs more arguments")
+must_not_compile(TooManyArguments statements [[ARGUMENTS="%d",1,2]] "more arguments than the format")
+must_not_compile(TextForAnInteger statements [[ARGUMENTS="%d","one"]] "take an integer")
+must_not_compile(IntegerForAText statements [[ARGUMENTS="%s",1]] "takes a const char")
+must_not_compile(IntegerForAReal statements [[ARGUMENTS="%f",1]] "take a floating-point")
+must_not_compile(PercentN statements [[ARGUMENTS="%n",nullptr]] "%n is not supported")
+must_not_compile(UnknownConversion statements [[ARGUMENTS="%!WHAT!",1]] "unknown conversion")
+must_not_compile(UndeclaredKeyword statements "KEYWORDS=undeclared" "a named one must be in its provider")

@@ -12,7 +12,7 @@ std::string compare_with_baseline(const std::string& name, const std::string& xm
         {"decode", traces + name + ".etl", "--import", traces + "ClrEtwAll.man", "-o", output});
   const outcome result = run({"python3", SOURCE_DIR "/tests/reference/check_baseline.py",
                               traces + name + ".baseline.txt", "t.json", xml});
-return result.out + result.err;
+  return result.out + result.err;
 }
 
 TEST(ReferenceTraces, EachDecodesToTheRecordsAndTimesThatTheCheckerFinds) {
@@ -55,7 +55,7 @@ TEST(ReferenceTraces, EventsNewerThanTheirManifestStayBinary) {
 TEST(ReferenceTraces, TimesAndValuesAgreeWithTraceEvents) {
   EXPECT_EQ(compare_with_baseline("gcevents"), "34 events, 103 values\n");
   // By the fields, as this manifest misnumbers the inserts of its UserData, and XML follows those.
-EXPECT_EQ(compare_with_baseline("gcrundownevents", ""), "?\n");
+  EXPECT_EQ(compare_with_baseline("gcrundownevents", ""), "23 events, 154 values\n");
   EXPECT_EQ(compare_with_baseline("primitive-types"), "6 events, 75 values\n");
 }
 

@@ -36,7 +36,7 @@ class event_data {
   /// The elements of a span, view, array, string or vector.
   template <detail::plain_range T>
   explicit event_data(const T& range) noexcept
-      : event_data{std::span{range}.data(), std::span{range}.size_bytes()} {}
+      : event_data{std::data(range), std::size(range) * sizeof(*std::data(range))} {}
 
   template <class T>
     requires(detail::plain_value<T> ||

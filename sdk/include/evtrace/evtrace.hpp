@@ -10,4 +10,5 @@
 #include <evtrace/event_info.hpp>
 #include <evtrace/guid.hpp>
 #include <evtrace/hints.hpp>
+#include <evtrace/log.hpp>
 #include <evtrace/provider.hpp>

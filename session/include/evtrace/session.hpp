@@ -107,4 +107,12 @@ class session {
   std::unique_ptr<state, ender> state_;
 };
 
+/// Starts a write-through session for every provider of the process, which is closed at exit. Its
+/// file is $DEBUG_LOG, or debug.etl in the temporary folder, with a number added if that exists.
+/// Returns the path, or nothing after a failure. Later calls only return the same.
+std::string open_debug_log();
+
 }  // namespace evtrace::inline v1
+
+/// Puts all that the process has written on disk. For a debugger: `call (void) evtrace_flush()`.
+extern "C" [[gnu::visibility("default")]] void evtrace_flush() noexcept;

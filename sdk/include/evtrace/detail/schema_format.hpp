@@ -22,6 +22,8 @@ inline constexpr std::uint16_t schema_version = 1;
 
 enum class schema_kind : std::uint16_t {
   described_provider = 1,  ///< A provider section, then a section for each event.
+  statement,               ///< See log_statement.hpp.
+  stripped_statement,      ///< The same header, and then zeros.
 };
 
 enum class field_shape : std::uint8_t { single, fixed_array, counted_array };
@@ -36,11 +38,13 @@ struct [[gnu::packed]] schema_header {
 };
 static_assert(sizeof(schema_header) == 24);
 
+inline constexpr std::uint64_t hash_prime = 0x100000001B3;
+
 /// FNV-1a.
 constexpr std::uint64_t hash_bytes(const char* bytes, std::size_t size) {
   std::uint64_t hash = 0xCBF29CE484222325;
   for (std::size_t i = 0; i < size; ++i) {
-    hash = (hash ^ static_cast<unsigned char>(bytes[i])) * 0x100000001B3;
+    hash = (hash ^ static_cast<unsigned char>(bytes[i])) * hash_prime;
   }
   return hash;
 }

@@ -17,12 +17,13 @@ using generation_word = std::atomic<std::uint64_t>;
 /// Until the first event, points to a word that no site agrees with.
 EVTRACE_DETAIL_HIDDEN extern std::atomic<const generation_word*> current_generation;
 
-/// One type of event in one binary.
+/// One type of event, or one log statement, in one binary.
 struct site {
   /// The generation at which the filters were last evaluated, or-ed with the sessions that matched.
   std::atomic<std::uint64_t> verdict{0};
   std::uint64_t key = 0;
   const schema_header* provider = nullptr;
+  const schema_header* statement = nullptr;
   std::uint64_t keywords = 0;
   std::uint16_t id = 0;
   evtrace::level level{};

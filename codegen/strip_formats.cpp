@@ -1,0 +1,54 @@
+#include "strip_formats.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+
+#include "binary_schemas.hpp"
+#include "fail.hpp"
+#include "files.hpp"
+#include "statement_format.hpp"
+
+namespace evtrace::inline v1::codegen {
+
+std::size_t strip_formats(const std::string& binary, const std::string& folder) {
+  const mapping content{binary};
+  const sys::descriptor writable = open_file(binary, O_WRONLY);
+  std::vector<model::schema_view> statements = find_schemas(content.bytes());
+  if (statements.empty()) fail("{}: holds no evtrace provider", binary);
+  std::map<std::uint64_t, byte_view> by_hash;
+  for (const model::schema_view& schema : statements)
+    by_hash.emplace(std::uint64_t{schema.header.hash}, schema.bytes);
+  std::erase_if(statements, [](const model::schema_view& schema) {
+    return schema.header.kind != detail::schema_kind::statement;
+  });
+
+  std::error_code problem;
+  std::filesystem::create_directories(folder, problem);
+  if (problem) fail("{}: cannot create the folder: {}", folder, problem.message());
+  for (const model::schema_view& statement : statements) {
+    const auto owner = by_hash.find(model::provider_hash_of(statement));
+    if (owner == by_hash.end())
+      fail("{}: a log statement's provider is not in the binary; nothing was stripped", binary);
+    write_if_changed(
+        fmt::format("{}/{}.tmf", folder, to_string(model::message_id_of(statement.header.hash))),
+        model::tmf_text_of(statement, owner->second));
+  }
+  // The saved copies are about to be the only ones.
+  if (::syncfs(open_file(folder, O_RDONLY | O_DIRECTORY).get()) != 0)
+    fail_with_errno(folder, "write");
+
+  for (const model::schema_view& statement : statements) {
+    detail::schema_header header = statement.header;
+    header.kind = detail::schema_kind::stripped_statement;
+    std::vector<std::byte> blank(header.size);
+    std::memcpy(blank.data(), &header, sizeof header);
+    write_at(writable, static_cast<std::uint64_t>(statement.bytes.data() - content.bytes().data()),
+             blank, binary);
+  }
+  return statements.size();
+}
+
+}  // namespace evtrace::inline v1::codegen
