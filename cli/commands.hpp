@@ -21,6 +21,8 @@ std::function<int()> decode_command(command_line& line);
 std::function<int()> summary_command(command_line& line);
 int tracerpt_command(const arguments& words);
 std::function<int()> strip_command(command_line& line);
+std::function<int()> generate_command(command_line& line);
+std::function<int()> check_command(command_line& line);
 std::function<int()> manifest_command(command_line& line);
 
 }  // namespace evtrace::inline v1::cli

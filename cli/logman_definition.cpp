@@ -1,5 +1,6 @@
 #include "logman_definition.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "logman_plan.hpp"

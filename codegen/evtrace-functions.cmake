@@ -9,10 +9,11 @@ function(evtrace_detail_program result)
   endif()
 endfunction()
 
-# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name])
+# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name] [BASELINE released.man])
 # Writes the target's manifest, by default NAME.man beside it, whenever the target is linked.
+# With a baseline, the build fails if a released event has changed or gone.
 function(evtrace_add_manifest target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE;BASELINE" "")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "evtrace_add_manifest: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -25,6 +26,31 @@ function(evtrace_add_manifest target)
   evtrace_detail_program(program)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
+  if(arg_BASELINE)
+    get_filename_component(baseline ${arg_BASELINE} ABSOLUTE)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${baseline})
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND ${program} check ${arg_OUTPUT} --against ${baseline})
+  endif()
+endfunction()
+
+# evtrace_add_provider(target file.man [MC])
+# Generates file.hpp on the target's include path. MC adds mc.exe's EventWrite functions.
+function(evtrace_add_provider target manifest)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "MC" "" "")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "evtrace_add_provider: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  get_filename_component(manifest ${manifest} ABSOLUTE)
+  get_filename_component(name ${manifest} NAME_WLE)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_providers)
+  file(MAKE_DIRECTORY ${folder})
+  evtrace_detail_program(program)
+  add_custom_command(OUTPUT ${folder}/${name}.hpp VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND ${program} generate ${manifest} -o ${folder}/${name}.hpp $<$<BOOL:${arg_MC}>:--mc>
+    DEPENDS ${manifest} ${program})
+  target_sources(${target} PRIVATE ${folder}/${name}.hpp)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
 endfunction()
 
 # evtrace_strip_formats(target folder)

@@ -8,3 +8,5 @@ endforeach()
 add_executable(read_trace read_trace.cpp)
 target_link_libraries(read_trace PRIVATE evtrace::decoder)
 evtrace_warnings(read_trace)
+
+add_subdirectory(manifest_first)

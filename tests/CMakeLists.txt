@@ -49,6 +49,7 @@ target_compile_definitions(evtrace_tests PRIVATE
 target_link_libraries(evtrace_tests PRIVATE
   evtrace_session_internals evtrace_decoder_internals GTest::gmock)
 evtrace_warnings(evtrace_tests)
+evtrace_add_provider(evtrace_tests support/awkward.man MC)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   # Optimising GoogleTest's macros takes longer than running them.
   target_compile_options(evtrace_tests PRIVATE -Og)
@@ -58,6 +59,13 @@ if(EVTRACE_REFERENCE_DIR)
   file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)
   target_sources(evtrace_tests PRIVATE ${reference_sources})
   target_compile_definitions(evtrace_tests PRIVATE REFERENCE_DIR="${reference}")
+  file(GLOB manifests ${reference}/corpus/manifests/*.man ${reference}/corpus/descriptors/*.man)
+  foreach(manifest IN LISTS manifests ITEMS ${reference}/corpus/traces/ClrEtwAll.man)
+    get_filename_component(name ${manifest} NAME_WE)
+    toolchain_test(ReferenceHeaders.EveryEventComesBack.${name}
+      python3 ${CMAKE_CURRENT_SOURCE_DIR}/reference/round_trip.py ${manifest}
+      $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${compilers} ${sdk_flags})
+  endforeach()
 endif()
 gtest_discover_tests(evtrace_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

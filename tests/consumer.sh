@@ -1,5 +1,5 @@
 #!/bin/bash
-# A project outside the checkout builds and records, and its manifest follows a change.
+# A project outside the checkout builds and records, and its manifest follows a change, which a baseline refuses.
 # Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR
 set -euo pipefail
 way=$1 source=$2 build=$3
@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export EVTRACE_DIR=$work/run
 cp -r "$source/tests/consumer" app
-cp "$source/examples/hello.cpp" app
+cp -r "$source/examples/hello.cpp" "$source/examples/manifest_first" app
 
 if [[ $way == installed ]]; then
   cmake --install "$build" --prefix prefix >/dev/null
@@ -22,12 +22,17 @@ else
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
   evtrace=out/_deps/evtrace-build/bin/evtrace
   cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON
+    -DCMAKE_BUILD_TYPE=None
 fi
 cmake --build out
 out/app hello.etl
 "$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
+cp out/app.man released.man
 
 sed -i 's/std::string_view s1;/& int added;/; s/(n1, n2, s1)/(n1, n2, s1, added)/' app/hello.cpp
 cmake --build out
 grep 'name="added"' out/app.man
+
+cmake out -DBASELINE="$work/released.man"
+if cmake --build out >failed.log; then exit 1; fi
+grep 'has changed without a new version' failed.log

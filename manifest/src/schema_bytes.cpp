@@ -1,10 +1,12 @@
 #include "schema_bytes.hpp"
 
+#include <evtrace/detail/provider_schema.hpp>
 #include <evtrace/manifest.hpp>
 
 #include "described_provider.hpp"
 #include "fail.hpp"
 #include "provider_identity.hpp"
+#include "xml_reader.hpp"
 #include "xml_writer.hpp"
 
 namespace evtrace::inline v1 {
@@ -40,7 +42,32 @@ void require_known_version(const schema_view& schema) {
 
 provider provider_of(const schema_view& schema) {
   require_known_version(schema);
-  return read_described_provider(schema);
+  if (schema.header.kind != detail::schema_kind::manifest_provider)
+    return read_described_provider(schema);
+  return parse_manifest(as_text(schema.sections.back()), "the schema").providers.front();
+}
+
+made_schema schema_with_manifest(const provider& owner) {
+  keywords declared;
+  for (const named_value& keyword : owner.keywords)
+    declared |= {keyword.name.c_str(), keyword.value};
+  const std::string id = to_string(owner.id);
+  const provider_info info{.name = owner.name, .guid = id, .eventsource_conventions = false};
+  detail::section_builder measured;
+  detail::describe_provider(measured, info, declared);
+  std::string identity(measured.size(), '\0');
+  detail::section_builder filled{identity.data()};
+  detail::describe_provider(filled, info, declared);
+
+  made_schema schema;
+  for (const std::string& section : {identity, write_manifest({&owner, 1}, "")}) {
+    const auto size =
+        std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(section.size()));
+    schema.body.append(size.begin(), size.end()).append(section);
+    schema.hash =
+        detail::combine_hash(schema.hash, detail::hash_bytes(section.data(), section.size()));
+  }
+  return schema;
 }
 
 }  // namespace model

@@ -27,7 +27,7 @@ constexpr bool is_bookkeeping(std::uint16_t id) {
 /// In the order of detail::loss_cause.
 inline constexpr auto loss_cause_names =
     std::to_array<std::string_view>({"pool_full", "too_large", "nested_too_deep", "not_attached",
-                                     "damaged", "unfinished", "not_written"});
+                                     "damaged", "unfinished", "not_written", "refused"});
 
 const provider& session_provider();
 

@@ -1,5 +1,6 @@
 #include "statement_format.hpp"
 
+#include <algorithm>
 #include <evtrace/detail/log_statement.hpp>
 
 #include "fail.hpp"

@@ -32,9 +32,10 @@ enum class loss_cause : std::uint8_t {
   not_attached,
   damaged,
   unfinished,
-  not_written
+  not_written,
+  refused
 };
-inline constexpr std::size_t loss_causes = 7;
+inline constexpr std::size_t loss_causes = 8;
 
 struct loss_counter {
   std::atomic<std::uint64_t> count;

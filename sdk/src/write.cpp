@@ -142,7 +142,7 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   if (pool == nullptr) {
     ++session->not_attached;
   } else if (payload_size > pool->largest_payload()) {
-    count_loss(*pool, loss_cause::too_large);
+    count_loss(*pool, payload_size < refused_size ? loss_cause::too_large : loss_cause::refused);
   } else if (door.make_room(*pool, payload_size, related_activity)) {
     return way;
   } else {

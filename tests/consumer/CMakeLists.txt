@@ -11,4 +11,6 @@ endif()
 
 add_executable(app hello.cpp)
 target_link_libraries(app PRIVATE evtrace::session)
-evtrace_add_manifest(app)
+evtrace_add_manifest(app BASELINE ${BASELINE})
+
+add_subdirectory(manifest_first)

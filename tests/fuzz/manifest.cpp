@@ -1,14 +1,19 @@
 // The input is a manifest. Events of its first provider are then decoded, with its own bytes as
 // payloads.
 
+#include "cpp_header.hpp"
 #include "decoding.hpp"
 #include "trace_builder.hpp"
+#include "validate.hpp"
 #include "xml_writer.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace evtrace;
   const std::string text{reinterpret_cast<const char*>(data), size};
-  const model::manifest file = model::parse_manifest(text, "fuzz");
+  model::manifest file = model::parse_manifest(text, "fuzz");
+  model::validate(file);
+  if (std::ranges::none_of(file.found.all, &model::finding::is_error))
+    codegen::cpp_header(file.providers, true);
   for (const model::finding& mistake : file.found.all) std::ignore = file.locate(mistake.at);
   model::write_manifest(file.providers, "");
   const model::provider& owner = file.providers[0];

@@ -31,6 +31,18 @@ struct port {
   std::uint16_t value;
 };
 
+/// Windows' SYSTEMTIME.
+struct system_time {
+  std::uint16_t year = 0;
+  std::uint16_t month = 0;
+  std::uint16_t weekday = 0;
+  std::uint16_t day = 0;
+  std::uint16_t hour = 0;
+  std::uint16_t minute = 0;
+  std::uint16_t second = 0;
+  std::uint16_t millisecond = 0;
+};
+
 /// An address in the program's code.
 struct code_pointer {
   constexpr code_pointer(const void* code = nullptr) : address{code} {}

@@ -35,10 +35,11 @@ struct loss_counts {
   std::uint64_t damaged = 0;
   std::uint64_t unfinished = 0;
   std::uint64_t not_written = 0;
+  std::uint64_t refused = 0;
 
   [[nodiscard]] std::uint64_t total() const noexcept {
     return pool_full + too_large + nested_too_deep + not_attached + damaged + unfinished +
-           not_written;
+           not_written + refused;
   }
 };
 

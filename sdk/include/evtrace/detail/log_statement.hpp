@@ -136,7 +136,9 @@ struct statement<Provider, Place, false, argument_types<Args...>> {
 
 template <class Provider, class... Events>
 consteval std::uint64_t declared_mask(const provider<Provider, Events...>* /*base*/) {
-  return provider_source<Provider, Events...>::declared.mask();
+  return all_keywords(Provider::info.keywords,
+                      std::array<const event_info*, sizeof...(Events)>{&Events::info...})
+      .mask();
 }
 
 /// A keyword's name reaches filters through its provider, so that must know it.

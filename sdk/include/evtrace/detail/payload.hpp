@@ -9,6 +9,9 @@
 // copies.
 namespace evtrace::inline v1::detail {
 
+/// The size of a part that would not match its template. No sum of real parts reaches it.
+inline constexpr std::size_t refused_size = std::size_t{1} << 48;
+
 template <std::size_t Width>
 EVTRACE_DETAIL_INLINE void copy_both_ends(std::byte* to, const std::byte* from, std::size_t size) {
   std::memcpy(to, from, Width);

@@ -62,6 +62,8 @@ struct scalar<double> : stored_as<in_type::float64> {};
 template <>
 struct scalar<guid> : stored_as<in_type::guid> {};
 template <>
+struct scalar<system_time> : stored_as<in_type::systemtime> {};
+template <>
 struct scalar<ipv4> : stored_as<in_type::uint32, out_type::ipv4> {};
 template <>
 struct scalar<ipv6> : stored_as<in_type::binary, out_type::ipv6> {};

@@ -24,6 +24,7 @@ enum class schema_kind : std::uint16_t {
   described_provider = 1,  ///< A provider section, then a section for each event.
   statement,               ///< See log_statement.hpp.
   stripped_statement,      ///< The same header, and then zeros.
+  manifest_provider,       ///< A provider section, then one with the XML manifest.
 };
 
 enum class field_shape : std::uint8_t { single, fixed_array, counted_array };
