@@ -52,6 +52,8 @@ void trace_inputs::declare(command_line& line) {
               "A manifest for events whose trace does not carry one");
   line.values("--tmf", "PATH", sources.formats,
               "A .tmf file, or a folder of them, for log messages whose trace has no formats");
+  line.values("--symbols", "FOLDER", sources.symbols,
+              "Where to look for binaries and debug files, by build id");
   line.flag("--ignore-embedded", ignore_embedded,
             "Do not use the manifests and formats that the traces carry");
   filter.declare(line);

@@ -7,6 +7,27 @@
 
 namespace evtrace::inline v1::cli {
 
+namespace {
+
+void set_event_ids(detail::filter_rule& rule, const std::vector<std::uint64_t>& ids) {
+  if (ids.size() > rule.event_ids.size())
+    throw usage_error{"a trace session takes at most 64 event ids"};
+  std::ranges::transform(ids, rule.event_ids.begin(),
+                         [](std::uint64_t id) { return static_cast<std::uint16_t>(id); });
+  rule.event_id_count = static_cast<std::uint16_t>(ids.size());
+}
+
+detail::filter_rule stack_rule(const std::string& spec) {
+  const std::size_t colon = spec.find(':');
+  detail::filter_rule rule = make_rule(spec.substr(0, colon), "", "");
+  rule.stack = 1;
+  if (colon != std::string::npos)
+    set_event_ids(rule, to_numbers("--stacks-for", {spec.substr(colon + 1)}, UINT16_MAX));
+  return rule;
+}
+
+}  // namespace
+
 void filter_arguments::declare(command_line& line) {
   line.values("-p,--provider", "SPEC", providers,
               "PROVIDER[:KEYWORDS[:LEVEL]]; the provider is a name, a pattern with * or a GUID");
@@ -14,6 +35,8 @@ void filter_arguments::declare(command_line& line) {
   line.values("--event", "ID,...", events, "Only events with these ids");
   line.values("--exclude-event", "ID,...", excluded_events, "No events with these ids");
   line.values("--pid", "PID,...", processes, "Only these processes, or 'all'");
+  line.flag("--stacks", stacks, "Add the call stack to every typed event");
+  line.values("--stacks-for", "PROVIDER[:ID,...]", stacks_for, "Add it only to these");
 }
 
 void filter_arguments::apply(collect::session_filter& filter, bool add) const {
@@ -24,18 +47,17 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   const auto refine = [&](detail::filter_rule& rule) {
     if (!all_keywords.empty())
       rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
-    if (ids.empty()) return;
-    if (ids.size() > rule.event_ids.size())
-      throw usage_error{"a trace session takes at most 64 event ids"};
-    std::ranges::transform(ids, rule.event_ids.begin(),
-                           [](std::uint64_t id) { return static_cast<std::uint16_t>(id); });
-    rule.event_id_count = static_cast<std::uint16_t>(ids.size());
+    if (ids.empty() || rule.stack != 0) return;
+    set_event_ids(rule, ids);
     rule.exclude_event_ids = events.empty() ? 1 : 0;
   };
   std::vector<detail::filter_rule> given;
   std::ranges::transform(providers, std::back_inserter(given), parse_spec);
   std::ranges::for_each(given.empty() ? filter.rules : given, refine);
-  if (!given.empty() && !add) filter.rules.clear();
+  if (!given.empty() && !add)
+    std::erase_if(filter.rules, [](const detail::filter_rule& rule) { return rule.stack == 0; });
+  for (const std::string& spec : stacks ? arguments{"*"} : stacks_for)
+    given.push_back(stack_rule(spec));
   for (const detail::filter_rule& rule : given) collect::remove_rules_like(filter, rule);
   filter.rules.insert(filter.rules.end(), given.begin(), given.end());
 
@@ -80,6 +102,7 @@ void recording_arguments::declare(command_line& line) {
              "How often the file is brought up to date (default 1s; 0: only when asked)");
   line.flag("--write-through", switches.write_through,
             "Make each write pass the device's cache too (O_DSYNC)");
+  line.flag("--compress", switches.compress, "Write compressed buffers, which is also faster");
   line.flag("--self-describing", switches.self_describing,
             "Add TraceLogging metadata to each event, so that ETW tools need no manifest");
   line.value("--max-size", "SIZE", max_size, "Stop when the file is this large");

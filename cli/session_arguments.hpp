@@ -12,6 +12,8 @@ struct filter_arguments {
   arguments events;
   arguments excluded_events;
   arguments processes;
+  bool stacks = false;
+  arguments stacks_for;
 
   void declare(command_line& line);
 

@@ -40,7 +40,8 @@ std::vector<std::string> warnings_of(const collect::registry& table, const colle
 std::vector<std::string> rule_texts(const collect::session_filter& filter) {
   std::vector<std::string> texts;
   for (const detail::filter_rule& rule : filter.rules) {
-    std::string& text = texts.emplace_back(collect::spec_of(rule));
+    std::string& text =
+        texts.emplace_back((rule.stack != 0 ? "stacks for " : "") + collect::spec_of(rule));
     if (rule.all_keywords != 0) text += fmt::format(" --all-keywords {:#x}", rule.all_keywords);
     const auto ids = std::span{rule.event_ids}.first(
         std::min<std::size_t>(rule.event_id_count, rule.event_ids.size()));

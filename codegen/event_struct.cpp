@@ -146,8 +146,7 @@ class struct_writer {
                          body(list.structs[index], "item.", indent + "  "), indent, value);
     }
     const bool is_text = item.in == in_type::ansi_string || item.in == in_type::unicode_string;
-    if (item.in == in_type::sid && !item.length.in_field())
-      return fmt::format("Wire::sid({})", value);
+    if (item.in == in_type::sid && !item.length) return fmt::format("Wire::sid({})", value);
     if (takes_length(item)) {
       return fmt::format("Wire::{}({}, {})",
                          is_text && !item.length.in_field() ? "padded" : "exactly", value,

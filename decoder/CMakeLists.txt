@@ -1,1 +1,1 @@
-evtrace_component(decoder USES manifest etl)
+evtrace_component(decoder USES manifest etl LIBRARIES dw elf)

@@ -70,8 +70,17 @@ std::size_t file_writer::stage(byte_view records, std::uint64_t ticks, bool last
   header.logger_id = 1;
   header.state = buffer_header::xpress_state;
   header.flags = buffer_header::wide_processor_index | (last ? buffer_header::flush_marker : 0);
-  put(target.data(), header, records);
-  std::ranges::fill(target.subspan(header.used), filler);
+  if (!identity_.compressed) {
+    put(target.data(), header, records);
+    std::ranges::fill(target.subspan(header.used), filler);
+    return header.size;
+  }
+  // The compressor may run past `target`, for which the batch has room. What grew is stored as it
+  // was.
+  const std::size_t packed = compressor_.compress(records, target.data() + sizeof header);
+  header.size = static_cast<std::uint32_t>(sizeof header + std::min(packed, records.size()));
+  if (packed < records.size()) header.flags |= buffer_header::compressed;
+  put(target.data(), header, packed < records.size() ? byte_view{} : records);
   return header.size;
 }
 
@@ -82,8 +91,10 @@ void file_writer::add(byte_view records, std::uint64_t ticks) {
 }
 
 void file_writer::commit(buffer& open, const commit_request& request, completion done) {
-  if (request.kind == commit_kind::close && !open.empty()) {
-    staged_ += stage(open.records(), request.ticks, true);
+  // A compressed buffer cannot grow in place, and has no filler to save.
+  const bool closing = request.kind == commit_kind::close;
+  if ((closing || identity_.compressed) && !open.empty()) {
+    staged_ += stage(open.records(), request.ticks, closing);
     ++buffers_;
     open.clear();
   }

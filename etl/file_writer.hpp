@@ -5,6 +5,7 @@
 #include "buffer.hpp"
 #include "direct_file.hpp"
 #include "logfile_header.hpp"
+#include "record_compressor.hpp"
 #include "worker.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -78,6 +79,7 @@ class file_writer {
   std::uint64_t base_ = 0;  ///< The file offset of filling_.
   std::size_t staged_ = 0;
   std::uint64_t buffers_ = 1;
+  record_compressor compressor_;
 
   // The writing thread's.
   file_position written_;

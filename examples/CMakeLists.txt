@@ -10,3 +10,10 @@ target_link_libraries(read_trace PRIVATE evtrace::decoder)
 evtrace_warnings(read_trace)
 
 add_subdirectory(manifest_first)
+
+if(TARGET evtrace::watch)
+  add_executable(corruption corruption.cpp)
+  target_link_libraries(corruption PRIVATE evtrace::watch)
+  target_compile_options(corruption PRIVATE -g)
+  evtrace_warnings(corruption)
+endif()

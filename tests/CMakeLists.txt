@@ -47,7 +47,7 @@ target_include_directories(evtrace_tests PRIVATE support)
 target_compile_definitions(evtrace_tests PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(evtrace_tests PRIVATE
-  evtrace_session_internals evtrace_decoder_internals GTest::gmock)
+  evtrace_session_internals evtrace_decoder_internals evtrace_watch_internals GTest::gmock)
 evtrace_warnings(evtrace_tests)
 evtrace_add_provider(evtrace_tests support/awkward.man MC)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -85,6 +85,8 @@ foreach(compiler IN LISTS compilers)
       $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${compiler} ${sdk_flags} -${optimisation})
   endforeach()
 endforeach()
+toolchain_test(Stacks.AgreeWithLlvmSymbolizer ${CMAKE_CURRENT_SOURCE_DIR}/stacks.sh
+  $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${EVTRACE_GCC} ${sdk_flags})
 foreach(way installed fetched)
   toolchain_test(Package.WorksWhen.${way} ${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh
     ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

@@ -11,7 +11,13 @@ cp -r "$source/tests/consumer" app
 cp -r "$source/examples/hello.cpp" "$source/examples/manifest_first" app
 
 if [[ $way == installed ]]; then
-  cmake --install "$build" --prefix prefix >/dev/null
+  cpack --config "$build/CPackConfig.cmake" -B packages
+  tar -tf packages/*.tar.gz | grep bin/evtrace
+  dpkg-deb -x packages/*.deb unpacked
+  mv unpacked/usr prefix
+  read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)") pkg-config --cflags --libs evtrace-session)
+  g++ -std=c++20 app/hello.cpp "${flags[@]}" -o by_pkg_config
+  ./by_pkg_config by_pkg_config.etl
   evtrace=prefix/bin/evtrace
   cmake -S app -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
 else

@@ -83,7 +83,8 @@ TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
   std::mt19937 random{7};
   for (int round = 0; round < 100; ++round) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--flush-period", "1ms",
-                 "--buffer-size", "8K", "--buffers", "512"});
+                 "--buffer-size", "8K", "--buffers", "512",
+                 round % 2 == 0 ? "--compress" : "--overwrite"});
     const pid_t collector = collector_of("s");
     child program{{"writer", "pause", "count", "30000"}};
     program.await("paused");
@@ -99,7 +100,7 @@ TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
     const numbered_trace recovered = read_numbered({"t.etl"});
     ASSERT_TRUE(recovered.events == 30000 && recovered.is_unbroken(0) && recovered.torn == 0)
         << round;
-    if (round % 20 == 0) expect_valid("t.etl");
+    if (round % 25 == 0) expect_valid("t.etl");
   }
   EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
 }

@@ -98,6 +98,7 @@ class csv_output final : public event_output {
     }
     if (!event.undecoded.empty())
       (object_ << (any ? "," : "") << R"("payload":")").hex_bytes(event.undecoded) << '"';
+    append_json_stack(object_, event, object_.size() > 1);
     append_quoted(out << ',', (object_ << '}').view());
   }
 
@@ -113,6 +114,7 @@ class csv_output final : public event_output {
       }
     }
     if (!event.undecoded.empty()) (out << ",0x").hex_bytes(event.undecoded);
+    for (const stack_frame& call : event.stack) append_text_cell(out << ',', call.text());
     if (event.top_level.empty() && event.undecoded.empty() && event.schema->wpp == nullptr)
       out << ',';
   }

@@ -3,6 +3,7 @@
 #include "event_schema.hpp"
 #include "payload.hpp"
 #include "record_merger.hpp"
+#include "stack_frame.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -13,6 +14,7 @@ struct decoded_event : model::payload_values {
   const etl::located_record* record = nullptr;
   const event_schema* schema = nullptr;
   guid provider{};
+  std::vector<stack_frame> stack{};
   std::string_view process_name{};
   std::string_view thread_name{};
   std::uint32_t milliseconds_per_cpu_tick = 0;

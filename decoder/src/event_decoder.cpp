@@ -30,7 +30,8 @@ std::string list_of(const std::vector<std::string>& items) {
 event_decoder::event_decoder(const schema_sources& sources, diagnostics tell, locator describe)
     : tell_{std::move(tell)},
       describe_{std::move(describe)},
-      use_embedded_{sources.embedded_manifests} {
+      use_embedded_{sources.embedded_manifests},
+      symbols_{sources.symbols, tell_} {
   for (const std::string& path : sources.manifests) {
     model::manifest file = model::read_manifest(path);
     const auto& found = file.found.all;
@@ -60,6 +61,9 @@ decoded_event& event_decoder::decode(const etl::located_record& record) {
   if (schema.bookkeeping || schema.origin == schema_origin::classic) [[unlikely]]
     learn();
   names_.fill_in(event_);
+  event_.stack.clear();
+  if (schema.has_code_pointers || !record.items.empty()) [[unlikely]]
+    symbols_.resolve(event_);
   return event_;
 }
 
@@ -145,16 +149,18 @@ void event_decoder::learn() {
       event_.provider != model::session_provider_id)
     return;
   names_.learn(event_);
-  if (event_.schema->bookkeeping &&
-      event_.header().id == static_cast<std::uint16_t>(model::session_event::schema_binding)) {
+  const auto is = [&](model::session_event id) {
+    return event_.schema->bookkeeping && event_.header().id == static_cast<std::uint16_t>(id);
+  };
+  if (is(model::session_event::schema_binding)) {
     byte_reader payload{event_.record->payload};
     const auto provider = payload.read<guid>();
     manifests_.bind(*event_.record, provider, payload.read<std::uint64_t>());
-  }
-  if (event_.schema->bookkeeping &&
-      event_.header().id == static_cast<std::uint16_t>(model::session_event::message_format) &&
-      event_.top_level.size() == 2 && use_embedded_) {
+  } else if (is(model::session_event::message_format) && event_.top_level.size() == 2 &&
+             use_embedded_) {
     formats_.add_piece(as_text(event_.field(1).bytes), event_.field(0).bits() != 0);
+  } else if (is(model::session_event::module_load)) {
+    symbols_.learn(event_);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "decoded_event.hpp"
 #include "manifest_store.hpp"
 #include "name_table.hpp"
+#include "symbolizer.hpp"
 #include "tracelogging_schemas.hpp"
 #include "wpp_formats.hpp"
 
@@ -12,6 +13,7 @@ namespace evtrace::inline v1::decode {
 struct schema_sources {
   std::vector<std::string> manifests{};
   std::vector<std::string> formats{};  ///< .tmf files, or folders of them.
+  std::vector<std::string> symbols{};  ///< Folders of binaries and debug files.
   bool embedded_manifests = true;
 };
 
@@ -54,6 +56,7 @@ class event_decoder {
   tracelogging_schemas tracelogging_{arena_};
   wpp_formats formats_{arena_, tell_};
   name_table names_;
+  symbolizer symbols_;
   std::function<void()> on_first_miss_;
   etl::located_record statement_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;

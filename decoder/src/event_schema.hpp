@@ -29,6 +29,7 @@ struct event_schema {
 
   std::vector<model::field> fields{};
   std::span<const model::value_map> maps{};
+  bool has_code_pointers = false;
   bool fields_known = true;  ///< If not, the payload is shown as bytes.
   message_template message{};
   message_template user_data{};
@@ -55,6 +56,7 @@ class schema_arena {
     if (full()) return unknown();
     schema.serial = schemas_.size();
     fields_ += weight(schema.fields);
+    schema.has_code_pointers = has_code_pointers(schema.fields);
     return schemas_.emplace_back(std::move(schema));
   }
 
@@ -63,6 +65,13 @@ class schema_arena {
     std::size_t total = fields.size();
     for (const model::field& next : fields) total += weight(next.members);
     return total;
+  }
+
+  static bool has_code_pointers(const std::vector<model::field>& fields) {
+    for (const model::field& next : fields) {
+      if (next.out == out_type::code_pointer || has_code_pointers(next.members)) return true;
+    }
+    return false;
   }
 
   std::deque<event_schema> schemas_;

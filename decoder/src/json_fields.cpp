@@ -33,6 +33,22 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
 
 }  // namespace
 
+void append_json_stack(text_buffer& out, const decoded_event& event, bool follows) {
+  if (event.stack.empty()) return;
+  out << (follows ? "," : "") << R"("stack":[)";
+  for (const stack_frame& call : event.stack) {
+    (out << (&call != event.stack.data() ? "," : "") << R"({"address":")").hex(call.address) << '"';
+    if (!call.module.empty())
+      (out << R"(,"module":)" << json_string{call.module} << R"(,"offset":")").hex(call.offset)
+          << '"';
+    if (!call.function.empty()) out << R"(,"function":)" << json_string{call.function};
+    if (!call.file.empty())
+      out << R"(,"file":)" << json_string{call.file} << R"(,"line":)" << call.line;
+    out << (call.inlined ? R"(,"inlined":true})" : "}");
+  }
+  out << ']';
+}
+
 std::vector<std::string> json_keys(const event_schema& schema) {
   std::vector<std::string> keys;
   unique_names names;

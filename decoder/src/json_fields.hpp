@@ -11,4 +11,7 @@ std::vector<std::string> json_keys(const event_schema& schema);
 bool append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values);
 
+/// The member "stack", after a comma if `follows`, if the event has one.
+void append_json_stack(text_buffer& out, const decoded_event& event, bool follows);
+
 }  // namespace evtrace::inline v1::decode

@@ -105,6 +105,7 @@ class perfetto_output final : public event_output {
       details_ << R"(,"message":)" << json_string{values_.message(event)};
     if (event.header().activity != guid{})
       details_ << R"(,"activity":")" << event.header().activity << '"';
+    append_json_stack(details_, event, true);
     if (!event.undecoded.empty()) (details_ << R"(,"payload":")").hex_bytes(event.undecoded) << '"';
     return std::string{(details_ << '}').view()};
   }

@@ -56,6 +56,8 @@ class text_output final : public event_output {
     if (event.header().activity != guid{}) out << activity_label_ << event.header().activity;
     if (const auto related = event.related_activity()) out << related_label_ << *related;
     out << '\n';
+    for (const stack_frame& call : event.stack)
+      out << "    " << terminal_text{call.text()} << (call.inlined ? " (inlined)\n" : "\n");
   }
 
  private:

@@ -31,6 +31,12 @@ std::chrono::system_clock::time_point trace_event::time() const {
       std::chrono::nanoseconds{decode::unix_nanoseconds(event_->record->time)}};
 }
 
+std::vector<std::string> trace_event::stack() const {
+  std::vector<std::string> lines;
+  std::ranges::transform(event_->stack, std::back_inserter(lines), &decode::stack_frame::text);
+  return lines;
+}
+
 std::vector<event_field> trace_event::fields() const {
   std::vector<event_field> all;
   all.reserve(event_->top_level.size());
@@ -52,7 +58,7 @@ struct trace_reader::state {
   state(std::span<const std::string> paths, const reader_options& options)
       : bookkeeping{options.bookkeeping},
         stream{{paths.begin(), paths.end()},
-               {options.manifests, options.formats},
+               {options.manifests, options.formats, options.symbols},
                {[this](const std::string& text) { damage.push_back(text); },
                 [this](const std::string& text) { warnings.push_back(text); }}} {}
 

@@ -64,7 +64,7 @@ void append_real(text_buffer& out, Real number) {
 }  // namespace
 
 value_kind kind_of(const model::field& field) {
-  if (field.map || is_string(field)) return value_kind::text;
+  if (field.map || is_string(field) || field.out == out_type::code_pointer) return value_kind::text;
   if (field.in == in_type::boolean || (is_number(field) && field.out == out_type::boolean))
     return value_kind::boolean;
   if (field.in == in_type::float32 || field.in == in_type::float64) return value_kind::real;
@@ -143,6 +143,7 @@ void value_formatter::append_integer(const field_value& value) {
     append_other(value);
   } else if (is_hexadecimal(field)) {
     scalar_.hex(value.unsigned_bits());
+    if (value.note != nullptr && !value.note->empty()) scalar_ << ' ' << *value.note;
   } else if (model::is_signed(field.in) || field.out == out_type::signed_integer) {
     scalar_ << static_cast<std::int64_t>(value.bits());
   } else {

@@ -104,6 +104,8 @@ class xml_output final : public event_output {
     out << frame.after_message;
     if (event.schema->origin == schema_origin::classic) [[unlikely]]
       write_class(out, event);
+    if (!event.stack.empty()) [[unlikely]]
+      write_stack(out, event);
     out << "</Event>\n";
   }
 
@@ -231,6 +233,20 @@ class xml_output final : public event_output {
       }
     }
     out << "\n\t</UserData>\n";
+  }
+
+  static void write_stack(text_buffer& out, const decoded_event& event) {
+    out << "\t<Stack xmlns=\"urn:evtrace\">\n";
+    for (const stack_frame& call : event.stack) {
+      (out << "\t\t<Frame Address=\"").hex(call.address);
+      if (!call.module.empty())
+        (out << "\" Module=\"" << xml_text{call.module} << "\" Offset=\"").hex(call.offset);
+      if (!call.function.empty()) out << "\" Function=\"" << xml_text{call.function};
+      if (!call.file.empty())
+        out << "\" File=\"" << xml_text{call.file} << "\" Line=\"" << call.line;
+      out << (call.inlined ? "\" Inlined=\"true\" />\n" : "\" />\n");
+    }
+    out << "\t</Stack>\n";
   }
 
   static void write_class(text_buffer& out, const decoded_event& event) {

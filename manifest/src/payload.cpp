@@ -118,8 +118,7 @@ class payload_reader {
       case in_type::counted_ansi_string:
       case in_type::counted_binary: return bytes_.counted_bytes();
       case in_type::pointer: return bytes_.bytes(pointer_size_);
-      case in_type::sid:
-        return item.length.in_field() ? take_sized(item, first_sibling, 1) : take_sid();
+      case in_type::sid: return item.length ? take_sized(item, first_sibling, 1) : take_sid();
       case in_type::binary:
         if (item.length) return take_sized(item, first_sibling, 1);
         return bytes_.bytes(item.out == out_type::ipv6 ? 16 : bytes_.rest().size());

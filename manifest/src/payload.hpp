@@ -14,6 +14,7 @@ struct field_value {
   byte_view bytes{};  ///< A scalar's, without its count or terminator.
   std::uint32_t descendants = 0;
   shape form = shape::scalar;
+  const std::string* note = nullptr;  ///< What a code pointer points to.
 
   /// The bytes as an integer, sign-extended if its type is signed.
   [[nodiscard]] std::uint64_t bits() const {

@@ -40,6 +40,12 @@ provider make_session_provider() {
       {{"CompleteFrom", in_type::filetime}, {"Overwritten", in_type::uint64}});
   add(session_event::message_format, "MessageFormat", "",
       {{"More", in_type::uint8}, {"Text", in_type::ansi_string, out_type::utf8}});
+  add(session_event::module_load, "ModuleLoad", "",
+      {{"Start", in_type::uint64, out_type::hex},
+       {"Size", in_type::uint64},
+       {"LoadBias", in_type::uint64, out_type::hex},
+       {"BuildId", in_type::ansi_string},
+       {"Path", in_type::ansi_string, out_type::utf8}});
   findings none;
   resolve(result, none);
   return result;

@@ -16,6 +16,7 @@ enum class session_event : std::uint8_t {
   events_lost,
   snapshot_start,
   message_format,
+  module_load,
 };
 
 /// Whether the event only helps to decode others.

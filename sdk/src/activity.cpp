@@ -28,10 +28,7 @@ guid detail::exchange_activity(const guid& id) noexcept {
   // Raised last, so that what a signal handler states in between is stated again.
   compiler_fence();
   ++thread->activity_serial;
-  // The slow path states the change, so that the fast one need not look for it.
-  for (session_set rest = thread->lanes_in_use; rest != 0; rest &= rest - 1) {
-    thread->lanes[0][static_cast<std::size_t>(std::countr_zero(rest))].limit = 0;
-  }
+  leave_fast_path(*thread);
   return previous;
 }
 

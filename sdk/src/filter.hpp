@@ -21,7 +21,8 @@ struct filter_rule {
   std::uint16_t event_id_count = 0;
   std::uint8_t exclude_event_ids = 0;
   std::uint8_t level = 0;
-  std::uint32_t reserved = 0;
+  std::uint32_t stack = 0;  ///< Nonzero: a rule of this kind enables nothing, but adds the stack to
+                            ///< what others enable.
 
   [[nodiscard]] bool names(const provider_identity& candidate) const noexcept;
 

@@ -62,13 +62,20 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
   if (!head.admits(process_id)) return interest::none;
   const provider_identity owner{bytes_of(*where.provider)};
   interest found = interest::none;
+  bool stack = false;
   for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
     const filter_rule rule = filter.rules[i].load();
     if (!rule.names(owner)) continue;
-    if (rule.enables(owner, where)) return interest::event;
-    found = interest::provider_only;
+    const bool enabled = rule.enables(owner, where);
+    if (rule.stack != 0) {
+      stack = stack || enabled;
+    } else {
+      found = std::max(found, enabled ? interest::event : interest::provider_only);
+    }
   }
-  return found;
+  return found == interest::event && stack && where.statement == nullptr
+             ? interest::event_with_stack
+             : found;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace evtrace::inline v1::detail {
 
-enum class interest : std::uint8_t { none, provider_only, event };
+enum class interest : std::uint8_t { none, provider_only, event, event_with_stack };
 
 /// Set by `evtrace record` for its command: the ids of its sessions, in hex, separated by commas.
 inline constexpr const char* recording_variable = "EVTRACE_RECORDING";

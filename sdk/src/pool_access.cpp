@@ -9,6 +9,8 @@
 namespace evtrace::inline v1::detail {
 namespace {
 
+constexpr std::size_t most_probes = 256;
+
 /// Processes that race to store one schema write the same words to the same place.
 bool fill_schema_entry(pool_front& front, schema_entry& entry, byte_view schema) {
   const auto words = static_cast<std::uint32_t>((schema.size() + 7) / 8);
@@ -64,7 +66,6 @@ bool try_claim_chunk(const pool_view& pool, lane& way) {
 }  // namespace
 
 bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
-  constexpr std::size_t most_probes = 256;
   pool_front& front = pool.front();
   const std::uint64_t hash = byte_reader{schema}.read<schema_header>().hash;
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
@@ -72,6 +73,16 @@ bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
     std::uint64_t found = entry.hash.load();
     if (found == 0 && entry.hash.compare_exchange_strong(found, hash)) found = hash;
     if (found == hash) return entry.size.load() != 0 || fill_schema_entry(front, entry, schema);
+  }
+  return false;
+}
+
+bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept {
+  for (std::size_t probe = 0; probe < most_probes; ++probe) {
+    const schema_entry& entry =
+        pool.front().schema_index[(schema_hash + probe) % schema_index_size];
+    const std::uint64_t found = entry.hash.load();
+    if (found == 0 || found == schema_hash) return found != 0 && entry.size.load() != 0;
   }
   return false;
 }

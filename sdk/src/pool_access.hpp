@@ -10,6 +10,8 @@ namespace evtrace::inline v1::detail {
 /// Stores a schema unless an equal one is there. False if there is no room.
 bool publish_schema(const pool_view& pool, byte_view schema) noexcept;
 
+bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept;
+
 /// Null if all are taken.
 seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept;
 

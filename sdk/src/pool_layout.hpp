@@ -90,6 +90,31 @@ inline constexpr std::uint64_t activity_key = 2 << 16;  ///< A guid.
 inline constexpr std::uint64_t related_activity_key = 3
                                                       << 16;  ///< A guid, for the next event only.
 
+/// For the next event only: code_counts, then that many of module_place, then of u64 return
+/// address.
+inline constexpr std::uint64_t code_key = 4 << 16;
+
+inline constexpr std::size_t most_frames = 96;
+inline constexpr std::size_t most_modules = 16;
+
+struct module_place {
+  std::uint64_t schema_hash;
+  std::uint64_t load_bias;
+  std::uint64_t start;
+  std::uint64_t size;
+
+  friend bool operator==(const module_place&, const module_place&) = default;
+};
+
+struct code_counts {
+  std::uint8_t modules;
+  std::uint8_t frames;
+
+  [[nodiscard]] std::size_t size() const {
+    return sizeof *this + modules * sizeof(module_place) + frames * sizeof(std::uint64_t);
+  }
+};
+
 struct thread_context {
   std::uint32_t process_id;
   std::uint32_t thread_id;

@@ -74,4 +74,8 @@ process_block* find_process_block() noexcept;
 /// Gives the calling thread its state, perhaps that of a thread that has ended. Null on failure.
 thread_state* this_thread() noexcept;
 
+/// Sends each lane's next write down the slow path, which states context, so the fast one need not
+/// look for it.
+void leave_fast_path(thread_state& thread) noexcept;
+
 }  // namespace evtrace::inline v1::detail

@@ -1,9 +1,9 @@
 // Several hidden copies of the SDK may share a process. Each leaves an ELF note that leads to its
 // pointer to the process block, so the next copy can find the block without any exported symbol.
 
-#include <elf.h>
 #include <link.h>
 
+#include "elf_notes.hpp"
 #include "process.hpp"
 
 extern "C" {
@@ -24,39 +24,14 @@ asm(R"(
 namespace evtrace::inline v1::detail {
 namespace {
 
-process_block* block_in_notes(byte_view notes, std::size_t alignment) {
-  using namespace std::string_view_literals;
-  const auto skip_padding = [&](byte_reader& reader) {
-    reader.bytes(reader.rest().size() % alignment);
-  };
-  for (byte_reader reader{notes}; !reader.at_end();) {
-    const auto note = reader.read<Elf64_Nhdr>();
-    const std::string_view name = as_text(reader.bytes(note.n_namesz));
-    skip_padding(reader);
-    const byte_view content = reader.bytes(note.n_descsz);
-    skip_padding(reader);
-    if (note.n_type == 1 && name == "evtrace\0"sv && content.size() == 4) {
-      const std::byte* const target = content.data() + byte_reader{content}.read<std::int32_t>();
-      process_block* const block =
-          reinterpret_cast<const std::atomic<process_block*>*>(target)->load();
-      if (block != nullptr) return block;
-    }
-  }
-  return nullptr;
-}
-
 int search_module(dl_phdr_info* module, std::size_t /*size*/, void* result) {
-  for (const Elf64_Phdr& segment : std::span{module->dlpi_phdr, module->dlpi_phnum}) {
-    if (segment.p_type != PT_NOTE) continue;
-    const auto* const notes =
-        reinterpret_cast<const std::byte*>(module->dlpi_addr + segment.p_vaddr);
-    if (process_block* block =
-            block_in_notes({notes, segment.p_memsz}, segment.p_align == 8 ? 8 : 4)) {
-      *static_cast<process_block**>(result) = block;
-      return 1;
-    }
-  }
-  return 0;
+  const byte_view note =
+      find_note({module->dlpi_phdr, module->dlpi_phnum}, module->dlpi_addr, "evtrace", 1);
+  if (note.size() != 4) return 0;
+  const std::byte* const target = note.data() + byte_reader{note}.read<std::int32_t>();
+  process_block* const block = reinterpret_cast<const std::atomic<process_block*>*>(target)->load();
+  *static_cast<process_block**>(result) = block;
+  return block != nullptr ? 1 : 0;
 }
 
 process_block* make_process_block() {

@@ -14,6 +14,7 @@ session_set refresh(site& where, purpose why) noexcept {
   const std::uint64_t generation = process->link.load()->generation().load();
   session_set reached = 0;
   session_set unreachable = 0;
+  session_set with_stack = 0;
   for (std::size_t slot = 0; slot < session_slots; ++slot) {
     session_slot* const session = process->slot(slot).slot;
     const std::uint64_t session_id = session != nullptr ? session->id.load() : 0;
@@ -26,15 +27,19 @@ session_set refresh(site& where, purpose why) noexcept {
     // Published even if this event is filtered out, so the session knows that the provider exists.
     const pool_reference mapped = pool_reference::to_session(*process, slot, session_id);
     bool published = mapped && publish_schema(mapped->pool, bytes_of(*where.provider));
-    if (wanted != interest::event) continue;
+    if (wanted < interest::event) continue;
+    if (wanted == interest::event_with_stack) with_stack |= session_set{1} << slot;
     if (published && where.statement != nullptr)
       published = publish_schema(mapped->pool, bytes_of(*where.statement));
     (published ? reached : unreachable) |= session_set{1} << slot;
     if (!published && why == purpose::write && session->id.load() == session_id)
       ++session->not_attached;
   }
-  // A failure is not remembered: each later event tries again, or is counted.
-  if (unreachable == 0) where.verdict.store(generation | reached, std::memory_order_release);
+  where.with_stack = with_stack;
+  // A failure is not remembered: each later event tries again, or is counted. Nor is the wish for a
+  // stack, which keeps such events off the fast path at no cost to the others.
+  if (unreachable == 0 && with_stack == 0)
+    where.verdict.store(generation | reached, std::memory_order_release);
   return why == purpose::write ? reached : reached | unreachable;
 }
 

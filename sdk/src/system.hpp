@@ -42,7 +42,7 @@ class errno_keeper {
   int saved_ = errno;
 };
 
-/// Blocks every signal in this thread, and in the threads that it starts meanwhile.
+/// Blocks signals in this thread, and in the threads that it starts meanwhile.
 class signal_blocker {
  public:
   signal_blocker() noexcept;

@@ -84,6 +84,12 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
 __thread thread_state* current_thread = &detached;
 __thread lane* usual_lane = detached.lanes[0].data();
 
+void leave_fast_path(thread_state& thread) noexcept {
+  for (session_set rest = thread.lanes_in_use; rest != 0; rest &= rest - 1) {
+    thread.lanes[0][static_cast<std::size_t>(std::countr_zero(rest))].limit = 0;
+  }
+}
+
 thread_state* this_thread() noexcept {
   if (current_thread->owner == thread_pointer()) return current_thread;
   const sys::errno_keeper keeper;

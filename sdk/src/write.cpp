@@ -1,8 +1,11 @@
 // The slow half of a write: whatever evtrace/detail/write.hpp does not find ready.
 
+#include <algorithm>
+#include <evtrace/detail/scalars.hpp>
 #include <evtrace/detail/write.hpp>
 
 #include "attachment.hpp"
+#include "call_stack.hpp"
 #include "pool_access.hpp"
 
 namespace evtrace::inline v1::detail {
@@ -77,6 +80,26 @@ class entrance {
     return true;
   }
 
+  /// The stack from `caller` outwards unless that is null, and the modules. Left out where the
+  /// payload leaves no room.
+  [[gnu::noinline]] bool make_room_after_code(const pool_view& pool, std::size_t payload_size,
+                                              const guid* related_activity, const void* caller) {
+    code_context code;
+    if (caller != nullptr) code.capture_stack(caller);
+    code.add_modules(pool, std::span{thread_.code_addresses}.first(thread_.code_address_count));
+    code.add_modules(pool, code.frames());
+    const std::size_t size = sizeof(record_header) + code.size();
+    if (payload_size + size > pool.largest_payload())
+      return make_room(pool, payload_size, related_activity);
+    if (!make_room(pool, payload_size + size, related_activity)) return false;
+    const record_header header{.key_and_size = code_key | code.size(), .ticks = 0};
+    std::byte* const record = way_.chunk + static_cast<std::uint32_t>(way_.position);
+    std::memcpy(record, &header, sizeof header);
+    code.write(record + sizeof header);
+    way_.position += size;
+    return true;
+  }
+
  private:
   void state_context(const guid* related_activity) {
     bool activity_changed = way_.activity_serial != thread_.activity_serial;
@@ -114,6 +137,23 @@ lane* take_idle_lane(thread_state& thread, std::size_t slot) {
 
 }  // namespace
 
+std::uintptr_t note_code_address(std::uintptr_t address) noexcept {
+  thread_state* const thread = this_thread();
+  if (thread == nullptr) return address;
+  // A write has told of the earlier ones.
+  if (std::exchange(thread->code_untold, ~session_set{0}) != ~session_set{0})
+    thread->code_address_count = 0;
+  const std::uint32_t count = thread->code_address_count;
+  if (count < thread->code_addresses.size() &&
+      std::count(thread->code_addresses.begin(), thread->code_addresses.begin() + count, address) ==
+          0) {
+    thread->code_addresses[count] = address;
+    thread->code_address_count = count + 1;
+  }
+  leave_fast_path(*thread);
+  return address;
+}
+
 lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
                    const guid* related_activity) noexcept {
   const sys::errno_keeper keeper;
@@ -138,12 +178,17 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   }
 
   entrance door{*process, *thread, *way};
+  const void* const caller =
+      (where.with_stack >> slot & 1) != 0 ? __builtin_return_address(0) : nullptr;
+  const bool with_code = caller != nullptr || (thread->code_untold >> slot & 1) != 0;
+  thread->code_untold &= ~(session_set{1} << slot);
   const pool_view* const pool = door.attach(slot, session_id);
   if (pool == nullptr) {
     ++session->not_attached;
   } else if (payload_size > pool->largest_payload()) {
     count_loss(*pool, payload_size < refused_size ? loss_cause::too_large : loss_cause::refused);
-  } else if (door.make_room(*pool, payload_size, related_activity)) {
+  } else if (with_code ? door.make_room_after_code(*pool, payload_size, related_activity, caller)
+                       : door.make_room(*pool, payload_size, related_activity)) {
     return way;
   } else {
     count_loss(*pool, loss_cause::pool_full);

@@ -1,5 +1,7 @@
 #include "catalog.hpp"
 
+#include <fmt/core.h>
+
 #include <evtrace/error.hpp>
 #include <utility>
 
@@ -44,7 +46,11 @@ void catalog::reload() {
       std::memcpy(bytes.data() + i * 8, &word, 8);
     }
     bytes.resize(size);
-    waiting_.push_back(std::move(bytes));
+    if (byte_reader{bytes}.read<detail::schema_header>().kind == detail::schema_kind::module) {
+      add_module(bytes);
+    } else {
+      waiting_.push_back(std::move(bytes));
+    }
   }
   for (const bool statements : {false, true}) {
     std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
@@ -62,6 +68,21 @@ void catalog::reload() {
       return true;
     });
   }
+}
+
+const known_module* catalog::find_module(std::uint64_t hash) {
+  if (!modules_.contains(hash) && std::exchange(may_reload_, false)) reload();
+  const auto found = modules_.find(hash);
+  return found != modules_.end() ? &found->second : nullptr;
+}
+
+void catalog::add_module(byte_view bytes) {
+  byte_reader reader{bytes};
+  known_module& module = modules_[std::uint64_t{reader.read<detail::schema_header>().hash}];
+  module.build_id.clear();
+  for (const char byte : reader.counted_text().substr(0, 64))
+    module.build_id += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  module.path = as_text(byte_reader{reader.counted_bytes()}.terminated(1)).substr(0, 1024);
 }
 
 void catalog::add_provider(const model::schema_view& view) {

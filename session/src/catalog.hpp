@@ -20,6 +20,11 @@ struct known_schema {
   mutable std::uint64_t defined_in_segment = 0;  ///< The encoder's.
 };
 
+struct known_module {
+  std::string build_id;  ///< In hexadecimal.
+  std::string path;
+};
+
 struct event_type {
   std::uint64_t key = 0;
   const known_schema* schema = nullptr;
@@ -40,6 +45,9 @@ class catalog {
     return cached;
   }
 
+  /// Null if it was not published.
+  const known_module* find_module(std::uint64_t hash);
+
   /// Allows one more look at the pool. One a round is enough, as a schema precedes its events.
   void begin_round() { may_reload_ = true; }
   void reload();
@@ -48,6 +56,7 @@ class catalog {
 
  private:
   const event_type* look_up(std::uint64_t key);
+  void add_module(byte_view bytes);
   void add_provider(const model::schema_view& view);
   void add_statement(const model::schema_view& view);
 
@@ -56,6 +65,7 @@ class catalog {
   std::size_t bytes_read_ = 0;
   bool may_reload_ = true;
   std::deque<known_schema> schemas_;
+  std::unordered_map<std::uint64_t, known_module> modules_;
   std::unordered_map<std::uint64_t, const known_schema*> providers_;
   std::vector<std::vector<std::byte>>
       waiting_;  ///< Statements whose provider has not been read yet.

@@ -21,7 +21,7 @@ bool chunk_reader::peek(catalog& types) {
     const std::uint64_t key = header.key_and_size & ~std::uint64_t{UINT16_MAX};
     const byte_view content = reader.bytes(header.key_and_size & UINT16_MAX);
     if (key >> 63 == 0) [[unlikely]] {
-      broken_ = reader.failed() || !read_context(key, content);
+      broken_ = reader.failed() || !read_context(key, content, types);
       offset_ += static_cast<std::uint32_t>(sizeof header + content.size());
       continue;
     }
@@ -37,7 +37,7 @@ bool chunk_reader::peek(catalog& types) {
   return false;
 }
 
-bool chunk_reader::read_context(std::uint64_t key, byte_view content) {
+bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& types) {
   byte_reader reader{content};
   if (key == detail::thread_key) {
     writer = {.thread = reader.read<detail::thread_context>()};
@@ -45,6 +45,16 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content) {
     writer.activity = reader.read<guid>();
   } else if (key == detail::related_activity_key) {
     event.related_activity = reader.read<guid>();
+  } else if (key == detail::code_key) {
+    const auto counts = reader.read<detail::code_counts>();
+    event.modules.clear();
+    for (std::size_t i = 0; i < counts.modules; ++i) {
+      const auto place = reader.read<detail::module_place>();
+      if (const known_module* module = types.find_module(place.schema_hash))
+        event.modules.emplace_back(place, module);
+    }
+    event.untrusted_stack = reader.bytes(counts.frames * sizeof(std::uint64_t));
+    if (counts.frames > detail::most_frames) return false;
   } else {
     return false;
   }

@@ -18,6 +18,8 @@ struct pending_event {
   std::uint64_t ticks = 0;
   byte_view untrusted_payload{};
   std::optional<guid> related_activity{};
+  byte_view untrusted_stack{};
+  std::vector<std::pair<detail::module_place, const known_module*>> modules{};
 };
 
 /// Reads one claim of one chunk, trusting nothing in it.
@@ -39,6 +41,8 @@ class chunk_reader {
         static_cast<std::uint32_t>(sizeof(detail::record_header) + event.untrusted_payload.size());
     ++events_read_;
     event.related_activity.reset();
+    event.untrusted_stack = {};
+    event.modules.clear();
   }
 
   /// After peek() has failed: gives up the events that were published but cannot be read.
@@ -51,7 +55,7 @@ class chunk_reader {
   pending_event event;
 
  private:
-  bool read_context(std::uint64_t key, byte_view content);
+  bool read_context(std::uint64_t key, byte_view content, catalog& types);
 
   byte_view chunk_;
   std::uint32_t skip_ = 0;

@@ -27,6 +27,7 @@ struct session_settings {
   bool overwrite = false;
   bool write_through = false;
   bool self_describing = false;
+  bool compress = false;
 };
 
 struct session_description {

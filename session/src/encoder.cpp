@@ -36,28 +36,51 @@ std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
 
 }  // namespace
 
-void encoder::append(const writer_context& writer, const pending_event& event, byte_view described,
-                     std::size_t size, std::uint64_t time) {
+byte_view encoder::body_with_items(const pending_event& event) {
+  constexpr std::size_t related_size = sizeof(etl::item_header) + sizeof(guid);
+  const std::size_t room = std::min(open_.capacity(), etl::largest_record) -
+                           sizeof(etl::event_header) - (event.related_activity ? related_size : 0);
+  const byte_view described = self_describing_ ? description_.of(event, room) : byte_view{};
+  body_is_described_ = !described.empty();
+  const byte_view rest = body_is_described_ ? described : event.untrusted_payload;
+  const std::size_t stack_size = sizeof(std::uint64_t) + event.untrusted_stack.size();
+  const bool with_stack =
+      !event.untrusted_stack.empty() && rest.size() + sizeof(etl::item_header) + stack_size <= room;
+
+  body_.resize(related_size + sizeof(etl::item_header) + stack_size + rest.size());
+  std::byte* end = body_.data();
+  const auto add_item = [&end](etl::item_type type, std::size_t size, bool more,
+                               const auto&... data) {
+    end = etl::put(
+        end,
+        etl::item_header{static_cast<std::uint16_t>(sizeof(etl::item_header) + size), type,
+                         static_cast<std::uint16_t>(more), static_cast<std::uint16_t>(size)},
+        data...);
+  };
+  if (event.related_activity)
+    add_item(etl::item_type::related_activity, sizeof(guid), with_stack || body_is_described_,
+             *event.related_activity);
+  if (with_stack)
+    add_item(etl::item_type::stack64, stack_size, body_is_described_, std::uint64_t{0},
+             event.untrusted_stack);
+  if (end == body_.data()) return rest;
+  return {body_.data(), etl::put(end, rest)};
+}
+
+void encoder::append(const writer_context& writer, const pending_event& event, byte_view body,
+                     std::uint64_t time) {
   using header = etl::event_header;
+  const std::size_t size = sizeof(header) + body.size();
   std::byte* const record = open_.append(size);
-  std::byte* next = etl::put(record, event.type->header);
+  detail::copy(etl::put(record, event.type->header), event_data{body});
   etl::put(record + offsetof(header, size), static_cast<std::uint16_t>(size));
   etl::put(record + offsetof(header, thread_id), writer.thread.thread_id, writer.thread.process_id,
            time);
   etl::put(record + offsetof(header, activity), writer.activity);
-  if (event.related_activity) [[unlikely]] {
-    etl::put(record + offsetof(header, flags), header::has_items);
-    next = etl::put(
-        next,
-        etl::item_header{related_item_size, etl::item_type::related_activity,
-                         described.empty() ? std::uint16_t{0} : std::uint16_t{1}, sizeof(guid)},
-        *event.related_activity);
-  }
-  if (!described.empty()) [[unlikely]] {
-    etl::put(record + offsetof(header, flags), header::has_items);
-    etl::put(record + offsetof(header, channel), self_description::channel);
-  }
-  detail::copy(next, event_data{described.empty() ? event.untrusted_payload : described});
+  if (body.data() == event.untrusted_payload.data()) [[likely]]
+    return;
+  etl::put(record + offsetof(header, flags), header::has_items);
+  if (body_is_described_) etl::put(record + offsetof(header, channel), self_description::channel);
 }
 
 bool encoder::write_message(writer_context& writer, const pending_event& event,
@@ -78,7 +101,7 @@ bool encoder::write_message(writer_context& writer, const pending_event& event,
   return true;
 }
 
-record_list encoder::announcements(const detail::thread_context& thread, const event_type& type,
+record_list encoder::announcements(const detail::thread_context& thread, const pending_event& event,
                                    std::uint64_t time) const {
   record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
   if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
@@ -88,7 +111,12 @@ record_list encoder::announcements(const detail::thread_context& thread, const e
   if (!holds(threads_, thread.thread_id, thread)) {
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
   }
-  const known_schema& schema = *type.schema;
+  for (const auto& [place, module] : event.modules) {
+    if (holds(modules_, {thread.process_id, place.start + place.size}, place)) continue;
+    records.add(model::session_event::module_load, place.start, place.size, place.load_bias,
+                bytes_of(module->build_id), '\0', bytes_of(module->path), '\0');
+  }
+  const known_schema& schema = *event.type->schema;
   if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
     records.add_binding(schema);
   if (schema.defined_in_segment != segment_ && sink_.wants_definitions())
@@ -96,8 +124,10 @@ record_list encoder::announcements(const detail::thread_context& thread, const e
   return records;
 }
 
-void encoder::remember(const detail::thread_context& thread, const event_type& type) {
-  if (threads_.size() >= most_remembered_threads) {
+void encoder::remember(const detail::thread_context& thread, const pending_event& event) {
+  const event_type& type = *event.type;
+  if (threads_.size() + modules_.size() >= most_remembered_threads) {
+    modules_.clear();
     threads_.clear();
     process_names_.clear();
     bindings_.clear();
@@ -106,6 +136,14 @@ void encoder::remember(const detail::thread_context& thread, const event_type& t
   type.schema->defined_in_segment = segment_;
   process_names_[thread.process_id] = thread.process_name;
   threads_[thread.thread_id] = thread;
+  for (const auto& [place, module] : event.modules) {
+    // A reader forgets the modules that this one overlaps, so they must be stated again.
+    const std::pair key{thread.process_id, place.start + place.size};
+    auto old = modules_.upper_bound({key.first, place.start});
+    while (old != modules_.end() && old->first.first == key.first && old->second.start < key.second)
+      old = modules_.erase(old);
+    modules_[key] = place;
+  }
   if (type.schema->is_statement) return;
   const known_schema*& bound = bindings_[{thread.process_id, type.schema->provider}];
   if (bound != nullptr && bound != type.schema) ++epoch_;
@@ -146,11 +184,11 @@ void encoder::ensure_room(std::size_t size, std::uint64_t time) {
 
 bool encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
                       std::uint64_t time) {
-  if (!write_after_making_room([&] { return announcements(writer.thread, *event.type, time); },
-                               size, time)) {
+  if (!write_after_making_room([&] { return announcements(writer.thread, event, time); }, size,
+                               time)) {
     return false;
   }
-  remember(writer.thread, *event.type);
+  remember(writer.thread, event);
   writer.announced_schema = event.type->schema;
   writer.announced_epoch = epoch_;
   return true;
@@ -171,6 +209,7 @@ void encoder::begin_segment() {
   ++epoch_;
   session_defined_ = false;
   ++segment_;
+  modules_.clear();
   bindings_.clear();
   process_names_.clear();
   threads_.clear();

@@ -29,19 +29,15 @@ class encoder {
   /// False if the sink has no room for it.
   bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
     if (event.type->definition == nullptr) return write_message(writer, event, time);
-    const std::size_t front =
-        sizeof(etl::event_header) + (event.related_activity ? related_item_size : 0);
-    const byte_view described =
-        self_describing_
-            ? description_.of(event, std::min(open_.capacity(), etl::largest_record) - front)
-            : byte_view{};
-    const std::size_t size =
-        front + (described.empty() ? event.untrusted_payload : described).size();
+    const bool has_items =
+        self_describing_ || event.related_activity || !event.untrusted_stack.empty();
+    const byte_view body = has_items ? body_with_items(event) : event.untrusted_payload;
+    const std::size_t size = sizeof(etl::event_header) + body.size();
     if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
-        size > open_.room() || open_.empty()) [[unlikely]] {
+        size > open_.room() || open_.empty() || !event.modules.empty()) [[unlikely]] {
       if (!prepare(writer, event, size, time)) return false;
     }
-    append(writer, event, described, size, time);
+    append(writer, event, body, time);
     return true;
   }
 
@@ -53,16 +49,15 @@ class encoder {
   [[nodiscard]] bool reached_limit() const { return reached_limit_; }
 
  private:
-  static constexpr std::size_t related_item_size = sizeof(etl::item_header) + sizeof(guid);
-
-  void append(const writer_context& writer, const pending_event& event, byte_view described,
-              std::size_t size, std::uint64_t time);
+  void append(const writer_context& writer, const pending_event& event, byte_view body,
+              std::uint64_t time);
+  byte_view body_with_items(const pending_event& event);
   bool write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
   bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
                std::uint64_t time);
   [[nodiscard]] record_list announcements(const detail::thread_context& thread,
-                                          const event_type& type, std::uint64_t time) const;
-  void remember(const detail::thread_context& thread, const event_type& type);
+                                          const pending_event& event, std::uint64_t time) const;
+  void remember(const detail::thread_context& thread, const pending_event& event);
 
   template <class MakeRecords>
   bool write_after_making_room(MakeRecords make_records, std::size_t then_size, std::uint64_t time);
@@ -73,6 +68,8 @@ class encoder {
   owner& owner_;
   bool self_describing_;
   self_description description_;
+  std::vector<std::byte> body_;
+  bool body_is_described_ = false;
   bool reached_limit_ = false;
 
   // What this segment has been told. The epoch rises whenever any of it stops being true.
@@ -82,6 +79,8 @@ class encoder {
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
   std::unordered_map<std::uint32_t, detail::thread_context> threads_;
+  std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place>
+      modules_;  ///< By process and end.
 };
 
 }  // namespace evtrace::inline v1::collect

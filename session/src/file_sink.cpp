@@ -84,7 +84,8 @@ void file_sink::clear_earlier_series() const {
 etl::file_identity file_sink::identity(const etl::time_anchor& anchor) const {
   return {.session_name = name_,
           .buffer_size = static_cast<std::uint32_t>(settings_.buffer_size),
-          .anchor = anchor};
+          .anchor = anchor,
+          .compressed = settings_.compress};
 }
 
 std::unique_ptr<etl::file_writer> file_sink::create(const sink_position& position) const {

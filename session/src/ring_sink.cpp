@@ -9,7 +9,8 @@ namespace evtrace::inline v1::collect {
 
 ring_sink::ring_sink(const session_description& session, const etl::time_anchor& anchor)
     : identity_{std::string{detail::padded_text(session.name)},
-                static_cast<std::uint32_t>(session.settings.buffer_size), anchor},
+                static_cast<std::uint32_t>(session.settings.buffer_size), anchor,
+                session.settings.compress},
       // One more is open.
       most_buffers_{session.settings.size_limit / session.settings.buffer_size - 1},
       segment_buffers_{std::max<std::size_t>(most_buffers_ / 16, 1)},

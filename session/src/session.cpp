@@ -21,7 +21,8 @@ collect::session_description describe(const session_options& options) {
        .blocking_deadline_ms = options.blocking ? milliseconds(options.blocking_deadline) : 0,
        .overwrite = options.overwrite,
        .write_through = options.write_through,
-       .self_describing = options.self_describing});
+       .self_describing = options.self_describing,
+       .compress = options.compress});
   description.self_recording = true;
   return description;
 }
@@ -35,6 +36,7 @@ void print_to_standard_error(const std::string& failure) {
 class session::state {
  public:
   explicit state(session_options options) : options_{std::move(options)} {
+    if (options_.stacks) filter_.rules.push_back({.pattern = {'*'}, .stack = 1});
     if (!options_.on_error) options_.on_error = print_to_standard_error;
     attempt([this] {
       recording_ = std::make_shared<collect::own_recording>(describe(options_), options_.on_error);

@@ -63,6 +63,7 @@ void fill_chunk(const detail::pool_view& pool, std::uint64_t schema_hash,
   const std::array keys{detail::thread_key,
                         detail::activity_key,
                         detail::related_activity_key,
+                        detail::code_key,
                         detail::type_key(schema_hash, 1, 0),
                         detail::type_key(schema_hash, 2, 0),
                         input.ConsumeIntegral<std::uint64_t>()};

@@ -155,6 +155,7 @@ class script {
     evtrace::session_options options{.path = word(), .blocking = true};
     for (std::string option = word(); option != "--"; option = word()) {
       if (option == "write-through") options.write_through = true;
+      if (option == "compress") options.compress = true;
       if (option == "no-timer") options.flush_period = {};
     }
     session_.emplace(options).enable_all();

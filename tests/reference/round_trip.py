@@ -29,6 +29,12 @@ def byte_span(data: bytes) -> str:
     return f"std::as_bytes(std::span{{{json.dumps(data.decode())}, {len(data)}}})"
 
 
+def users_of(name: str, parent: Element) -> list[Element]:
+    """The fields whose length or count is the field of this name."""
+    inner = [f for s in parent if all(m.get("name") != name for m in s) for f in s]
+    return [f for f in [*parent, *inner] if name in (f.get("length"), f.get("count"))]
+
+
 class Values:
     """Gives each field of one provider's events another value."""
 
@@ -58,10 +64,10 @@ class Values:
         in_hex = shown and out not in ("long", "unsignedLong")
         return f"number{{{n}}}", special.get(kind, special.get(out, f"0x{n:X}" if in_hex else n))
 
-    def element(self, field: Element, holders: set[str]) -> Value:
+    def element(self, field: Element) -> Value:
         self.counter = 65 + self.counter % 57
         if field.tag.endswith("struct"):
-            initialisers, expected = self.fields(field, holders)
+            initialisers, expected = self.fields(field)
             return several(initialisers), expected
         kind = field.attrib["inType"].split(":")[-1]
         length = field.get("length", "")
@@ -78,7 +84,7 @@ class Values:
             return byte_span(data), f"0x{data.hex().upper()}" if data else ""
         return self.number(field, kind)
 
-    def fields(self, parent: Element, holders: set[str]) -> tuple[list[str], dict[str, Any]]:
+    def fields(self, parent: Element) -> tuple[list[str], dict[str, Any]]:
         initialisers: list[str] = []
         expected: dict[str, Any] = {}
         for field in parent:
@@ -86,17 +92,16 @@ class Values:
                 continue
             name, count = field.attrib["name"], field.get("count")
             key = name if name not in expected else f"{name}_2"
-            if name in holders:
+            if users := users_of(name, parent):
                 in_hex = "Hex" in field.attrib["inType"] + field.get("outType", "")
-                users = [f for f in parent.iter() if name in (f.get("length"), f.get("count"))]
                 size = 0 if all(f.get("count") == "0" for f in users) else VARIABLE_SIZE
                 expected[key] = f"0x{size}" if in_hex else size
             elif count is None:
-                initialiser, expected[key] = self.element(field, holders)
+                initialiser, expected[key] = self.element(field)
                 initialisers.append(initialiser)
             else:
                 number = int(count) if count.isdigit() else VARIABLE_SIZE
-                items = [self.element(field, holders) for _ in range(number)]
+                items = [self.element(field) for _ in range(number)]
                 initialisers.append(several([item[0] for item in items]))
                 expected[key] = [item[1] for item in items]
         return initialisers, expected
@@ -113,8 +118,7 @@ def plan(manifest: Path, spaces: list[str]) -> tuple[list[str], list[dict[str, A
         events = [e for e in provider.findall("{*}events/*") if e.get("notLogged") != "true"]
         for index, event in enumerate(events):
             template = templates.get(event.get("template"), Element("none"))
-            holders = {item.get(key, "") for item in template.iter() for key in ("length", "count")}
-            initialisers, fields = values.fields(template, holders)
+            initialisers, fields = values.fields(template)
             owner = f"{space}::provider"
             struct = f"nth_event<{owner}, {index}>"
             writes.append(f"  {owner}::write({struct}{{{', '.join(initialisers)}}});")
@@ -151,7 +155,8 @@ def main(manifest: Path, evtrace: str, archive: str, gcc: str, clang: str, *flag
     run(clang, *options, archive, "-o", "writes")
     run(evtrace, "record", "-o", "t.etl", "--", "./writes")
 
-    for sources in ([], ["--ignore-embedded", "--import", str(manifest)]):
+    ways: list[list[str]] = [[], ["--ignore-embedded", "--import", str(manifest)]]
+    for sources in ways:
         lines = run(evtrace, "decode", "t.etl", "--format", "json", *sources).splitlines()
         records = [json.loads(line) for line in lines[1:]]
         events = [e for e in records if e["opcode"] != 0xFE and e["provider"] != "EvTrace-Session"]
@@ -166,4 +171,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["EVTRACE_DIR"] = f"{folder}/run"
-        main(Path(sys.argv[1]), *sys.argv[2:])
+        path, *rest = sys.argv[1:]
+        main(Path(path), *rest)

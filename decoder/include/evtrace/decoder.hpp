@@ -107,6 +107,9 @@ class trace_event {
   [[nodiscard]] guid activity() const;
   [[nodiscard]] std::optional<guid> related_activity() const;
 
+  /// A line of text for each frame, innermost first.
+  [[nodiscard]] std::vector<std::string> stack() const;
+
   /// Whether a schema is at hand, and accounts for the whole payload.
   [[nodiscard]] bool decoded() const;
   [[nodiscard]] std::span<const std::byte> payload() const;
@@ -124,6 +127,7 @@ class trace_event {
 struct reader_options {
   std::vector<std::string> manifests{};  ///< As --import.
   std::vector<std::string> formats{};    ///< As --tmf.
+  std::vector<std::string> symbols{};    ///< As --symbols.
   bool bookkeeping = false;              ///< Also the records that only help to decode others.
 };
 

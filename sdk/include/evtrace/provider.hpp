@@ -47,6 +47,7 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
   } else {
     writer::write_generally(where, event.*Member::pointer..., &related...);
   }
+  asm("");  // No tail call, or a stack would lack the caller's frame.
 }
 
 }  // namespace detail

@@ -19,6 +19,9 @@ struct session_options {
   std::chrono::milliseconds blocking_deadline{5000};
   bool write_through = false;  ///< O_DSYNC: a flush also passes the device's cache.
 
+  bool compress =
+      false;  ///< With .etl's own XPRESS: a tenth of the size, and several times the rate.
+  bool stacks = false;           ///< Add the call stack to each typed event.
   bool self_describing = false;  ///< Add TraceLogging metadata to each event, for Windows' tools.
 
   /// Told of a failure, once, perhaps on the collector's thread. By default it goes to standard

@@ -60,6 +60,10 @@ struct thread_state {
   std::atomic<session_set> lanes_in_use;
   guid activity;
   std::array<char, 16> name;
+  std::array<std::uint64_t, 8>
+      code_addresses;  ///< The code pointers among the fields of the event being written.
+  std::uint32_t code_address_count;
+  session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
   std::array<std::array<lane, session_slots>, nesting_levels> lanes;
 };

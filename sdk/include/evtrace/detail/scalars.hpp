@@ -33,6 +33,9 @@ constexpr in_type integer_type(std::size_t size, bool is_signed) {
                               (is_signed ? 0 : 1));
 }
 
+/// Makes the write that follows record which module the address lies in. Returns it.
+EVTRACE_DETAIL_HIDDEN std::uintptr_t note_code_address(std::uintptr_t address) noexcept;
+
 /// A manifest's maps hold 32 bits.
 template <class T>
 concept mapped_enum =
@@ -68,7 +71,11 @@ struct scalar<ipv4> : stored_as<in_type::uint32, out_type::ipv4> {};
 template <>
 struct scalar<ipv6> : stored_as<in_type::binary, out_type::ipv6> {};
 template <>
-struct scalar<code_pointer> : stored_as<in_type::pointer, out_type::code_pointer> {};
+struct scalar<code_pointer> : stored_as<in_type::pointer, out_type::code_pointer> {
+  static std::uintptr_t convert(code_pointer code) noexcept {
+    return note_code_address(reinterpret_cast<std::uintptr_t>(code.address));
+  }
+};
 
 template <>
 struct scalar<bool> : stored_as<in_type::boolean> {
@@ -85,7 +92,8 @@ template <class T>
 struct scalar<T*> : stored_as<in_type::pointer,
                               std::is_function_v<T> ? out_type::code_pointer : out_type::standard> {
   static std::uintptr_t convert(T* value) noexcept {
-    return reinterpret_cast<std::uintptr_t>(value);
+    const auto address = reinterpret_cast<std::uintptr_t>(value);
+    return std::is_function_v<T> ? note_code_address(address) : address;
   }
 };
 

@@ -25,6 +25,7 @@ enum class schema_kind : std::uint16_t {
   statement,               ///< See log_statement.hpp.
   stripped_statement,      ///< The same header, and then zeros.
   manifest_provider,       ///< A provider section, then one with the XML manifest.
+  module,  ///< Only in a pool, and without sections: a build id and a path, as texts.
 };
 
 enum class field_shape : std::uint8_t { single, fixed_array, counted_array };

@@ -25,6 +25,7 @@ struct site {
   const schema_header* provider = nullptr;
   const schema_header* statement = nullptr;
   std::uint64_t keywords = 0;
+  std::atomic<session_set> with_stack{0};
   std::uint16_t id = 0;
   evtrace::level level{};
 

@@ -73,7 +73,9 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
        sessions &= sessions - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(sessions));
     lane* way = usual_lane = &current_thread->lanes[0][slot];
-    if (related_activity != nullptr || !enter_quickly(*way, payload.size(), ready_mark(*way))) {
+    if (related_activity != nullptr ||
+        (where.with_stack.load(std::memory_order_relaxed) >> slot & 1) != 0 ||
+        !enter_quickly(*way, payload.size(), ready_mark(*way))) {
       way = enter_slowly(where, slot, payload.size(), related_activity);
     }
     if (way == nullptr) continue;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+
+namespace evtrace::inline v1::decode {
+
+/// What is known of one frame. Inlined calls share their caller's address.
+struct stack_frame {
+  std::uint64_t address = 0;
+  std::string module{};
+  std::uint64_t offset = 0;  ///< The address as it was linked, which is what addr2line takes.
+  std::string function{};
+  std::string file{};
+  int line = 0;
+  bool inlined = false;
+
+  [[nodiscard]] std::string text() const {
+    if (module.empty()) return fmt::format("0x{:X}", address);
+    const std::string place =
+        file.empty() ? fmt::format("{}+{:#x}", module.substr(module.rfind('/') + 1), offset)
+                     : fmt::format("{}:{}", file, line);
+    return function.empty() ? place : fmt::format("{} at {}", function, place);
+  }
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,1 @@
+evtrace_component(watch USES sdk LIBRARIES Threads::Threads)
