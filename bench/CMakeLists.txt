@@ -3,3 +3,24 @@ target_link_libraries(write_cost PRIVATE evtrace::session)
 # Loops of a cycle or two are otherwise timed by their alignment.
 target_compile_options(write_cost PRIVATE -falign-loops=64)
 evtrace_warnings(write_cost)
+
+function(peer name)
+  add_executable(peer_${name} peers/${name}.cpp)
+  target_link_libraries(peer_${name} PRIVATE evtrace::sdk Threads::Threads ${ARGN})
+  target_compile_options(peer_${name} PRIVATE -falign-loops=64)
+endfunction()
+
+peer(clock)
+peer(fprintf)
+peer(evtrace evtrace::session)
+
+# scripts/bench installs the others.
+set(EVTRACE_QUILL_INCLUDE "" CACHE PATH "Quill's headers; with them, all the peers are built")
+if(EVTRACE_QUILL_INCLUDE)
+  find_package(spdlog REQUIRED)
+  peer(spdlog spdlog::spdlog)
+  peer(lttng lttng-ust lttng-ust-common ${CMAKE_DL_LIBS})
+  target_include_directories(peer_lttng PRIVATE peers)
+  peer(quill)
+  target_include_directories(peer_quill SYSTEM PRIVATE ${EVTRACE_QUILL_INCLUDE})
+endif()

@@ -10,6 +10,10 @@ struct Sample {
 };
 BOOST_DESCRIBE_STRUCT(Sample, (), (first, second, text))
 
-struct Bench : evtrace::provider<Bench, Sample> {
+struct Empty {
+  static constexpr evtrace::event_info info{.id = 2};
+};
+
+struct Bench : evtrace::provider<Bench, Sample, Empty> {
   static constexpr evtrace::provider_info info{.name = "Bench"};
 };

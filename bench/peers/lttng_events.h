@@ -1,0 +1,19 @@
+/* LTTng-UST includes this several times over, so it has no ordinary guard. */
+#undef LTTNG_UST_TRACEPOINT_PROVIDER
+#define LTTNG_UST_TRACEPOINT_PROVIDER bench
+#undef LTTNG_UST_TRACEPOINT_INCLUDE
+#define LTTNG_UST_TRACEPOINT_INCLUDE "lttng_events.h"
+
+#if !defined(BENCH_LTTNG_EVENTS) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
+#define BENCH_LTTNG_EVENTS
+#include <lttng/tracepoint.h>
+
+LTTNG_UST_TRACEPOINT_EVENT(bench, empty, LTTNG_UST_TP_ARGS(), LTTNG_UST_TP_FIELDS())
+LTTNG_UST_TRACEPOINT_EVENT(
+    bench, sample, LTTNG_UST_TP_ARGS(int, first, int, second, const char*, text, unsigned, size),
+    LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(int, first, first)
+                        lttng_ust_field_integer(int, second, second)
+                        lttng_ust_field_sequence_text(char, text, text, unsigned, size)))
+#endif
+
+#include <lttng/tracepoint-event.h>

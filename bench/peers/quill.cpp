@@ -1,0 +1,30 @@
+#include <quill/Backend.h>
+#include <quill/Frontend.h>
+#include <quill/LogMacros.h>
+#include <quill/Logger.h>
+#include <quill/sinks/FileSink.h>
+
+#include "driver.hpp"
+
+namespace {
+
+struct tracer {
+  explicit tracer(const char* path) {
+    quill::BackendOptions options;
+    options.sleep_duration = {};  // A backend that never sleeps, as in Quill's own benchmarks.
+    quill::Backend::start(options);
+    logger = quill::Frontend::create_or_get_logger(
+        "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(path));
+  }
+  void write() const { LOG_INFO(logger, "event"); }
+  void write(int first, int second, std::string_view text) const {
+    LOG_INFO(logger, "{} {} {}", first, second, text);
+  }
+  void flush() const { logger->flush_log(); }
+
+  quill::Logger* logger;
+};
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) { return bench::drive<tracer>(argv); }
