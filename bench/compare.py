@@ -95,7 +95,8 @@ def compile_times() -> None:
     source = Path(__file__).resolve().parent
     compiler = f"g++ -std=c++20 -O2 -c -o /dev/null -I{source}/../sdk/include -I{source}"
     ours = '#include "bench_events.hpp"\n'
-    spdlog = "#define SPDLOG_COMPILED_LIB\n#define SPDLOG_FMT_EXTERNAL\n#include <spdlog/spdlog.h>\n"
+    spdlog = "#define SPDLOG_COMPILED_LIB\n#define SPDLOG_FMT_EXTERNAL\n"
+    spdlog += "#include <spdlog/spdlog.h>\n"
     quill = (source / "peers/quill.cpp").read_text().split('#include "driver')[0]
     quill_start = "void g() { quill::Backend::start(); }\n"
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -19,16 +20,23 @@ namespace {
 constexpr std::size_t longest_path = 1024;
 constexpr std::size_t longest_build_id = 64;
 
-byte_view build_id_of(const dl_find_object& found) {
+std::span<const Elf64_Phdr> segments_of(const dl_find_object& found) {
+  // The kernel says where the program's are. BOLT moves them far from the first page.
+  if (found.dlfo_link_map->l_name[0] == '\0')
+    return {reinterpret_cast<const Elf64_Phdr*>(::getauxval(AT_PHDR)), ::getauxval(AT_PHNUM)};
   const auto& header = *static_cast<const Elf64_Ehdr*>(found.dlfo_map_start);
   // Only the first page is sure to be mapped.
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
       header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr) > 4096)
     return {};
-  const std::span segments{reinterpret_cast<const Elf64_Phdr*>(
-                               reinterpret_cast<const std::byte*>(&header) + header.e_phoff),
-                           header.e_phnum};
-  const byte_view id = find_note(segments, found.dlfo_link_map->l_addr, "GNU", NT_GNU_BUILD_ID);
+  return {reinterpret_cast<const Elf64_Phdr*>(reinterpret_cast<const std::byte*>(&header) +
+                                              header.e_phoff),
+          header.e_phnum};
+}
+
+byte_view build_id_of(const dl_find_object& found) {
+  const byte_view id =
+      find_note(segments_of(found), found.dlfo_link_map->l_addr, "GNU", NT_GNU_BUILD_ID);
   return id.first(std::min(id.size(), longest_build_id));
 }
 
