@@ -1,0 +1,46 @@
+// Files that a release wrote must keep opening. Add to tests/stored; never change what is there.
+
+#include "harness.hpp"
+
+namespace {
+using namespace harness;
+
+TEST(StoredFiles, EachTraceStillDecodesToItsExpectedOutput) {
+  const std::string folder = SOURCE_DIR "/tests/stored/";
+  int traces = 0;
+  for (const std::string& name : files_in(folder)) {
+    if (!name.ends_with(".etl")) continue;
+    const std::string stem = folder + name.substr(0, name.size() - 4);
+    EXPECT_EQ(tool_output({"decode", stem + ".etl", "--format", "json", "--tmf", folder}),
+              read(stem + ".jsonl"))
+        << name;
+    ++traces;
+  }
+  EXPECT_EQ(traces, 5);
+}
+
+TEST(StoredFiles, AManifestStillDescribesItsTrace) {
+  const std::string folder = SOURCE_DIR "/tests/stored/";
+  const auto requests = [&](words options) {
+    options.insert(options.begin(),
+                   {"decode", folder + "v1-plain.etl", "--format", "json", "--event", "Request*"});
+    return jq(".fields", tool_output(options));
+  };
+  EXPECT_THAT(requests({}), HasSubstr("/items/7"));
+  EXPECT_EQ(requests({"--ignore-embedded", "--import", folder + "v1-server.man"}), requests({}));
+}
+
+TEST(Docs, TheirCodeComesFromTheExamples) {
+  const std::string examples = shell("cd " SOURCE_DIR "/examples; cat *.?pp */*.cpp").out;
+  int blocks = 0;
+  const std::string pages = shell("cd " SOURCE_DIR "; cat README.md docs/*.md").out;
+  for (std::size_t at = pages.find("```cpp\n"); at != std::string::npos;
+       at = pages.find("```cpp\n", at), ++blocks) {
+    at += 7;
+    const std::string code = pages.substr(at, pages.find("```", at) - at);
+    EXPECT_NE(examples.find(code), std::string::npos) << code;
+  }
+  EXPECT_GT(blocks, 5);
+}
+
+}  // namespace
