@@ -47,6 +47,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   const std::string_view text = bench::opaque_text("sixteen bytes ok");
+  const auto write_one = [text] { Bench::write(Sample{1, 2, text}); };
+  std::printf("first event    %6.1f us\n", bench::seconds_for(write_one) * 1e6);
   compare(
       "disabled", "load and branch", 20 * burst_length,
       [](int i) {

@@ -16,7 +16,7 @@ struct tracer {
   }
   static void flush() {
     if (lttng_ust_tracepoint_enabled(bench, sample) &&
-        std::system("lttng stop --all >/dev/null") != 0)
+        std::system("lttng stop bench-a >/dev/null") != 0)
       std::abort();
   }
 };
