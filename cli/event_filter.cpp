@@ -1,5 +1,6 @@
 #include "event_filter.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 

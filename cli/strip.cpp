@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <memory>
+
 #include "commands.hpp"
 #include "strip_formats.hpp"
 

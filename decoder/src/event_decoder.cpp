@@ -1,6 +1,7 @@
 #include "event_decoder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "session_provider.hpp"
 

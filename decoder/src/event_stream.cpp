@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace evtrace::inline v1::decode {
 namespace {
 

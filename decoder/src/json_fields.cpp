@@ -1,5 +1,7 @@
 #include "json_fields.hpp"
 
+#include <utility>
+
 #include "escaping.hpp"
 #include "unique_names.hpp"
 

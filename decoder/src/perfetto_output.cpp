@@ -1,5 +1,7 @@
 // Chrome's trace-event JSON, which Perfetto's viewer and speedscope open.
 
+#include <utility>
+
 #include "escaping.hpp"
 #include "event_output.hpp"
 #include "json_fields.hpp"

@@ -1,6 +1,7 @@
 #include "span_matcher.hpp"
 
 #include <evtrace/event_info.hpp>
+#include <utility>
 
 namespace evtrace::inline v1::decode {
 namespace {

@@ -32,8 +32,8 @@ struct durations {
   [[nodiscard]] std::int64_t percentile(std::uint64_t percent) const {
     std::uint64_t seen = 0;
     for (const auto& [nanoseconds, times] : histogram) {
-      if ((seen += times) * 100 >= count * percent)
-        return seen == count && times == 1 ? longest : nanoseconds;
+      seen += times;
+      if (seen * 100 >= count * percent) return seen == count && times == 1 ? longest : nanoseconds;
     }
     return longest;
   }

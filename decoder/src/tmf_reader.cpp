@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "text.hpp"
 #include "wpp_items.hpp"
@@ -84,8 +85,8 @@ std::optional<std::string_view> take_marked(std::string_view& text) {
 
 /// Takes what follows a '%'.
 wpp_format::piece take_insert(const wpp_format& format, std::string_view& text) {
-  const std::size_t digits = std::min(text.substr(0, 3).find_first_not_of("0123456789"),
-                                      std::min<std::size_t>(text.size(), 3));
+  const std::size_t digits =
+      std::min({text.substr(0, 3).find_first_not_of("0123456789"), text.size(), std::size_t{3}});
   if (digits != 0) {
     // %0 is the prefix, which the event's own time, process and thread stand in for.
     const std::size_t length = text[0] == '0' ? 1 : digits;
@@ -202,9 +203,9 @@ class tmf_parser {
   void read_argument(std::string_view line) {
     wpp_format& format = content.formats.back();
     const std::size_t dashes = std::min(line.rfind("--"), line.size());
-    std::size_t comma = line.substr(0, dashes).rfind(", Item");
     // A list's own names may start with "Item" too, but then a parenthesis has opened the list.
-    if (const std::size_t list = line.find(", ItemList"); list < comma) comma = list;
+    const std::size_t comma =
+        std::min(line.substr(0, dashes).rfind(", Item"), line.find(", ItemList"));
     if (comma == std::string_view::npos || format.fields.size() == most_arguments) {
       format.fields.emplace_back();
       format.arguments.emplace_back();

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <evtrace/decoder.hpp>
 
 #include "event_stream.hpp"

@@ -1,6 +1,7 @@
 #include "wpp_formats.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "fail.hpp"
 
@@ -40,7 +41,7 @@ void wpp_formats::read(const std::string& path) {
   add(std::move(content));
 }
 
-void wpp_formats::add(tmf_content content) {
+void wpp_formats::add(tmf_content&& content) {
   for (const std::string& complaint : content.complaints) tell_.warning(complaint);
   for (wpp_format& format : content.formats) {
     const key id{format.message_id, format.number};

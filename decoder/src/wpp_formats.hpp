@@ -27,7 +27,7 @@ class wpp_formats {
   using key = std::pair<guid, std::uint16_t>;
 
   void read(const std::string& path);
-  void add(tmf_content content);
+  void add(tmf_content&& content);
   const event_schema& make_schema(const key& wanted);
 
   schema_arena& arena_;

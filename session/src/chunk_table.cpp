@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <evtrace/detail/clock.hpp>
 #include <map>
+#include <utility>
 
 namespace evtrace::inline v1::collect {
 namespace {

@@ -1,6 +1,7 @@
 #include "collector.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace evtrace::inline v1::collect {
 namespace {

@@ -1,5 +1,7 @@
 #include "requests.hpp"
 
+#include <utility>
+
 #include "pool_access.hpp"
 
 namespace evtrace::inline v1::collect {

@@ -1,6 +1,7 @@
 #include "service.hpp"
 
 #include <evtrace/detail/clock.hpp>
+#include <utility>
 
 #include "requests.hpp"
 
@@ -71,7 +72,7 @@ class service {
 }  // namespace
 
 void serve(const pool& shared, collector& work, const service_hooks& hooks) noexcept {
-  const auto attempt = [&](auto step) {
+  const auto attempt = [&](const auto& step) {
     try {
       step();
     } catch (const std::exception& cause) {

@@ -1,5 +1,7 @@
 #include "shared_recording.hpp"
 
+#include <utility>
+
 #include "fail.hpp"
 #include "file_sink.hpp"
 #include "recovery.hpp"

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "breakpoint.hpp"
 #include "traps.hpp"
@@ -71,6 +72,7 @@ class watch_table {
   /// others.
   std::string arrange(bool anyway = false) {
     std::vector<request> requests;
+    requests.reserve(ranges_.size());
     for (const watched_range* range : ranges_) requests.push_back(range->wanted);
     publish({ranges_, {pages_.begin(), pages_.end()}});
     std::string reason = "the processor's debug registers are too few or in use";

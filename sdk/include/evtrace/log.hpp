@@ -81,7 +81,8 @@ namespace evtrace::inline v1 {
 namespace detail {
 namespace levels {
 using enum level;
-constexpr int compiled = static_cast<int>(EVTRACE_LOG_LEVEL);  // Not inline: each file has its own.
+// Not inline: each file has its own. The macro is a level or a number.
+constexpr int compiled = static_cast<int>(EVTRACE_LOG_LEVEL);  // NOLINT(*-redundant-casting)
 }  // namespace levels
 
 template <level Level, std::uint64_t Keywords>
