@@ -107,12 +107,18 @@ EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
     .keywords = Place::get().keywords,
     .level = Place::get().level};
 
+/// Out of line: a second branch at each statement makes a file of them a quarter slower to compile.
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] inline std::uint64_t if_still_wanted(
+    site& where, std::uint64_t checked) noexcept {
+  return checked <= UINT32_MAX || refresh(where, purpose::ask) != 0 ? checked : 0;
+}
+
 /// As site::check(), but also 0 if an out-of-date verdict turns out that way, or there is no site.
 EVTRACE_DETAIL_INLINE std::uint64_t check_statement(site* where) noexcept {
   const std::uint64_t checked = where != nullptr ? where->check() : 0;
   if (checked == 0) [[likely]]
     return 0;
-  return checked <= UINT32_MAX || refresh(*where, purpose::ask) != 0 ? checked : 0;
+  return if_still_wanted(*where, checked);
 }
 
 /// `Place::get()` gives its statement_place. One that is not `Compiled` is still checked.
