@@ -86,7 +86,7 @@ def five_million() -> None:
     for form in ("text", "xml", "json"):
         decode = f"{EVTRACE} decode {OUT}/evtrace.out --format {form} >/dev/null"
         print(f"decode to {form}: {min(seconds_for(decode) for _ in range(ROUNDS)):.2f} s")
-    copy = f"rm -f {OUT}/dd; dd if=/dev/zero of={OUT}/dd bs=1M count=535 oflag=direct"
+    copy = f"dd if=/dev/zero of={OUT}/dd$$ bs=1M count=535 oflag=direct"
     disk = 535 * 2**20 / statistics.median(seconds_for(copy) for _ in range(ROUNDS))
     print(f"plain: {rate * size:.0f} MB/s; dd: {disk / 1e6:.0f} MB/s")
 
