@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <evtrace/detail/schema_format.hpp>
 #include <map>
 #include <set>
 
@@ -9,7 +10,7 @@
 #include "event_struct.hpp"
 #include "mc_functions.hpp"
 #include "resolve.hpp"
-#include "schema_bytes.hpp"
+#include "xml_writer.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {
@@ -43,21 +44,7 @@ class provider_writer {
     for (const model::event& event : owner_.events) {
       if (event.logged) write_event(event);
     }
-    write_schema();
-    std::string listed;
-    for (const auto& [type, event] : events_) listed += ",\n    " + type;
-    text_ += fmt::format(R"(struct provider : evtrace::provider<provider{}> {{
-  static constexpr evtrace::provider_info info{{
-      .name = {}, .guid = "{}", .eventsource_conventions = false}};
-  EVTRACE_DETAIL_HIDDEN static constexpr const evtrace::detail::schema_header& evtrace_schema() noexcept {{
-    return evtrace_schema_bytes.header;
-  }}
-}};
-
-}}  // namespace {}
-
-)",
-                         listed, cpp_literal(owner_.name), to_string(owner_.id), space_);
+    write_provider();
     return text_;
   }
 
@@ -82,6 +69,7 @@ class provider_writer {
     for (const model::named_value& keyword : owner_.keywords) {
       const std::string name = scope.take(keyword.name);
       keyword_names_.emplace(keyword.value, name);
+      all_keywords_.push_back("keywords::" + name);
       text_ += fmt::format("constexpr evtrace::keyword {}{{{}, {:#x}}};\n", name,
                            cpp_literal(keyword.name), keyword.value);
     }
@@ -146,30 +134,39 @@ class provider_writer {
         info_text(event), event_members(owner_.fields_of(event), type, map_types_));
   }
 
-  void write_schema() {
-    const model::made_schema schema = model::schema_with_manifest(owner_);
-    text_ += fmt::format(
-        "// The provider's manifest, which every trace of it carries.\n"
-        "EVTRACE_DETAIL_HIDDEN inline constexpr evtrace::detail::generated_schema<{}> "
-        "evtrace_schema_bytes{{\n"
-        "    {{evtrace::detail::schema_magic, {}, evtrace::detail::schema_kind::manifest_provider, "
-        "{}, {:#x}}},",
-        schema.body.size(), detail::schema_version,
-        sizeof(detail::schema_header) + schema.body.size(), schema.hash);
-    for (std::string_view rest = schema.body; !rest.empty();) {
+  void write_provider() {
+    std::string listed;
+    for (const auto& [type, event] : events_) listed += ",\n    " + type;
+    const std::string xml = model::write_manifest({&owner_, 1}, "");
+    std::string lines;
+    for (std::string_view rest = xml; !rest.empty();) {
       const std::size_t length = std::min(rest.find('\n'), rest.size() - 1) + 1;
-      text_ += "\n    " + cpp_literal(rest.substr(0, length));
+      lines += "\n      " + cpp_literal(rest.substr(0, length));
       rest.remove_prefix(length);
     }
-    text_ += "};\n\n";
+    text_ += fmt::format(R"(struct provider : evtrace::provider<provider{}> {{
+  static constexpr evtrace::provider_info info{{
+      .name = {}, .guid = "{}", .eventsource_conventions = false,
+      .keywords = {{{}}}}};
+  static constexpr evtrace::embedded_manifest manifest{{{},
+      {:#x}}};
+}};
+
+}}  // namespace {}
+
+)",
+                         listed, cpp_literal(owner_.name), to_string(owner_.id),
+                         fmt::join(all_keywords_, " | "), lines,
+                         detail::hash_bytes(xml.data(), xml.size()), space_);
   }
 
   const model::provider& owner_;
   global_names& globals_;
   std::string space_;
-  cpp_scope types_{"provider",      "keywords", "info", "Wire",  "item",   "element",
-                   "inner_element", "a",        "b",    "write", "enabled"};
+  cpp_scope types_{"provider", "keywords",      "info", "manifest", "Wire",  "item",
+                   "element",  "inner_element", "a",    "b",        "write", "enabled"};
   std::map<std::uint64_t, std::string> keyword_names_;
+  std::vector<std::string> all_keywords_;
   std::vector<std::string> map_types_;
   std::vector<std::pair<std::string, const model::event*>> events_;
   std::string text_;
@@ -190,7 +187,7 @@ std::string cpp_header(std::span<const model::provider> providers, bool with_mc_
 #pragma GCC diagnostic ignored "-Wshadow"
 
 )",
-                  with_mc_functions ? "#include <evtrace/detail/mc_wire.hpp>\n" : "");
+                  with_mc_functions ? "#include <evtrace/mc.hpp>\n" : "");
   global_names globals;
   for (const model::provider& owner : providers) {
     provider_writer writer{owner, globals};

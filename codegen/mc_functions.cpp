@@ -49,7 +49,7 @@ class mc_signature {
     } else {
       parts.push_back(fmt::format("Wire::text({})", name));
     }
-    parameters.push_back((wide ? "evtrace::detail::mc_wide_text " : "const char* ") + name);
+    parameters.push_back((wide ? "evtrace::mc_wide_text " : "const char* ") + name);
   }
 
   void add_pointer(const model::field& item, const std::string& name, const std::string& times) {
@@ -107,7 +107,7 @@ std::string mc_event_functions(const std::string& symbol, const std::string& pro
   return fmt::format(R"(template <class Provider = {1}>
 bool EventEnabled{0}() {{ return Provider::template enabled<{2}>(); }}
 
-template <class Provider = {1}, class Wire = evtrace::detail::mc_wire>
+template <class Provider = {1}, class Wire = evtrace::mc_wire>
 std::uint32_t EventWrite{0}({3}) {{
   if (Provider::template enabled<{2}>()) {{
     Wire::template write<Provider, {2}>({4});

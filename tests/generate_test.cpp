@@ -66,6 +66,19 @@ TEST(Generate, TheExampleWritesTheSameEventBothWays) {
   expect_valid("t.etl");
 }
 
+TEST(Generate, TheHeaderUsesOnlyThePublicApi) {
+  const std::string header = read(built("tests/evtrace_tests_providers/awkward.hpp"));
+  EXPECT_THAT(header, HasSubstr("evtrace::embedded_manifest"));
+  EXPECT_THAT(header, testing::Not(testing::ContainsRegex("detail|DETAIL")));
+}
+
+TEST(Generate, ThatApiCanBeWrittenByHand) {
+  tool_output({"record", "-o", "t.etl", "--", built("examples/manifest_by_hand")});
+  EXPECT_EQ(jq(".fields", tool_output({"decode", "t.etl", "--format", "json", "-p", "*Radio"})),
+            R"({"Link":"wlan0","Size":2,"Data":"0xCAFE"})");
+  expect_valid("t.etl");
+}
+
 TEST(Generate, AnUnchangedHeaderIsNotRewritten) {
   tool_output({"generate", SOURCE_DIR "/tests/support/awkward.man", "-o", "a.hpp", "--mc"});
   EXPECT_EQ(read("a.hpp"), read(built("tests/evtrace_tests_providers/awkward.hpp")));

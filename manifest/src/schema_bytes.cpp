@@ -1,6 +1,5 @@
 #include "schema_bytes.hpp"
 
-#include <evtrace/detail/provider_schema.hpp>
 #include <evtrace/manifest.hpp>
 
 #include "described_provider.hpp"
@@ -44,30 +43,12 @@ provider provider_of(const schema_view& schema) {
   require_known_version(schema);
   if (schema.header.kind != detail::schema_kind::manifest_provider)
     return read_described_provider(schema);
-  return parse_manifest(as_text(schema.sections.back()), "the schema").providers.front();
-}
-
-made_schema schema_with_manifest(const provider& owner) {
-  keywords declared;
-  for (const named_value& keyword : owner.keywords)
-    declared |= {keyword.name.c_str(), keyword.value};
-  const std::string id = to_string(owner.id);
-  const provider_info info{.name = owner.name, .guid = id, .eventsource_conventions = false};
-  detail::section_builder measured;
-  detail::describe_provider(measured, info, declared);
-  std::string identity(measured.size(), '\0');
-  detail::section_builder filled{identity.data()};
-  detail::describe_provider(filled, info, declared);
-
-  made_schema schema;
-  for (const std::string& section : {identity, write_manifest({&owner, 1}, "")}) {
-    const auto size =
-        std::bit_cast<std::array<char, 4>>(static_cast<std::uint32_t>(section.size()));
-    schema.body.append(size.begin(), size.end()).append(section);
-    schema.hash =
-        detail::combine_hash(schema.hash, detail::hash_bytes(section.data(), section.size()));
+  const detail::provider_identity identity{schema.bytes};
+  const std::string origin = fmt::format("the manifest embedded in {}", identity.name);
+  for (provider& owner : parse_manifest(as_text(schema.sections.back()), origin).providers) {
+    if (owner.id == identity.id) return std::move(owner);
   }
-  return schema;
+  fail("{} has no provider with its GUID, {}", origin, to_string(identity.id));
 }
 
 }  // namespace model

@@ -27,13 +27,4 @@ void require_known_version(const schema_view& schema);
 /// The provider that a schema declares. Throws if the schema makes no sense.
 provider provider_of(const schema_view& schema);
 
-/// What follows the header of a schema.
-struct made_schema {
-  std::string body;
-  std::uint64_t hash = 0;
-};
-
-/// The schema of a provider that was declared in a manifest.
-made_schema schema_with_manifest(const provider& owner);
-
 }  // namespace evtrace::inline v1::model

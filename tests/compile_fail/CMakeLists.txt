@@ -23,6 +23,7 @@ must_not_compile(UnsupportedElement declarations "MEMBER=Dictionary" "unsupporte
 must_not_compile(MemberLeftOut declarations "DESCRIBED=first" "left out of BOOST_DESCRIBE_STRUCT")
 must_not_compile(MemberListedTwice declarations "DESCRIBED=first,first" "lists a member twice")
 must_not_compile(EventOfAnotherProvider declarations "WRITTEN=Foreign" "not one of this provider")
+must_not_compile(PayloadWithoutAManifest declarations "STATES_PAYLOAD" "needs a provider with an embedded_manifest")
 must_not_compile(MalformedGuid declarations [[PROVIDER=.name="Mine",.guid="c451aca3"]] "malformed GUID")
 must_not_compile(NameThatIsNotAscii declarations [[PROVIDER=.name="Grüße"]] "needs an explicit .guid")
 must_not_compile(ReservedId declarations "INFO=.id=0" "reserved value: an event")

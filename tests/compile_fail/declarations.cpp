@@ -22,6 +22,12 @@
 
 struct First {
   static constexpr evtrace::event_info info{.id = 1, .task = {"Load", 1}};
+#ifdef STATES_PAYLOAD
+  template <class Wire>
+  auto evtrace_payload() const noexcept {
+    return Wire::all();
+  }
+#endif
 };
 
 struct Foreign {

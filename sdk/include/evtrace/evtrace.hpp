@@ -12,3 +12,4 @@
 #include <evtrace/hints.hpp>
 #include <evtrace/log.hpp>
 #include <evtrace/provider.hpp>
+#include <evtrace/wire.hpp>

@@ -4,7 +4,6 @@
 #include <evtrace/capture_state.hpp>
 #include <evtrace/detail/field_encoding.hpp>
 #include <evtrace/detail/provider_schema.hpp>
-#include <evtrace/detail/wire.hpp>
 #include <evtrace/detail/write.hpp>
 
 namespace evtrace::inline v1 {
@@ -15,15 +14,13 @@ EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
     .key = type_key(Provider::evtrace_schema().hash, Event::info.id, Event::info.version),
     .provider = &Provider::evtrace_schema(),
     .keywords = Event::info.keywords.mask() |
-                (generated_event<Event> ? 0 : channel_keyword(Event::info.channel)),
+                (embeds_manifest<Provider> ? 0 : channel_keyword(Event::info.channel)),
     .id = Event::info.id,
     .level = Event::info.level};
 
-template <generated_event Event, class... Related>
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_generated(site& where, const Event& event,
-                                                             const Related&... related) noexcept {
-  const guid* related_activity = nullptr;
-  ((related_activity = &related), ...);
+template <states_payload Event>
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_stated(
+    site& where, const Event& event, const guid* related_activity = nullptr) noexcept {
   write_payload(where, related_activity, event.template evtrace_payload<wire>());
 }
 
@@ -40,8 +37,8 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
                                                 sizeof(Event) <= 128,
                                             Event, const Event&> event = original;
   using writer = field_writer<field_encoder<Form>, member_type<Member>...>;
-  if constexpr (generated_event<Event>) {
-    write_generated(where, event, related...);
+  if constexpr (states_payload<Event>) {
+    write_stated(where, event, &related...);
   } else if constexpr (sizeof...(Related) == 0) {
     writer::write(where, checked, event.*Member::pointer...);
   } else {

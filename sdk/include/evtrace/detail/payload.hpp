@@ -62,6 +62,24 @@ struct bytes_part {
   [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept { return copy(out, data); }
 };
 
+struct zeros_part {
+  std::size_t count;
+
+  [[nodiscard]] std::size_t size() const noexcept { return count; }
+  std::byte* write(std::byte* out) const noexcept {
+    return static_cast<std::byte*>(std::memset(out, 0, count)) + count;
+  }
+};
+
+template <class Part>
+struct checked_part {
+  Part part;
+  bool valid;
+
+  [[nodiscard]] std::size_t size() const noexcept { return valid ? part.size() : refused_size; }
+  std::byte* write(std::byte* out) const noexcept { return part.write(out); }
+};
+
 struct descriptors_part {
   std::span<const event_data> descriptors;
 

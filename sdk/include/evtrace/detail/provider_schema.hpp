@@ -3,6 +3,7 @@
 #include <evtrace/detail/declaration_rules.hpp>
 #include <evtrace/detail/field_schema.hpp>
 #include <evtrace/detail/message.hpp>
+#include <evtrace/wire.hpp>
 
 // Checks a provider's declaration and turns it into schema bytes, at compile time.
 namespace evtrace::inline v1::detail {
@@ -10,12 +11,21 @@ namespace evtrace::inline v1::detail {
 template <class Event>
 concept declares_event_info = std::same_as<decltype(Event::info), const event_info>;
 
+template <class Event>
+concept states_payload = requires { &Event::template evtrace_payload<wire>; };
+
+template <class Provider>
+concept embeds_manifest = requires { Provider::manifest.xml; };
+
 template <class Event, string_form Form, bool Conventions>
 struct event_source {
   static constexpr const event_info& info = Event::info;
   static constexpr message_fault fault = scan_message(
       info.message, member_names(members_of<Event>{}), [](char) {}, [](std::size_t) {});
 
+  static_assert(
+      !states_payload<Event>,
+      "evtrace: an event with evtrace_payload needs a provider with an embedded_manifest");
   static_assert(fault != message_fault::missing_field,
                 "evtrace: the message has a placeholder without a field");
   static_assert(fault != message_fault::unmatched_brace,
@@ -129,5 +139,38 @@ EVTRACE_DETAIL_HIDDEN inline constexpr auto provider_schema = make_schema<
     provider_source<Provider, Events...>,
     event_source<Events, Provider::info.strings, Provider::info.eventsource_conventions>...>(
     schema_kind::described_provider);
+
+template <class Provider>
+struct identity_source {
+  static_assert(provider_guid(Provider::info).has_value(),
+                "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx");
+
+  static constexpr void describe(section_builder& out) {
+    describe_provider(out, Provider::info, Provider::info.keywords);
+  }
+};
+
+template <std::size_t IdentitySize, std::size_t TextSize>
+struct [[gnu::packed]] manifest_schema_bytes : schema_header {
+  std::array<char, IdentitySize> identity;
+  std::uint32_t xml_size;
+  embedded_manifest<TextSize> manifest;  ///< The schema ends before the text's zero.
+};
+
+template <embeds_manifest Provider, class... Events>
+EVTRACE_DETAIL_HIDDEN inline constexpr auto provider_schema<Provider, Events...> = [] {
+  using identity = section<identity_source<Provider>>;
+  constexpr std::uint32_t xml_size = sizeof Provider::manifest.xml - 1;
+  const std::uint64_t xml_hash = Provider::manifest.hash != 0
+                                     ? Provider::manifest.hash
+                                     : hash_bytes(Provider::manifest.xml, xml_size);
+  return manifest_schema_bytes<identity::size, xml_size + 1>{
+      {schema_magic, schema_version, schema_kind::manifest_provider,
+       sizeof(schema_header) + identity::size + 4 + xml_size,
+       combine_hash(combine_hash(0, identity::hash), xml_hash)},
+      identity::bytes,
+      xml_size,
+      Provider::manifest};
+}();
 
 }  // namespace evtrace::inline v1::detail

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <evtrace/detail/wire.hpp>
 #include <evtrace/provider.hpp>
 
-// The payloads of mc.exe's EventWrite functions, whose callers pass pointers and lengths.
-namespace evtrace::inline v1::detail {
+// What `evtrace generate --mc` builds mc.exe's EventWrite functions from. Their callers pass
+// pointers and lengths.
+namespace evtrace::inline v1 {
 
 /// Call sites from Windows pass L"...", which has 32-bit characters here.
 class mc_wide_text {
@@ -22,6 +22,8 @@ class mc_wide_text {
   const wchar_t* wide_ = nullptr;
   const char16_t* utf16_ = nullptr;
 };
+
+namespace detail {
 
 /// `characters` of the text in `units` of UTF-16. What has no room for its second unit becomes
 /// U+FFFD.
@@ -53,16 +55,18 @@ struct utf16_part {
   }
 };
 
+}  // namespace detail
+
 struct mc_wire : wire {
   static auto bytes(const void* data, std::size_t size) noexcept {
-    return checked_part<bytes_part>{
+    return detail::checked_part<detail::bytes_part>{
         {event_data{std::span{static_cast<const std::byte*>(data), data != nullptr ? size : 0}}},
         data != nullptr || size == 0};
   }
 
   static auto units(const char* text, std::size_t count) noexcept { return bytes(text, count); }
   static auto units(mc_wide_text text, std::size_t count) noexcept {
-    return utf16_part{text, count, count};
+    return detail::utf16_part{text, count, count};
   }
 
   /// As in mc's code, a null pointer is the text NULL.
@@ -71,10 +75,10 @@ struct mc_wire : wire {
   }
 
   static auto text(mc_wide_text given) noexcept {
-    utf16_part part{given.is_null() ? u"NULL" : given, 0, 0};
+    detail::utf16_part part{given.is_null() ? u"NULL" : given, 0, 0};
     for (; part.text[part.characters] != 0; ++part.characters)
       part.units += part.text[part.characters] > 0xFFFF ? 2U : 1U;
-    return join(part, value_part<char16_t>{});
+    return all(part, detail::value_part<char16_t>{});
   }
 
   static auto sid_at(const void* data) noexcept {
@@ -84,8 +88,8 @@ struct mc_wire : wire {
 
   template <class Provider, class Event, class... Parts>
   EVTRACE_DETAIL_HIDDEN static void write(const Parts&... parts) noexcept {
-    write_payload(event_site<Provider, Event>, nullptr, join(parts...));
+    detail::write_payload(detail::event_site<Provider, Event>, nullptr, all(parts...));
   }
 };
 
-}  // namespace evtrace::inline v1::detail
+}  // namespace evtrace::inline v1
