@@ -61,10 +61,10 @@ class entrance {
     compiler_fence();
     const bool leased =
         way_.lease != 0 && way_.seat->lease.load(std::memory_order_relaxed) == way_.lease;
-    const std::size_t needed =
-        (way_.introduced ? 0 : context_size<thread_context>)+2 * context_size<guid> +
-        sizeof(record_header) + payload_size;
-    if (!leased || static_cast<std::uint32_t>(way_.position) + needed > pool.settings.chunk_size) {
+    // Leaves room for all context. The fast path stops at the same place, so it comes here once
+    // for each chunk, and never with a payload above the largest.
+    const auto limit = static_cast<std::uint32_t>(pool.largest_payload() + 1);
+    if (!leased || static_cast<std::uint32_t>(way_.position) + payload_size >= limit) {
       // A revoked chunk may have a new writer already, and must not be touched.
       if (leased) way_.published->store(way_.position | chunk_sealed, std::memory_order_release);
       way_.seat->lease.store(0, std::memory_order_release);
@@ -74,9 +74,7 @@ class entrance {
       if (pool.header().closed.load() != 0) way_.seat->lease = 0;
     }
     state_context(related_activity);
-    // Leaves the fast path no room for a payload above the largest.
-    way_.limit =
-        static_cast<std::uint32_t>(pool.largest_payload() + context_size<thread_context> + 1);
+    way_.limit = limit;
     return true;
   }
 

@@ -50,12 +50,17 @@ EVTRACE_DETAIL_INLINE bool enter_quickly(lane& way, std::size_t payload_size,
   return false;
 }
 
+/// The pool is larger than the caches and the TLB. This far ahead, both are filled in time, also
+/// for the next chunk, which usually lies behind this one.
+inline constexpr std::size_t prefetch_distance = 2048;
+
 template <class Payload>
 EVTRACE_DETAIL_INLINE void append(lane& way, const site& where, bool cycle_counter,
                                   const Payload& payload) noexcept {
   const std::size_t size = payload.size();
   std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
   way.position += one_event + sizeof(record_header) + size;
+  __builtin_prefetch(record + prefetch_distance, 1);
   const std::uint64_t key_and_size = where.key | size;
   std::memcpy(record, &key_and_size, 8);
   payload.write(record + sizeof(record_header));
