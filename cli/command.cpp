@@ -1,13 +1,9 @@
 #include "command.hpp"
 
-#include <unistd.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-
-#include "files.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -32,25 +28,14 @@ void command_line::values(const char* names, const char* placeholder, arguments&
 }
 
 void command_line::verbatim_tail(const char* name, arguments& target, const char* help) {
-  values(name, "", target, help);
   // Kept from CLI11, which would take a word such as "[a,b]" apart as a list.
   const auto dashes = std::ranges::find(words_, "--");
-  if (dashes != words_.end()) target.assign(dashes + 1, words_.end());
+  if (dashes == words_.end()) return values(name, "", target, help);
+  target.assign(dashes + 1, words_.end());
   words_.erase(dashes, words_.end());
 }
 
 void command_line::footer(const char* text) { app_.footer(text); }
-
-void tell(std::string_view message) {
-  static_cast<void>(std::fprintf(stderr, "evtrace: %s\n", printable(message).c_str()));
-}
-
-void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
-
-bool output_takes_colour() {
-  const char* const refusal = std::getenv("NO_COLOR");
-  return ::isatty(STDOUT_FILENO) != 0 && (refusal == nullptr || *refusal == '\0');
-}
 
 namespace {
 

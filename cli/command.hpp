@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "terminal.hpp"
+
 namespace CLI {
 class App;
 }
@@ -35,7 +37,7 @@ class command_line {
              need presence = need::optional);
   void values(const char* names, const char* placeholder, arguments& target, const char* help,
               need presence = need::optional);
-  /// All that follows "--".
+  /// All that follows "--", or without that the positional arguments.
   void verbatim_tail(const char* name, arguments& target, const char* help);
   void footer(const char* text);
 
@@ -51,19 +53,10 @@ struct command {
   const char* name;
   const char* summary;
   command_definition define = nullptr;
-  int (*run_unparsed)(const arguments&) =
-      nullptr;  ///< For those that take a Windows tool's spellings.
+  /// For those that take a Windows tool's spellings.
+  int (*run_unparsed)(const arguments&) = nullptr;
 };
 
 int run_command_line(const std::vector<command>& commands, const arguments& words);
-
-/// One line on standard error.
-void tell(std::string_view message);
-
-/// To standard output. Throws if it cannot be written.
-void print(std::string_view text);
-
-/// Whether standard output is a terminal, and NO_COLOR is not set.
-bool output_takes_colour();
 
 }  // namespace evtrace::inline v1::cli

@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "commands.hpp"
 #include "decoding.hpp"
@@ -30,9 +27,6 @@ const output_format& choose_format(const std::string& name, std::string_view pat
     return equal_ignoring_case(path.substr(path.size() - std::min(path.size(), ending.size())),
                                ending);
   };
-  if (ends_path(".etl"))
-    throw usage_error{
-        fmt::format("-o {}: decode does not write traces, and will not replace one", path)};
   for (const output_format& format : output_formats) {
     if (name.empty() ? std::ranges::any_of(split(format.extensions, " "), ends_path)
                      : equal_ignoring_case(name, format.name))
@@ -62,6 +56,7 @@ std::function<int()> decode_command(command_line& line) {
   return [given] {
     if (given->output == "-") given->output.clear();
     given->style.colour = given->output.empty() && output_takes_colour();
+    given->inputs.filters_pass_bookkeeping = given->style.bookkeeping;
     const auto format = choose_format(given->format, given->output).make(given->style);
     return decoding{given->inputs}.run({{format.get(), given->output}});
   };

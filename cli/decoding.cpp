@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace evtrace::inline v1::cli {
 namespace {
@@ -79,6 +80,9 @@ decode::diagnostics decoding::diagnostics() {
 }
 
 void decoding::protect_inputs(const std::string& path) const {
+  // As when a shell has expanded `-o *.etl`.
+  if (equal_ignoring_case(std::filesystem::path{path}.extension().string(), ".etl"))
+    throw usage_error{path + ": decoding does not write traces, and will not replace one"};
   for (const arguments* list :
        {&inputs_.files, &inputs_.sources.manifests, &inputs_.sources.formats}) {
     for (const std::string& input : *list) refuse_to_overwrite(input, path);
@@ -105,7 +109,9 @@ int decoding::run(const std::vector<output_target>& targets) {
   std::uint64_t passed = 0;
   while (const decode::decoded_event* event = stream_.next()) {
     if (++seen % 4096 == 0 && show_progress) progress_.show(stream_.progress());
-    if (!filter.passes(*event)) continue;
+    const bool hidden =
+        event->schema->bookkeeping && filter.active() && !inputs_.filters_pass_bookkeeping;
+    if (!filter.passes(*event) || hidden) continue;
     ++passed;
     for (open_target& output : outputs) output.write(*event);
   }

@@ -13,6 +13,7 @@ struct trace_inputs {
   arguments files;
   decode::schema_sources sources;
   bool ignore_embedded = false;
+  bool filters_pass_bookkeeping = false;
   event_filter_arguments filter{};
 
   void declare(command_line& line);
@@ -30,7 +31,7 @@ class decoding {
  public:
   explicit decoding(trace_inputs inputs);
 
-  /// Throws if `path` is one of the inputs.
+  /// Throws if `path` is one of the inputs, or is named as a trace.
   void protect_inputs(const std::string& path) const;
 
   /// Returns the exit status.

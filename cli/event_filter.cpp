@@ -118,11 +118,10 @@ bool event_filter::passes_all(const decode::decoded_event& event) {
     return wanted.empty() || std::ranges::find(wanted, id) != wanted.end();
   };
   // First, because it has to see every event to learn which activities were caused.
-  return (activities_.empty() || is_in_activity(event)) && !event.schema->bookkeeping &&
-         event.record->time >= from_ && event.record->time <= to_ &&
-         among(processes_, header.process_id) && among(threads_, header.thread_id) &&
-         (!level_ || header.level <= *level_) && (!keywords_ || has_keyword(*keywords_, event)) &&
-         (events_.empty() || is_named(event)) &&
+  return (activities_.empty() || is_in_activity(event)) && event.record->time >= from_ &&
+         event.record->time <= to_ && among(processes_, header.process_id) &&
+         among(threads_, header.thread_id) && (!level_ || header.level <= *level_) &&
+         (!keywords_ || has_keyword(*keywords_, event)) && (events_.empty() || is_named(event)) &&
          (providers_.empty() || std::ranges::any_of(providers_, [&](const auto& rule) {
             return is_enabled_by(rule, event);
           }));

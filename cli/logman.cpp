@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "collector_process.hpp"
 #include "commands.hpp"
 #include "fail.hpp"
 #include "logman_definition.hpp"
 #include "logman_plan.hpp"
 #include "session_control.hpp"
+#include "session_description.hpp"
 #include "session_status.hpp"
 
 namespace evtrace::inline v1::cli {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include "logman_plan.hpp"
 
@@ -33,8 +34,9 @@ logman_definition::logman_definition(const collect::registry& table, const std::
   }
   path_ = table.folder() + "/" + name + std::string{extension};
   if (!exists_) return;
-  const std::string content = read_file(path_, 1);
-  const std::vector<std::string_view> items = split(content, {"\0", 1});
+  std::istringstream content{read_file(path_, 1)};
+  arguments items;
+  for (std::string item; std::getline(content, item, '\0');) items.push_back(item);
   if (items.empty()) return;
   runs = static_cast<std::uint32_t>(parse_number(items[0]).value_or(0));
   flags = parse_logman({items.begin() + 1, items.end()});

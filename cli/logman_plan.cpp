@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "fail.hpp"
-#include "file_sink.hpp"
+#include "file_names.hpp"
 #include "provider_spec.hpp"
 #include "quantities.hpp"
 
@@ -120,6 +120,7 @@ collect::session_plan logman_plan(const std::string& name, const windows_argumen
   collect::session_settings& settings = plan.settings;
   settings.overwrite = given.has("-ow");
   settings.buffer_size = to_number("-bs", given.value("-bs", "64"), UINT32_MAX) << 10;
+  // Its maximum, or its minimum where that stands alone.
   settings.buffer_count = to_number("-nb", given.value("-nb", "0"), UINT32_MAX);
   settings.flush_period_ms = clock_milliseconds("-ft", given.value("-ft", "1"));
   settings.size_limit = to_number("-max", given.value("-max", "0"), UINT32_MAX) << 20;

@@ -44,9 +44,9 @@ std::vector<std::uint64_t> to_numbers(std::string_view option,
                                       const std::vector<std::string>& texts, std::uint64_t most) {
   std::vector<std::uint64_t> numbers;
   for (const std::string& text : texts) {
-    if (split(text, ", ").empty()) to_number(option, text, most);
-    for (const std::string_view item : split(text, ", "))
-      numbers.push_back(to_number(option, item, most));
+    const std::vector<std::string_view> items = split(text, ", ");
+    if (items.empty()) throw usage_error{fmt::format("{}: '{}' holds no number", option, text)};
+    for (const std::string_view item : items) numbers.push_back(to_number(option, item, most));
   }
   return numbers;
 }

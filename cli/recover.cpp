@@ -11,8 +11,13 @@ std::function<int()> recover_command(command_line& line) {
              "Write what is left to this new file, not to the session's own");
   line.flag("--discard", options->discard, "Free the shared memory without saving its events");
   return [name, options]() -> int {
+    if (options->discard && !options->other_file.empty())
+      throw usage_error{"give -o or --discard, not both"};
     const collect::registry table;
-    if (!name->empty()) return recover_session(table, table.find(*name), *options);
+    if (!name->empty()) {
+      recover_session(table, table.find(*name), *options);
+      return success;
+    }
     if (!options->other_file.empty()) throw usage_error{"-o needs the NAME of one trace session"};
     std::vector<collect::listed_session> dead = table.sessions();
     std::erase_if(dead, [](const collect::listed_session& session) { return session.alive; });

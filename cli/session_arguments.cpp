@@ -4,6 +4,7 @@
 
 #include "provider_spec.hpp"
 #include "quantities.hpp"
+#include "session_description.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -20,7 +21,7 @@ void set_event_ids(detail::filter_rule& rule, const std::vector<std::uint64_t>& 
 detail::filter_rule stack_rule(const std::string& spec) {
   const std::size_t colon = spec.find(':');
   detail::filter_rule rule = make_rule(spec.substr(0, colon), "", "");
-  rule.stack = 1;
+  rule.kind = detail::rule_kind::add_stack;
   if (colon != std::string::npos)
     set_event_ids(rule, to_numbers("--stacks-for", {spec.substr(colon + 1)}, UINT16_MAX));
   return rule;
@@ -47,7 +48,7 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   const auto refine = [&](detail::filter_rule& rule) {
     if (!all_keywords.empty())
       rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
-    if (ids.empty() || rule.stack != 0) return;
+    if (ids.empty() || rule.adds_stack()) return;
     set_event_ids(rule, ids);
     rule.exclude_event_ids = events.empty() ? 1 : 0;
   };
@@ -55,7 +56,7 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   std::ranges::transform(providers, std::back_inserter(given), parse_spec);
   std::ranges::for_each(given.empty() ? filter.rules : given, refine);
   if (!given.empty() && !add)
-    std::erase_if(filter.rules, [](const detail::filter_rule& rule) { return rule.stack == 0; });
+    std::erase_if(filter.rules, [](const detail::filter_rule& rule) { return !rule.adds_stack(); });
   for (const std::string& spec : stacks ? arguments{"*"} : stacks_for)
     given.push_back(stack_rule(spec));
   for (const detail::filter_rule& rule : given) collect::remove_rules_like(filter, rule);
@@ -76,11 +77,11 @@ collect::session_filter filter_arguments::filter() const {
 void buffer_arguments::declare(command_line& line) {
   line.value("--buffer-size", "SIZE", size, "Of each buffer, 4K to 16M (default 64K)");
   line.value("--buffers", "N", count,
-             "How many buffers programs write into (default: 16M of them)");
+             "How many buffers programs write into (default: as many as make 16 MiB)");
   line.flag("--blocking", blocking,
             "Make programs wait when the buffers are full, instead of dropping events");
   line.value("--blocking-deadline", "TIME", blocking_deadline,
-             "The longest such wait (default 5s); implies --blocking");
+             "The longest such wait (default 5s); unless it is 0, implies --blocking");
 }
 
 void buffer_arguments::apply(collect::session_settings& settings) const {
@@ -135,9 +136,18 @@ collect::session_plan recording_arguments::plan(const std::string& name) const {
     settings.rotate_period_ms = to_milliseconds("--rotate-time", rotate_time);
   if (!keep.empty())
     settings.files_to_keep = static_cast<std::uint32_t>(to_number("--keep", keep, UINT32_MAX));
+  if (!rotate_time.empty() && settings.rotate_period_ms == 0)
+    throw usage_error{"--rotate-time: the time cannot be 0"};
+  if (!keep.empty() && settings.files_to_keep == 0)
+    throw usage_error{"--keep: at least the current file is kept; leave it out to keep all"};
   if (!ring.empty()) {
     settings.target = collect::destination::ring;
     settings.size_limit = to_size("--ring", ring);
+  }
+  try {
+    collect::describe_session(name, output, settings);
+  } catch (const error& out_of_range) {
+    throw usage_error{out_of_range.what()};
   }
   return result;
 }

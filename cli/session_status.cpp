@@ -2,16 +2,12 @@
 
 #include "command.hpp"
 #include "escaping.hpp"
-#include "file_sink.hpp"
+#include "file_names.hpp"
 #include "session_provider.hpp"
 #include "unmatched_rules.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {
-
-std::string current_file(const collect::pool& shared) {
-  return collect::numbered_path(shared.path(), shared.area().status.file_number);
-}
 
 std::string_view mode_of(const collect::pool& shared) {
   const collect::session_settings& settings = shared.description().settings;
@@ -41,7 +37,7 @@ std::vector<std::string> rule_texts(const collect::session_filter& filter) {
   std::vector<std::string> texts;
   for (const detail::filter_rule& rule : filter.rules) {
     std::string& text =
-        texts.emplace_back((rule.stack != 0 ? "stacks for " : "") + collect::spec_of(rule));
+        texts.emplace_back((rule.adds_stack() ? "stacks for " : "") + collect::spec_of(rule));
     if (rule.all_keywords != 0) text += fmt::format(" --all-keywords {:#x}", rule.all_keywords);
     const auto ids = std::span{rule.event_ids}.first(
         std::min<std::size_t>(rule.event_id_count, rule.event_ids.size()));
@@ -85,6 +81,8 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
   if (shared.area().status.size_limit_reached != 0)
     tell("the trace session ended early, at its size limit");
   if (!report.error.empty()) tell(report.error);
+  if (const std::uint64_t overwritten = shared.area().status.overwritten; overwritten != 0)
+    tell(fmt::format("the ring kept the newest {} events", report.events - overwritten));
   const bool rotated = shared.area().status.file_number > 1;
   tell(counts_text(report) +
        (shared.path().empty() ? ""
@@ -112,9 +110,12 @@ std::string status_text(const collect::registry& table, const collect::listed_se
   if (!shared.path().empty()) row("File", current_file(shared));
   if (settings.target == collect::destination::file) {
     row("Writes",
-        fmt::format("{}{}, flushed every {} ms",
+        fmt::format("{}{}, flushed {}",
                     report.direct_io ? "direct" : "buffered, as the file system refuses O_DIRECT",
-                    settings.write_through ? ", write-through" : "", settings.flush_period_ms));
+                    settings.write_through ? ", write-through" : "",
+                    settings.flush_period_ms != 0
+                        ? fmt::format("every {} ms", settings.flush_period_ms)
+                        : "when asked"));
   }
   row("Buffers",
       fmt::format("{} of {} KiB; when full, {}", settings.buffer_count, settings.buffer_size >> 10,

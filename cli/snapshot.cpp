@@ -25,7 +25,7 @@ void take_snapshot(const std::string& name, const std::string& output, bool over
   if (path.size() >= slip.path.size()) fail("{}: the path is too long", output);
   detail::set_padded_text(slip.path, path);
   slip.overwrite = overwrite;
-  ask_collector(shared, mailbox.snapshot, std::chrono::minutes{2});
+  ask_collector(shared, mailbox.snapshot);
   if (slip.failure[0] != '\0') fail("{}", detail::padded_text(slip.failure));
 
   tell(fmt::format("{} events in {}, complete from {}{}; {} earlier events were overwritten",

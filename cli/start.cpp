@@ -1,6 +1,6 @@
+#include "collector_process.hpp"
 #include "commands.hpp"
 #include "session_arguments.hpp"
-#include "session_control.hpp"
 
 namespace evtrace::inline v1::cli {
 

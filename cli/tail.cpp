@@ -3,12 +3,12 @@
 
 #include <future>
 
+#include "collector_process.hpp"
 #include "commands.hpp"
 #include "event_decoder.hpp"
 #include "event_output.hpp"
 #include "fail.hpp"
 #include "session_arguments.hpp"
-#include "session_control.hpp"
 #include "session_provider.hpp"
 #include "session_status.hpp"
 

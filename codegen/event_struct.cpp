@@ -26,8 +26,8 @@ struct member_list {
   const std::vector<field>* fields;
   std::string lengths_prefix;
   std::vector<std::string> names{};
-  std::vector<std::vector<std::string>>
-      lengths{};  ///< For a field that holds one: each size that it must equal.
+  /// For a field that holds one: each size that it must equal.
+  std::vector<std::vector<std::string>> lengths{};
   std::vector<member_list> structs{};
   std::string type{};  ///< Of a struct.
 

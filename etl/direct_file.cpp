@@ -18,11 +18,13 @@ direct_file::direct_file(std::string path, open_mode mode, bool write_through,
   if (!first && errno == EEXIST)
     fail("{}: exists already; choose another name, or overwrite it (--overwrite)", path_);
   if (!first) fail_with_errno(path_, mode == open_mode::resume ? "open" : "create");
-  regular_ = S_ISREG(status_of(first, path_).st_mode);
+  const struct stat found = status_of(first, path_);
+  regular_ = S_ISREG(found.st_mode);
   if (regular_) {
     if (!sys::try_lock_byte(first.get(), 0) && (errno == EAGAIN || errno == EACCES)) {
       fail("{}: another trace session is writing this file", path_);
     }
+    if (mode != open_mode::resume && found.st_size == 0) unfinished_.path = path_;
     // The mapping holds the lock. A descriptor would be inherited, and a child could outlive us.
     lock_ = mapping{sector_, path_, first.get()};
   }
@@ -39,7 +41,9 @@ direct_file::direct_file(std::string path, open_mode mode, bool write_through,
     sector_ = 4096;
     file_ = open_file(path_, flags);
   }
-  if (mode == open_mode::overwrite) truncate(0);
+  if (mode != open_mode::overwrite || !regular_) return;
+  truncate(0);
+  unfinished_.path = path_;
 }
 
 std::size_t direct_file::read(std::uint64_t offset, std::span<std::byte> sectors) const {
@@ -55,8 +59,8 @@ void direct_file::truncate(std::uint64_t length) const {
     fail_with_errno(path_, "truncate");
 }
 
-void direct_file::remove() const {
-  if (regular_) ::unlink(path_.c_str());
+direct_file::remover::~remover() {
+  if (!path.empty()) ::unlink(path.c_str());
 }
 
 }  // namespace evtrace::inline v1::etl

@@ -28,10 +28,18 @@ class direct_file {
   }
   std::size_t read(std::uint64_t offset, std::span<std::byte> sectors) const;
   void truncate(std::uint64_t length) const;
-  void remove() const;
+
+  /// Until this is called, a file that was created or emptied goes with this object.
+  void keep() { unfinished_.path.clear(); }
 
  private:
+  struct remover {
+    std::string path;
+    ~remover();
+  };
+
   std::string path_;
+  remover unfinished_;
   mapping lock_;
   sys::descriptor file_;
   std::size_t sector_ = 4096;

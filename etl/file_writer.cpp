@@ -28,9 +28,8 @@ file_writer::file_writer(const std::string& path, open_mode mode, bool write_thr
     }
   });
   io_.wait();
-  if (failure_.empty()) return;
-  file_.remove();
-  throw error{failure_};
+  if (!failure_.empty()) throw error{failure_};
+  file_.keep();
 }
 
 file_writer::file_writer(const std::string& path, file_identity identity,
@@ -40,6 +39,7 @@ file_writer::file_writer(const std::string& path, file_identity identity,
       base_{file_.sector_start(position.length)},
       staged_{position.length - base_},
       buffers_{position.buffers},
+      last_buffer_{position.last_buffer},
       written_{position} {
   const logfile_header found{header_.bytes().first(file_.read(0, header_.bytes())), path};
   const std::uint64_t last_sector = file_.sector_start(end_of(position) - 1);
@@ -55,11 +55,7 @@ file_writer::file_writer(const std::string& path, file_identity identity,
   }
 }
 
-std::uint64_t file_writer::end_of(const file_position& position) const {
-  return position.length + (position.open_used != 0 ? identity_.buffer_size : 0);
-}
-
-std::size_t file_writer::stage(byte_view records, std::uint64_t ticks, bool last) {
+std::size_t file_writer::stage(byte_view records, std::uint64_t ticks) {
   const std::span<std::byte> target = filling_.bytes().subspan(staged_, identity_.buffer_size);
   buffer_header header{};
   header.size = identity_.buffer_size;
@@ -69,14 +65,13 @@ std::size_t file_writer::stage(byte_view records, std::uint64_t ticks, bool last
   header.sequence = buffers_;
   header.logger_id = 1;
   header.state = buffer_header::xpress_state;
-  header.flags = buffer_header::wide_processor_index | (last ? buffer_header::flush_marker : 0);
+  header.flags = buffer_header::wide_processor_index;
   if (!identity_.compressed) {
     put(target.data(), header, records);
     std::ranges::fill(target.subspan(header.used), filler);
     return header.size;
   }
-  // The compressor may run past `target`, for which the batch has room. What grew is stored as it
-  // was.
+  // The batch has room for the compressor to run past `target`. What grew is stored as it was.
   const std::size_t packed = compressor_.compress(records, target.data() + sizeof header);
   header.size = static_cast<std::uint32_t>(sizeof header + std::min(packed, records.size()));
   if (packed < records.size()) header.flags |= buffer_header::compressed;
@@ -86,19 +81,22 @@ std::size_t file_writer::stage(byte_view records, std::uint64_t ticks, bool last
 
 void file_writer::add(byte_view records, std::uint64_t ticks) {
   if (batch_is_full()) submit(0, 0, {}, {});
-  staged_ += stage(records, ticks, false);
+  finish_buffer(records, ticks);
+}
+
+void file_writer::finish_buffer(byte_view records, std::uint64_t ticks) {
+  last_buffer_ = length();
+  staged_ += stage(records, ticks);
   ++buffers_;
 }
 
 void file_writer::commit(buffer& open, const commit_request& request, completion done) {
   // A compressed buffer cannot grow in place, and has no filler to save.
-  const bool closing = request.kind == commit_kind::close;
-  if ((closing || identity_.compressed) && !open.empty()) {
-    staged_ += stage(open.records(), request.ticks, closing);
-    ++buffers_;
+  if ((request.kind == commit_kind::close || identity_.compressed) && !open.empty()) {
+    finish_buffer(open.records(), request.ticks);
     open.clear();
   }
-  const std::size_t open_size = open.empty() ? 0 : stage(open.records(), request.ticks, false);
+  const std::size_t open_size = open.empty() ? 0 : stage(open.records(), request.ticks);
   submit(open_size, open.records().size(), request, std::move(done));
 }
 
@@ -106,7 +104,7 @@ void file_writer::submit(std::size_t open_size, std::size_t open_used,
                          const commit_request& request, completion done) {
   const std::span<std::byte> padded = filling_.bytes().first(file_.sector_end(staged_ + open_size));
   std::ranges::fill(padded.subspan(staged_ + open_size), std::byte{});
-  const batch work{filling_.bytes(), base_, {length(), buffers_, open_used}, request};
+  const batch work{filling_.bytes(), base_, {length(), buffers_, open_used, last_buffer_}, request};
 
   // The next batch starts with the sector that this one leaves partly filled.
   io_.wait();
@@ -138,6 +136,7 @@ void file_writer::write_batch(const batch& work) {
   if (work.request.kind == commit_kind::data) return;
   // Rewriting the header needs no new space, so even a full disk's trace tells of its losses.
   attempt([&] {
+    if (work.request.kind == commit_kind::close && !failed_) mark_as_closed(work.memory);
     if (end_of(written_) % file_.sector() != 0) file_.truncate(end_of(written_));
     update_first_buffer(header_.bytes(), written_.buffers + (written_.open_used != 0 ? 1 : 0),
                         identity_.anchor.filetime_of(work.request.ticks), work.request.events_lost);
@@ -152,14 +151,23 @@ void file_writer::write_data(const batch& work) {
   const std::uint64_t end = file_.sector_end(end_of(work.reaches));
   std::uint64_t from = work.offset;
   if (written_.open_used != 0) {
-    // The open buffer's records before its header: a reader never sees a length that is not yet
-    // true.
+    // The open buffer's records before its header, so a reader sees only true lengths.
     from = std::min(end, file_.sector_end(end_of(written_)));
     write(work.offset + file_.sector(), from);
     write(work.offset, work.offset + file_.sector());
   }
   write(from, end);
   written_ = work.reaches;
+}
+
+/// On the disk, since a flush may have written the last buffer long before.
+void file_writer::mark_as_closed(std::span<std::byte> scratch) {
+  const std::uint64_t flags = written_.last_buffer + offsetof(buffer_header, flags);
+  const std::uint64_t offset = file_.sector_start(flags);
+  const std::span<std::byte> sector = scratch.first(file_.sector());
+  file_.read(offset, sector);
+  sector[flags - offset] |= std::byte{buffer_header::flush_marker};
+  file_.write(offset, sector);
 }
 
 /// Returns the file to `written_`, and leaves its last sectors in `scratch`.

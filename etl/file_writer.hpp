@@ -12,9 +12,14 @@ namespace evtrace::inline v1::etl {
 
 /// How far a file has been written: enough to carry on from there in another process.
 struct file_position {
-  std::uint64_t length = 0;     ///< Of the finished buffers.
-  std::uint64_t buffers = 0;    ///< How many those are.
-  std::uint64_t open_used = 0;  ///< Bytes of records in one more buffer, which may still grow.
+  std::uint64_t length = 0;       ///< Of the finished buffers.
+  std::uint64_t buffers = 0;      ///< How many those are.
+  std::uint64_t open_used = 0;    ///< Bytes of records in one more buffer, which may still grow.
+  std::uint64_t last_buffer = 0;  ///< Where the last finished one starts.
+
+  [[nodiscard]] std::uint64_t end(std::uint64_t buffer_size) const {
+    return length + (open_used != 0 ? buffer_size : 0);
+  }
 };
 
 enum class commit_kind : std::uint8_t {
@@ -46,9 +51,8 @@ class file_writer {
   void add(byte_view records, std::uint64_t ticks);
   [[nodiscard]] bool batch_is_full() const { return staged_ >= batch_size; }
 
-  /// Starts to write all that was added, and then `open`. That buffer stays open and is rewritten
-  /// in place when it has grown, so that flushing a quiet trace does not bloat it. Closing finishes
-  /// it.
+  /// Starts to write all that was added, and then `open`. Until the close, that buffer is
+  /// rewritten in place when it has grown, so that flushing a quiet trace does not bloat it.
   void commit(buffer& open, const commit_request& request, completion done);
   void wait() { io_.wait(); }
 
@@ -63,13 +67,17 @@ class file_writer {
   static constexpr std::size_t batch_size = 1 << 20;
 
   struct batch;
-  std::size_t stage(byte_view records, std::uint64_t ticks, bool last);
+  std::size_t stage(byte_view records, std::uint64_t ticks);
+  void finish_buffer(byte_view records, std::uint64_t ticks);
   void submit(std::size_t open_size, std::size_t open_used, const commit_request& request,
               completion done);
   void write_batch(const batch& work);
   void write_data(const batch& work);
+  void mark_as_closed(std::span<std::byte> scratch);
   void roll_back(std::span<std::byte> scratch);
-  [[nodiscard]] std::uint64_t end_of(const file_position& position) const;
+  [[nodiscard]] std::uint64_t end_of(const file_position& position) const {
+    return position.end(identity_.buffer_size);
+  }
 
   file_identity identity_;
   direct_file file_;
@@ -79,6 +87,7 @@ class file_writer {
   std::uint64_t base_ = 0;  ///< The file offset of filling_.
   std::size_t staged_ = 0;
   std::uint64_t buffers_ = 1;
+  std::uint64_t last_buffer_ = 0;
   record_compressor compressor_;
 
   // The writing thread's.

@@ -17,8 +17,8 @@ inline constexpr std::byte filler{0xFF};
 
 /// WMI_BUFFER_HEADER.
 struct buffer_header {
-  static constexpr std::uint16_t flush_marker =
-      0x01;  ///< On the first buffer, and the last of a closed file.
+  /// On the first buffer, and the last of a closed file.
+  static constexpr std::uint16_t flush_marker = 0x01;
   static constexpr std::uint16_t wide_processor_index = 0x20;
   static constexpr std::uint16_t compressed = 0x40;
   static constexpr std::uint16_t header_type = 4;
@@ -92,9 +92,7 @@ static_assert(sizeof(event_header) == 80 && offsetof(event_header, id) == 0x28);
 
 enum class item_type : std::uint16_t {
   related_activity = 1,
-  user_sid = 2,
   terminal_session = 3,
-  instance = 4,
   stack32 = 5,
   stack64 = 6,
   event_schema = 11,

@@ -111,7 +111,8 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
 }
 
 bool logfile_header::is_evtraces() const {
-  return front.mode == (logfile_front::sequential | logfile_front::one_stream) &&
+  return (front.mode & ~logfile_front::compressed) ==
+             (logfile_front::sequential | logfile_front::one_stream) &&
          ticks_per_second_ == nanoseconds_per_second;
 }
 

@@ -54,7 +54,7 @@ struct logfile_header {
     friend std::strong_ordering operator<=>(const moment&, const moment&) = default;
   };
 
-  /// Whether it has the marks of a plain file that evtrace wrote.
+  /// Whether it has the marks of a file that evtrace wrote.
   [[nodiscard]] bool is_evtraces() const;
 
   [[nodiscard]] moment time_of(std::uint64_t ticks) const;

@@ -7,14 +7,17 @@ namespace {
 
 constexpr std::uint32_t no_id = UINT32_MAX;
 
+std::size_t padded_data_size(const item_header& item) {
+  return std::max(align8(item.data_size) + sizeof item, std::size_t{item.size}) - sizeof item;
+}
+
 void read_event_record(byte_reader& reader, record& into) {
   into.header = reader.read<event_header>();
   if ((into.header.flags & event_header::has_items) == 0) return;
   const byte_view start = reader.rest();
   for (bool more = true; more && !reader.failed();) {
     const auto item = reader.read<item_header>();
-    reader.bytes(std::max(align8(item.data_size) + sizeof item, std::size_t{item.size}) -
-                 sizeof item);
+    reader.bytes(padded_data_size(item));
     more = (item.more & 1) != 0;
   }
   into.items = start.first(start.size() - reader.rest().size());
@@ -104,8 +107,7 @@ byte_view record::item(item_type type) const {
   if (kind != record_kind::event) return {};
   for (byte_reader reader{items}; !reader.at_end();) {
     const auto head = reader.read<item_header>();
-    const byte_view data = reader.bytes(
-        std::max(align8(head.data_size) + sizeof head, std::size_t{head.size}) - sizeof head);
+    const byte_view data = reader.bytes(padded_data_size(head));
     if (head.type == type && !reader.failed()) return data.first(head.data_size);
   }
   return {};

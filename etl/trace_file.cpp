@@ -89,6 +89,9 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool whole =
         read_at(file_, offset, std::as_writable_bytes(std::span{&head, 1}), path_) == sizeof head &&
         size_ - offset >= sizeof head;
+    const bool cut = !whole || head.size > size_ - offset;
+    // A running session has written over the zeros that ended the file when it was measured.
+    if (cut && static_cast<std::uint64_t>(status_of(file_, path_).st_size) != size_) break;
     if (const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header") {
       bool only_zeros = true;
       const std::uint64_t next = next_buffer(offset, only_zeros);
@@ -101,13 +104,14 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool compressed = (head.flags & buffer_header::compressed) != 0;
     const std::uint64_t stored =
         std::min<std::uint64_t>(compressed ? head.size : head.used, size_ - offset);
-    const bool cut = head.size > size_ - offset;
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
         {offset, offset == 0 ? 0 : head.sequence, static_cast<std::uint32_t>(stored - sizeof head),
          static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut});
-    closed_ = (head.flags & buffer_header::flush_marker) != 0;
+    // The first buffer always has the mark; there, the first flush sets the end time.
+    closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
+                          : (head.flags & buffer_header::flush_marker) != 0;
     offset += head.size;
     ++found;
   }

@@ -38,6 +38,8 @@ class worker {
     changed_.wait(lock, [this] { return !job_; });
   }
 
+  [[nodiscard]] bool is_calling() const { return thread_.get_id() == std::this_thread::get_id(); }
+
  private:
   void serve(const char* name) {
     ::pthread_setname_np(::pthread_self(), name);

@@ -42,7 +42,9 @@ TEST(Record, PassesOnSignalsAndArguments) {
   EXPECT_EQ(recording.wait().status, 128 + SIGTERM);
   EXPECT_EQ(tool_output({"record", "-o", "u.etl", "--", "echo", "[a,b]", "--", "-o", "--help"}),
             "[a,b] -- -o --help\n");
-  EXPECT_EQ(tool({"record", "-o", "v.etl", "--", "no-such-program"}).status, 127);
+  EXPECT_EQ(tool({"record", "-o", "v.etl", "echo", "--", "a"}).status, 2);
+  for (const std::string missing : {"no-such-program", "./no-such-program"})
+    EXPECT_EQ(tool({"record", "-o", "t.etl", "--overwrite", "--", missing}).status, 127);
   EXPECT_THAT(tool({"record", "-o", "t.etl", "--", "true"}).err, HasSubstr("--overwrite"));
   EXPECT_THAT(files_in("."), ElementsAre("t.etl", "u.etl"));
   EXPECT_EQ(read_numbered({"t.etl"}).events, 5U);
@@ -63,6 +65,8 @@ TEST(Record, BadArgumentsAreWrongUsage) {
                                                  {"-p", "{1234}"},
                                                  {"--max-size", "big"},
                                                  {"--keep", "2"},
+                                                 {"--rotate-time", "0"},
+                                                 {"--keep", "0", "--rotate-size", "1M"},
                                                  {"--event", "70000"},
                                                  {"--nonsense"}}) {
     words command{"record", "-o", "t.etl"};
@@ -224,6 +228,13 @@ TEST(Logman, TakesALiveSessionsSettingsAndAProviderFileAsNotepadSavesIt) {
   tool_output({"logman", "stop", "x", "-ets"});
   EXPECT_THAT(names_in("x.etl"), ElementsAre("BothError"));
   EXPECT_THAT(names_in("x.etl", "MyEventSource"), ElementsAre("Hello"));
+}
+
+TEST(Logman, ADefinitionKeepsAnEmptyArgument) {
+  tool_output({"logman", "create", "trace", "x", "-p", "Tests", "", "4"});
+  tool_output({"logman", "start", "x"});
+  EXPECT_EQ(jq(".providers", tool_output({"query", "x", "--json"})), R"(["Tests::4"])");
+  tool_output({"logman", "stop", "x"});
 }
 
 TEST(Logman, RefusesWhatItDoesNotSupportByName) {

@@ -134,6 +134,21 @@ TEST(Failures, AProgramKilledWhileRecordingItselfIsRecovered) {
   expect_valid("t.etl");
 }
 
+TEST(Failures, DecodingSaysWhenATraceWasNotClosed) {
+  const auto warning = [] { return tool({"decode", "t.etl"}).err; };
+  for (const std::string way : {"--overwrite", "--compress"}) {
+    tool_output({"start", "s", "-o", "t.etl", "--overwrite", way});
+    EXPECT_THAT(warning(), HasSubstr("has not been closed"));
+    shell("writer count 5; evtrace flush s");
+    EXPECT_THAT(warning(), HasSubstr("has not been closed"));
+    tool_output({"stop", "s"});
+    EXPECT_EQ(warning(), "");
+    expect_valid("t.etl");
+    tool_output({"record", "-o", "t.etl", "--overwrite", way, "--", "true"});
+    EXPECT_EQ(warning(), "");
+  }
+}
+
 TEST(Failures, RecoveryLeavesAReplacedFileAloneAndCanWriteAnother) {
   run({"writer", "self", "t.etl", "no-timer", "--", "count", "50", "_exit"});
   shell("hello other.etl; cp other.etl t.etl");
@@ -207,6 +222,7 @@ TEST(Failures, AProgramOfAnotherVersionRunsAndTheToolSaysWhyItGetsNothing) {
   set_version("\\x01");
   EXPECT_THAT(tool({"stop", "s"}).err,
               testing::AllOf(HasSubstr("could not be traced"), HasSubstr("0 events")));
+  EXPECT_THAT(tool({"record", "-o", "u.etl", "--", "true"}).err, Not(HasSubstr("version")));
 }
 
 }  // namespace

@@ -154,8 +154,10 @@ TEST(Outputs, AClosedPipeIsQuietAFullDiskIsAnErrorAndTheInputIsSafe) {
   EXPECT_THAT(full.err, HasSubstr("No space left"));
   std::filesystem::create_symlink("t.etl", "link.xml");
   EXPECT_THAT(tool({"decode", "t.etl", "-o", "link.xml"}).err, HasSubstr("is the input"));
-  EXPECT_THAT(tool({"tracerpt", "-y", "t.etl", "-summary", "t.etl"}).err,
+  EXPECT_THAT(shell("cp t.etl t.bin; evtrace tracerpt -y t.bin -summary t.bin").err,
               HasSubstr("is the input"));
+  EXPECT_THAT(tool({"tracerpt", "-y", "-o", "t.etl", "t.bin"}).err,
+              HasSubstr("will not replace one"));
   EXPECT_EQ(read_numbered({"t.etl"}).events, 5000U);
 }
 

@@ -36,6 +36,19 @@ TEST(Session, SeveralRunAtOnceEachWithItsOwnFilter) {
   EXPECT_THAT(tasks_in("all.etl"), ElementsAre("BothError", "Numbered"));
 }
 
+TEST(Session, AProvidersOwnFilterWinsOverThatForAll) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable_all();
+  session.disable<Tests>();
+  EXPECT_FALSE(Tests::enabled<BothError>());
+  session.enable_all();
+  EXPECT_TRUE(Tests::enabled<SecondVerbose>());
+  session.enable<Tests>(evtrace::level::error);
+  write_one_of_each_keyword();
+  session.stop();
+  EXPECT_THAT(tasks_in("t.etl"), ElementsAre("BothError"));
+}
+
 TEST(Session, RecordsOnlyItsOwnProcessAndAForkedCopyIsInert) {
   evtrace::session session{{.path = "t.etl"}};
   session.enable_all();
@@ -166,6 +179,23 @@ TEST(Session, AFailureToWriteIsReportedAndEveryEventIsAccountedFor) {
   EXPECT_EQ(trace.events + trace.lost_in_header, 100000U);
   EXPECT_THAT(result.out, HasSubstr("events=" + std::to_string(trace.events) + " "));
   expect_valid("t.etl");
+}
+
+TEST(Session, TheHandlerOfAFailureMayStopTheSessionOrExit) {
+  EXPECT_THAT(shell("ulimit -f 2500; writer self t.etl stop-on-error -- count 100000").out,
+              HasSubstr("events="));
+  EXPECT_EQ(shell("ulimit -f 2500; writer self t.etl exit-on-error -- count 100000").status, 9);
+}
+
+TEST(Session, AFailureForLackOfDescriptorsLeavesNoFileAndHarmsNoOtherSession) {
+  tool_output({"start", "s", "-o", "s.etl"});
+  shell("touch -d '1 hour ago' $EVTRACE_DIR/*.pool");
+  for (int spare = 0; spare < 4; ++spare) {
+    const outcome result =
+        run({"writer", "descriptors", std::to_string(spare), "self", "t.etl", "--", "count", "1"});
+    EXPECT_EQ(std::filesystem::remove("t.etl"), result.out.starts_with("events=1 ")) << spare;
+  }
+  tool_output({"stop", "s"});
 }
 
 TEST(Session, TheDestructorTellsOfLossThatNobodyAskedAbout) {

@@ -35,14 +35,35 @@ TEST(SizeLimits, RotatedFilesHoldEveryEventAndEachDecodesAlone) {
   EXPECT_EQ(decoded("t_000004.etl", "Tests").back().data.at("number"), "5999");
 }
 
-TEST(SizeLimits, FilesRotateByTime) {
-  tool_output({"start", "s", "-o", "part%d.etl", "--rotate-time", "50ms"});
-  run({"writer", "id", "1", "count", "1"});
-  wait_until([] { return std::filesystem::exists("part2.etl"); });
-  run({"writer", "id", "2", "count", "1"});
+TEST(SizeLimits, FilesRotateByTimeAtAnEventSoThatIdlenessDeletesNone) {
+  tool_output({"start", "s", "-o", "part%d.etl", "--rotate-time", "1ms", "--keep", "2"});
+  for (const std::string writer : {"1", "2", "3"}) {
+    run({"writer", "id", writer, "count", "1"});
+    shell("sleep 0.002; evtrace flush s");
+  }
   tool_output({"stop", "s"});
-  EXPECT_THAT(read_numbered({"part1.etl"}).numbers, ElementsAre(testing::Key(1)));
+  EXPECT_THAT(files_in("."), ElementsAre("part2.etl", "part3.etl"));
   EXPECT_THAT(read_numbered({"part2.etl"}).numbers, ElementsAre(testing::Key(2)));
+  EXPECT_THAT(read_numbered({"part3.etl"}).numbers, ElementsAre(testing::Key(3)));
+}
+
+TEST(SizeLimits, AStartThatIsRefusedDeletesNoFileOfARunningSeries) {
+  tool_output({"start", "a", "-o", "t.etl", "--rotate-size", "256K", "--blocking"});
+  shell("writer count 20000; evtrace flush a; ln -s . here");
+  for (const std::string path : {"t.etl", "here/t.etl"})
+    EXPECT_EQ(tool({"start", "b", "-o", path, "--rotate-size", "256K", "--overwrite"}).status, 1);
+  tool_output({"stop", "a"});
+  std::filesystem::remove("here");
+  EXPECT_EQ(read_numbered(files_in(".")).events, 20000U);
+}
+
+TEST(SizeLimits, ARingKeepsItsFileAndSaysHowMuchItSaved) {
+  tool_output({"start", "s", "-o", "t.etl", "--ring", "256K", "--blocking"});
+  EXPECT_THAT(tool({"start", "b", "-o", "t.etl", "--overwrite"}).err, HasSubstr("'s' is writing"));
+  run({"writer", "count", "20000"});
+  const std::string told = tool({"stop", "s"}).err;
+  EXPECT_THAT(
+      told, HasSubstr("the newest " + std::to_string(read_numbered({"t.etl"}).events) + " events"));
 }
 
 TEST(SizeLimits, ARingThatHasWrappedAHundredTimesDecodesAloneAndRunsOn) {

@@ -61,8 +61,8 @@ class event_decoder {
   etl::located_record statement_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
   std::map<guid, std::pair<const event_schema*, std::uint64_t>> without_schema_;
-  std::map<const event_schema*, std::pair<std::uint64_t, std::string>>
-      misfits_;  ///< How many, and where the first is.
+  /// How many, and where the first is.
+  std::map<const event_schema*, std::pair<std::uint64_t, std::string>> misfits_;
   const event_schema* string_only_ = nullptr;
   decoded_event event_;
 };

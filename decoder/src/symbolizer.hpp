@@ -50,8 +50,8 @@ class symbolizer {
   const diagnostics& tell_;
   std::optional<std::multimap<std::string, std::string>> by_build_id_;
   std::map<std::pair<std::string, std::string>, module_file> files_;
-  std::map<std::pair<std::uint32_t, std::uint64_t>, loaded_module>
-      loaded_;  ///< By process and end.
+  /// By process and end.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, loaded_module> loaded_;
   std::deque<std::string> notes_;
 };
 

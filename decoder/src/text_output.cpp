@@ -150,8 +150,8 @@ class text_output final : public event_output {
   time_formatter times_;
   std::tuple<std::uint32_t, std::uint32_t, std::string, std::string> last_writer_;
   text_buffer writer_;
-  std::unordered_map<std::uint32_t, std::size_t>
-      depths_;  ///< Of the threads that are inside a scope.
+  /// Of the threads that are inside a scope.
+  std::unordered_map<std::uint32_t, std::size_t> depths_;
 };
 
 }  // namespace

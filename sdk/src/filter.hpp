@@ -2,15 +2,22 @@
 
 #include <array>
 #include <atomic>
-#include <cstring>
 #include <evtrace/detail/site.hpp>
 #include <evtrace/guid.hpp>
 
+#include "fixed_text.hpp"
 #include "provider_identity.hpp"
 
 namespace evtrace::inline v1::detail {
 
-/// Enables some events of the providers that it names.
+enum class rule_kind : std::uint32_t {
+  enable,
+  enable_alone,  ///< Other rules do not count for its provider.
+  disable,       ///< Nor do they beside this, which enables nothing.
+  add_stack      ///< To what other rules enable.
+};
+
+/// Picks some events of the providers that it names.
 struct filter_rule {
   guid provider{};
   std::array<char, 256> pattern{};        ///< A name with `*`; empty to go by `provider`.
@@ -21,10 +28,11 @@ struct filter_rule {
   std::uint16_t event_id_count = 0;
   std::uint8_t exclude_event_ids = 0;
   std::uint8_t level = 0;
-  std::uint32_t stack = 0;  ///< Nonzero: a rule of this kind enables nothing, but adds the stack to
-                            ///< what others enable.
+  rule_kind kind = rule_kind::enable;
 
   [[nodiscard]] bool names(const provider_identity& candidate) const noexcept;
+
+  [[nodiscard]] bool adds_stack() const noexcept { return kind == rule_kind::add_stack; }
 
   /// ETW's rule for level and keywords, and the list of ids.
   [[nodiscard]] bool enables(const provider_identity& owner, const site& event) const noexcept;
@@ -67,27 +75,7 @@ struct stored_filter {
   std::array<racy<filter_rule>, most_rules> rules;
 };
 
-/// The text of a zero-padded array, which need not hold a zero.
-template <std::size_t Size>
-std::string_view padded_text(const std::array<char, Size>& text) noexcept {
-  return {text.data(), ::strnlen(text.data(), Size)};
-}
-
-/// Stores as much of the text as fits.
-template <std::size_t Size>
-void set_padded_text(std::array<char, Size>& to, std::string_view text) noexcept {
-  to = {};
-  text.copy(to.data(), Size);
-}
-
 /// Ignores ASCII letter case; `*` stands for any run of characters.
 bool matches_pattern(std::string_view pattern, std::string_view name) noexcept;
-
-/// Takes the first item off a list that is separated by commas.
-inline std::string_view take_item(std::string_view& list) noexcept {
-  const std::string_view item = list.substr(0, list.find(','));
-  list.remove_prefix(item.size() < list.size() ? item.size() + 1 : item.size());
-  return item;
-}
 
 }  // namespace evtrace::inline v1::detail

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
+// Text that needs no allocation.
 namespace evtrace::inline v1::detail {
 
 /// Builds a terminated string without allocating, as a signal handler must.
@@ -32,5 +34,25 @@ class fixed_text {
   std::size_t size_ = 0;
   bool overflowed_ = false;
 };
+
+/// The text of a zero-padded array, which need not hold a zero.
+template <std::size_t Size>
+std::string_view padded_text(const std::array<char, Size>& text) noexcept {
+  return {text.data(), ::strnlen(text.data(), Size)};
+}
+
+/// Stores as much of the text as fits.
+template <std::size_t Size>
+void set_padded_text(std::array<char, Size>& to, std::string_view text) noexcept {
+  to = {};
+  text.copy(to.data(), Size);
+}
+
+/// Takes the first item off a list that is separated by commas.
+inline std::string_view take_item(std::string_view& list) noexcept {
+  const std::string_view item = list.substr(0, list.find(','));
+  list.remove_prefix(item.size() < list.size() ? item.size() + 1 : item.size());
+  return item;
+}
 
 }  // namespace evtrace::inline v1::detail

@@ -62,17 +62,19 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
   if (!head.admits(process_id)) return interest::none;
   const provider_identity owner{bytes_of(*where.provider)};
   interest found = interest::none;
+  std::optional<interest> alone;
   bool stack = false;
   for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
     const filter_rule rule = filter.rules[i].load();
     if (!rule.names(owner)) continue;
     const bool enabled = rule.enables(owner, where);
-    if (rule.stack != 0) {
-      stack = stack || enabled;
-    } else {
-      found = std::max(found, enabled ? interest::event : interest::provider_only);
-    }
+    const interest own = enabled ? interest::event : interest::provider_only;
+    if (rule.kind == rule_kind::disable) return interest::none;
+    if (rule.kind == rule_kind::add_stack) stack = stack || enabled;
+    if (rule.kind == rule_kind::enable) found = std::max(found, own);
+    if (rule.kind == rule_kind::enable_alone) alone = own;
   }
+  found = alone.value_or(found);
   return found == interest::event && stack && where.statement == nullptr
              ? interest::event_with_stack
              : found;

@@ -87,8 +87,8 @@ struct alignas(64) chunk_head {
 /// thread.
 inline constexpr std::uint64_t thread_key = 1 << 16;    ///< A thread_context.
 inline constexpr std::uint64_t activity_key = 2 << 16;  ///< A guid.
-inline constexpr std::uint64_t related_activity_key = 3
-                                                      << 16;  ///< A guid, for the next event only.
+/// A guid, for the next event only.
+inline constexpr std::uint64_t related_activity_key = 3 << 16;
 
 /// For the next event only: code_counts, then that many of module_place, then of u64 return
 /// address.

@@ -32,8 +32,8 @@ struct process_state {
   std::atomic<std::uint64_t> activity_prefix;
   std::atomic<std::uint64_t> activity_count;
   std::array<std::atomic<std::uint16_t>, session_slots> attached;  ///< Attachment's index + 1.
-  std::array<std::atomic<std::uint64_t>, shared_slots>
-      ancestry;  ///< Session id, low bit: descends.
+  /// Session id, low bit: descends.
+  std::array<std::atomic<std::uint64_t>, shared_slots> ancestry;
   std::array<attachment, 1024> attachments;
   std::array<thread_entry, 32768> threads;
   session_table<session_slots - shared_slots> private_table;

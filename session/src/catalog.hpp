@@ -67,8 +67,8 @@ class catalog {
   std::deque<known_schema> schemas_;
   std::unordered_map<std::uint64_t, known_module> modules_;
   std::unordered_map<std::uint64_t, const known_schema*> providers_;
-  std::vector<std::vector<std::byte>>
-      waiting_;  ///< Statements whose provider has not been read yet.
+  /// Statements whose provider has not been read yet.
+  std::vector<std::vector<std::byte>> waiting_;
   std::unordered_map<std::uint64_t, event_type> types_;
   std::array<const event_type*, 1024> cache_{};
 };

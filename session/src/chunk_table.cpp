@@ -16,11 +16,13 @@ constexpr std::uint64_t patience_with_writers_ns = 1'000'000'000;
 
 /// Gives every writer the fence that the write path leaves out: afterwards each has either shown
 /// that it is busy, or will see that its lease is gone.
-bool fence_writers(bool own_process_only) {
+void fence_writers(bool own_process_only) {
   const auto membarrier = [](int command) { return ::syscall(SYS_membarrier, command, 0, 0) == 0; };
-  return (own_process_only && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
-          membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) ||
-         membarrier(MEMBARRIER_CMD_GLOBAL);
+  const bool fenced = (own_process_only && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+                       membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) ||
+                      membarrier(MEMBARRIER_CMD_GLOBAL);
+  // Without membarrier, time stands in: no store waits in a processor for so long.
+  if (!fenced) std::this_thread::sleep_for(std::chrono::milliseconds{10});
 }
 
 }  // namespace
@@ -119,11 +121,7 @@ void chunk_table::revoke_idle() {
     }
   }
   if (taken.empty()) return;
-  if (!fence_writers(pool_.description().self_recording)) {
-    // Where the kernel has no membarrier, time stands in: no store waits in a processor for so
-    // long.
-    std::this_thread::sleep_for(std::chrono::milliseconds{10});
-  }
+  fence_writers(pool_.description().self_recording);
   for (tracked_chunk* chunk : taken) chunk->revoked = true;
 }
 

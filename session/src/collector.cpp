@@ -39,7 +39,6 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open,
 
 void collector::collect() {
   run_round(false);
-  if (sink_.segment_is_due(progress_.last_time) && !encoder_.segment_is_empty()) next_segment();
   if (chunks_.should_free()) commit(etl::commit_kind::data);
   chunks_.revoke_idle();
   publish_status();
@@ -52,9 +51,12 @@ void collector::flush(bool wait) {
   publish_status();
 }
 
-bool collector::finish() {
+void collector::leave_slot() {
   count_unattached();
-  slot_ = nullptr;  // It may go to another session from here on.
+  slot_ = nullptr;
+}
+
+bool collector::finish() {
   const std::uint64_t busy = chunks_.close();
   progress_.lost[index_of(loss_cause::unfinished)] += busy;
   run_round(true);
@@ -130,6 +132,8 @@ void collector::merge_until(std::uint64_t limit) {
     while (more && source.ticks <= until) {
       chunk_reader& reader = source.chunks.front()->reader;
       progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(source.ticks));
+      if (progress_.last_time >= period_end_) [[unlikely]]
+        begin_period();
       const bool written = encoder_.write(reader.writer, reader.event, progress_.last_time);
       ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
       reader.consume();
@@ -199,7 +203,19 @@ void collector::commit(etl::commit_kind kind) {
       });
 }
 
+/// Only an event begins a period, so an idle session starts no file and deletes none.
+void collector::begin_period() {
+  if (period_end_ != 0 && sink_.on_overflow() == sink::overflow::next_segment) next_segment();
+  set_period_end();
+}
+
+void collector::set_period_end() {
+  const std::uint64_t period_ms = pool_.description().settings.rotate_period_ms;
+  period_end_ = period_ms != 0 ? progress_.last_time + period_ms * 1'000'000 : UINT64_MAX;
+}
+
 void collector::next_segment() {
+  set_period_end();
   const std::uint64_t lost_so_far = total_lost();
   commit(etl::commit_kind::close);
   sink_.next_segment(progress_.last_time, progress_.events, lost_so_far);

@@ -22,6 +22,9 @@ class collector final : encoder::owner {
   /// Leaves all that was collected in a valid file, at once or when the writes complete.
   void flush(bool wait);
 
+  /// Takes the last count from the slot, which may then go to another session.
+  void leave_slot();
+
   /// Turns writers away, takes what is left and closes the sink. False if a writer is still busy.
   bool finish();
 
@@ -43,6 +46,8 @@ class collector final : encoder::owner {
   void next_segment() override;
 
   void run_round(bool last);
+  void begin_period();
+  void set_period_end();
   void count_unattached();
   bool find_event(queue& source);
   void merge_until(std::uint64_t limit);
@@ -68,6 +73,7 @@ class collector final : encoder::owner {
   std::uint64_t latest_credible_ticks_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;
+  std::uint64_t period_end_ = 0;  ///< When the next file is due; 0 before the first event.
 
   // Set by the sink's completions.
   std::atomic<std::uint64_t> events_in_file_;

@@ -41,8 +41,9 @@ struct session_description {
 struct session_status {
   std::atomic<std::uint64_t> events;
   std::atomic<std::uint64_t> bytes;
-  std::array<std::atomic<std::uint64_t>, detail::loss_causes>
-      lost;  ///< Beyond the writers' own counts.
+  std::atomic<std::uint64_t> overwritten;  ///< Events that a ring no longer had when it stopped.
+  /// Beyond the writers' own counts.
+  std::array<std::atomic<std::uint64_t>, detail::loss_causes> lost;
   std::atomic<std::uint32_t> file_number;
   std::atomic<std::uint32_t> direct_io;
   std::atomic<std::uint32_t> size_limit_reached;
@@ -70,6 +71,8 @@ struct session_mailbox {
   request_counter flush;
   request_counter stop;
   request_counter snapshot;
+  std::atomic<std::uint64_t>
+      buffers_saved;   ///< Of a ring; shows an asker that it is worth waiting.
   snapshot_slip slip;  ///< The asker's until it asks, then the collector's until it is done.
 };
 

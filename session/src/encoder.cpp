@@ -2,7 +2,7 @@
 
 #include <evtrace/detail/payload.hpp>
 
-#include "filter.hpp"
+#include "fixed_text.hpp"
 #include "statement_format.hpp"
 
 namespace evtrace::inline v1::collect {

@@ -79,8 +79,8 @@ class encoder {
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
   std::unordered_map<std::uint32_t, detail::thread_context> threads_;
-  std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place>
-      modules_;  ///< By process and end.
+  /// By process and end.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place> modules_;
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -2,48 +2,11 @@
 
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "fail.hpp"
-#include "filter.hpp"
+#include "file_names.hpp"
+#include "fixed_text.hpp"
 
 namespace evtrace::inline v1::collect {
-namespace {
-
-namespace fs = std::filesystem;
-
-/// What stands before and after the number in the name of a rotated file.
-struct name_pattern {
-  explicit name_pattern(const fs::path& path) {
-    const std::string name = path.filename().string();
-    const std::size_t mark = name.find("%d");
-    padded = mark == std::string::npos;
-    before = padded ? path.stem().string() + "_" : name.substr(0, mark);
-    after = padded ? path.extension().string() : name.substr(mark + 2);
-  }
-
-  [[nodiscard]] std::string name(std::uint64_t number) const {
-    return fmt::format("{}{:0{}}{}", before, number, padded ? 6 : 1, after);
-  }
-
-  [[nodiscard]] bool matches(const std::string& candidate) const {
-    if (candidate.size() <= before.size() + after.size()) return false;
-    const auto number = parse_number(
-        candidate.substr(before.size(), candidate.size() - before.size() - after.size()));
-    return number && name(*number) == candidate;
-  }
-
-  std::string before;
-  std::string after;
-  bool padded;
-};
-
-}  // namespace
-
-std::string numbered_path(const std::string& path, std::uint32_t number) {
-  return number == 0 ? path
-                     : fs::path{path}.replace_filename(name_pattern{path}.name(number)).string();
-}
 
 file_sink::file_sink(const session_description& session, const etl::time_anchor& anchor)
     : name_{detail::padded_text(session.name)},
@@ -68,17 +31,13 @@ file_sink::file_sink(const session_description& session, const sink_position& po
 
 /// Files of an earlier run would pass for this one's, or stop its rotation halfway.
 void file_sink::clear_earlier_series() const {
-  const name_pattern pattern{path_};
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry :
-       fs::directory_iterator{fs::path{path_}.parent_path(), unreadable}) {
-    if (!pattern.matches(entry.path().filename().string())) continue;
-    // Opening it refuses what must not be overwritten, and what another session is writing.
-    etl::direct_file{entry.path().string(),
-                     settings_.overwrite ? etl::open_mode::resume : etl::open_mode::create, false,
-                     0}
-        .remove();
+  const std::vector<std::string> earlier = numbered_files(path_);
+  // Opening refuses what must not be overwritten, and what another session is writing.
+  for (const std::string& path : earlier) {
+    const etl::direct_file free_to_go{
+        path, settings_.overwrite ? etl::open_mode::resume : etl::open_mode::create, false, 0};
   }
+  for (const std::string& path : earlier) ::unlink(path.c_str());
 }
 
 etl::file_identity file_sink::identity(const etl::time_anchor& anchor) const {
@@ -103,11 +62,6 @@ bool file_sink::has_room(std::size_t buffers) const {
 sink::overflow file_sink::on_overflow() const {
   if (failed()) return overflow::drop_event;
   return settings_.rotate ? overflow::next_segment : overflow::stop_session;
-}
-
-bool file_sink::segment_is_due(std::uint64_t time) const {
-  return settings_.rotate && settings_.rotate_period_ms != 0 && !failed() &&
-         time - position_.anchor.ticks >= settings_.rotate_period_ms * 1'000'000;
 }
 
 void file_sink::next_segment(std::uint64_t time, std::uint64_t /*events*/, std::uint64_t lost) {
@@ -136,8 +90,7 @@ void file_sink::commit(etl::buffer& open, etl::commit_request request, completio
   writer_->commit(open, request,
                   [this, position = position_, done = std::move(done)](
                       bool written, const etl::file_position& reached) mutable {
-                    file_size_ =
-                        reached.length + (reached.open_used != 0 ? settings_.buffer_size : 0);
+                    file_size_ = reached.end(settings_.buffer_size);
                     position.file = reached;
                     done(written, position);
                   });

@@ -6,9 +6,6 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Number 0 is the path itself. Otherwise the number replaces %d, or goes before the extension.
-std::string numbered_path(const std::string& path, std::uint32_t number);
-
 /// One file, or rotating files.
 class file_sink : public sink {
  public:
@@ -19,7 +16,6 @@ class file_sink : public sink {
 
   [[nodiscard]] bool has_room(std::size_t buffers) const override;
   [[nodiscard]] overflow on_overflow() const override;
-  [[nodiscard]] bool segment_is_due(std::uint64_t time) const override;
   void next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) override;
   void add(byte_view records, std::uint64_t time) override { writer_->add(records, time); }
   [[nodiscard]] bool wants_commit() const override { return writer_->batch_is_full(); }

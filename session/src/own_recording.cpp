@@ -63,7 +63,6 @@ own_recording::own_recording(const session_description& description,
     pool_.give_up_mapping();
     sink_.emplace(description, anchor_now());
     collector_.emplace(pool_, *sink_, open_, slot);
-    thread_.emplace("evtrace");
   } catch (const std::exception&) {
     pool_.remove(false);
     throw;
@@ -78,7 +77,7 @@ own_recording::own_recording(const session_description& description,
                   process.raise_generation();
                 },
             .on_failure = std::move(on_failure)};
-  thread_->run([this] { serve(pool_, *collector_, hooks_); });
+  thread_.run([this] { serve(pool_, *collector_, hooks_); });
 }
 
 own_recording::~own_recording() { stop(); }
@@ -90,8 +89,16 @@ void own_recording::set_filter(const session_filter& filter) const {
   slot_.process->raise_generation();
 }
 
-void own_recording::flush() { ask(pool_, pool_.area().mailbox.flush, as_long_as_the_disk_takes); }
-void own_recording::stop() { ask(pool_, pool_.area().mailbox.stop, as_long_as_the_disk_takes); }
+void own_recording::flush() { request(pool_.area().mailbox.flush); }
+void own_recording::stop() { request(pool_.area().mailbox.stop); }
+
+void own_recording::request(request_counter& counter) {
+  if (is_calling()) {
+    post(pool_, counter);
+  } else {
+    ask(pool_, counter, as_long_as_the_disk_takes);
+  }
+}
 
 }  // namespace evtrace::inline v1::collect
 

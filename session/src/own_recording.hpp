@@ -21,7 +21,12 @@ class own_recording {
   void stop();
   [[nodiscard]] session_report report() const { return pool_.report(); }
 
+  /// Whether the caller is the collector, through on_failure, which must not wait for itself.
+  [[nodiscard]] bool is_calling() const { return thread_.is_calling(); }
+
  private:
+  void request(request_counter& counter);
+
   /// One of the process's own slots, for as long as this lives.
   class private_slot {
    public:
@@ -41,7 +46,7 @@ class own_recording {
   std::optional<file_sink> sink_;
   std::optional<collector> collector_;
   service_hooks hooks_;
-  std::optional<worker> thread_;
+  worker thread_{"evtrace"};
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -5,8 +5,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "fail.hpp"
 #include "runtime_folder.hpp"
 #include "tick_clock.hpp"
@@ -15,9 +13,7 @@ namespace evtrace::inline v1::collect {
 namespace {
 
 constexpr std::uint64_t usual_pool_size = 16 << 20;
-constexpr std::uint64_t largest_pool_size = std::uint64_t{16} << 30;
-constexpr std::uint64_t fewest_buffers = 2;
-constexpr std::uint64_t longest_period_ms = std::uint64_t{365} * 24 * 3600 * 1000;
+constexpr std::uint64_t fewest_usual_buffers = 4;
 
 std::size_t area_size(std::size_t chunk_count) {
   return sizeof(collector_area) + 2 * chunk_count * sizeof(std::uint64_t);
@@ -29,7 +25,7 @@ detail::pool_settings lay_out(session_settings& settings, std::uint64_t file_sys
     const std::uint64_t fixed_part = sizeof(detail::pool_front) + (std::uint64_t{1} << 18);
     const std::uint64_t share = std::max(file_system_size / 8, fixed_part) - fixed_part;
     settings.buffer_count =
-        std::max(2 * fewest_buffers, std::min(usual_pool_size, share) / settings.buffer_size);
+        std::max(fewest_usual_buffers, std::min(usual_pool_size, share) / settings.buffer_size);
   }
   const std::uint64_t chunk_size =
       std::min<std::uint64_t>(settings.buffer_size, detail::largest_chunk);
@@ -47,39 +43,6 @@ std::string pool_path(const std::string& folder, std::uint64_t id) {
 }
 
 }  // namespace
-
-session_description describe_session(std::string_view name, const std::string& path,
-                                     session_settings settings) {
-  const std::string_view subject = path.empty() ? name : path;
-  if (settings.target == destination::file && path.empty())
-    fail("a trace session needs the path of its file");
-  if (settings.buffer_size == 0 || settings.buffer_size > etl::largest_buffer) {
-    fail("{}: the buffer size is {} bytes, and must be 4 KiB to 16 MiB", subject,
-         settings.buffer_size);
-  }
-  settings.buffer_size = (settings.buffer_size + 4095) / 4096 * 4096;
-  if (settings.buffer_count == 1 ||
-      settings.buffer_count > largest_pool_size / settings.buffer_size) {
-    fail("{}: there must be at least {} buffers, and at most 16 GiB of them", subject,
-         fewest_buffers);
-  }
-  if (settings.size_limit != 0 && settings.size_limit < 4 * settings.buffer_size) {
-    fail(
-        "{}: a size of {} bytes is less than four buffers of {}; raise it, or lower the buffer "
-        "size",
-        subject, settings.size_limit, settings.buffer_size);
-  }
-  if (std::max({settings.flush_period_ms, settings.blocking_deadline_ms,
-                settings.rotate_period_ms}) > longest_period_ms) {
-    fail("{}: a period or deadline must be from 0 to 365 days", subject);
-  }
-  session_description description{.settings = settings, .collector_process = sys::process_id()};
-  const std::string absolute = path.empty() ? "" : std::filesystem::absolute(path).string();
-  if (absolute.size() >= description.path.size()) fail("{}: the path is too long", path);
-  detail::set_padded_text(description.name, name);
-  detail::set_padded_text(description.path, absolute);
-  return description;
-}
 
 pool::pool(const std::string& folder, std::uint64_t id, session_description description) : id_{id} {
   if (folder.empty()) {
@@ -104,9 +67,8 @@ void pool::create_file(const std::string& folder, session_description& descripti
       lay_out(description.settings, unlimited ? UINT64_MAX : space.f_blocks * space.f_frsize);
   if (!unlimited && view_.size() > space.f_bavail * space.f_frsize) {
     fail(
-        "{}: the session's buffers need {} KiB of shared memory, and only {} KiB are free; use "
-        "fewer "
-        "or smaller buffers, or point EVTRACE_DIR at a larger tmpfs",
+        "{}: the session's buffers need {} KiB of shared memory, and only {} KiB are free; "
+        "use fewer or smaller buffers, or point EVTRACE_DIR at a larger tmpfs",
         folder, view_.size() >> 10, space.f_bavail * space.f_frsize >> 10);
   }
   file_path_ = pool_path(folder, id_);
@@ -128,6 +90,9 @@ std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
   result.id_ = id;
   result.file_path_ = pool_path(folder, id);
   result.file_ = sys::open_at(AT_FDCWD, result.file_path_.c_str(), O_RDWR | O_NOFOLLOW);
+  // Not knowing must not pass for "gone", or a session would be withdrawn or its pool deleted.
+  if (!result.file_ && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+    fail_with_errno(result.file_path_, "open");
   if (!result.file_) return std::nullopt;
   const auto size = static_cast<std::size_t>(status_of(result.file_, result.file_path_).st_size);
   // Read, not mapped: touching a pool that is not yet backed could raise SIGBUS.

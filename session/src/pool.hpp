@@ -8,10 +8,6 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Throws if a setting is out of range, and rounds the buffer size up to whole sectors.
-session_description describe_session(std::string_view name, const std::string& path,
-                                     session_settings settings);
-
 /// A session's shared memory, as its collector or a tool holds it.
 class pool {
  public:

@@ -2,7 +2,9 @@
 
 #include "collector.hpp"
 #include "fail.hpp"
+#include "file_names.hpp"
 #include "file_sink.hpp"
+#include "session_description.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -39,7 +41,9 @@ recovery_result recover(const registry& table, const listed_session& dead,
     }
   } else {
     session = describe_session(shared.name(), options.other_file,
-                               {.buffer_size = session.settings.buffer_size});
+                               {.buffer_size = session.settings.buffer_size,
+                                .self_describing = session.settings.self_describing,
+                                .compress = session.settings.compress});
     output.emplace(session, last.position.anchor);
     // Checkpoints will refer to this file, and another attempt must look there.
     area.description = session;

@@ -3,10 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 
 #include "fail.hpp"
-#include "file_sink.hpp"
+#include "file_names.hpp"
 #include "orphaned_pools.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -49,9 +50,8 @@ registry::registry() {
   control_.reset(mapped);
   if (fault == detail::folder_fault::other_version) {
     fail(
-        "{}: made by a program with shared-memory version {}, and this evtrace has version {}; use "
-        "the evtrace that came with "
-        "that program, or end it and remove the file",
+        "{}: made by a program with shared-memory version {}, and this evtrace has version {}; "
+        "use the evtrace that came with that program, or end it and remove the file",
         control_path(), control().prefix.version.load(), detail::shared_memory_version);
   }
 }
@@ -93,10 +93,9 @@ listed_session registry::find(const std::string& name) const {
   std::string others;
   for (listed_session& session : sessions()) {
     std::error_code absent;
-    const std::string file =
-        numbered_path(session.shared.path(), session.shared.area().status.file_number);
+
     if (equal_ignoring_case(session.shared.name(), name) ||
-        std::filesystem::equivalent(name, file, absent))
+        std::filesystem::equivalent(name, current_file(session.shared), absent))
       return std::move(session);
     others += (others.empty() ? "; there are " : ", ") + session.shared.name();
   }
@@ -116,6 +115,11 @@ detail::slot_view registry::slot(std::size_t index) const {
 
 void registry::publish(std::size_t index, std::uint64_t id, const session_filter& filter,
                        std::uint32_t ancestor) const {
+  // A program of another version that has ended is nothing to this session.
+  if (const auto stranger = static_cast<pid_t>(control().prefix.stranger_process.load());
+      stranger != 0 && ::kill(stranger, 0) != 0 && errno == ESRCH) {
+    control().prefix.stranger_version = 0;
+  }
   const detail::slot_view target = slot(index);
   store_filter(target, filter);
   target.slot->ancestor = ancestor;

@@ -15,7 +15,10 @@ std::uint32_t post(const pool& shared, request_counter& request) noexcept {
 reply ask(const pool& shared, request_counter& request, std::chrono::seconds patience) {
   constexpr std::uint64_t liveness_period_ns = 20'000'000;
   auto deadline = std::chrono::steady_clock::now() + patience;
-  std::uint64_t progress = shared.area().checkpoints_made;
+  const auto work_done = [&area = shared.area()] {
+    return area.checkpoints_made + area.mailbox.buffers_saved;
+  };
+  std::uint64_t progress = work_done();
   const std::uint32_t number = post(shared, request);
   for (;;) {
     // Looked at first: a collector that answers and then exits is not gone without answering.
@@ -28,8 +31,7 @@ reply ask(const pool& shared, request_counter& request, std::chrono::seconds pat
       return reply::done;
     }
     if (!alive || stopped) return reply::collector_gone;
-    if (const std::uint64_t made = shared.area().checkpoints_made;
-        std::exchange(progress, made) != made) {
+    if (const std::uint64_t made = work_done(); std::exchange(progress, made) != made) {
       deadline = std::chrono::steady_clock::now() + patience;
     }
     if (std::chrono::steady_clock::now() >= deadline) return reply::timed_out;

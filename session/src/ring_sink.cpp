@@ -2,7 +2,7 @@
 
 #include <evtrace/error.hpp>
 
-#include "filter.hpp"
+#include "fixed_text.hpp"
 #include "record_list.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -54,12 +54,14 @@ ring_snapshot ring_sink::snapshot(const etl::buffer& open, const catalog& types,
   return result;
 }
 
-std::uint64_t ring_snapshot::save(const std::string& path, bool overwrite) const {
+std::uint64_t ring_snapshot::save(const std::string& path, bool overwrite,
+                                  std::atomic<std::uint64_t>& buffers_saved) const {
   etl::file_writer file{path, overwrite ? etl::open_mode::overwrite : etl::open_mode::create, false,
                         identity};
   etl::buffer open{identity.buffer_size};
   const auto seal = [&] {
     file.add(open.records(), end_time);
+    ++buffers_saved;
     open.clear();
   };
   record_list front{{.time = complete_from}, open.capacity()};

@@ -10,8 +10,7 @@ namespace evtrace::inline v1::collect {
 
 using shared_records = std::shared_ptr<const std::vector<std::byte>>;
 
-/// What a ring held at one moment. It shares the buffers, so it can be saved while the ring runs
-/// on.
+/// What a ring held at one moment. It shares the buffers, so the ring runs on while it is saved.
 struct ring_snapshot {
   etl::file_identity identity;
   std::vector<known_schema> schemas{};
@@ -23,7 +22,8 @@ struct ring_snapshot {
   std::uint64_t lost = 0;  ///< Since complete_from.
 
   /// Returns the size of the file.
-  std::uint64_t save(const std::string& path, bool overwrite) const;
+  std::uint64_t save(const std::string& path, bool overwrite,
+                     std::atomic<std::uint64_t>& buffers_saved) const;
 };
 
 /// A flight recorder: the newest segments, in the collector's memory.

@@ -82,6 +82,7 @@ void serve(const pool& shared, collector& work, const service_hooks& hooks) noex
   service loop{shared, work, hooks};
   bool writers_have_left = false;
   attempt([&] { loop.run(); });
+  work.leave_slot();
   hooks.disable();
   attempt([&] { writers_have_left = work.finish(); });
   if (hooks.after_finish) attempt(hooks.after_finish);

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <evtrace/session.hpp>
 #include <filesystem>
 
 #include "own_recording.hpp"
+#include "session_description.hpp"
+#include "tell.hpp"
 
 namespace evtrace::inline v1 {
 namespace {
@@ -27,17 +29,14 @@ collect::session_description describe(const session_options& options) {
   return description;
 }
 
-void print_to_standard_error(const std::string& failure) {
-  static_cast<void>(std::fprintf(stderr, "evtrace: %s\n", printable(failure).c_str()));
-}
-
 }  // namespace
 
 class session::state {
  public:
   explicit state(session_options options) : options_{std::move(options)} {
-    if (options_.stacks) filter_.rules.push_back({.pattern = {'*'}, .stack = 1});
-    if (!options_.on_error) options_.on_error = print_to_standard_error;
+    if (options_.stacks)
+      filter_.rules.push_back({.pattern = {'*'}, .kind = detail::rule_kind::add_stack});
+    if (!options_.on_error) options_.on_error = tell;
     attempt([this] {
       recording_ = std::make_shared<collect::own_recording>(describe(options_), options_.on_error);
     });
@@ -49,12 +48,18 @@ class session::state {
     return candidate != nullptr && candidate->process_ == sys::process_id() ? candidate : nullptr;
   }
 
-  template <class Change>
-  void change_filter(Change change) {
+  void set_rule(const detail::filter_rule& rule) {
     attempt([&] {
       const std::scoped_lock lock{mutex_};
       collect::session_filter changed = filter_;
-      change(changed);
+      replace_rule(changed, rule);
+      // A disabled provider takes up a rule only as an exception to enable_all(), until the next.
+      const auto is_for_all = [](const detail::filter_rule& r) {
+        return r.kind == detail::rule_kind::enable;
+      };
+      if (is_for_all(rule) || std::ranges::none_of(changed.rules, is_for_all))
+        std::erase_if(changed.rules,
+                      [](const auto& r) { return r.kind == detail::rule_kind::disable; });
       if (recording_) recording_->set_filter(changed);
       filter_ = std::move(changed);
     });
@@ -68,6 +73,7 @@ class session::state {
     const auto running = recording();
     if (!running) return;
     running->stop();
+    if (running->is_calling()) return;
     const std::scoped_lock lock{mutex_};
     final_report_ = running->report();
     recording_.reset();
@@ -78,6 +84,11 @@ class session::state {
     session_report result = recording_ ? recording_->report() : final_report_;
     if (result.error.empty()) result.error = failure_;
     return result;
+  }
+
+  bool collector_is_calling() {
+    const auto running = recording();
+    return running && running->is_calling();
   }
 
   void stop_and_tell_losses() {
@@ -120,6 +131,8 @@ class session::state {
 
 void session::ender::operator()(state* ending) const noexcept {
   if (state::usable(ending) == nullptr) return;
+  // As when on_error calls exit(): the collector cannot join itself, so the state is left to it.
+  if (ending->collector_is_calling()) return ending->stop();
   ending->stop_and_tell_losses();
   delete ending;
 }
@@ -134,22 +147,19 @@ void session::enable(const guid& provider_id, level most, const keywords& any,
   const detail::filter_rule rule{.provider = provider_id,
                                  .any_keywords = any.mask(),
                                  .all_keywords = all.mask(),
-                                 .level = static_cast<std::uint8_t>(most)};
-  if (state* self = state::usable(state_.get()))
-    self->change_filter([&](auto& filter) { replace_rule(filter, rule); });
+                                 .level = static_cast<std::uint8_t>(most),
+                                 .kind = detail::rule_kind::enable_alone};
+  if (state* self = state::usable(state_.get())) self->set_rule(rule);
 }
 
 void session::enable_all(level most) {
-  const detail::filter_rule rule{.pattern = {'*'}, .level = static_cast<std::uint8_t>(most)};
   if (state* self = state::usable(state_.get()))
-    self->change_filter([&](auto& filter) { replace_rule(filter, rule); });
+    self->set_rule({.pattern = {'*'}, .level = static_cast<std::uint8_t>(most)});
 }
 
 void session::disable(const guid& provider_id) {
-  if (state* self = state::usable(state_.get())) {
-    self->change_filter(
-        [&](auto& filter) { remove_rules_like(filter, {.provider = provider_id}); });
-  }
+  if (state* self = state::usable(state_.get()))
+    self->set_rule({.provider = provider_id, .kind = detail::rule_kind::disable});
 }
 
 session_report session::flush() {

@@ -39,7 +39,7 @@ session_filter load_filter(const detail::slot_view& session) {
 
 void remove_rules_like(session_filter& filter, const detail::filter_rule& rule) {
   std::erase_if(filter.rules, [&](const detail::filter_rule& other) {
-    return other.stack == rule.stack && other.provider == rule.provider &&
+    return other.adds_stack() == rule.adds_stack() && other.provider == rule.provider &&
            detail::equal_ignoring_case(detail::padded_text(other.pattern),
                                        detail::padded_text(rule.pattern));
   });

@@ -7,8 +7,8 @@
 namespace evtrace::inline v1::collect {
 
 struct session_filter {
-  std::vector<detail::filter_rule> rules{};  ///< An event is recorded if any rule enables it.
-  std::vector<std::uint32_t> processes{};    ///< Empty: all.
+  std::vector<detail::filter_rule> rules{};
+  std::vector<std::uint32_t> processes{};  ///< Empty: all.
 };
 
 /// Throws if the filter is more than a slot holds.

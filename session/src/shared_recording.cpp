@@ -6,6 +6,7 @@
 #include "file_sink.hpp"
 #include "recovery.hpp"
 #include "requests.hpp"
+#include "session_description.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -24,7 +25,7 @@ shared_recording::shared_recording(const session_plan& plan,
     collector_.emplace(*pool_, *sink_, *open_, table_.slot(slot_).slot);
     // So that a file which cannot be written shows now, and not when the recording is needed.
     if (snapshot_saver_ && !plan.path.empty())
-      snapshot().save(pool_->path(), plan.settings.overwrite);
+      snapshot().save(pool_->path(), plan.settings.overwrite, pool_->area().mailbox.buffers_saved);
   } catch (const std::exception&) {
     pool_->remove(false);
     throw;
@@ -44,6 +45,9 @@ std::size_t shared_recording::make_way(const session_description& wanted,
       if (same_name)
         fail("the trace session '{}' is already running, as process {}", other.shared.name(),
              theirs.collector_process);
+      if (same_file)
+        fail("{}: the trace session '{}' is writing this file", other.shared.path(),
+             other.shared.name());
       holders += fmt::format("{}{} (process {})", holders.empty() ? "" : ", ", other.shared.name(),
                              theirs.collector_process);
     } else if (same_name || same_file || (other.slot && !table_.free_slot())) {
@@ -79,7 +83,11 @@ void shared_recording::run() noexcept {
     hooks.after_round = [this](std::uint32_t asked) { serve_snapshot(asked); };
     hooks.after_finish = [this] {
       snapshot_saver_->wait();
-      if (!pool_->path().empty()) pool_->area().status.bytes = snapshot().save(pool_->path(), true);
+      if (pool_->path().empty()) return;
+      const ring_snapshot last = snapshot();
+      collector_area& area = pool_->area();
+      area.status.bytes = last.save(pool_->path(), true, area.mailbox.buffers_saved);
+      area.status.overwritten = last.overwritten;
     };
   }
   serve(*pool_, *collector_, hooks);
@@ -102,7 +110,7 @@ void shared_recording::serve_snapshot(std::uint32_t asked) {
     snapshot_slip& slip = mailbox.slip;
     slip.failure = {};
     try {
-      taken.save(path, overwrite);
+      taken.save(path, overwrite, mailbox.buffers_saved);
     } catch (const std::exception& cause) {
       detail::set_padded_text(slip.failure, cause.what());
     }

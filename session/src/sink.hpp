@@ -25,7 +25,6 @@ class sink {
   /// Whether this segment takes so many more buffers, the open one included.
   [[nodiscard]] virtual bool has_room(std::size_t buffers) const = 0;
   [[nodiscard]] virtual overflow on_overflow() const = 0;
-  [[nodiscard]] virtual bool segment_is_due(std::uint64_t /*time*/) const { return false; }
 
   /// False if manifests are left out of the segments, to be added when those are saved.
   [[nodiscard]] virtual bool wants_definitions() const { return true; }

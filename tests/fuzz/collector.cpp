@@ -8,6 +8,7 @@
 #include "every_type.hpp"
 #include "pool_access.hpp"
 #include "record.hpp"
+#include "session_description.hpp"
 
 namespace {
 using namespace evtrace;

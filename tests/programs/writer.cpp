@@ -61,6 +61,7 @@ class script {
         {"activity", [&] { activity_.emplace(); }},
         {"poll", evtrace::poll},
         {"poll-on-thread", [&] { capture_.emplace(); }},
+        {"descriptors", [&] { leave_descriptors(number()); }},
         {"pause", pause},
         {"signal", [&] { die_of(static_cast<int>(number())); }},
         {"_exit", [] { _exit(0); }},
@@ -76,6 +77,12 @@ class script {
     static int pauses = 0;
     std::cout << "paused " << ++pauses << '\n' << std::flush;
     std::cin.ignore(1);
+  }
+
+  static void leave_descriptors(std::uint64_t spare) {
+    closefrom(3);
+    const rlimit limit{3 + spare, 1024};
+    setrlimit(RLIMIT_NOFILE, &limit);
   }
 
   static void die_of(int number) {
@@ -157,6 +164,13 @@ class script {
       if (option == "write-through") options.write_through = true;
       if (option == "compress") options.compress = true;
       if (option == "no-timer") options.flush_period = {};
+      if (option == "stop-on-error")
+        options.on_error = [this](const std::string&) { session_->stop(); };
+      if (option == "exit-on-error")
+        options.on_error = [this](const std::string&) {
+          session_.reset();
+          _exit(9);
+        };
     }
     session_.emplace(options).enable_all();
   }

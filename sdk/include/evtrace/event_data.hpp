@@ -51,8 +51,8 @@ class event_data {
       : data_{static_cast<const std::byte*>(data)}, size_{size} {}
 
   const std::byte* data_ = nullptr;
-  std::uint64_t size_ =
-      0;  ///< ETW's Size, and its Reserved, which is 0 in all that can be written.
+  /// ETW's Size, and its Reserved, which is 0 in all that can be written.
+  std::uint64_t size_ = 0;
 };
 static_assert(sizeof(event_data) == 16 && std::is_standard_layout_v<event_data>);
 

@@ -14,18 +14,18 @@ struct session_options {
   std::size_t buffer_size = 64 << 10;            ///< Bytes, rounded up to 4 KiB; at most 16 MiB.
   std::size_t buffer_count = 0;                  ///< 0: as many as make 16 MiB.
   std::chrono::milliseconds flush_period{1000};  ///< 0: only flush() and stop() flush.
-  bool blocking =
-      false;  ///< Wait for room when the buffers are full, instead of dropping the event.
+  /// Wait for room when the buffers are full, instead of dropping the event.
+  bool blocking = false;
   std::chrono::milliseconds blocking_deadline{5000};
   bool write_through = false;  ///< O_DSYNC: a flush also passes the device's cache.
 
-  bool compress =
-      false;  ///< With .etl's own XPRESS: a tenth of the size, and several times the rate.
+  /// With .etl's own XPRESS: a tenth of the size, and several times the rate.
+  bool compress = false;
   bool stacks = false;           ///< Add the call stack to each typed event.
   bool self_describing = false;  ///< Add TraceLogging metadata to each event, for Windows' tools.
 
-  /// Told of a failure, once, perhaps on the collector's thread. By default it goes to standard
-  /// error.
+  /// Told of a failure, once; by default it goes to standard error. It may run on the collector's
+  /// thread, where flush() and stop() only ask, and do not wait.
   std::function<void(const std::string&)> on_error{};
 };
 
@@ -68,8 +68,8 @@ class session {
   /// Stops. If events were lost and stop() was not called, says so as it would a failure.
   ~session();
 
-  /// Records the provider's events up to `most` that have any of the keywords `any` (none: all) and
-  /// all of `all`. A second call for the provider replaces the first.
+  /// Records the provider's events up to `most` (`always`: every level, as in ETW) that have any of
+  /// the keywords `any` (none: all) and all of `all`. A second call replaces the first.
   template <class Provider>
   void enable(level most = level::always, const keywords& any = {}, const keywords& all = {}) {
     enable(id_of<Provider>(), most, any, all);
@@ -78,7 +78,8 @@ class session {
   void enable(const guid& provider_id, level most = level::always, const keywords& any = {},
               const keywords& all = {});
 
-  /// The same for every provider, also those that are loaded later.
+  /// Records the providers that have no enable() of their own, also those that are loaded later.
+  /// A later disable() makes an exception.
   void enable_all(level most = level::always);
 
   template <class Provider>

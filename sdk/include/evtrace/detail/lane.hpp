@@ -18,8 +18,8 @@ struct record_header {
 
 /// A writer's place in a session's shared memory.
 struct alignas(64) seat {
-  std::atomic<std::uint32_t>
-      busy;  ///< Raised before `lease` is checked, until the record is whole.
+  /// Raised before `lease` is checked, until the record is whole.
+  std::atomic<std::uint32_t> busy;
   std::atomic<std::uint32_t> lease;  ///< The ticket of its chunk. The collector revokes it with 0.
   std::atomic<std::uint32_t> process;  ///< The owner's token, or 0 while the seat is free.
 };
@@ -60,8 +60,8 @@ struct thread_state {
   std::atomic<session_set> lanes_in_use;
   guid activity;
   std::array<char, 16> name;
-  std::array<std::uint64_t, 8>
-      code_addresses;  ///< The code pointers among the fields of the event being written.
+  /// The code pointers among the fields of the event being written.
+  std::array<std::uint64_t, 8> code_addresses;
   std::uint32_t code_address_count;
   session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
