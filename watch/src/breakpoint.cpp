@@ -38,9 +38,9 @@ int open_breakpoint(const piece& where, int thread) {
       ::syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC));
 }
 
-std::vector<int> all_threads() {
+std::vector<int> all_threads(std::error_code& failure) {
   std::vector<int> threads;
-  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/task"})
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/task", failure})
     threads.push_back(std::stoi(entry.path().filename()));
   return threads;
 }
@@ -51,7 +51,13 @@ breakpoint::breakpoint(const piece& where) {
   std::set<int> armed;
   // Twice, for a thread that was started meanwhile by one that was not yet armed.
   for (const bool first_pass : {true, false}) {
-    for (const int thread : where.threads.empty() ? all_threads() : where.threads) {
+    std::error_code failure;
+    const std::vector<int> threads = where.threads.empty() ? all_threads(failure) : where.threads;
+    if (failure && first_pass) {
+      refusal_ = failure.value();
+      return;
+    }
+    for (const int thread : threads) {
       if (!armed.insert(thread).second) continue;
       if (detail::sys::descriptor event{open_breakpoint(where, thread)}) {
         events_.push_back(std::move(event));

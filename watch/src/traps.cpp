@@ -29,8 +29,8 @@ struct step_state {
   std::size_t fault_count;
   std::uintptr_t code;
   std::uint64_t retried_version;
-  std::uintptr_t last_hardware_code;
-  std::uintptr_t last_hardware_piece;
+  std::uintptr_t changing_code;  ///< Of the last hardware hit, if that reported a change.
+  breakpoint::hit changing_hit;
 };
 [[gnu::tls_model("initial-exec")]] thread_local constinit step_state step{};
 
@@ -57,15 +57,23 @@ bool overlaps(const request& range, std::uintptr_t from, std::size_t size) {
   return from < range.address + range.size && range.address < from + size;
 }
 
-void pass_on(const struct sigaction& earlier, int number, siginfo_t* signal, void* context) {
-  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(number, signal, context);
-  } else if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
-    earlier.sa_handler(number);
-  } else if (earlier.sa_handler == SIG_DFL || signal->si_code > 0) {
+/// As the kernel would have, but for blocking the two signals that watches need.
+void pass_on(struct sigaction& installed, int number, siginfo_t* signal, void* context) {
+  struct sigaction earlier = installed;
+  if (earlier.sa_handler == SIG_IGN && signal->si_code <= 0) return;
+  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
     static_cast<void>(std::signal(number, SIG_DFL));
     // A fault comes again by itself, with its own address for the core file.
     if (number != SIGSEGV || signal->si_code <= 0) static_cast<void>(std::raise(number));
+    return;
+  }
+  if ((static_cast<unsigned>(earlier.sa_flags) & SA_RESETHAND) != 0) installed.sa_handler = SIG_DFL;
+  for (const int own : {SIGSEGV, SIGTRAP}) ::sigdelset(&earlier.sa_mask, own);
+  ::pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, nullptr);
+  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(number, signal, context);
+  } else {
+    earlier.sa_handler(number);
   }
 }
 
@@ -117,17 +125,21 @@ void end_step(mcontext_t& registers) {
 void on_breakpoint(const breakpoint::hit& hit, const mcontext_t& registers) {
   // The trap comes after the instruction, and one byte back is inside it.
   const auto code = static_cast<std::uintptr_t>(registers.gregs[REG_RIP]) - 1;
-  const bool same_access = std::exchange(step.last_hardware_code, code) == code &&
-                           std::exchange(step.last_hardware_piece, hit.address) != hit.address;
-  if (!same_access) step.last_hardware_piece = hit.address;
+  const breakpoint::hit last = std::exchange(step.changing_hit, hit);
+  const bool same_access =
+      std::exchange(step.changing_code, 0) == code && last.address != hit.address;
   const reading current;
   for (watched_range* range : current.watches->ranges) {
     const request& wanted = range->wanted;
     if (range->mechanism != watch_mechanism::hardware || wanted.reads != hit.reads ||
         !overlaps(wanted, hit.address, hit.size) || !range->covers_this_thread())
       continue;
-    // One access may set off two pieces, and the first has reported all of it.
-    if (range->report_changes(0, UINTPTR_MAX, code) || same_access) continue;
+    if (range->report_changes(0, UINTPTR_MAX, code)) {
+      step.changing_code = code;
+      continue;
+    }
+    // One write may set off two pieces of a range, and the first has reported all of it.
+    if (same_access && overlaps(wanted, last.address, last.size)) continue;
     if (hit.address >= wanted.address && hit.address + hit.size <= wanted.address + wanted.size) {
       range->report_unchanged(hit.address, hit.size, code);
     } else {
@@ -165,6 +177,10 @@ void install_handlers() {
 void set_protection(std::uintptr_t page, bool writable) noexcept {
   ::mprotect(reinterpret_cast<void*>(page), page_size,
              writable ? PROT_READ | PROT_WRITE : PROT_READ);
+}
+
+void forget_other_threads() noexcept {
+  for (std::atomic<std::uint32_t>& count : shared.readers) count = 0;
 }
 
 void publish(active_watches next) {

@@ -15,6 +15,9 @@ struct active_watches {
 /// caller at a time.
 void publish(active_watches next);
 
+/// In a child of fork, where those that were inside a handler will never leave it.
+void forget_other_threads() noexcept;
+
 void set_protection(std::uintptr_t page, bool writable) noexcept;
 
 }  // namespace evtrace::inline v1::watching

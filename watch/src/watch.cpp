@@ -2,39 +2,18 @@
 
 #include <algorithm>
 #include <evtrace/watch.hpp>
-#include <fstream>
 #include <map>
 #include <mutex>
 #include <set>
 #include <utility>
 
 #include "breakpoint.hpp"
+#include "page_rules.hpp"
 #include "traps.hpp"
 
 namespace evtrace::inline v1 {
 namespace watching {
 namespace {
-
-/// Why page protection cannot serve a range, or nothing.
-std::string objection_to_pages(const request& range) {
-  pthread_attr_t attributes;
-  void* stack = nullptr;
-  std::size_t stack_size = 0;
-  if (::pthread_getattr_np(::pthread_self(), &attributes) == 0) {
-    ::pthread_attr_getstack(&attributes, &stack, &stack_size);
-    ::pthread_attr_destroy(&attributes);
-  }
-  if (range.address - reinterpret_cast<std::uintptr_t>(stack) < stack_size)
-    return "page protection cannot serve a stack";
-  std::ifstream maps{"/proc/self/maps"};
-  for (std::string line; std::getline(maps, line);) {
-    const bool holds = std::stoull(line, nullptr, 16) <= range.address &&
-                       range.address < std::stoull(line.substr(line.find('-') + 1), nullptr, 16);
-    if (holds && line.substr(line.find(' ') + 1, 3) != "rw-")
-      return "page protection needs memory that is writable and not executable";
-  }
-  return {};
-}
 
 /// The process's watches, and what the kernel has been told of them.
 class watch_table {
@@ -49,8 +28,8 @@ class watch_table {
     std::string no_pages = range->wanted.reads
                                ? "only the hardware can watch reads"
                                : "page protection is not allowed (allow_page_protection)";
-    if (range->wanted.may_use_pages && !pages_.contains(range->wanted.address & ~(page_size - 1))) {
-      no_pages = objection_to_pages(range->wanted);
+    if (range->wanted.may_use_pages) {
+      no_pages = objection_to_pages(range->wanted, pages_);
       range->wanted.may_use_pages = no_pages.empty();
     }
     ranges_.push_back(range);
@@ -68,8 +47,15 @@ class watch_table {
   }
 
  private:
-  /// Returns why some watch cannot be served, or nothing. Then only `anyway` goes on with the
-  /// others.
+  watch_table() {
+    ::pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); },
+                     [] {
+                       forget_other_threads();
+                       instance().mutex_.unlock();
+                     });
+  }
+
+  /// Returns why some watch cannot be served, or nothing. `anyway` serves the others regardless.
   std::string arrange(bool anyway = false) {
     std::vector<request> requests;
     requests.reserve(ranges_.size());
@@ -113,8 +99,9 @@ class watch_table {
     for (std::size_t i = 0; i < ranges_.size(); ++i) {
       const request& range = ranges_[i]->wanted;
       const bool by_pages = !chosen.in_hardware[i] && range.may_use_pages;
-      ranges_[i]->mechanism =
-          by_pages ? watch_mechanism::page_protection : watch_mechanism::hardware;
+      ranges_[i]->mechanism = by_pages                ? watch_mechanism::page_protection
+                              : chosen.in_hardware[i] ? watch_mechanism::hardware
+                                                      : watch_mechanism::none;
       for (std::uintptr_t page = range.address & ~(page_size - 1);
            by_pages && page < range.address + range.size; page += page_size)
         wanted.insert(page);
@@ -143,6 +130,11 @@ class watch_table {
 
 watch::watch(std::span<const std::byte> range, const watch_options& options) {
   if (range.empty()) throw error{"watch '" + options.name + "': the range is empty"};
+  for (const int thread : options.threads) {
+    if (thread <= 0 || detail::sys::thread_has_ended(static_cast<std::uint32_t>(thread)))
+      throw error{"watch '" + options.name + "': this process has no thread " +
+                  std::to_string(thread)};
+  }
   range_ = watching::watched_range::create(range, options);
   try {
     watching::watch_table::instance().add(range_);

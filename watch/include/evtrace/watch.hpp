@@ -25,7 +25,11 @@ struct watch_options {
   std::vector<int> threads{};  ///< Ids as gettid() gives them. Empty: all, present and future.
 };
 
-enum class watch_mechanism : std::uint8_t { hardware, page_protection };
+enum class watch_mechanism : std::uint8_t {
+  hardware,
+  page_protection,
+  none  ///< It had to move as another watch ended, and the kernel refused.
+};
 
 /// Turns each write to a range of memory into an event of the provider EvTrace-Watch, for as long
 /// as it lives. The memory must outlive it.
