@@ -1,134 +1,110 @@
 """Runs evtrace beside its peers, in turn, and prints Markdown tables of the medians.
 
-Usage: compare.py BUILD_DIR [ROUNDS]. scripts/bench builds the programs and calls this.
+Usage: compare.py [ROUNDS]. scripts/bench builds the programs, sets the environment and calls this.
 """
 
-import os
-import re
 import shutil
 import statistics
-import subprocess
 import sys
-import time
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from functools import partial
 
-BUILD = Path(sys.argv[1]).resolve()
-ROUNDS = int(sys.argv[2]) if len(sys.argv) > 2 else 3
-OUT = BUILD / "bench-output"
-EVTRACE = BUILD / "bin/evtrace"
-TRACERS = ["clock", "evtrace", "evtrace-packed", "quill", "lttng", "spdlog", "fprintf"]
-Case = tuple[str, str, int, int]  # Mode, shape, threads, events.
+import footprint
+from tracers import EVTRACE, OUT, Case, clear_output, measure, output_of, seconds_for, shell
 
-
-def shell(command: str) -> str:
-    done = subprocess.run(command, shell=True, check=True, capture_output=True, text=True)
-    return done.stdout
+ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+PEERS = ["quill", "lttng", "spdlog", "fprintf"]
+SHAPES = [("none", 1), ("short", 1), ("long", 1), ("short", 2), ("short", 16)]
+SUSTAINED = Case("sustained", "short", 1, 5_000_000)
 
 
-def seconds_for(command: str) -> float:
-    start = time.perf_counter()
-    shell(command)
-    return time.perf_counter() - start
+def row(title: str, trials: Mapping[str, Callable[[], float]], rounds: int) -> None:
+    """Each round starts one further on, so that no trial always follows the same other."""
+    names = list(trials)
+    figures: dict[str, list[float]] = {name: [] for name in names}
+    for start in range(rounds):
+        for name in names[start % len(names) :] + names[: start % len(names)]:
+            figures[name].append(trials[name]())
+    cells = (
+        f"{statistics.median(column):.4g} ({min(column):.4g} to {max(column):.4g})"
+        for column in figures.values()
+    )
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
-def start_lttng(name: str, output: Path) -> None:
-    """Large buffers that block when full, so that nothing is lost."""
-    for session in ["a", "b"][: 0 if "off" in name else 2 if "twice" in name else 1]:
-        shell(f"""set -e; lttng create bench-{session} --output {output}/{session}
-            lttng enable-channel -u c --subbuf-size 2M --num-subbuf 8 --blocking-timeout inf
-            lttng enable-event -u -c c '{"other" if "other" in name else "bench"}:*'
-            lttng start""")
-
-
-def count_events(name: str, output: Path) -> int:
-    if name.startswith("evtrace"):
-        text = shell(f"{EVTRACE} summary {output}*")
-        return int(re.findall(r"Events +(\d+)", text)[0])
-    if name.startswith("lttng"):
-        text = shell(f"babeltrace2 {output} -c sink.utils.counter -p step=+0")
-        return int(re.findall(r"(\d+) Event message", text)[-1])
-    return int(shell(f"wc -l <{output}"))
-
-
-def measure(name: str, case: Case) -> float:
-    """Fails if the output lacks an event."""
-    shutil.rmtree(OUT, ignore_errors=True)
-    OUT.mkdir()
-    peer, output = name.split("-")[0], OUT / f"{name}.out"
-    if peer == "lttng":
-        start_lttng(name, output)
-    figure = float(shell(f"{BUILD}/bench/peer_{peer} {output} {' '.join(map(str, case))}"))
-    if peer == "lttng":
-        shell("lttng destroy bench-a; lttng destroy bench-b; true")
-    if not re.search("clock|off|other", name):
-        found, wanted = count_events(name, output), case[3] * (2 if "twice" in name else 1)
-        assert found == wanted, f"{name} {case}: {found} events of {wanted}"
-    return figure
-
-
-def table(title: str, names: list[str], cases: list[Case]) -> None:
+def heading(title: str, names: list[str]) -> None:
     print(f"\n| {title} | {' | '.join(names)} |\n|{' --- |' * (len(names) + 1)}")
+
+
+def table(title: str, names: list[str], cases: list[Case], rounds: int) -> None:
+    heading(title, names)
     for case in cases:
-        rounds = [[measure(name, case) for name in names] for _ in range(ROUNDS)]
-        cells = [f"{statistics.median(column):.1f}" for column in zip(*rounds, strict=True)]
-        print(f"| {case[0]}, {case[1]}, {case[2]} threads | {' | '.join(cells)} |", flush=True)
+        trials = {name: partial(measure, name, case) for name in names}
+        row(f"{case.shape}, {case.threads} threads", trials, rounds)
 
 
-def five_million() -> None:
-    case = ("sustained", "short", 1, 5_000_000)
-    print()
-    for name in ("evtrace-packed", "lttng", "evtrace"):
-        rate = statistics.median(measure(name, case) for _ in range(ROUNDS))
-        size = int(shell(f"du -sb {OUT}").split()[0]) / case[3]
-        print(f"{name}: {rate:.1f} million events a second, {size:.1f} bytes each")
-        if name == "lttng":
-            print(f"babeltrace2: {seconds_for(f'babeltrace2 {OUT} >/dev/null'):.2f} s")
-    for form in ("text", "xml", "json"):
-        decode = f"{EVTRACE} decode {OUT}/evtrace.out --format {form} >/dev/null"
-        print(f"decode to {form}: {min(seconds_for(decode) for _ in range(ROUNDS)):.2f} s")
-    copy = f"dd if=/dev/zero of={OUT}/dd$$ bs=1M count=535 oflag=direct"
-    disk = 535 * 2**20 / statistics.median(seconds_for(copy) for _ in range(ROUNDS))
-    print(f"plain: {rate * size:.0f} MB/s; dd: {disk / 1e6:.0f} MB/s")
+def print_write_costs() -> None:
+    # These runs are short and the host's noise is not, so they get more rounds.
+    rounds = 5 * ROUNDS
+    names = ["clock", "evtrace", "evtrace-outside", *PEERS]
+    bursts = [Case("burst", shape, threads, 96_000) for shape, threads in SHAPES]
+    table("ns an event", names, bursts, rounds)
+    table("ns an event", ["evtrace-twice", "lttng-twice", "evtrace-stacks"], bursts[1:2], rounds)
+    table("ns, 99.9th percentile", names, [Case("single", "short", 1, 400_000)], rounds)
+
+    def disabled(name: str) -> float:
+        return 1000 / measure(name, SUSTAINED._replace(events=500_000_000))
+
+    names = ["evtrace-off", "lttng-off", "evtrace-other", "lttng-other"]
+    heading("ns an event", names)
+    row("disabled", {name: partial(disabled, name) for name in names}, rounds)
 
 
-def compile_times() -> None:
-    source = Path(__file__).resolve().parent
-    compiler = f"g++ -std=c++20 -O2 -c -o /dev/null -I{source}/../sdk/include -I{source}"
-    ours = '#include "bench_events.hpp"\n'
-    spdlog = "#define SPDLOG_COMPILED_LIB\n#define SPDLOG_FMT_EXTERNAL\n"
-    spdlog += "#include <spdlog/spdlog.h>\n"
-    quill = (source / "peers/quill.cpp").read_text().split('#include "driver')[0]
-    quill_start = "void g() { quill::Backend::start(); }\n"
+def print_disk_rates() -> None:
+    def bytes_each(name: str) -> float:
+        measure(name, SUSTAINED)
+        return int(shell(f"du -sb {output_of(name)}").split()[0]) / SUSTAINED.events
 
-    def functions(count: int, statement: str) -> str:
-        line = "void f{0}(int a, std::string_view s) {{ " + statement + "; }}\n"
-        return "".join(line.format(i) for i in range(count))
+    sizes = {name: bytes_each(name) for name in ("evtrace", "evtrace-packed", "lttng")}
+    print("\nBytes an event: " + ", ".join(f"{name} {size:.1f}" for name, size in sizes.items()))
+    mib = round(sizes["evtrace"] * SUSTAINED.events / 2**20)
 
-    quill_write = functions(1, 'LOG_INFO(quill::Frontend::get_logger("r"), "{{}} {{}}", a, s)')
-    files = {
-        "evtrace, one write": ours + functions(1, "Bench::write(Sample{{a, 2, s}})"),
-        "quill, one write": quill + quill_start + quill_write,
-        "quill, one write, no backend": quill.replace("Backend.h", "Logger.h") + quill_write,
-        "evtrace, 1000": ours + functions(1000, 'EVTRACE_LOG(Bench, info, "n{0} %d %s", a, s)'),
-        "spdlog, 1000": spdlog + functions(1000, 'SPDLOG_INFO("n{0} {{}} {{}}", a, s)'),
-    }
-    for name, text in files.items():
-        (OUT / "file.cpp").write_text(text)
-        seconds = seconds_for(f"{compiler} -I{os.environ['QUILL_INCLUDE']} {OUT}/file.cpp")
-        print(f"compile {name}: {seconds:.1f} s", flush=True)
+    def dd() -> float:
+        clear_output()
+        copy = f"dd if=/dev/zero of={OUT}/dd bs=1M count={mib} oflag=direct"
+        return mib * 2**20 / seconds_for(copy) / 1e6
+
+    trials = {"evtrace": lambda: measure("evtrace", SUSTAINED) * sizes["evtrace"], "dd": dd}
+    heading("MB a second", list(trials))
+    row("plain", trials, 5 * ROUNDS)
+
+
+def print_decoding_times() -> None:
+    kept = OUT.with_name("bench-kept")
+    shutil.rmtree(kept, ignore_errors=True)
+    measure("lttng", SUSTAINED)
+    OUT.rename(kept)
+    measure("evtrace", SUSTAINED)
+    decode = f"{EVTRACE} decode {output_of('evtrace')} --format"
+    commands = {form: f"{decode} {form}" for form in ("text", "xml", "json")}
+    commands["babeltrace2"] = f"babeltrace2 {kept}"
+    heading("Seconds to decode", list(commands))
+    trials = {name: partial(seconds_for, f"{line} >/dev/null") for name, line in commands.items()}
+    row(f"{SUSTAINED.events} events", trials, ROUNDS)
+    shutil.rmtree(kept)
 
 
 def main() -> None:
-    os.environ["LTTNG_UST_ALLOW_BLOCKING"] = "1"
-    shapes = [("none", 1), ("short", 1), ("long", 1), ("short", 2), ("short", 16)]
-    table("ns an event", TRACERS, [("burst", s, t, 96_000) for s, t in shapes])
-    table("ns, 99.9th percentile", TRACERS, [("single", "short", 1, 200_000)])
-    table("million a second", TRACERS[1:], [("sustained", s, t, 800_000) for s, t in shapes])
-    table("ns an event", ["evtrace-twice", "lttng-twice"], [("burst", "short", 1, 96_000)])
-    idle = ["evtrace-off", "lttng-off", "evtrace-other", "lttng-other"]
-    table("million a second, disabled", idle, [("sustained", "short", 1, 500_000_000)])
-    five_million()
-    compile_times()
+    print_write_costs()
+    sustained = [SUSTAINED._replace(shape=shape, threads=threads) for shape, threads in SHAPES]
+    # Each of 16 threads writes whole bursts.
+    sustained[-1] = sustained[-1]._replace(events=4_992_000)
+    table("Million a second", ["evtrace", "evtrace-packed", *PEERS], sustained, ROUNDS)
+    print_disk_rates()
+    print_decoding_times()
+    footprint.print_scaling()
+    footprint.print_idle_collector()
+    footprint.print_compile_times()
     shutil.rmtree(OUT)
 
 

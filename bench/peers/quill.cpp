@@ -12,6 +12,7 @@ struct tracer {
   explicit tracer(const char* path) {
     quill::BackendOptions options;
     options.sleep_duration = {};  // A backend that never sleeps, as in Quill's own benchmarks.
+    options.error_notifier = [](const std::string&) {};  // Of each time that its queue grows.
     quill::Backend::start(options);
     logger = quill::Frontend::create_or_get_logger(
         "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(path));

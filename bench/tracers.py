@@ -1,0 +1,85 @@
+"""Runs one tracer on one workload, and checks that its output holds every event."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BUILD = Path(os.environ["BENCH_BUILD"]).resolve()
+OUT = BUILD / "bench-output"
+EVTRACE = BUILD / "bin/evtrace"
+
+
+class Case(NamedTuple):
+    """The arguments of peers/driver.hpp."""
+
+    mode: str
+    shape: str
+    threads: int
+    events: int
+
+
+def shell(command: str) -> str:
+    return subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
+
+
+def seconds_for(command: str) -> float:
+    start = time.perf_counter()
+    shell(command)
+    return time.perf_counter() - start
+
+
+def clear_output() -> None:
+    """Also waits for the disk, so that no run pays for the one before it."""
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir()
+    shell(f"sync -f {OUT}")
+
+
+def output_of(name: str) -> Path:
+    return OUT / f"{name}.out"
+
+
+def start_lttng(name: str) -> list[str]:
+    """Large buffers that block when full, so that nothing is lost. Returns the sessions."""
+    sessions = ["bench-a", "bench-b"][: 0 if "off" in name else 2 if "twice" in name else 1]
+    for session in sessions:
+        shell(f"""set -e; lttng create {session} --output {output_of(name)}/{session}
+            lttng enable-channel -u c --subbuf-size 2M --num-subbuf 8 --blocking-timeout inf
+            lttng enable-event -u -c c '{"other" if "other" in name else "bench"}:*'
+            lttng start""")
+    return sessions
+
+
+def count_events(name: str) -> int:
+    output = output_of(name)
+    if name.startswith("evtrace"):
+        return int(re.findall(r"Events +(\d+)", shell(f"{EVTRACE} summary {output}*"))[0])
+    if name.startswith("lttng"):
+        text = shell(f"babeltrace2 {output} -c sink.utils.counter -p step=+0")
+        return int(re.findall(r"(\d+) Event message", text)[-1])
+    return int(shell(f"wc -l <{output}"))
+
+
+def measure(name: str, case: Case) -> float:
+    """`name` is a program of peers/, and after a dash perhaps a way to run it."""
+    clear_output()
+    peer, workload = name.split("-")[0], " ".join(map(str, case))
+    command = f"LTTNG_UST_ALLOW_BLOCKING=1 {BUILD}/bench/peer_{peer} {output_of(name)} {workload}"
+    if name in ("evtrace-outside", "evtrace-stacks"):
+        options = f"-o {output_of(name)} --blocking {'--stacks' if 'stacks' in name else ''}"
+        command = f"{EVTRACE} record {options} -- {BUILD}/bench/peer_evtrace off {workload}"
+    sessions = start_lttng(name) if peer == "lttng" else []
+    try:
+        figure = float(shell(command))
+    finally:
+        for session in sessions:
+            shell(f"lttng destroy {session}")
+    if not re.search("clock|off|other", name):
+        found, wanted = count_events(name), case.events * (2 if "twice" in name else 1)
+        if found != wanted:
+            raise SystemExit(f"{name} {case}: the output has {found} events of {wanted}")
+    return figure
