@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(evtrace VERSION 1.0.0 LANGUAGES CXX
+file(STRINGS sdk/include/evtrace/version.hpp version_lines REGEX "^#define")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers "." version)
+project(evtrace VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Event tracing for C++ on Linux, in ETW's formats")
 
 option(EVTRACE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

@@ -15,6 +15,9 @@
 namespace evtrace::inline v1::codegen {
 namespace {
 
+/// The compiler hashes a shorter one itself, so that the header stays right when it is edited.
+constexpr std::size_t longest_unhashed_manifest = 32 << 10;
+
 /// As mc.exe names an event.
 std::string symbol_of(const model::provider& owner, const model::event& event) {
   if (!event.symbol.empty()) return event.symbol;
@@ -144,20 +147,23 @@ class provider_writer {
       lines += "\n      " + cpp_literal(rest.substr(0, length));
       rest.remove_prefix(length);
     }
+    if (xml.size() > longest_unhashed_manifest) {
+      lines +=
+          fmt::format(",\n      {:#x}  // The text's hash: it is too long to be edited here.\n  ",
+                      detail::hash_bytes(xml.data(), xml.size()));
+    }
     text_ += fmt::format(R"(struct provider : evtrace::provider<provider{}> {{
   static constexpr evtrace::provider_info info{{
       .name = {}, .guid = "{}", .eventsource_conventions = false,
       .keywords = {{{}}}}};
-  static constexpr evtrace::embedded_manifest manifest{{{},
-      {:#x}}};
+  static constexpr evtrace::embedded_manifest manifest{{{}}};
 }};
 
 }}  // namespace {}
 
 )",
                          listed, cpp_literal(owner_.name), to_string(owner_.id),
-                         fmt::join(all_keywords_, " | "), lines,
-                         detail::hash_bytes(xml.data(), xml.size()), space_);
+                         fmt::join(all_keywords_, " | "), lines, space_);
   }
 
   const model::provider& owner_;

@@ -12,26 +12,22 @@ namespace {
 
 constexpr std::string_view forbidden_words =
     "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t "
-    "char32_t class compl concept const "
-    "consteval constexpr constinit const_cast continue co_await co_return co_yield decltype "
-    "default delete do double dynamic_cast else "
-    "enum explicit export extern false float for friend goto if import inline int long module "
-    "mutable namespace new noexcept not not_eq "
-    "nullptr operator or or_eq private protected public register reinterpret_cast requires return "
-    "short signed sizeof static "
-    "static_assert static_cast struct switch template this thread_local throw true try typedef "
-    "typeid typename typeof union unsigned "
-    "using virtual void volatile wchar_t while xor xor_eq std boost evtrace main assert errno "
-    "linux unix stdin stdout stderr offsetof "
-    "alloca sched_priority si_pid si_uid si_status si_addr si_value sa_handler st_atime st_mtime "
-    "st_ctime "
-    "NULL TRUE FALSE DEBUG NDEBUG NAN INFINITY BUFSIZ WEOF BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN "
-    "CSIGNAL DOMAIN OVERFLOW";
+    "char32_t class compl concept const consteval constexpr constinit const_cast continue "
+    "co_await co_return co_yield decltype default delete do double dynamic_cast else enum "
+    "explicit export extern false float for friend goto if import inline int long module mutable "
+    "namespace new noexcept not not_eq nullptr operator or or_eq private protected public "
+    "register reinterpret_cast requires return short signed sizeof static static_assert "
+    "static_cast struct switch template this thread_local throw true try typedef typeid typename "
+    "typeof union unsigned using virtual void volatile wchar_t while xor xor_eq std boost evtrace "
+    "main assert errno linux unix stdin stdout stderr offsetof alloca sched_priority si_pid "
+    "si_uid si_status si_addr si_value sa_handler st_atime st_mtime st_ctime NULL TRUE FALSE "
+    "DEBUG NDEBUG NAN INFINITY BUFSIZ WEOF BYTE_ORDER BIG_ENDIAN LITTLE_ENDIAN CSIGNAL DOMAIN "
+    "OVERFLOW";
 
 constexpr std::string_view macro_patterns =
     "SIG* *_MAX *_MIN *_WIDTH *_OK CLOCK_* CLOCKS_* TIME_* TIMER_* SCHED_* PTHREAD_* SEEK_* LC_* "
-    "ADJ_* STA_* MOD_* CLONE_* CPU_* FD_* "
-    "EXIT_* RENAME_* ATOMIC_* FLT_* DBL_* LDBL_* BOOST_* EVTRACE_* F_* *_FILENO";
+    "ADJ_* STA_* MOD_* CLONE_* CPU_* FD_* EXIT_* RENAME_* ATOMIC_* FLT_* DBL_* LDBL_* BOOST_* "
+    "EVTRACE_* F_* *_FILENO";
 
 bool may_be_macro(const std::string& name) {
   if (name.starts_with("SYS_") || name.starts_with("evtrace_")) return true;

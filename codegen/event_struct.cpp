@@ -13,14 +13,6 @@ using model::field;
 using model::in_type;
 using model::out_type;
 
-bool is_wide_text(in_type type) {
-  return type == in_type::unicode_string || type == in_type::counted_unicode_string;
-}
-bool takes_length(const field& item) {
-  return item.length && model::fixed_size(item.in) == 0 &&
-         item.in < in_type::counted_unicode_string && item.in != in_type::pointer;
-}
-
 /// The fields of a template or of a struct in it.
 struct member_list {
   const std::vector<field>* fields;
@@ -95,7 +87,7 @@ class struct_writer {
     if (item.in == in_type::uint32 && item.out == out_type::ipv4) return "evtrace::ipv4";
     if (item.in == in_type::binary && item.out == out_type::ipv6 && !item.length)
       return "evtrace::ipv6";
-    if (is_wide_text(item.in)) return "std::u16string_view";
+    if (model::is_wide_text(item.in)) return "std::u16string_view";
     switch (item.in) {
       case in_type::ansi_string:
       case in_type::counted_ansi_string: return "std::string_view";

@@ -35,9 +35,8 @@ class mc_signature {
   }
 
   void add_text(const model::field& item, const std::string& name, const std::string& times) {
-    const bool wide =
-        item.in == in_type::unicode_string || item.in == in_type::counted_unicode_string;
-    if (item.length) {
+    const bool wide = model::is_wide_text(item.in);
+    if (takes_length(item)) {
       parts.push_back(fmt::format("Wire::units({}, {}{})", name, size_text(item.length), times));
     } else if (item.count) {
       parts.push_back(
@@ -57,7 +56,7 @@ class mc_signature {
                               : item.in == in_type::binary && !item.length
                                   ? 16
                                   : model::fixed_size(item.in);
-    if (fixed != 0 || (item.length && item.in != in_type::counted_binary)) {
+    if (fixed != 0 || takes_length(item)) {
       parts.push_back(fmt::format("Wire::bytes({}, {}{})", name,
                                   fixed != 0 ? std::to_string(fixed) : size_text(item.length),
                                   times));
@@ -76,13 +75,10 @@ class mc_signature {
 
   void add(const model::field& item, const std::string& name) {
     const std::string times = item.count ? " * " + size_text(item.count) : "";
-    const bool is_text = item.in == in_type::unicode_string || item.in == in_type::ansi_string ||
-                         item.in == in_type::counted_unicode_string ||
-                         item.in == in_type::counted_ansi_string;
     const bool by_value = model::is_integer(item.in) ||
                           (item.in >= in_type::float32 && item.in <= in_type::boolean) ||
                           item.in == in_type::pointer;
-    if (is_text) {
+    if (model::is_text(item.in)) {
       add_text(item, name, times);
     } else if (by_value && !item.count) {
       parameters.push_back((item.in == in_type::pointer ? "const void*" : stored_type(item.in)) +

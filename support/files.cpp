@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "fail.hpp"
 
 namespace evtrace::inline v1 {
@@ -99,6 +101,20 @@ std::string read_text_file(const std::string& path, std::size_t most_mib) {
         path, zero);
   }
   return text;
+}
+
+std::vector<std::string> files_under(const std::string& folder) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> paths;
+  std::error_code failure;
+  for (fs::recursive_directory_iterator next{folder, fs::directory_options::skip_permission_denied,
+                                             failure};
+       !failure && next != end(next); next.increment(failure)) {
+    if (std::error_code broken_link; next->is_regular_file(broken_link))
+      paths.push_back(next->path());
+  }
+  if (failure) fail("{}: cannot list: {}", folder, failure.message());
+  return paths;
 }
 
 void write_if_changed(const std::string& path, std::string_view text) {

@@ -51,6 +51,9 @@ std::string read_file(const std::string& path, std::size_t most_mib);
 /// The same as UTF-8, without a byte-order mark. Windows' editors often save UTF-16.
 std::string read_text_file(const std::string& path, std::size_t most_mib);
 
+/// The regular files in a folder and below it, but for those that may not be listed.
+std::vector<std::string> files_under(const std::string& folder);
+
 /// Leaves a file alone that holds this text already, so that a build does not redo its dependents.
 void write_if_changed(const std::string& path, std::string_view text);
 

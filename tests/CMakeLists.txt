@@ -66,6 +66,8 @@ if(EVTRACE_REFERENCE_DIR)
       python3 ${CMAKE_CURRENT_SOURCE_DIR}/reference/round_trip.py ${manifest}
       $<TARGET_FILE:evtrace_cli> $<TARGET_FILE:evtrace_sdk> ${compilers} ${sdk_flags})
   endforeach()
+else()
+  message(STATUS "No EVTRACE_REFERENCE_DIR: the tests against Windows' own files are left out")
 endif()
 gtest_discover_tests(evtrace_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 

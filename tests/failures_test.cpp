@@ -123,6 +123,17 @@ TEST(Failures, ADeadSessionIsDeadWhoeverHasItsPidAndMakesWayForANewOne) {
   EXPECT_EQ(read_numbered({"old.etl"}).events, 5U);
 }
 
+TEST(Failures, ThreadsLeaveADeadSessionWhosePoolWasDeletedForTheNext) {
+  tool_output({"start", "s", "-o", "old.etl"});
+  child program{{"writer", "count", "1", "pause", "count", "5"}};
+  program.await("paused");
+  kill_collector("s");
+  shell("rm $EVTRACE_DIR/*.pool");
+  tool_output({"start", "s", "-o", "new.etl"});
+  program.wait();
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("5 events, 0 lost"));
+}
+
 TEST(Failures, AProgramKilledWhileRecordingItselfIsRecovered) {
   EXPECT_EQ(
       run({"writer", "self", "t.etl", "no-timer", "--", "count", "50000", "signal", "9"}).status,

@@ -58,6 +58,21 @@ TEST_F(Generated, McsFunctionsTakeWideStringsAndNullPointers) {
   EXPECT_EQ(session.report().lost.refused, 1U);
 }
 
+TEST_F(Generated, ASignedCountAnIgnoredLengthAndARepeatedMemberComeBack) {
+  const std::vector<std::uint8_t> bits(200);
+  awkward::provider::write(awkward::Odd{bits, "text", {1, 2}});
+  EventWriteOdd(1, bits.data(), 4, "text", 2, "\1\2");
+  EXPECT_EQ(jq("[(.bits | length), .counted, .pair]", fields()), R"([200,"text",{"x":1,"x_2":2}]
+[1,"text",{"x":1,"x_2":2}])");
+  EXPECT_THAT(tool_output({"decode", "t.etl"}), HasSubstr("<a>text!</a><b>ok!</b>"));
+}
+
+TEST_F(Generated, AMessageKeepsItsLineBreak) {
+  awkward::provider::write(awkward::class_{});
+  session.stop();
+  EXPECT_THAT(decoded("t.etl", "Awk*/ward").at(0).rendering.at("Message"), HasSubstr("\n#error"));
+}
+
 TEST(Generate, TheExampleWritesTheSameEventBothWays) {
   tool_output({"record", "-o", "t.etl", "--", built("examples/manifest_first/transfer")});
   const auto events = decoded("t.etl", "Example-Transfer");
@@ -86,51 +101,6 @@ TEST(Generate, AnUnchangedHeaderIsNotRewritten) {
   std::filesystem::last_write_time("a.hpp", long_ago);
   tool_output({"generate", SOURCE_DIR "/tests/support/awkward.man", "-o", "a.hpp", "--mc"});
   EXPECT_EQ(std::filesystem::last_write_time("a.hpp"), long_ago);
-}
-
-outcome check_edited(const std::string& edit, const std::string& options = "") {
-  return shell("cp " SOURCE_DIR "/examples/manifest_first/transfer.man old.man; sed '" + edit +
-               "' old.man >new.man; evtrace check new.man " + options);
-}
-
-TEST(Check, ReportsEveryMistakeWithItsPlace) {
-  EXPECT_EQ(check_edited("").err, "");
-  const outcome result = check_edited(
-      R"(s/win:UnicodeString/win:Text/; s/map="Direction"/map="Way"/; s/%2 of/%5 of/; s/string.Upload/string.Up/
-      s|<maps>|<levels><level name="L" value="7"/></levels>&|; 14s|<event |<event value="1" task="T"/>&|)");
-  EXPECT_EQ(result.status, 1);
-  EXPECT_EQ(result.err,
-            R"(new.man:7:17: error: the level 'L' has the reserved value 7; yours are 16 to 255
-new.man:10:13: error: the string 'Up' is not in the string table
-new.man:14:11: error: event 1 uses the task 'T', which is not declared
-new.man:14:38: error: the event 1 version 0 is repeated; the first is at new.man:14:11
-new.man:14:38: error: the message of event 1 inserts %5, but the event has 4 fields
-new.man:19:13: error: 'Name' has the unknown inType 'win:Text'
-new.man:20:13: error: 'Way' uses the map 'Way', which is not declared
-)");
-  EXPECT_EQ(tool({"generate", "new.man", "-o", "new.hpp"}).status, 1);
-  EXPECT_FALSE(std::filesystem::exists("new.hpp"));
-}
-
-TEST(Check, AgainstAReleasedManifestSaysWhichEventBrokeAndHow) {
-  const auto verdict = [](const std::string& edit) {
-    const outcome result = check_edited(edit, "--against old.man");
-    return std::to_string(result.status) + " " + result.err;
-  };
-  EXPECT_THAT(verdict("s/win:UInt16/win:UInt8/"),
-              testing::MatchesRegex(
-                  "1 new.man:14:11: error: event 1 version 0 .FileDone. .* without a new version: "
-                  "its fields were .*UInt16 BlockCount.* now .*UInt8 BlockCount.*"));
-  EXPECT_THAT(verdict("s/win:Informational/win:Error/"), HasSubstr("its level was 4 and now 2"));
-  EXPECT_THAT(verdict(R"(s/map value="1"/map value="2"/)"),
-              HasSubstr("the value 1 of 'Way' no longer means 'Upload'"));
-  EXPECT_THAT(verdict(R"(s/event value="1"/event value="2"/)"),
-              testing::MatchesRegex("1 old.man:14:11: error: .* has been removed\n"));
-  EXPECT_THAT(verdict(R"(s/symbol="FileDone"/symbol="Other" version="1"/)"),
-              testing::MatchesRegex("1 .* has been reused for Other.*"));
-  EXPECT_THAT(verdict(R"(s/symbol="FileDone"/& version="1"/; s/win:UInt16/win:UInt8/)"),
-              testing::StartsWith("0 "));
-  EXPECT_EQ(verdict(R"(s/is done/has finished/; 14s|<event |<event value="2"/>&|)"), "0 ");
 }
 
 }  // namespace

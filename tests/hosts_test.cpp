@@ -87,6 +87,14 @@ TEST(Hosts, APluginIsUnloadedAndAnotherBuildOfItLoaded) {
   EXPECT_THAT(plugin_values(), ElementsAre("1", "second build"));
 }
 
+TEST(Hosts, ACallbackMayWaitForAThreadThatLoadsAndUnloadsAPlugin) {
+  EXPECT_EQ(recorded({"timeout", "60", "writer", "plugin-in-callback", built("tests/libplugin1.so"),
+                      "poll"})
+                .status,
+            0);
+  EXPECT_THAT(plugin_values(), ElementsAre("1"));
+}
+
 TEST(Hosts, TwoBuildsInTwoProcessesEachDecodeWithTheirOwnLayout) {
   recorded({"bash", "-c",
             "for i in 1 2 1; do writer plugin " + built("tests/libplugin$i.so") + "; done"});

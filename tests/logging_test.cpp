@@ -72,6 +72,14 @@ TEST_F(Logging, APrecisionBoundsWhatIsRead) {
   EXPECT_EQ(messages(), "xxx xxx||");
 }
 
+TEST_F(Logging, AScopeDoesNotReadABufferThatItReturns) {
+  auto* const page =
+      static_cast<char*>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  EVTRACE_NAMED_SCOPE(scope, Logger, "");
+  EXPECT_EQ(scope.leave(page), page);
+  EXPECT_THAT(messages(), HasSubstr(" = 0x"));
+}
+
 TEST_F(Logging, LevelsAndKeywordsFilterAtRecordingAndAtDecoding) {
   session.enable<Logger>(evtrace::level::info, disk);
   int evaluations = 0;
@@ -129,6 +137,7 @@ TEST(LogFormats, ThoseOfAnotherBuildAreNeverApplied) {
             0);
   const outcome wrong = tool({"decode", "t.etl", "--tmf", "of_b"});
   EXPECT_THAT(wrong.err, HasSubstr("2 log messages have no format"));
+  EXPECT_THAT(wrong.out, testing::ContainsRegex("</DebugData>\n\t<BinaryEventData>[0-9A-F]"));
   EXPECT_THAT(tool_output({"decode", "t.etl", "--tmf", "of_b", "--tmf", "of_a"}),
               HasSubstr("before the breakpoint"));
   EXPECT_THAT(tool({"strip", "a", "--tmf", "of_a"}).err, HasSubstr(" 0 log statements"));

@@ -5,6 +5,7 @@
 #include "every_type.hpp"
 #include "harness.hpp"
 #include "layout_text.hpp"
+#include "validate.hpp"
 #include "xml_reader.hpp"
 
 namespace {
@@ -42,8 +43,9 @@ TEST(Manifest, TheBuildLeavesOneBesideTheProgram) {
 }
 
 TEST(Manifest, WhatIsGeneratedReadsBackWithoutAFinding) {
-  const auto file = evtrace::model::parse_manifest(
+  auto file = evtrace::model::parse_manifest(
       evtrace::manifest_of<Counted, Terminated, features::Features, features::Bare>(), "x.man");
+  evtrace::model::validate(file);
   EXPECT_THAT(file.found.all, testing::IsEmpty());
   ASSERT_EQ(file.providers.size(), 4U);
   const evtrace::model::provider& counted = file.providers[0];
@@ -79,6 +81,20 @@ TEST(Manifest, AnOldOneIsReportedAndNeverAppliedInSilence) {
       old_alone.out,
       HasSubstr(R"(<Data Name="win:ExtraPayload" Type="win:ErrorMoreData">0x02000000</Data>)"));
   EXPECT_THAT(old_alone.err, HasSubstr("do not match their schema"));
+}
+
+TEST(Manifest, EveryOutputMarksWhereAPayloadRanOut) {
+  write("new.man", evtrace::manifest_of<Build<2>>());
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Build<1>>();
+  Build<1>::write(Evolving<1>{1});
+  session.stop();
+  for (const std::string format : {"xml", "text", "json", "csv", "perfetto"}) {
+    EXPECT_THAT(tool_output({"decode", "t.etl", "--import", "new.man", "--ignore-embedded",
+                             "--format", format}),
+                testing::ContainsRegex("missing_from[^a]*added|added. Type=.win:ErrorLessData"))
+        << format;
+  }
 }
 
 TEST(Manifest, TwoBuildsOfAProviderInOneProcessEachKeepTheirLayout) {

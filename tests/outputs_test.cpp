@@ -1,37 +1,12 @@
-#include <evtrace/decoder.hpp>
 #include <evtrace/session.hpp>
 #include <filesystem>
 
-#include "every_type.hpp"
+#include "awkward_values.hpp"
 #include "harness.hpp"
 #include "test_events.hpp"
 
 namespace {
 using namespace harness;
-
-void record_awkward_values(const std::string& path, bool self_describing = false) {
-  evtrace::session session{{.path = path, .self_describing = self_describing}};
-  session.enable_all();
-  Scalars scalars{};
-  scalars.u64 = UINT64_MAX;
-  scalars.i8 = -5;
-  scalars.f32 = 1.5;
-  scalars.f64 = std::numeric_limits<double>::quiet_NaN();
-  scalars.colour = Colour::blue;
-  scalars.access = Access::read | Access::write;
-  scalars.port = 443;
-  scalars.when += std::chrono::seconds{86400};
-  Sequences sequences{};
-  sequences.view = "=cmd|' /C calc'!A0";
-  sequences.owned = "a,\"b\"\r\n\x1B[31m\xFF";
-  sequences.utf16 = u"wide";
-  sequences.colours = {Colour::red, Colour::green};
-  sequences.points = {{1, 2.5}, {-3, 4}};
-  const evtrace::activity_scope activity;
-  Counted::write(scalars, activity.id());
-  Counted::write(sequences);
-  Terminated::write(sequences);
-}
 
 std::string python(const std::string& program) {
   const outcome result = run({"python3", "-c", "import csv, json\n" + program});
@@ -124,6 +99,38 @@ TEST(Outputs, TheSummaryLeadsToTheSlowestRequestAndWhatItCaused) {
             "RequestStart\nLoadStart\nLoadStop\nRequestStop");
 }
 
+struct JobStart {
+  static constexpr evtrace::event_info info{
+      .id = 1, .task = {"Job", 1}, .opcode = evtrace::opcode::start};
+};
+struct JobStop {
+  static constexpr evtrace::event_info info{
+      .id = 2, .task = {"Job", 1}, .opcode = evtrace::opcode::stop};
+};
+struct Jobs : evtrace::provider<Jobs, JobStart, JobStop> {
+  static constexpr evtrace::provider_info info{.name = "Jobs"};
+};
+
+TEST(Outputs, StartsThatNeverStopDoNotHideLaterPairs) {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
+  session.enable<Jobs>();
+  for (int i = 0; i < 200'000; ++i) Jobs::write(JobStart{});
+  const evtrace::activity_scope later;
+  Jobs::write(JobStart{});
+  Jobs::write(JobStop{});
+  session.stop();
+  EXPECT_THAT(tool_output({"summary", "t.etl"}),
+              testing::ContainsRegex(" 1 [^\n]* Jobs/Job\n.*200000 Start or Stop"));
+}
+
+TEST(Outputs, MergedTracesThatShareAProcessIdKeepTheirNames) {
+  tool_output({"record", "-o", "a.etl", "--", "writer", "keywords"});
+  shell("sed s/writer/second/g a.etl >b.etl");
+  EXPECT_EQ(jq(".process", tool_output({"decode", "a.etl", "b.etl", "--format", "json", "--event",
+                                        "BothError"})),
+            "writer\nsecond");
+}
+
 TEST(Outputs, TheSummaryTellsWhereLossesFell) {
   {
     evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
@@ -159,48 +166,6 @@ TEST(Outputs, AClosedPipeIsQuietAFullDiskIsAnErrorAndTheInputIsSafe) {
   EXPECT_THAT(tool({"tracerpt", "-y", "-o", "t.etl", "t.bin"}).err,
               HasSubstr("will not replace one"));
   EXPECT_EQ(read_numbered({"t.etl"}).events, 5000U);
-}
-
-TEST(Tracerpt, TakesItsOwnSpellings) {
-  shell("hello SampleTrace.etl; evtrace manifest $(which hello) -o SampleTrace.man");
-  ASSERT_EQ(shell("evtrace tracerpt -y -l SampleTrace.etl -import SampleTrace.man").status, 0);
-  EXPECT_EQ(parse_events(read("dumpfile.xml")).back().data.at("s1"), "three");
-  EXPECT_THAT(tool({"tracerpt", "SampleTrace.etl"}).err, HasSubstr("add -y"));
-  tool_output(
-      {"tracerpt", "SampleTrace.etl", "-O", "raw.xml", "-rts", "-lr", "-summary", "-export"});
-  EXPECT_THAT(read("raw.xml"), HasSubstr("<TimeCreated RawTime="));
-  EXPECT_THAT(read("summary.txt"),
-              HasSubstr("|          1   MyEventSource        1               0               "
-                        "{c451aca3-50ae-4955-9723-38b9ae7d98c0}|"));
-  EXPECT_THAT(
-      tool_output({"decode", "SampleTrace.etl", "--ignore-embedded", "--import", "schema.man"}),
-      HasSubstr("Hello 1 2 three"));
-  const outcome refused = tool({"tracerpt", "SampleTrace.etl", "-report"});
-  EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("-report is not supported"));
-}
-
-TEST(DecoderLibrary, ReadsFieldsByNameAsTypedValues) {
-  record_awkward_values("t.etl");
-  evtrace::trace_reader trace{"t.etl"};
-  auto event = std::ranges::find(trace, "Scalars", &evtrace::trace_event::name);
-  EXPECT_EQ((*event)["u64"].as<std::uint64_t>(), UINT64_MAX);
-  EXPECT_EQ((*event)["i8"].as<int>(), -5);
-  EXPECT_EQ((*event)["f32"].as<double>(), 1.5);
-  EXPECT_EQ((*event)["colour"].as<Colour>(), Colour::blue);
-  EXPECT_EQ((*event)["colour"].as<std::string>(), "blue");
-  EXPECT_EQ((*event)["port"].as<int>(), 443);
-  EXPECT_EQ((*event)["when"].as<std::chrono::system_clock::time_point>().time_since_epoch(),
-            std::chrono::days{1});
-  EXPECT_EQ(event->related_activity(), event->activity());
-  EXPECT_THROW(std::ignore = (*event)["u64"].as<int>(), evtrace::error);
-  EXPECT_THROW(std::ignore = (*event)["i8"].as<unsigned>(), evtrace::error);
-  EXPECT_THROW(std::ignore = (*event)["id"].as<double>(), evtrace::error);
-  EXPECT_THROW(std::ignore = (*event)["absent"], evtrace::error);
-  ++event;
-  EXPECT_EQ((*event)["points"].children().at(1)["x"].as<int>(), -3);
-  EXPECT_EQ((*event)["utf16"].as<std::string>(), "wide");
-  EXPECT_EQ(shell("server 1 server.etl; read_trace").out, "/items/0 from port 50123\n");
 }
 
 }  // namespace

@@ -38,6 +38,8 @@ TEST(Privacy, AnotherUserCanNeitherReadNorSteerASession) {
 
 TEST(Privacy, ASetUidProgramIgnoresTheEnvironment) {
   if (geteuid() != 0) GTEST_SKIP() << "only root can make a set-uid program";
+  if (run({"unshare", "-m", "true"}).status != 0)
+    GTEST_SKIP() << "this kernel allows no mount namespace";
   const outcome result = run({"unshare", "-m", "bash", "-ec", R"(
     mount -t tmpfs none /dev/shm; cp $(which writer) /dev/shm; cd /dev/shm; chown 65534 writer; chmod u+s writer
     EVTRACE_DIR=/dev/shm/chosen ./writer count 1 _exit; ls)"});

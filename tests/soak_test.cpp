@@ -41,7 +41,9 @@ TEST(Soak, WritersKilledAtRandomWhileSessionsComeAndGoLoseNothingAcknowledged) {
     write("acknowledged", std::string(8, '\0'));
     child victim{{"writer", "id", std::to_string(writer), "acknowledge", "acknowledged"}};
     // One in four dies while it starts up and attaches.
-    while (writer % 4 != 0 && acknowledged_now() == 0) std::this_thread::yield();
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{1};
+    while (writer % 4 != 0 && acknowledged_now() == 0)
+      ASSERT_LT(std::chrono::steady_clock::now(), deadline);
     std::this_thread::sleep_for(
         std::chrono::microseconds{random() % (writer % 4 == 0 ? 3000 : 300)});
     victim.signal(SIGKILL);

@@ -81,12 +81,11 @@ std::vector<model::field> fields_from(std::string_view list) {
 
 std::vector<model::field> header_fields() {
   std::vector<model::field> fields = fields_from(
-      "UInt32 BufferSize Version ProviderVersion NumberOfProcessors, UInt64 EndTime, UInt32 "
-      "TimerResolution MaxFileSize,"
-      "HexInt32 LogFileMode, UInt32 BuffersWritten StartBuffers PointerSize EventsLost CPUSpeed, "
-      "Pointer LoggerName LogFileName,"
-      "Binary TimeZone, UInt64 BootTime PerfFreq StartTime, HexInt32 ReservedFlags, UInt32 "
-      "BuffersLost,"
+      "UInt32 BufferSize Version ProviderVersion NumberOfProcessors, UInt64 EndTime,"
+      "UInt32 TimerResolution MaxFileSize, HexInt32 LogFileMode,"
+      "UInt32 BuffersWritten StartBuffers PointerSize EventsLost CPUSpeed,"
+      "Pointer LoggerName LogFileName, Binary TimeZone, UInt64 BootTime PerfFreq StartTime,"
+      "HexInt32 ReservedFlags, UInt32 BuffersLost,"
       "UnicodeString SessionNameString LogFileNameString");
   model::field& zone = *std::ranges::find(fields, in_type::binary, &model::field::in);
   zone.out = out_type::hidden;
@@ -126,9 +125,8 @@ std::string image_layout(int opcode, int version) {
   if (version == 0) return "Pointer ImageBase, UInt32 ImageSize, UnicodeString FileName";
   if (version == 1) return "Pointer ImageBase ImageSize, UInt32 ProcessId, UnicodeString FileName";
   return fmt::format(
-      "Pointer ImageBase ImageSize, UInt32 ProcessId ImageChecksum TimeDateStamp{}, Pointer "
-      "DefaultBase,"
-      "UInt32 Reserved1 Reserved2 Reserved3 Reserved4, UnicodeString FileName",
+      "Pointer ImageBase ImageSize, UInt32 ProcessId ImageChecksum TimeDateStamp{},"
+      "Pointer DefaultBase, UInt32 Reserved1 Reserved2 Reserved3 Reserved4, UnicodeString FileName",
       version == 2 ? " Reserved0" : ",UInt8 SignatureLevel SignatureType, UInt16 Reserved0");
 }
 

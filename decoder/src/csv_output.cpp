@@ -1,5 +1,4 @@
-// RFC 4180, with tracerpt's columns. User Data is one JSON object, so every row has the same
-// length.
+// RFC 4180, with tracerpt's columns. User Data is one JSON object, so rows have equal length.
 
 #include "escaping.hpp"
 #include "event_output.hpp"
@@ -20,10 +19,7 @@ void append_text_cell(text_buffer& out, std::string_view text) {
   std::string cell =
       start.find_first_of("=+-@") == 0 || text.starts_with('\t') || text.starts_with('\r') ? "'"
                                                                                            : "";
-  while (!text.empty()) {
-    const char32_t code = take_code_point(text);
-    append_code_point(cell, code == '\n' || code == '\r' || code == '\t' ? code : visible(code));
-  }
+  cell += storable(text);
   if (cell.find_first_of("\",;\r\n\t") == std::string::npos) {
     out << cell;
   } else {
@@ -56,10 +52,9 @@ class csv_output final : public event_output {
   explicit csv_output(const output_options& options) : cell_per_field_{options.cell_per_field} {}
 
   void begin(text_buffer& out) override {
-    out << "Event Name,Type,Event ID,Version,Channel,Level,Opcode,Task,Keyword,PID,TID,Processor "
-           "Number,Instance ID,"
-           "Parent Instance ID,Activity ID,Related Activity ID,Clock-Time,Kernel(ms),User(ms),User "
-           "Data\r\n";
+    out << "Event Name,Type,Event ID,Version,Channel,Level,Opcode,Task,Keyword,PID,TID,"
+           "Processor Number,Instance ID,Parent Instance ID,Activity ID,Related Activity ID,"
+           "Clock-Time,Kernel(ms),User(ms),User Data\r\n";
   }
 
   void write(text_buffer& out, const decoded_event& event) override {
@@ -90,15 +85,12 @@ class csv_output final : public event_output {
   void write_object(text_buffer& out, const decoded_event& event, const csv_frame& frame) {
     object_.clear();
     object_ << '{';
-    bool any = true;
     if (event.schema->wpp != nullptr) {
       object_ << R"("message":)" << json_string{values_.message(event)};
     } else {
-      any = append_json_fields(object_, event, frame.keys, values_);
+      append_json_fields(object_, event, frame.keys, values_);
     }
-    if (!event.undecoded.empty())
-      (object_ << (any ? "," : "") << R"("payload":")").hex_bytes(event.undecoded) << '"';
-    append_json_stack(object_, event, object_.size() > 1);
+    append_json_extras(object_, event);
     append_quoted(out << ',', (object_ << '}').view());
   }
 
@@ -113,10 +105,10 @@ class csv_output final : public event_output {
         append_text_cell(out << ',', values_.text(value, *event.schema));
       }
     }
+    if (event.unfit != nullptr) append_text_cell(out << ',', "missing_from=" + event.unfit->name);
     if (!event.undecoded.empty()) (out << ",0x").hex_bytes(event.undecoded);
     for (const stack_frame& call : event.stack) append_text_cell(out << ',', call.text());
-    if (event.top_level.empty() && event.undecoded.empty() && event.schema->wpp == nullptr)
-      out << ',';
+    if (event.top_level.empty() && event.fits() && event.schema->wpp == nullptr) out << ',';
   }
 
   bool cell_per_field_;

@@ -20,10 +20,6 @@ struct decoded_event : model::payload_values {
   std::uint32_t milliseconds_per_cpu_tick = 0;
 
   [[nodiscard]] const etl::event_header& header() const { return record->header; }
-  [[nodiscard]] const field_value& field(std::size_t index) const {
-    return values[top_level[index]];
-  }
-  [[nodiscard]] bool fits() const { return unfit == nullptr && undecoded.empty(); }
 
   /// The schema's names, or else what the header says.
   [[nodiscard]] std::string provider_label() const {

@@ -136,7 +136,7 @@ std::vector<source_place> elf_symbols::from_debug_data(std::uint64_t address) {
   return places;
 }
 
-std::string elf_symbols::from_symbol_table(std::uint64_t address) const {
+void elf_symbols::index_symbols() {
   for (Elf_Scn* section = nullptr; (section = ::elf_nextscn(elf_.get(), section)) != nullptr;) {
     GElf_Shdr header;
     if (::gelf_getshdr(section, &header) == nullptr ||
@@ -145,14 +145,19 @@ std::string elf_symbols::from_symbol_table(std::uint64_t address) const {
     Elf_Data* const table = ::elf_getdata(section, nullptr);
     GElf_Sym symbol;
     for (int i = 0; ::gelf_getsym(table, i, &symbol) != nullptr; ++i) {
-      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || address - symbol.st_value >= symbol.st_size)
-        continue;
-      const char* const name = ::elf_strptr(elf_.get(), header.sh_link, symbol.st_name);
-      // Without .cold, .part.0 and the like, which mark the pieces of a function.
-      if (name != nullptr) return demangled({name, std::strcspn(name, ".")});
+      if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) continue;
+      if (const char* const name = ::elf_strptr(elf_.get(), header.sh_link, symbol.st_name))
+        symbols_.emplace(symbol.st_value + symbol.st_size, function_symbol{symbol.st_value, name});
     }
   }
-  return {};
+}
+
+std::string elf_symbols::from_symbol_table(std::uint64_t address) {
+  if (!std::exchange(symbols_indexed_, true)) index_symbols();
+  const auto found = symbols_.upper_bound(address);
+  if (found == symbols_.end() || found->second.start > address) return {};
+  // Without .cold, .part.0 and the like, which mark the pieces of a function.
+  return demangled({found->second.name, std::strcspn(found->second.name, ".")});
 }
 
 std::vector<source_place> elf_symbols::resolve(std::uint64_t address) {

@@ -38,16 +38,24 @@ class elf_symbols {
   };
   using range_index = std::map<std::uint64_t, range>;
 
+  struct function_symbol {
+    std::uint64_t start;
+    const char* name;
+  };
+
   static void add_ranges(range_index& index, Dwarf_Die& entry, const Dwarf_Die& value);
   static void index_functions(range_index& index, Dwarf_Die& parent, int depth);
   static Dwarf_Die* find(range_index& index, std::uint64_t address);
   std::vector<source_place> from_debug_data(std::uint64_t address);
-  [[nodiscard]] std::string from_symbol_table(std::uint64_t address) const;
+  void index_symbols();
+  std::string from_symbol_table(std::uint64_t address);
 
   sys::descriptor file_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, ::elf_end};
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, ::dwarf_end};
   range_index units_;
+  bool symbols_indexed_ = false;
+  std::map<std::uint64_t, function_symbol> symbols_;  ///< By end.
   std::map<const void*, range_index> functions_;
 };
 

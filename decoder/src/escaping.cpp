@@ -33,12 +33,6 @@ void append_utf8(text_buffer& out, char32_t code) {
   out << bytes;
 }
 
-/// Also those that reorder the text around them, or break its line.
-bool is_control(char32_t code) {
-  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2066 && code <= 0x2069);
-}
-
 void append_with_backslash(text_buffer& out, char32_t code) {
   constexpr std::u32string_view short_forms = U"\"\\\n\r\t";
   if (const std::size_t which = short_forms.find(code); which != std::u32string_view::npos) {

@@ -90,7 +90,10 @@ void event_field::get(std::chrono::system_clock::time_point& time) const {
                    10'000 +
                detail::unix_epoch_filetime;
   }
-  time = system_clock::time_point{nanoseconds{decode::unix_nanoseconds({filetime})}};
+  const std::int64_t since_1970 = decode::unix_nanoseconds({filetime});
+  if (since_1970 / 100 != filetime - detail::unix_epoch_filetime)
+    refuse("a time from 1678 to 2261");
+  time = system_clock::time_point{nanoseconds{since_1970}};
 }
 
 void event_field::get(std::span<const std::byte>& bytes) const {

@@ -5,6 +5,7 @@
 
 #include "message_template.hpp"
 #include "model.hpp"
+#include "unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -55,12 +56,22 @@ class schema_arena {
   const event_schema& add(event_schema schema) {
     if (full()) return unknown();
     schema.serial = schemas_.size();
+    for (model::field& next : schema.fields) rename_repeated_members(next);
     fields_ += weight(schema.fields);
     schema.has_code_pointers = has_code_pointers(schema.fields);
     return schemas_.emplace_back(std::move(schema));
   }
 
  private:
+  /// A JSON parser would keep only one of them.
+  static void rename_repeated_members(model::field& owner) {
+    unique_names names;
+    for (model::field& member : owner.members) {
+      member.name = names.take(member.name);
+      rename_repeated_members(member);
+    }
+  }
+
   static std::size_t weight(const std::vector<model::field>& fields) {
     std::size_t total = fields.size();
     for (const model::field& next : fields) total += weight(next.members);

@@ -35,8 +35,8 @@ event_stream::event_stream(const std::vector<std::string>& paths, const schema_s
       etl::record_merger ahead{{&file, 1}, [](const std::string&) {}};
       while (const etl::located_record* found = ahead.next()) {
         etl::located_record record = *found;
-        record.file =
-            SIZE_MAX;  // So that it serves only a process that has not written one of its own.
+        // So that it serves only a process that has not written one of its own.
+        record.file = SIZE_MAX;
         decoder_.offer(record);
       }
     }

@@ -33,11 +33,8 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
   out << (is_array ? ']' : '}');
 }
 
-}  // namespace
-
-void append_json_stack(text_buffer& out, const decoded_event& event, bool follows) {
-  if (event.stack.empty()) return;
-  out << (follows ? "," : "") << R"("stack":[)";
+void append_json_stack(text_buffer& out, const decoded_event& event) {
+  out << '[';
   for (const stack_frame& call : event.stack) {
     (out << (&call != event.stack.data() ? "," : "") << R"({"address":")").hex(call.address) << '"';
     if (!call.module.empty())
@@ -51,6 +48,17 @@ void append_json_stack(text_buffer& out, const decoded_event& event, bool follow
   out << ']';
 }
 
+}  // namespace
+
+void append_json_extras(text_buffer& out, const decoded_event& event) {
+  const auto member = [&out](std::string_view key) -> text_buffer& {
+    return out << (out.view().back() == '{' ? "\"" : ",\"") << key << "\":";
+  };
+  if (!event.stack.empty()) append_json_stack(member("stack"), event);
+  if (event.unfit != nullptr) member("missing_from") << json_string{event.unfit->name};
+  if (!event.undecoded.empty()) (member("payload") << '"').hex_bytes(event.undecoded) << '"';
+}
+
 std::vector<std::string> json_keys(const event_schema& schema) {
   std::vector<std::string> keys;
   unique_names names;
@@ -61,7 +69,7 @@ std::vector<std::string> json_keys(const event_schema& schema) {
   return keys;
 }
 
-bool append_json_fields(text_buffer& out, const decoded_event& event,
+void append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values) {
   bool any = false;
   for (std::size_t i = 0; i < event.top_level.size(); ++i) {
@@ -69,7 +77,6 @@ bool append_json_fields(text_buffer& out, const decoded_event& event,
     if (std::exchange(any, true)) out << ',';
     append_json(out << keys[i], event.field(i), *event.schema, values);
   }
-  return any;
 }
 
 }  // namespace evtrace::inline v1::decode

@@ -50,9 +50,7 @@ class json_output final : public event_output {
     if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
     out << '}';
-    append_json_stack(out, event, true);
-    if (event.unfit != nullptr) out << R"(,"missing_from":)" << json_string{event.unfit->name};
-    if (!event.undecoded.empty()) (out << R"(,"payload":")").hex_bytes(event.undecoded) << '"';
+    append_json_extras(out, event);
     out << "}\n";
   }
 

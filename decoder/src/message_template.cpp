@@ -38,7 +38,8 @@ message_template::message_template(std::string_view text, std::size_t field_coun
     } else {
       const std::size_t digits = text.size() > 2 && detail::is_digit(text[2]) ? 2 : 1;
       const std::size_t field = parse_number(text.substr(1, digits)).value_or(0) - 1;
-      const std::size_t length = 1 + digits + format_length(text.substr(1 + digits));
+      const std::size_t length =
+          1 + digits + (escapes ? format_length(text.substr(1 + digits)) : 0);
       if (field < field_count && pieces.size() < most_inserts) {
         pieces.push_back({std::exchange(literal, {}), field});
       } else {

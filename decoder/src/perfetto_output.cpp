@@ -38,7 +38,10 @@ class perfetto_output final : public event_output {
     name_tracks(out, event);
     const scope_edge edge = edge_of(event);
     std::string details = details_of(event);
-    if (edge == scope_edge::enter && spans_.start(event, details)) return;
+    if (edge == scope_edge::enter) {
+      write_unfinished(out, spans_.start(event, std::move(details)));
+      return;
+    }
     if (const std::optional<open_span> span =
             edge == scope_edge::leave ? spans_.stop(event) : std::nullopt) {
       write_span(out, *span, event, details);
@@ -52,10 +55,7 @@ class perfetto_output final : public event_output {
   }
 
   void end(text_buffer& out) override {
-    for (const open_span& span : spans_.take_unfinished()) {
-      open_async(out, 'b', span, span.thread, since_origin(span.time), ++async_id_)
-          << span.details << '}';
-    }
+    write_unfinished(out, spans_.take_unfinished());
     out << "\n],\"otherData\":{\"start\":\"";
     if (origin_) time_formatter{}.append(out, *origin_);
     out << "\"}}\n";
@@ -84,6 +84,13 @@ class perfetto_output final : public event_output {
     return out << R"(,"id":)" << id << R"(,"args":)";
   }
 
+  void write_unfinished(text_buffer& out, const std::vector<open_span>& spans) {
+    for (const open_span& span : spans) {
+      open_async(out, 'b', span, span.thread, since_origin(span.time), ++async_id_)
+          << span.details << '}';
+    }
+  }
+
   void name_tracks(text_buffer& out, const decoded_event& event) {
     constexpr std::size_t most_tracks = 1 << 14;
     if (threads_.size() > most_tracks) threads_.clear();
@@ -107,8 +114,7 @@ class perfetto_output final : public event_output {
       details_ << R"(,"message":)" << json_string{values_.message(event)};
     if (event.header().activity != guid{})
       details_ << R"(,"activity":")" << event.header().activity << '"';
-    append_json_stack(details_, event, true);
-    if (!event.undecoded.empty()) (details_ << R"(,"payload":")").hex_bytes(event.undecoded) << '"';
+    append_json_extras(details_, event);
     return std::string{(details_ << '}').view()};
   }
 

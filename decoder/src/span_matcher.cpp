@@ -6,6 +6,13 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
+constexpr std::size_t most_open_bytes = 64 << 20;
+
+std::size_t weight(const open_span& span) {
+  constexpr std::size_t bookkeeping = 400;
+  return bookkeeping + 2 * span.name.size() + span.provider.size() + span.details.size();
+}
+
 std::string span_name(const decoded_event& event) {
   const event_schema& schema = *event.schema;
   if (schema.wpp != nullptr) return schema.wpp->function;
@@ -34,32 +41,34 @@ span_matcher::key span_matcher::key_of(const decoded_event& event) {
           header.activity, thread};
 }
 
-bool span_matcher::start(const decoded_event& event, std::string details) {
-  if (open_count_ == most_open) return false;
-  ++open_count_;
+std::vector<open_span> span_matcher::start(const decoded_event& event, std::string details) {
   const etl::event_header& header = event.header();
-  open_[key_of(event)].push_back({span_name(event), event.provider_label(), event.record->time,
-                                  header.process_id, header.thread_id, header.activity,
-                                  std::move(details)});
-  return true;
+  open_span span{span_name(event), event.provider_label(), event.record->time, header.process_id,
+                 header.thread_id, header.activity,        std::move(details)};
+  bytes_ += weight(span);
+  const std::uint64_t serial = ++last_serial_;
+  by_age_.emplace_hint(by_age_.end(), serial,
+                       open_.try_emplace({key_of(event), serial}, std::move(span)).first);
+  return take_oldest_beyond(most_open_bytes);
 }
 
 std::optional<open_span> span_matcher::stop(const decoded_event& event) {
-  const auto found = open_.find(key_of(event));
-  if (found == open_.end()) return std::nullopt;
-  open_span span = std::move(found->second.back());
-  found->second.pop_back();
-  if (found->second.empty()) open_.erase(found);
-  --open_count_;
-  return span;
+  const std::pair latest{key_of(event), UINT64_MAX};
+  auto found = open_.lower_bound(latest);
+  if (found == open_.begin() || (--found)->first.first != latest.first) return std::nullopt;
+  return take(found);
 }
 
-std::vector<open_span> span_matcher::take_unfinished() {
-  std::vector<open_span> all;
-  for (auto& [identity, spans] : std::exchange(open_, {}))
-    std::ranges::move(spans, std::back_inserter(all));
-  open_count_ = 0;
-  return all;
+open_span span_matcher::take(span_map::iterator entry) {
+  bytes_ -= weight(entry->second);
+  by_age_.erase(entry->first.second);
+  return std::move(open_.extract(entry).mapped());
+}
+
+std::vector<open_span> span_matcher::take_oldest_beyond(std::size_t most_bytes) {
+  std::vector<open_span> taken;
+  while (bytes_ > most_bytes) taken.push_back(take(by_age_.begin()->second));
+  return taken;
 }
 
 }  // namespace evtrace::inline v1::decode

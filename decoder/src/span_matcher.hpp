@@ -25,20 +25,23 @@ scope_edge edge_of(const decoded_event& event);
 /// thread. Traced scopes pair in the same way.
 class span_matcher {
  public:
-  /// Starts that never stop must not use up memory. Beyond this they are only counted.
-  static constexpr std::size_t most_open = 1 << 16;
-
-  /// False if too many are open.
-  bool start(const decoded_event& event, std::string details);
+  /// Starts that never stop must not use up memory. Returns the oldest, if they had to make room.
+  std::vector<open_span> start(const decoded_event& event, std::string details);
   std::optional<open_span> stop(const decoded_event& event);
-  std::vector<open_span> take_unfinished();
+  std::vector<open_span> take_unfinished() { return take_oldest_beyond(0); }
 
  private:
   using key = std::tuple<guid, std::string, guid, std::uint64_t>;
-  static key key_of(const decoded_event& event);
+  using span_map = std::map<std::pair<key, std::uint64_t>, open_span>;
 
-  std::map<key, std::vector<open_span>> open_;
-  std::size_t open_count_ = 0;
+  static key key_of(const decoded_event& event);
+  open_span take(span_map::iterator entry);
+  std::vector<open_span> take_oldest_beyond(std::size_t most_bytes);
+
+  span_map open_;  ///< By key and serial number.
+  std::map<std::uint64_t, span_map::iterator> by_age_;
+  std::uint64_t last_serial_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -60,7 +60,7 @@ class summary_output final : public event_output {
     }
     counts_.add(event);
     const scope_edge edge = edge_of(event);
-    if (edge == scope_edge::enter && !spans_.start(event, "")) ++unpaired_;
+    if (edge == scope_edge::enter) unpaired_ += spans_.start(event, "").size();
     if (edge != scope_edge::leave) return;
     if (const std::optional<open_span> span = spans_.stop(event)) {
       pairs_[span->provider + "/" + span->name].add(

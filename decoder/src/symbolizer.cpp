@@ -12,10 +12,20 @@ namespace evtrace::inline v1::decode {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// With its file, since the traces of two containers may share a process id.
+std::uint64_t process_of(const decoded_event& event) {
+  return event.record->file << 32 | event.header().process_id;
+}
+
+}  // namespace
+
 symbolizer::symbolizer(std::vector<std::string> folders, const diagnostics& tell)
     : folders_{std::move(folders)}, tell_{tell} {
   for (const std::string& folder : folders_) {
-    if (!fs::is_directory(folder)) fail("{}: is not a folder of binaries or debug files", folder);
+    if (std::error_code unreadable; !fs::is_directory(folder, unreadable))
+      fail("{}: is not a folder of binaries or debug files", folder);
   }
 }
 
@@ -25,7 +35,7 @@ void symbolizer::learn(const decoded_event& event) {
   constexpr std::size_t most_modules = 1 << 18;
   if (event.top_level.size() != 5 || files_.size() >= most_modules) return;
   if (loaded_.size() >= most_modules) loaded_.clear();
-  const std::uint32_t process = event.header().process_id;
+  const std::uint64_t process = process_of(event);
   const std::uint64_t start = event.field(0).bits();
   const std::uint64_t end = start + event.field(1).bits();
   const std::string build_id{as_text(event.field(3).bytes)};
@@ -44,10 +54,9 @@ std::vector<std::string> symbolizer::candidates_for(const module_file& file) {
   if (!by_build_id_) {
     by_build_id_.emplace();
     for (const std::string& folder : folders_) {
-      for (const fs::directory_entry& entry : fs::recursive_directory_iterator{
-               folder, fs::directory_options::skip_permission_denied}) {
-        if (const auto found = elf_symbols::open(entry.path()))
-          by_build_id_->emplace(found->build_id(), entry.path());
+      for (const std::string& path : files_under(folder)) {
+        if (const auto found = elf_symbols::open(path))
+          by_build_id_->emplace(found->build_id(), path);
       }
     }
   }
@@ -80,11 +89,12 @@ void symbolizer::search(module_file& file) {
   if (file.symbols) return;
   tell_.warning(fmt::format(
       "{}: {}, so its frames are shown as offsets; give the folder of build {} with --symbols",
-      file.path, elf_symbols::open(file.path) ? "has another build id now" : "is not there",
+      file.path,
+      elf_symbols::open(file.path) ? "has another build id now" : "is missing or unreadable",
       file.build_id));
 }
 
-void symbolizer::append_frames(std::vector<stack_frame>& to, std::uint32_t process,
+void symbolizer::append_frames(std::vector<stack_frame>& to, std::uint64_t process,
                                std::uint64_t address, std::uint64_t before) {
   constexpr std::size_t most_cached = 1 << 15;
   const auto loaded = loaded_.upper_bound({process, address - before});
@@ -113,7 +123,7 @@ void symbolizer::append_frames(std::vector<stack_frame>& to, std::uint32_t proce
 }
 
 void symbolizer::resolve(decoded_event& event) {
-  const std::uint32_t process = event.header().process_id;
+  const std::uint64_t process = process_of(event);
   for (const etl::item_type type : {etl::item_type::stack64, etl::item_type::stack32}) {
     byte_reader item{event.record->item(type)};
     for (item.read<std::uint64_t>(); !item.at_end();) {

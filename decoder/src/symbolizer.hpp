@@ -41,7 +41,7 @@ class symbolizer {
   };
 
   /// `before`: how far before the address the instruction of interest lies.
-  void append_frames(std::vector<stack_frame>& to, std::uint32_t process, std::uint64_t address,
+  void append_frames(std::vector<stack_frame>& to, std::uint64_t process, std::uint64_t address,
                      std::uint64_t before);
   void search(module_file& file);
   [[nodiscard]] std::vector<std::string> candidates_for(const module_file& file);
@@ -51,7 +51,7 @@ class symbolizer {
   std::optional<std::multimap<std::string, std::string>> by_build_id_;
   std::map<std::pair<std::string, std::string>, module_file> files_;
   /// By process and end.
-  std::map<std::pair<std::uint32_t, std::uint64_t>, loaded_module> loaded_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, loaded_module> loaded_;
   std::deque<std::string> notes_;
 };
 

@@ -16,7 +16,7 @@ std::string trace_event::message() const {
 guid trace_event::provider_id() const { return event_->provider; }
 std::uint16_t trace_event::id() const { return event_->header().id; }
 std::uint8_t trace_event::version() const { return event_->header().version; }
-std::uint8_t trace_event::level() const { return event_->header().level; }
+level trace_event::level() const { return evtrace::level{event_->header().level}; }
 std::uint16_t trace_event::task() const { return event_->header().task; }
 std::uint8_t trace_event::opcode() const { return event_->header().opcode; }
 std::uint64_t trace_event::keywords() const { return event_->header().keywords; }
@@ -32,7 +32,7 @@ std::chrono::system_clock::time_point trace_event::time() const {
       std::chrono::nanoseconds{decode::unix_nanoseconds(event_->record->time)}};
 }
 
-std::vector<std::string> trace_event::stack() const {
+std::vector<std::string> trace_event::stack_text() const {
   std::vector<std::string> lines;
   std::ranges::transform(event_->stack, std::back_inserter(lines), &decode::stack_frame::text);
   return lines;

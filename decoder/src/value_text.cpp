@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "escaping.hpp"
 #include "vocabulary.hpp"
 #include "windows_values.hpp"
 #include "wpp_message.hpp"
@@ -12,27 +13,18 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 bool is_wide(const model::field& field) {
-  return field.in == in_type::unicode_string || field.in == in_type::counted_unicode_string ||
-         field.in == in_type::uint16;
+  return model::is_wide_text(field.in) || field.in == in_type::uint16;
 }
 
 bool is_string(const model::field& field) {
-  switch (field.in) {
-    case in_type::unicode_string:
-    case in_type::ansi_string:
-    case in_type::counted_unicode_string:
-    case in_type::counted_ansi_string: return true;
-    case in_type::int8:
-    case in_type::uint8:
-    case in_type::uint16: return field.out == out_type::string;
-    default: return false;
-  }
+  const bool is_character =
+      field.out == out_type::string &&
+      (field.in == in_type::int8 || field.in == in_type::uint8 || field.in == in_type::uint16);
+  return is_character || model::is_text(field.in);
 }
 
 bool is_number(const model::field& field) {
-  return (field.in >= in_type::int8 && field.in <= in_type::uint64) ||
-         field.in == in_type::hex_int32 || field.in == in_type::hex_int64 ||
-         field.in == in_type::pointer;
+  return model::is_integer(field.in) || field.in == in_type::pointer;
 }
 
 bool is_hexadecimal(const model::field& field) {
@@ -83,7 +75,9 @@ std::string_view value_formatter::text(const field_value& value, const event_sch
 
 void value_formatter::append_composite(const field_value& value, const event_schema& schema) {
   if (value.form == field_value::shape::scalar) {
-    composite_ << scalar_text(value, schema);
+    const std::string_view shown = scalar_text(value, schema);
+    // Quoted, or one text with a comma would pass for two.
+    is_string(*value.field) ? composite_ << json_string{shown} : composite_ << shown;
     return;
   }
   const bool is_array = value.form == field_value::shape::array;

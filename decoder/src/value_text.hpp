@@ -19,7 +19,7 @@ value_kind kind_of(const model::field& field);
 /// Turns values into text, which is not yet escaped. A result lasts until the next call.
 class value_formatter {
  public:
-  /// An array as [a, b] and a struct as {name=a, other=b}.
+  /// An array as [1, "two"] and a struct as {name=a, other=b}.
   std::string_view text(const field_value& value, const event_schema& schema);
 
   /// A scalar without its map.

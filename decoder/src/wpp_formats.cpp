@@ -14,20 +14,18 @@ constexpr std::size_t largest_tmf_mib = 64;
 
 void wpp_formats::import(const std::string& path) {
   namespace fs = std::filesystem;
-  if (!fs::is_directory(path)) {
+  if (std::error_code unreadable; !fs::is_directory(path, unreadable)) {
     read(path);
     return;
   }
   bool any = false;
-  for (const fs::directory_entry& entry :
-       fs::recursive_directory_iterator{path, fs::directory_options::skip_permission_denied}) {
-    if (!entry.is_regular_file() || !equal_ignoring_case(entry.path().extension().string(), ".tmf"))
-      continue;
+  for (const fs::path file : files_under(path)) {
+    if (!equal_ignoring_case(file.extension().string(), ".tmf")) continue;
     any = true;
-    if (const auto id = guid::parse(entry.path().stem().string())) {
-      unread_files_.emplace(*id, entry.path());
+    if (const auto id = guid::parse(file.stem().string())) {
+      unread_files_.emplace(*id, file);
     } else {
-      read(entry.path());
+      read(file);
     }
   }
   if (!any) tell_.warning(path + ": holds no .tmf file");

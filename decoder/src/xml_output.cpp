@@ -29,9 +29,8 @@ std::string render_opening(const decoded_event& event) {
   const event_schema& schema = *event.schema;
   const bool classic = schema.origin == schema_origin::classic;
   text_buffer out;
-  out << "<Event "
-         "xmlns=\"http://schemas.microsoft.com/win/2004/08/events/"
-         "event\">\n\t<System>\n\t\t<Provider";
+  out << "<Event xmlns=\"http://schemas.microsoft.com/win/2004/08/events/event\">\n"
+         "\t<System>\n\t\t<Provider";
   if (!classic && schema.fields_known && !schema.provider_name.empty())
     out << " Name=\"" << xml_text{schema.provider_name} << '"';
   if (!classic || !schema.provider_name.empty()) out << " Guid=\"{" << event.provider << "}\"";
@@ -144,7 +143,7 @@ class xml_output final : public event_output {
     if (schema.wpp != nullptr) {
       write_debug_data(out, event);
     } else if (!schema.fields_known) {
-      (out << "\t<BinaryEventData>").hex_bytes(event.record->payload) << "</BinaryEventData>\n";
+      write_bytes(out, event.record->payload);
     } else if (schema.origin == schema_origin::string_only && event.fits()) {
       out << "\t<Data>" << xml_text{values_.plain_text(event.field(0))} << "</Data>\n";
     } else if (!schema.user_data.empty() && event.fits()) {
@@ -152,6 +151,10 @@ class xml_output final : public event_output {
     } else {
       write_event_data(out, event, frame);
     }
+  }
+
+  static void write_bytes(text_buffer& out, byte_view payload) {
+    (out << "\t<BinaryEventData>").hex_bytes(payload) << "</BinaryEventData>\n";
   }
 
   void write_event_data(text_buffer& out, const decoded_event& event, const xml_frame& frame) {
@@ -214,6 +217,7 @@ class xml_output final : public event_output {
     element("Function", statement.function);
     element("Message", values_.message(event));
     out << "\t</DebugData>\n";
+    if (!event.undecoded.empty()) write_bytes(out, event.undecoded);
   }
 
   void write_user_data(text_buffer& out, const decoded_event& event) {

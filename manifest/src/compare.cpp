@@ -12,15 +12,20 @@
 namespace evtrace::inline v1::model {
 namespace {
 
-/// Hello, Hello_V1 and Hello_2 are versions of one event.
-std::string without_version(const event& named) {
-  std::string name = display_name(named);
-  const std::size_t digits = name.find_last_not_of("0123456789") + 1;
-  if (digits == name.size()) return name;
-  name.erase(digits);
-  if (name.ends_with('V') || name.ends_with('v')) name.pop_back();
-  if (name.ends_with('_')) name.pop_back();
-  return name;
+/// The name, and what it is without a suffix that may be a version: _V1, V1, _2 or, if `bare`, 2.
+std::array<std::string, 2> stems_of(const event& named, bool bare) {
+  const std::string name = display_name(named);
+  std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  const std::size_t digits_at = stem.size();
+  if (stem.ends_with('V') || stem.ends_with("_v")) stem.pop_back();
+  if (stem.ends_with('_')) stem.pop_back();
+  return {name, digits_at < name.size() && (bare || stem.size() < digits_at) ? stem : name};
+}
+
+bool is_version_of(const event& old, const event& now) {
+  const bool raised = now.descriptor.version != old.descriptor.version;
+  const auto old_stems = stems_of(old, raised);
+  return std::ranges::find_first_of(old_stems, stems_of(now, raised)) != old_stems.end();
 }
 
 struct versions {
@@ -86,7 +91,7 @@ void compare_events(const versions& owners, findings& in_current, findings& in_r
       continue;
     }
     const event& now = *found->second;
-    if (without_version(now) != without_version(old)) {
+    if (!is_version_of(old, now)) {
       in_current.error(now.at, "the id of {} has been reused for {}; give that an id of its own",
                        title, display_name(now));
     } else if (now.descriptor.version != old.descriptor.version) {

@@ -43,10 +43,11 @@ class payload_reader {
   std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
     if (size.from == source::fixed) return size.index;
     if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
-    if (size.from == source::outer || first_sibling == 0) return result_.field(size.index).bits();
+    if (size.from == source::outer || first_sibling == 0)
+      return result_.field(size.index).unsigned_bits();
     const field_value* holder = &values_[first_sibling];
     for (std::size_t i = 0; i < size.index; ++i) holder = holder->next_sibling();
-    return holder->bits();
+    return holder->unsigned_bits();
   }
 
   void read_field(const field& item, std::size_t first_sibling) {

@@ -77,6 +77,11 @@ class resolver {
     const predefined* const known =
         name.empty() ? find_predefined(standard, 0) : find_predefined(standard, name);
     if (known != nullptr) {
+      const bool lacks_prefix = local_name(name) == name && local_name(known->name) != known->name;
+      if (!name.empty() && (lacks_prefix || local_name(name) != local_name(known->name))) {
+        found_.warning(target.at, "event {} uses the {} '{}', which is taken for '{}'",
+                       target.descriptor.id, kind, name, known->name);
+      }
       text = known->text;
       return known->value;
     }

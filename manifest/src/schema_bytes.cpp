@@ -1,15 +1,11 @@
 #include "schema_bytes.hpp"
 
-#include <evtrace/manifest.hpp>
-
 #include "described_provider.hpp"
 #include "fail.hpp"
 #include "provider_identity.hpp"
 #include "xml_reader.hpp"
-#include "xml_writer.hpp"
 
-namespace evtrace::inline v1 {
-namespace model {
+namespace evtrace::inline v1::model {
 
 std::optional<schema_view> view_schema(byte_view from) {
   const auto header = byte_reader{from}.read<detail::schema_header>();
@@ -51,17 +47,4 @@ provider provider_of(const schema_view& schema) {
   fail("{} has no provider with its GUID, {}", origin, to_string(identity.id));
 }
 
-}  // namespace model
-
-std::string detail::manifest_of(std::initializer_list<const schema_header*> schemas,
-                                const manifest_options& options) {
-  std::vector<model::provider> providers;
-  for (const schema_header* bytes : schemas) {
-    const std::optional<model::schema_view> schema = model::view_schema(bytes_of(*bytes));
-    if (!schema) fail("a provider's schema is damaged");
-    providers.push_back(model::provider_of(*schema));
-  }
-  return model::write_manifest(providers, options.resource_file);
-}
-
-}  // namespace evtrace::inline v1
+}  // namespace evtrace::inline v1::model

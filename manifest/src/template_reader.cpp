@@ -87,8 +87,8 @@ bool is_xml_name(std::string_view name) {
 }
 
 void append_xml_text(std::string& to, std::string_view text) {
-  for (const char c : printable(text)) {
-    const bool special = c == '<' || c == '>' || c == '&' || c == '\'';
+  for (const char c : storable(text)) {
+    const bool special = std::string_view{"<>&'\t\n\r"}.find(c) != std::string_view::npos;
     to += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
 }

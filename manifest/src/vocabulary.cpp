@@ -155,14 +155,9 @@ std::string_view local_name(std::string_view qualified) {
 std::string_view in_type_name(in_type type) { return facts_of(type).name; }
 std::size_t fixed_size(in_type type) { return facts_of(type).size; }
 
-bool is_integer(in_type type) {
-  return (type >= in_type::int8 && type <= in_type::uint64) || type == in_type::hex_int32 ||
-         type == in_type::hex_int64;
-}
-
-bool is_signed(in_type type) {
-  return type == in_type::int8 || type == in_type::int16 || type == in_type::int32 ||
-         type == in_type::int64;
+bool takes_length(const field& item) {
+  return item.length && fixed_size(item.in) == 0 && item.in < in_type::counted_unicode_string &&
+         item.in != in_type::pointer;
 }
 
 std::string_view out_type_name(out_type type, in_type in) {

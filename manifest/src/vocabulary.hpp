@@ -18,8 +18,27 @@ std::optional<out_type> find_out_type(std::string_view name);
 
 /// The bytes of a type that has one size everywhere, or 0.
 std::size_t fixed_size(in_type type);
-bool is_integer(in_type type);
-bool is_signed(in_type type);
+
+constexpr bool is_integer(in_type type) {
+  return (type >= in_type::int8 && type <= in_type::uint64) || type == in_type::hex_int32 ||
+         type == in_type::hex_int64;
+}
+
+constexpr bool is_signed(in_type type) {
+  return type == in_type::int8 || type == in_type::int16 || type == in_type::int32 ||
+         type == in_type::int64;
+}
+
+constexpr bool is_wide_text(in_type type) {
+  return type == in_type::unicode_string || type == in_type::counted_unicode_string;
+}
+
+constexpr bool is_text(in_type type) {
+  return is_wide_text(type) || type == in_type::ansi_string || type == in_type::counted_ansi_string;
+}
+
+/// Whether it has a length attribute, and a type whose size that decides.
+bool takes_length(const field& item);
 
 struct predefined {
   std::string_view name;

@@ -23,6 +23,7 @@ class provider_reader {
       : file_{file}, strings_{strings} {}
 
   provider read(const xml_element& element) {
+    longest_label_ = 0;
     provider result{.name = element.required("name"),
                     .symbol = element.text("symbol"),
                     .message = message_of(element),
@@ -71,19 +72,25 @@ class provider_reader {
       element.found->error(element.at(), "the string '{}' is not in the string table", id);
       return {};
     }
-    message_bytes_ += text->second.size();
+    count_copy(element, text->second.size());
+    return text->second;
+  }
+
+  void count_copy(const xml_element& element, std::size_t bytes) {
+    message_bytes_ += bytes;
     if (message_bytes_ > most_message_bytes) {
       fail("{}: error: the messages add up to more than the limit of 128 MiB",
            file_.locate(element.at()));
     }
-    return text->second;
   }
 
   /// Events copy these texts, so their length is bounded.
   named_value read_label(const xml_element& element) {
-    return {.name = element.required("name").substr(0, longest_name),
-            .message = message_of(element).substr(0, longest_name),
-            .at = element.at()};
+    named_value label{.name = element.required("name").substr(0, longest_name),
+                      .message = message_of(element).substr(0, longest_name),
+                      .at = element.at()};
+    longest_label_ = std::max(longest_label_, label.text().size());
+    return label;
   }
 
   named_value read_named(const xml_element& element, const char* attribute, std::uint64_t most) {
@@ -160,6 +167,8 @@ class provider_reader {
     for (const std::string_view name : split(keywords, " \t\r\n")) {
       if (result.references.keywords.size() < 64) result.references.keywords.emplace_back(name);
     }
+    // For resolve(), which copies the text of its level, task, opcode, channel and keywords.
+    count_copy(element, (4 + result.references.keywords.size()) * longest_label_);
     if (const std::string layout = element.text("template"); templates.contains(layout)) {
       result.layout = templates.at(layout);
     } else if (!layout.empty()) {
@@ -172,6 +181,7 @@ class provider_reader {
   const manifest& file_;
   const string_table& strings_;
   std::size_t message_bytes_ = 0;
+  std::size_t longest_label_ = 0;  ///< Of the current provider.
 };
 
 /// Gathers the elements that matter, wherever the root has put them.

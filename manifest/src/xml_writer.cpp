@@ -20,7 +20,7 @@ pugi::xml_node add_element(pugi::xml_node parent, const char* name,
                            attribute_list attributes = {}) {
   pugi::xml_node element = parent.append_child(name);
   for (const auto& [key, value] : attributes) {
-    if (!value.empty()) element.append_attribute(key) = printable(value).c_str();
+    if (!value.empty()) element.append_attribute(key) = storable(value).c_str();
   }
   return element;
 }

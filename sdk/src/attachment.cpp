@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <evtrace/detail/clock.hpp>
+
 namespace evtrace::inline v1::detail {
 namespace {
 
@@ -26,6 +29,18 @@ pool_reference map_pool(const process_block& process, std::uint64_t session_id) 
   }
   if (!mapped) sys::unmap(pool.base, size);
   return mapped;
+}
+
+/// A session that stops takes its chunks back itself. One whose collector died and whose pool was
+/// deleted cannot, and the fast path would go on filling them with the next session's events.
+void give_up_chunks(const pool_reference& former, slot_view current) {
+  if (!former || former->session_id == current.slot->id) return;
+  pool_front& front = former->pool.front();
+  if (front.header.closed != 0) return;
+  for (seat& place :
+       std::span{front.seats}.first(std::min<std::size_t>(front.header.seats_in_use, seat_count))) {
+    if (place.process == former->process_token) place.lease = 0;
+  }
 }
 
 }  // namespace
@@ -77,15 +92,25 @@ pool_reference pool_reference::to_session(const process_block& process, std::siz
   pool_reference known = share(*process.state, process.state->attached[slot].load());
   if (known && known->session_id == session_id) return known;
   if (slot >= shared_slots) return {};
+  constexpr std::uint64_t retry_ns = 10'000'000;
+  failed_mapping& failed = process.state->failed[slot];
+  if (failed.session_id == session_id && boot_time() < failed.next_try) return {};
   pool_reference mapped = map_pool(process, session_id);
-  if (mapped) mapped.install(slot);
+  if (mapped) {
+    give_up_chunks(known, process.slot(slot));
+    mapped.install(slot);
+  } else {
+    failed.next_try = boot_time() + retry_ns;
+    failed.session_id = session_id;
+  }
   return mapped;
 }
 
 void forget_ended_session(const process_block& process, std::size_t slot) noexcept {
   // If a new session has been attached meanwhile, its pool is merely mapped once more.
   auto& attached = process.state->attached[slot];
-  if (attached.load() != 0) const pool_reference dropped{*process.state, attached.exchange(0)};
+  if (attached.load() != 0)
+    give_up_chunks({*process.state, attached.exchange(0)}, process.slot(slot));
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -6,30 +6,30 @@ namespace evtrace::inline v1 {
 namespace detail {
 namespace {
 
-/// Guards the list, and is held during callbacks so that their library cannot be unloaded. The
-/// thread that holds it may take it again, since a callback may load a library.
-class hook_lock {
- public:
-  hook_lock(process_state& process, bool wait) : holder_{process.capture_lock} {
-    constexpr std::uint64_t retry_ns = 1'000'000;
-    const std::uint32_t self = sys::thread_id();
-    for (std::uint32_t other = 0; !(owned_ = holder_.compare_exchange_strong(other, self));
-         other = 0) {
-      if (other == self || !wait) break;
-      sys::futex_wait(holder_, other, retry_ns);
-    }
-  }
-  hook_lock(const hook_lock&) = delete;
-  hook_lock& operator=(const hook_lock&) = delete;
-  ~hook_lock() {
-    if (owned_) holder_ = 0;
-  }
+constexpr std::uint64_t retry_ns = 1'000'000;
 
-  [[nodiscard]] bool owned() const { return owned_; }
+/// Never held during a callback, which may wait for a thread that is loading a library.
+class list_lock {
+ public:
+  explicit list_lock(process_state& process) : held_{process.hooks_locked} {
+    while (held_.exchange(1) != 0) sys::futex_wait(held_, 1, retry_ns);
+  }
+  list_lock(const list_lock&) = delete;
+  list_lock& operator=(const list_lock&) = delete;
+  ~list_lock() { held_ = 0; }
 
  private:
-  std::atomic<std::uint32_t>& holder_;
-  bool owned_ = false;
+  std::atomic<std::uint32_t>& held_;
+};
+
+/// Ends a thread's turn at the callbacks, also when one throws.
+struct polling_turn {
+  process_state& process;
+
+  ~polling_turn() {
+    process.running_hook = nullptr;
+    process.polling_thread = 0;
+  }
 };
 
 bool take_requests(const process_block& process, capture_hook& hook) {
@@ -45,13 +45,20 @@ bool take_requests(const process_block& process, capture_hook& hook) {
   return due;
 }
 
+capture_hook* begin_next_due(const process_block& process) {
+  const list_lock lock{*process.state};
+  capture_hook* hook = process.capture_hooks;
+  while (hook != nullptr && !take_requests(process, *hook)) hook = hook->next;
+  return process.state->running_hook = hook;
+}
+
 }  // namespace
 
 capture_hook::capture_hook(const schema_header& provider, void (*function)()) noexcept
     : probe{.provider = &provider}, callback{function} {
   process_block* const process = find_process_block();
   if (process == nullptr) return;
-  const hook_lock lock{*process->state, true};
+  const list_lock lock{*process->state};
   next = std::exchange(process->capture_hooks, this);
   process->state->generation_polled = 0;
 }
@@ -59,10 +66,17 @@ capture_hook::capture_hook(const schema_header& provider, void (*function)()) no
 capture_hook::~capture_hook() {
   process_block* const process = find_process_block();
   if (process == nullptr) return;
-  const hook_lock lock{*process->state, true};
-  capture_hook** link = &process->capture_hooks;
-  while (*link != nullptr && *link != this) link = &(*link)->next;
-  if (*link == this) *link = next;
+  process_state& state = *process->state;
+  {
+    const list_lock lock{state};
+    capture_hook** link = &process->capture_hooks;
+    while (*link != nullptr && *link != this) link = &(*link)->next;
+    if (*link == this) *link = next;
+  }
+  // The library must not go while another thread runs its callback.
+  for (std::uint32_t poller = 0;
+       state.running_hook == this && (poller = state.polling_thread) != sys::thread_id();)
+    sys::futex_wait(state.polling_thread, poller, retry_ns);
 }
 
 }  // namespace detail
@@ -72,12 +86,12 @@ void poll() {
   if (process == nullptr) return;
   const std::uint64_t generation = process->link.load()->generation();
   if (process->state->generation_polled == generation) return;
-  const detail::hook_lock lock{*process->state, false};
-  if (!lock.owned()) return;
+  if (std::uint32_t nobody = 0;
+      !process->state->polling_thread.compare_exchange_strong(nobody, detail::sys::thread_id()))
+    return;
+  const detail::polling_turn turn{*process->state};
   process->state->generation_polled = generation;
-  for (detail::capture_hook* hook = process->capture_hooks; hook != nullptr; hook = hook->next) {
-    if (detail::take_requests(*process, *hook)) hook->callback();
-  }
+  while (const detail::capture_hook* hook = detail::begin_next_due(*process)) hook->callback();
 }
 
 capture_thread::capture_thread() noexcept {

@@ -55,8 +55,10 @@ bool try_claim_chunk(const pool_view& pool, lane& way) {
     way.lease = ticket;
     way.introduced = false;
     way.seat->lease = ticket;
-    // A read maps the whole chunk in one fault, where writes would fault on each of its pages.
-    static_cast<void>(*static_cast<const volatile std::byte*>(way.chunk));
+    // A read maps the 64 KiB around it, where writes would fault on each page. A chunk may
+    // straddle two such windows.
+    for (const volatile std::byte* end : {way.chunk, way.chunk + pool.settings.chunk_size - 1})
+      static_cast<void>(*end);
     if (static_cast<std::int32_t>(ticket - header.wake_ticket.load()) >= 0) wake_collector(header);
     return true;
   }

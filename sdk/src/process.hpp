@@ -21,19 +21,30 @@ struct thread_entry {
   std::atomic<thread_state*> state;
 };
 
+struct capture_hook;
+
+/// A session whose pool could not be mapped, so that not every event pays for trying again.
+struct failed_mapping {
+  std::atomic<std::uint64_t> session_id;
+  std::atomic<std::uint64_t> next_try;
+};
+
 /// A child of fork sees this zeroed, and so starts afresh.
 struct process_state {
   std::atomic<std::uint32_t> process_id;
   std::atomic<std::uint32_t> thread_count;
   std::atomic<std::uint32_t> next_thread_to_probe;
   std::atomic<std::uint32_t> private_slots_taken;
-  std::atomic<std::uint32_t> capture_lock;  ///< The holder's thread id.
+  std::atomic<std::uint32_t> hooks_locked;
+  std::atomic<std::uint32_t> polling_thread;
+  std::atomic<capture_hook*> running_hook;
   std::atomic<std::uint64_t> generation_polled;
   std::atomic<std::uint64_t> activity_prefix;
   std::atomic<std::uint64_t> activity_count;
   std::array<std::atomic<std::uint16_t>, session_slots> attached;  ///< Attachment's index + 1.
   /// Session id, low bit: descends.
   std::array<std::atomic<std::uint64_t>, shared_slots> ancestry;
+  std::array<failed_mapping, shared_slots> failed;
   std::array<attachment, 1024> attachments;
   std::array<thread_entry, 32768> threads;
   session_table<session_slots - shared_slots> private_table;
@@ -49,8 +60,6 @@ struct connection {
     return control != nullptr ? control->generation : private_generation;
   }
 };
-
-struct capture_hook;
 
 struct process_block {
   process_state* state;

@@ -22,7 +22,6 @@ struct provider_identity {
     conventions = section.read<std::uint8_t>() != 0;
     section.read<std::uint8_t>();
     keyword_table = section.rest();
-    later_sections = whole.rest();
   }
 
   /// Calls `visit(mask, name)` for each keyword.
@@ -47,7 +46,6 @@ struct provider_identity {
   std::string_view name;
   bool conventions = false;
   byte_view keyword_table;
-  byte_view later_sections;
 };
 
 }  // namespace evtrace::inline v1::detail

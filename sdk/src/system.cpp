@@ -32,9 +32,8 @@ descriptor::~descriptor() {
 signal_blocker::signal_blocker() noexcept {
   sigset_t all;
   ::sigfillset(&all);
-  // Blocking what a thread raises by its own instructions would make it fatal, and watchpoints use
-  // these.
-  for (const int own : {SIGSEGV, SIGBUS, SIGTRAP, SIGFPE, SIGILL}) ::sigdelset(&all, own);
+  // Blocked, what a thread raises itself is fatal. Watchpoints and seccomp filters use these.
+  for (const int own : {SIGSEGV, SIGBUS, SIGTRAP, SIGFPE, SIGILL, SIGSYS}) ::sigdelset(&all, own);
   ::pthread_sigmask(SIG_BLOCK, &all, &saved_);
 }
 

@@ -26,7 +26,7 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
       if (way.seat == nullptr) continue;
       way.seat->busy.store(0);
       way.holder.store(0);
-      way.introduced = false;
+      way.introduced = way.named = false;
     }
   }
 }

@@ -22,10 +22,14 @@ void write_formatted(site& where, const char* format, va_list arguments) noexcep
       size < 0 ? format
                : std::string_view{usual.data(),
                                   std::min(static_cast<std::size_t>(size), usual.size() - 1)};
-  // Anything longer than this is too large for a record anyway, and is counted as that.
+  // A text that this cannot hold, or for which there is no memory, is counted as too large.
   using largest = std::array<char, largest_chunk>;
-  const std::unique_ptr<largest> spare{
-      size >= static_cast<int>(usual.size()) ? new (std::nothrow) largest : nullptr};
+  const bool is_long = size >= static_cast<int>(usual.size());
+  const std::unique_ptr<largest> spare{is_long ? new (std::nothrow) largest : nullptr};
+  if (is_long && !spare) {
+    write_payload(where, nullptr, zeros_part{largest_chunk});
+    return;
+  }
   if (spare)
     text = {spare->data(), std::min(static_cast<std::size_t>(print(*spare)), spare->size() - 1)};
   write_payload(where, nullptr, encode<string_form::counted>(text));

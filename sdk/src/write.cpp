@@ -47,12 +47,12 @@ class entrance {
       way_.seat = place;
       way_.lease = 0;
       way_.dry_epoch = 0;
-      way_.introduced = false;
+      way_.introduced = way_.named = false;
       way_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
       way_.attachment = current.release();
       thread_.lanes_in_use.fetch_or(session_set{1} << slot);
     }
-    if (way_.lease == 0 || !way_.introduced) sys::thread_name(thread_.name);
+
     return &state.attachments[way_.attachment - 1U].pool;
   }
 
@@ -102,6 +102,7 @@ class entrance {
   void state_context(const guid* related_activity) {
     bool activity_changed = way_.activity_serial != thread_.activity_serial;
     if (!way_.introduced) {
+      if (!std::exchange(way_.named, true)) sys::thread_name(thread_.name);
       thread_context context{.process_id = process_.state->process_id.load(),
                              .thread_id = thread_.thread_id,
                              .thread_name = thread_.name,
@@ -188,7 +189,7 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   } else if (with_code ? door.make_room_after_code(*pool, payload_size, related_activity, caller)
                        : door.make_room(*pool, payload_size, related_activity)) {
     return way;
-  } else {
+  } else if (pool->header().closed == 0) {
     count_loss(*pool, loss_cause::pool_full);
   }
   // The context may still be unstated, which the fast path does not check.

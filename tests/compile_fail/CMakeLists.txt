@@ -20,6 +20,7 @@ must_not_compile(PlaceholderWithAnotherName declarations [[INFO=.id=2,.message="
 must_not_compile(UnmatchedBrace declarations [[INFO=.id=2,.message="{0"]] "unmatched brace")
 must_not_compile(UnsupportedType declarations "MEMBER=long double" "unsupported field type")
 must_not_compile(UnsupportedElement declarations "MEMBER=Dictionary" "unsupported field type")
+must_not_compile(WideText declarations "MEMBER=const wchar_t*" "no text of wchar_t")
 must_not_compile(MemberLeftOut declarations "DESCRIBED=first" "left out of BOOST_DESCRIBE_STRUCT")
 must_not_compile(MemberListedTwice declarations "DESCRIBED=first,first" "lists a member twice")
 must_not_compile(EventOfAnotherProvider declarations "WRITTEN=Foreign" "not one of this provider")
@@ -39,4 +40,5 @@ must_not_compile(IntegerForAText statements [[ARGUMENTS="%s",1]] "takes a const 
 must_not_compile(IntegerForAReal statements [[ARGUMENTS="%f",1]] "take a floating-point")
 must_not_compile(PercentN statements [[ARGUMENTS="%n",nullptr]] "%n is not supported")
 must_not_compile(UnknownConversion statements [[ARGUMENTS="%!WHAT!",1]] "unknown conversion")
+must_not_compile(SessionKeyword statements "KEYWORDS=1ULL<<44" "bits that an event could have")
 must_not_compile(UndeclaredKeyword statements "KEYWORDS=undeclared" "a named one must be in its provider")

@@ -1,4 +1,6 @@
 # scripts/fuzz runs these with coverage. Here each only has to survive a short run.
+set(seeds_of_manifest ${PROJECT_SOURCE_DIR}/tests/stored ${PROJECT_SOURCE_DIR}/examples/manifest_first)
+set(seeds_of_tmf ${PROJECT_SOURCE_DIR}/tests/stored)
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
   get_filename_component(name ${source} NAME_WE)
@@ -8,5 +10,7 @@ foreach(source IN LISTS targets)
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   evtrace_warnings(fuzz_${name})
-  add_test(NAME Fuzz.${name} COMMAND fuzz_${name} -runs=500 -seed=1)
+  # The first folder takes what the run finds.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/found_${name})
+  add_test(NAME Fuzz.${name} COMMAND fuzz_${name} -runs=500 -seed=1 -max_len=32768 found_${name} ${seeds_of_${name}})
 endforeach()

@@ -97,7 +97,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   etl::buffer open{4096};
   detail::session_slot slot{};
   collect::collector work{shared, output, open, &slot};
-  const std::uint64_t hash = publish_altered(shared.view(), Counted::evtrace_schema(), input);
+  const std::uint64_t hash =
+      publish_altered(shared.view(), detail::schema_access::of<Counted>(), input);
   for (int step = 0; step < 12 && input.remaining_bytes() != 0; ++step) {
     fill_chunk(shared.view(), hash, input);
     shared.header().lost[input.ConsumeIntegralInRange<std::size_t>(0, 6)].count +=

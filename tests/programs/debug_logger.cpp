@@ -10,7 +10,7 @@ struct Debugged : evtrace::provider<Debugged> {
 };
 
 const struct farewell {
-  ~farewell() { EVTRACE_LOG(Debugged, info, "at exit"); }
+  ~farewell() { EVTRACE_LOG(Debugged, info, "at %s", "exit"); }
 } at_exit;
 
 }  // namespace

@@ -22,7 +22,11 @@ namespace {
 
 struct Stateful : evtrace::provider<Stateful, Between> {
   static constexpr evtrace::provider_info info{.name = "Stateful"};
-  static void on_capture_state() { write(Between{1, "connection", 2}); }
+  static inline std::function<void()> meanwhile;
+  static void on_capture_state() {
+    if (meanwhile) std::thread{meanwhile}.join();
+    write(Between{1, "connection", 2});
+  }
 };
 
 class script {
@@ -59,6 +63,13 @@ class script {
         {"plugin", [&] { call_plugin(word()); }},
         {"unload", [&] { unload_plugin(); }},
         {"activity", [&] { activity_.emplace(); }},
+        {"plugin-in-callback",
+         [&] {
+           Stateful::meanwhile = [this, path = word()] {
+             call_plugin(path);
+             unload_plugin();
+           };
+         }},
         {"poll", evtrace::poll},
         {"poll-on-thread", [&] { capture_.emplace(); }},
         {"descriptors", [&] { leave_descriptors(number()); }},

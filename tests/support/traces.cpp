@@ -62,7 +62,7 @@ std::vector<xml_event> decoded(const std::string& trace, const std::string& prov
 void expect_valid(const std::string& trace) {
   const outcome decoding = tool({"decode", trace, "-o", "/dev/null"});
   EXPECT_EQ(decoding.status, 0) << decoding.err;
-  EXPECT_THAT(decoding.err, Not(HasSubstr("schema")));
+  EXPECT_THAT(decoding.err, Not(testing::ContainsRegex("schema|have no format")));
 #ifdef REFERENCE_DIR
   const outcome check = run({"python3", REFERENCE_DIR "/tools/etlwalk.py", trace});
   EXPECT_EQ(check.status, 0) << check.err;

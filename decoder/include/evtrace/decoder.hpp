@@ -3,9 +3,12 @@
 #include <chrono>
 #include <concepts>
 #include <evtrace/error.hpp>
+#include <evtrace/event_info.hpp>
 #include <evtrace/guid.hpp>
 #include <iterator>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -45,7 +48,11 @@ class event_field {
   template <class T>
   [[nodiscard]] T as() const {
     if constexpr (std::is_enum_v<T>) {
-      return static_cast<T>(bits());
+      // Either sign, since a trace stores a described enum as unsigned.
+      using number = std::conditional_t<sizeof(T) == 1, char, std::underlying_type_t<T>>;
+      return static_cast<T>(
+          integer_within(std::numeric_limits<std::make_signed_t<number>>::min(),
+                         std::numeric_limits<std::make_unsigned_t<number>>::max()));
     } else if constexpr (std::same_as<T, bool>) {
       return bits() != 0;
     } else if constexpr (std::integral<T>) {
@@ -97,7 +104,7 @@ class trace_event {
   [[nodiscard]] guid provider_id() const;
   [[nodiscard]] std::uint16_t id() const;
   [[nodiscard]] std::uint8_t version() const;
-  [[nodiscard]] std::uint8_t level() const;
+  [[nodiscard]] evtrace::level level() const;
   [[nodiscard]] std::uint16_t task() const;
   [[nodiscard]] std::uint8_t opcode() const;
   [[nodiscard]] std::uint64_t keywords() const;
@@ -108,7 +115,7 @@ class trace_event {
   [[nodiscard]] std::optional<guid> related_activity() const;
 
   /// A line of text for each frame, innermost first.
-  [[nodiscard]] std::vector<std::string> stack() const;
+  [[nodiscard]] std::vector<std::string> stack_text() const;
 
   /// Whether a schema is at hand, and accounts for the whole payload.
   [[nodiscard]] bool decoded() const;
@@ -121,6 +128,8 @@ class trace_event {
 
  private:
   friend class trace_reader;
+  trace_event() = default;
+
   const decode::decoded_event* event_ = nullptr;
 };
 

@@ -19,7 +19,7 @@ std::string manifest_of(std::initializer_list<const schema_header*> schemas,
 /// The XML instrumentation manifest of these providers.
 template <class... Providers>
 std::string manifest_of(const manifest_options& options = {}) {
-  return detail::manifest_of({&Providers::evtrace_schema()...}, options);
+  return detail::manifest_of({&detail::schema_access::of<Providers>()...}, options);
 }
 
 }  // namespace evtrace::inline v1

@@ -45,7 +45,7 @@ struct capture_hook {
 };
 
 template <class Provider>
-EVTRACE_DETAIL_HIDDEN inline capture_hook capture_hook_of{Provider::evtrace_schema(),
+EVTRACE_DETAIL_HIDDEN inline capture_hook capture_hook_of{schema_access::of<Provider>(),
                                                           &Provider::on_capture_state};
 
 }  // namespace detail

@@ -4,7 +4,7 @@
 
 namespace evtrace::inline v1 {
 
-/// What the manifest and decoder libraries throw. The message names the file, place and cause.
+/// What the manifest, decoder and watch libraries throw. The message names the place and cause.
 class error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -21,6 +21,9 @@ concept plain_range =
     contiguous<T> &&
     plain_value<typename decltype(std::span{std::declval<const T&>()})::value_type>;
 
+template <class T>
+concept owning_range = contiguous<T> && !std::ranges::enable_borrowed_range<T>;
+
 }  // namespace detail
 
 /// A view of one piece of a payload, with the layout of ETW's EVENT_DATA_DESCRIPTOR. Its size
@@ -39,8 +42,7 @@ class event_data {
       : event_data{std::data(range), std::size(range) * sizeof(*std::data(range))} {}
 
   template <class T>
-    requires(detail::plain_value<T> ||
-             (detail::plain_range<T> && !std::ranges::enable_borrowed_range<T>))
+    requires(detail::plain_value<T> || detail::owning_range<T>)
   explicit event_data(const T&& temporary) = delete;
 
   [[nodiscard]] const std::byte* data() const noexcept { return data_; }

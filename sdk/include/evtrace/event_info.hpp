@@ -7,6 +7,11 @@
 
 namespace evtrace::inline v1 {
 
+class keywords;
+namespace detail {
+constexpr bool has_plain_names(const keywords& set);
+}
+
 /// Lower is more important. 6 to 15 are reserved; 16 to 255 are yours.
 enum class level : std::uint8_t { always, critical, error, warning, info, verbose };
 
@@ -30,9 +35,6 @@ class keywords {
     return text != nullptr ? text : "";
   }
 
-  /// False if a name stands for several bits, or a bit has two names.
-  [[nodiscard]] constexpr bool consistent() const { return consistent_; }
-
   constexpr keywords& operator|=(const keywords& other) {
     mask_ |= other.mask_;
     consistent_ = consistent_ && other.consistent_;
@@ -48,8 +50,10 @@ class keywords {
   friend constexpr keywords operator|(keywords a, const keywords& b) { return a |= b; }
 
  private:
+  friend constexpr bool detail::has_plain_names(const keywords& set);
+
   std::uint64_t mask_ = 0;
-  bool consistent_ = true;
+  bool consistent_ = true;  ///< False if a name stands for several bits, or a bit has two names.
   std::array<const char*, 64> names_{};
 };
 

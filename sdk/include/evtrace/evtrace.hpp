@@ -12,4 +12,5 @@
 #include <evtrace/hints.hpp>
 #include <evtrace/log.hpp>
 #include <evtrace/provider.hpp>
+#include <evtrace/version.hpp>
 #include <evtrace/wire.hpp>

@@ -10,18 +10,17 @@
 #endif
 
 /// EVTRACE_LOG(Provider, info, "opened %s in %.2f ms", path, elapsed);
-/// The arguments are stored, and formatted only by the reader. They are not evaluated while
-/// disabled.
+/// The arguments are evaluated only while it is enabled, and formatted only by the reader.
 #define EVTRACE_LOG(Provider, level, ...) EVTRACE_DETAIL_LOG(Provider, level, 0, __VA_ARGS__)
 
 /// The same, with keywords that the provider declares.
-#define EVTRACE_LOG_KEYWORDS(Provider, level, wanted, ...)                                        \
-  do {                                                                                            \
-    static_assert(::evtrace::detail::are_usable(                                                  \
-                      wanted, ::evtrace::detail::declared_mask(static_cast<Provider*>(nullptr))), \
-                  "evtrace: a statement's keywords are bits 0 to 47, and a named one must be in " \
-                  "its provider's info.keywords");                                                \
-    EVTRACE_DETAIL_LOG(Provider, level, ::evtrace::keywords{wanted}.mask(), __VA_ARGS__);         \
+#define EVTRACE_LOG_KEYWORDS(Provider, level, wanted, ...)                                \
+  do {                                                                                    \
+    static_assert(                                                                        \
+        ::evtrace::detail::are_usable(wanted, static_cast<Provider*>(nullptr)),           \
+        "evtrace: a statement's keywords are bits that an event could have, and a named " \
+        "one must be in its provider's info.keywords");                                   \
+    EVTRACE_DETAIL_LOG(Provider, level, ::evtrace::keywords{wanted}.mask(), __VA_ARGS__); \
   } while (false)
 
 /// Logs, at level verbose, the entry to the enclosing scope and the exit from it.
@@ -108,6 +107,8 @@ EVTRACE_DETAIL_INLINE site& formatted_site(level wanted,
 template <class Provider, std::uint64_t Keywords = 0>
 EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void vlog(level importance, const char* format,
                                                               va_list arguments) noexcept {
+  static_assert(detail::are_usable(Keywords, static_cast<Provider*>(nullptr)),
+                "evtrace: reserved value: vlog's keywords are bits that an event could have");
   detail::site& where =
       detail::formatted_site<Provider, Keywords>(importance, std::make_index_sequence<6>{});
   if (detail::is_enabled(where)) detail::write_formatted(where, format, arguments);

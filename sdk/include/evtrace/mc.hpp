@@ -6,6 +6,10 @@
 // pointers and lengths.
 namespace evtrace::inline v1 {
 
+namespace detail {
+struct utf16_part;
+}
+
 /// Call sites from Windows pass L"...", which has 32-bit characters here.
 class mc_wide_text {
  public:
@@ -13,20 +17,22 @@ class mc_wide_text {
   mc_wide_text(const char16_t* text) noexcept : utf16_{text} {}
   mc_wide_text(std::nullptr_t) noexcept {}
 
+ private:
+  friend struct detail::utf16_part;
+  friend struct mc_wire;
+
   [[nodiscard]] bool is_null() const noexcept { return wide_ == nullptr && utf16_ == nullptr; }
   [[nodiscard]] char32_t operator[](std::size_t at) const noexcept {
     return wide_ != nullptr ? static_cast<char32_t>(wide_[at]) : utf16_[at];
   }
 
- private:
   const wchar_t* wide_ = nullptr;
   const char16_t* utf16_ = nullptr;
 };
 
 namespace detail {
 
-/// `characters` of the text in `units` of UTF-16. What has no room for its second unit becomes
-/// U+FFFD.
+/// `characters` of the text in `units` of UTF-16. One with no room for its second unit is U+FFFD.
 struct utf16_part {
   mc_wide_text text;
   std::size_t characters;

@@ -11,17 +11,24 @@ namespace detail {
 
 template <class Provider, class Event>
 EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
-    .key = type_key(Provider::evtrace_schema().hash, Event::info.id, Event::info.version),
-    .provider = &Provider::evtrace_schema(),
+    .key = type_key(schema_access::of<Provider>().hash, Event::info.id, Event::info.version),
+    .provider = &schema_access::of<Provider>(),
     .keywords = Event::info.keywords.mask() |
                 (embeds_manifest<Provider> ? 0 : channel_keyword(Event::info.channel)),
     .id = Event::info.id,
     .level = Event::info.level};
 
 template <states_payload Event>
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_stated(
-    site& where, const Event& event, const guid* related_activity = nullptr) noexcept {
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_stated_generally(
+    site& where, const Event& event, const guid* related_activity) noexcept {
   write_payload(where, related_activity, event.template evtrace_payload<wire>());
+}
+
+template <states_payload Event>
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] void write_stated(
+    site& where, std::uint64_t checked, const Event& event) noexcept {
+  if (!try_write_quickly(where, checked, event.template evtrace_payload<wire>())) [[unlikely]]
+    write_stated_generally(where, event, nullptr);
 }
 
 template <string_form Form, class Event, template <class...> class List, class... Member,
@@ -37,8 +44,10 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
                                                 sizeof(Event) <= 128,
                                             Event, const Event&> event = original;
   using writer = field_writer<field_encoder<Form>, member_type<Member>...>;
-  if constexpr (states_payload<Event>) {
-    write_stated(where, event, &related...);
+  if constexpr (states_payload<Event> && sizeof...(Related) == 0) {
+    write_stated(where, checked, event);
+  } else if constexpr (states_payload<Event>) {
+    write_stated_generally(where, event, &related...);
   } else if constexpr (sizeof...(Related) == 0) {
     writer::write(where, checked, event.*Member::pointer...);
   } else {
@@ -80,7 +89,9 @@ struct provider {
     detail::write_payload(where, nullptr, detail::descriptors_part{payload});
   }
 
-  /// For evtrace's own use.
+ private:
+  friend struct detail::schema_access;
+
   EVTRACE_DETAIL_HIDDEN static constexpr const detail::schema_header& evtrace_schema() noexcept {
     static_assert(std::is_same_v<decltype(Derived::info), const provider_info>,
                   "evtrace: a provider declares static constexpr evtrace::provider_info info");
@@ -90,7 +101,6 @@ struct provider {
     return detail::provider_schema<Derived, Events...>;
   }
 
- private:
   template <class Event>
   EVTRACE_DETAIL_INLINE static detail::site& site_of() noexcept {
     static_assert(boost::mp11::mp_set_contains<boost::mp11::mp_list<Events...>, Event>::value,
@@ -104,7 +114,7 @@ struct provider {
     if constexpr (requires { Derived::on_capture_state(); }) {
       return &detail::capture_hook_of<Derived>;
     } else {
-      return &Derived::evtrace_schema();
+      return &evtrace_schema();
     }
   }
 };

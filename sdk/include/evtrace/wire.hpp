@@ -57,11 +57,18 @@ struct wire {
     return exactly(bytes, 8 + 4 * (bytes.size() > 1 ? std::to_integer<std::size_t>(bytes[1]) : 0));
   }
 
-  template <class Element, class Encode>
-  static auto each(const std::span<const Element>& elements, std::size_t count,
-                   Encode encode_one) noexcept {
+  template <class Range, class Encode>
+  static auto each(const Range& elements, std::size_t count, Encode encode_one) noexcept {
     return checked(detail::elements_part{elements, encode_one}, elements.size() == count);
   }
+
+  /// Parts are views, and would outlive a temporary that owns its elements.
+  template <detail::owning_range Range>
+  static void value(const Range&& temporary) = delete;
+  template <detail::owning_range Range>
+  static void exactly(const Range&& temporary, std::size_t length) = delete;
+  template <detail::owning_range Range, class Encode>
+  static void each(const Range&& temporary, std::size_t count, Encode encode_one) = delete;
 
   /// The element whose lengths the others must share.
   template <class Element>

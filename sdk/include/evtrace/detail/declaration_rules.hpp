@@ -61,7 +61,7 @@ constexpr bool has_plain_names(const keywords& set) {
       if (set.name(other) == set.name(bit)) return false;
     }
   }
-  return set.consistent();
+  return set.consistent_;
 }
 
 constexpr std::optional<guid> provider_guid(const provider_info& info) {

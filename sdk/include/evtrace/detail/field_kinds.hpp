@@ -39,6 +39,17 @@ concept bytes_field = range_field<T> && contiguous<T> && std::same_as<element_of
 template <class T>
 concept described_struct = boost::describe::has_describe_members<T>::value;
 
+/// It would otherwise pass for an address, or for an array of numbers.
+template <class T>
+constexpr bool is_32_bit_text() {
+  if constexpr (range_field<T>) {
+    return one_of<element_of<T>, wchar_t, char32_t>;
+  } else {
+    return std::is_pointer_v<T> &&
+           one_of<std::remove_cv_t<std::remove_pointer_t<T>>, wchar_t, char32_t>;
+  }
+}
+
 /// The number of elements if the type fixes it, or 0.
 template <class T>
 constexpr std::size_t fixed_extent() {

@@ -53,6 +53,9 @@ constexpr void describe_members(section_builder& out);
 
 template <string_form Form, bool InStruct, class Field>
 constexpr void describe_field(section_builder& out, field_head head) {
+  static_assert(!is_32_bit_text<Field>(),
+                "evtrace: unsupported field type: a manifest has no text of wchar_t or char32_t; "
+                "use UTF-8 or a u16string_view");
   if constexpr (mapped_enum<Field>) {
     head.describe(out, scalar<Field>::in, out_type::standard, 0,
                   is_flags<Field> ? map_kind::bits : map_kind::values);

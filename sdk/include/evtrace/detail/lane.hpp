@@ -46,6 +46,7 @@ struct alignas(64) lane {
   session_set quick_set;          ///< The session's bit, if it uses the cycle counter.
   std::uint16_t attachment;       ///< Its index + 1; the lane holds a reference to it.
   bool introduced;                ///< The chunk has been told which thread this is.
+  bool named;                     ///< The thread's name has been read for this session.
 };
 static_assert(sizeof(lane) == 64);
 

@@ -173,7 +173,8 @@ constexpr const char* result_format() {
   if (mapped_enum<T>) return "%!ENUM!";
   if (any_integer<T>) return std::is_unsigned_v<T> ? "%u" : "%d";
   if (std::floating_point<T>) return "%g";
-  if (narrow_text<T>) return "%s";
+  // A char* result is as often a raw buffer, or an end, as it is a text.
+  if (narrow_text<T> && !std::same_as<T, char*>) return "%s";
   if (std::same_as<T, guid>) return "%!GUID!";
   return std::is_pointer_v<T> ? "%p" : nullptr;
 }

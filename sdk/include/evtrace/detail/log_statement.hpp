@@ -6,8 +6,7 @@
 // A statement's texts exist only while compiling, and in its schema. No symbol or other constant
 // holds them, so blanking the schema takes them out of the binary.
 //
-//   place section      u64 provider's hash, u64 keywords, u32 line, u8 level, u8 statement_role,
-//   then
+//   place section      u64 provider's hash, u64 keywords, u32 line, u8 level, u8 statement_role;
 //                      the format, file and function, each with a zero after it
 //   arguments section  u8 count, count * (u8 log_item, [map])
 namespace evtrace::inline v1::detail {
@@ -97,12 +96,12 @@ argument_types<Args...> types_of(const char* format, const Args&... args);
 template <class Provider, class Place, class Signature>
 EVTRACE_DETAIL_HIDDEN inline constexpr auto statement_schema =
     make_statement_schema<Signature, place_size(Place::get())>(Place::get(),
-                                                               Provider::evtrace_schema().hash);
+                                                               schema_access::of<Provider>().hash);
 
 template <class Provider, class Place, class Signature>
 EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
     .key = type_key(statement_schema<Provider, Place, Signature>.header.hash, 0, 0),
-    .provider = &Provider::evtrace_schema(),
+    .provider = &schema_access::of<Provider>(),
     .statement = &statement_schema<Provider, Place, Signature>.header,
     .keywords = Place::get().keywords,
     .level = Place::get().level};
@@ -140,19 +139,15 @@ struct statement<Provider, Place, false, argument_types<Args...>> {
   static constexpr site* where = nullptr;
 };
 
-template <class Provider, class... Events>
-consteval std::uint64_t declared_mask(const provider<Provider, Events...>* /*base*/) {
-  return all_keywords(Provider::info.keywords,
-                      std::array<const event_info*, sizeof...(Events)>{&Events::info...})
-      .mask();
-}
-
 /// A keyword's name reaches filters through its provider, so that must know it.
-consteval bool are_usable(const keywords& wanted, std::uint64_t declared) {
-  for (std::uint64_t rest = wanted.mask() & ~declared; rest != 0; rest &= rest - 1) {
+template <class Provider, class... Events>
+consteval bool are_usable(const keywords& wanted, const provider<Provider, Events...>* /*base*/) {
+  const keywords declared = all_keywords(
+      Provider::info.keywords, std::array<const event_info*, sizeof...(Events)>{&Events::info...});
+  for (std::uint64_t rest = wanted.mask() & ~declared.mask(); rest != 0; rest &= rest - 1) {
     if (!wanted.name(std::countr_zero(rest)).empty()) return false;
   }
-  return !is_reserved(wanted, false);
+  return !is_reserved(wanted, Provider::info.eventsource_conventions);
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -143,7 +143,7 @@ class elements_part {
   }
 
  private:
-  const Range& range_;
+  std::conditional_t<std::ranges::enable_borrowed_range<Range>, Range, const Range&> range_;
   Encode encode_;
   std::size_t size_ = 0;
 };

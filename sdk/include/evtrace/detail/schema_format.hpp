@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <evtrace/detail/config.hpp>
 #include <evtrace/detail/wire_types.hpp>
 #include <string_view>
 
@@ -39,6 +40,14 @@ struct [[gnu::packed]] schema_header {
   std::uint64_t hash;  ///< The schema's identity: combine_hash over its sections' hash_bytes.
 };
 static_assert(sizeof(schema_header) == 24);
+
+/// The way to a provider's schema, which is private.
+struct schema_access {
+  template <class Provider>
+  EVTRACE_DETAIL_HIDDEN static constexpr const schema_header& of() noexcept {
+    return Provider::evtrace_schema();
+  }
+};
 
 inline constexpr std::uint64_t hash_prime = 0x100000001B3;
 

@@ -28,7 +28,7 @@ EVTRACE_DETAIL_INLINE void leave(lane& way, std::uintptr_t mark) noexcept {
 }
 
 /// Attaches, changes chunk and states the context, as needed. Returns an entered lane with room for
-/// the record, or null once the event has been counted as lost.
+/// the record. With null, the event has been counted as lost or the session has ended.
 EVTRACE_DETAIL_HIDDEN lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
                                          const guid* related_activity) noexcept;
 

@@ -1,0 +1,6 @@
+#pragma once
+
+// Macros, so that #if can tell which features there are.
+#define EVTRACE_VERSION_MAJOR 1
+#define EVTRACE_VERSION_MINOR 0
+#define EVTRACE_VERSION_PATCH 0
