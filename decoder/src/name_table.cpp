@@ -35,6 +35,7 @@ void name_table::look_up(const owner& writer) {
   process_name_ = name_of(all);
   thread_name_ = name_of(writer.thread);
   last_writer_ = writer;
+  ++writer_serial_;
 }
 
 }  // namespace evtrace::inline v1::decode

@@ -18,6 +18,7 @@ class name_table {
       look_up(writer);
     event.process_name = process_name_;
     event.thread_name = thread_name_;
+    event.writer_serial = writer_serial_;
   }
 
  private:
@@ -37,6 +38,7 @@ class name_table {
   std::map<owner, std::string> names_;
   value_formatter formatter_;
   std::optional<owner> last_writer_;
+  std::uint64_t writer_serial_ = 0;
   std::string_view process_name_;
   std::string_view thread_name_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <evtrace/detail/payload.hpp>
 #include <string_view>
 #include <utility>
@@ -15,7 +16,7 @@ namespace evtrace::inline v1::decode {
 /// Growing text with inline appends: output is where decoding spends its time.
 class text_buffer {
  public:
-  text_buffer& operator<<(std::string_view text) {
+  [[gnu::always_inline]] text_buffer& operator<<(std::string_view text) {
     detail::copy(reinterpret_cast<std::byte*>(extend(text.size())), event_data{text});
     return *this;
   }
@@ -27,8 +28,11 @@ class text_buffer {
 
   template <std::integral Number>
   text_buffer& operator<<(Number number) {
-    const fmt::format_int digits{number + 0};
-    return *this << std::string_view{digits.data(), digits.size()};
+    constexpr std::size_t longest = 20;
+    char* const start = extend(longest);
+    size_ -= static_cast<std::size_t>(start + longest -
+                                      std::to_chars(start, start + longest, number + 0).ptr);
+    return *this;
   }
 
   /// Without braces.

@@ -98,12 +98,8 @@ class text_output final : public event_output {
 
   std::string_view writer_text(const decoded_event& event) {
     const etl::event_header& header = event.header();
-    if (writer_.size() != 0 && std::tie(header.process_id, header.thread_id, event.process_name,
-                                        event.thread_name) == last_writer_) [[likely]] {
+    if (std::exchange(writer_serial_, event.writer_serial) == event.writer_serial) [[likely]]
       return writer_.view();
-    }
-    last_writer_ = {header.process_id, header.thread_id, std::string{event.process_name},
-                    std::string{event.thread_name}};
     writer_.clear();
     writer_ << terminal_text{event.process_name} << '['
             << static_cast<std::int32_t>(header.process_id) << "] ";
@@ -148,7 +144,7 @@ class text_output final : public event_output {
   per_schema_cache<text_frame> frames_;
   value_formatter values_;
   time_formatter times_;
-  std::tuple<std::uint32_t, std::uint32_t, std::string, std::string> last_writer_;
+  std::uint64_t writer_serial_ = 0;
   text_buffer writer_;
   /// Of the threads that are inside a scope.
   std::unordered_map<std::uint32_t, std::size_t> depths_;
