@@ -1,5 +1,7 @@
 #include "command.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -49,13 +51,21 @@ int run_one(const command& chosen, arguments words) {
     app.parse(arguments{words.rbegin(), words.rend()});
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    // CLI11's own message lists them backwards.
+    throw usage_error{
+        fmt::format("'{}' was not expected; see `{} --help`", app.remaining().at(0), name)};
   } catch (const CLI::ParseError& mistake) {
     throw usage_error{std::string{mistake.what()} + "; see `" + name + " --help`"};
   }
   return run();
 }
 
-int parse_and_run(const std::vector<command>& commands, const arguments& words) {
+int parse_and_run(const std::vector<command>& commands, arguments words) {
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   CLI::App app{"Records and decodes event traces in the .etl format.", "evtrace"};
   app.set_version_flag("--version", "evtrace " EVTRACE_VERSION);
   app.footer(

@@ -44,20 +44,24 @@ std::function<int()> decode_command(command_line& line) {
     trace_inputs inputs;
     std::string output;
     std::string format;
+    bool json = false;
     decode::output_options style;
   };
   const auto given = std::make_shared<options>();
   line.value("-o,--output", "FILE", given->output, "Where to write, instead of standard output");
   line.value("--format", "FORMAT", given->format,
              "xml, csv, json, text or perfetto (default: by the extension of -o, else xml)");
+  line.flag("--json", given->json, "The same as --format json");
   line.flag("--bookkeeping", given->style.bookkeeping,
             "In text, also show the records that only help to decode others");
   given->inputs.declare(line);
+  line.footer("Example: evtrace decode app.etl --format text --level warning --from 1.5s");
   return [given] {
     if (given->output == "-") given->output.clear();
     given->style.colour = given->output.empty() && output_takes_colour();
     given->inputs.filters_pass_bookkeeping = given->style.bookkeeping;
-    const auto format = choose_format(given->format, given->output).make(given->style);
+    const auto format =
+        choose_format(given->json ? "json" : given->format, given->output).make(given->style);
     return decoding{given->inputs}.run({{format.get(), given->output}});
   };
 }

@@ -20,7 +20,7 @@ decode::moment after(decode::moment start, std::uint64_t nanoseconds) {
 
 /// A UTC time as decode prints it, or a time since the start.
 decode::moment to_moment(std::string_view option, std::string text, decode::moment start) {
-  if (text.find('-') == std::string::npos)
+  if (text.find_first_of("-:") == std::string::npos)
     return after(start, to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0)));
   std::ranges::replace(text, ' ', 'T');
   std::tm date{};
@@ -68,7 +68,8 @@ void event_filter_arguments::declare(command_line& line) {
               "Only these: PROVIDER[:KEYWORDS[:LEVEL]], as for recording");
   line.values("--event", "EVENT,...", events,
               "Only events with these ids or names; a name may hold *");
-  line.value("--level", "LEVEL", level, "Only events at least this important");
+  line.value("--level", "LEVEL", level,
+             "Only events at least this important: critical, error, warning, info or verbose");
   line.value("--keywords", "KEYWORDS", keywords,
              "Only events with one of these keywords, by mask or name");
   line.values("--pid", "PID,...", processes, "Only these processes");
@@ -108,7 +109,11 @@ bool event_filter::is_in_activity(const decode::decoded_event& event) {
 bool event_filter::is_named(const decode::decoded_event& event) const {
   return std::ranges::any_of(events_, [&](const std::string& wanted) {
     const auto id = parse_number(wanted);
-    return id ? *id == event.header().id : detail::matches_pattern(wanted, event.schema->name);
+    if (id) return *id == event.header().id;
+    // Or with its provider, as text and summary print it.
+    return detail::matches_pattern(wanted, event.schema->name) ||
+           (wanted.find('/') != std::string::npos &&
+            detail::matches_pattern(wanted, event.provider_label() + "/" + event.name_label()));
   });
 }
 
@@ -120,7 +125,8 @@ bool event_filter::passes_all(const decode::decoded_event& event) {
   // First, because it has to see every event to learn which activities were caused.
   return (activities_.empty() || is_in_activity(event)) && event.record->time >= from_ &&
          event.record->time <= to_ && among(processes_, header.process_id) &&
-         among(threads_, header.thread_id) && (!level_ || header.level <= *level_) &&
+         among(threads_, header.thread_id) &&
+         (!level_ || (header.level <= *level_ && !event.schema->describes_the_file())) &&
          (!keywords_ || has_keyword(*keywords_, event)) && (events_.empty() || is_named(event)) &&
          (providers_.empty() || std::ranges::any_of(providers_, [&](const auto& rule) {
             return is_enabled_by(rule, event);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "command.hpp"
 #include "quantities.hpp"
 #include "text.hpp"
@@ -47,6 +49,13 @@ detail::filter_rule parse_spec(std::string_view spec) {
   };
   const std::string_view provider = take_part();
   const std::string_view keywords = take_part();
+  const auto is_keywords = [&](std::string_view level) {
+    return equal_ignoring_case(level, keywords);
+  };
+  if (spec.empty() &&
+      std::ranges::any_of(split("critical error warning info verbose", " "), is_keywords))
+    tell(fmt::format("-p {0}:{1} asks for a keyword; for the level, write {0}::{1}", provider,
+                     keywords));
   return make_rule(provider, keywords, spec);
 }
 

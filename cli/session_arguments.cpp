@@ -31,7 +31,10 @@ detail::filter_rule stack_rule(const std::string& spec) {
 
 void filter_arguments::declare(command_line& line) {
   line.values("-p,--provider", "SPEC", providers,
-              "PROVIDER[:KEYWORDS[:LEVEL]]; the provider is a name, a pattern with * or a GUID");
+              "PROVIDER[:KEYWORDS[:LEVEL]], as in 'Shop*:Db,0x8' or Shop::warning; the provider is "
+              "a name, a pattern with * or a GUID");
+  line.value("--level", "LEVEL", level,
+             "Only events at least this important: critical, error, warning, info or verbose");
   line.value("--all-keywords", "MASK", all_keywords, "Only events with all of these keyword bits");
   line.values("--event", "ID,...", events, "Only events with these ids");
   line.values("--exclude-event", "ID,...", excluded_events, "No events with these ids");
@@ -46,6 +49,7 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   const auto ids = events.empty() ? to_numbers("--exclude-event", excluded_events, UINT16_MAX)
                                   : to_numbers("--event", events, UINT16_MAX);
   const auto refine = [&](detail::filter_rule& rule) {
+    if (!level.empty() && !rule.adds_stack()) rule.level = to_level("--level", level);
     if (!all_keywords.empty())
       rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
     if (ids.empty() || rule.adds_stack()) return;

@@ -8,6 +8,7 @@ namespace evtrace::inline v1::cli {
 
 struct filter_arguments {
   arguments providers;
+  std::string level;
   std::string all_keywords;
   arguments events;
   arguments excluded_events;

@@ -83,6 +83,8 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
   if (!report.error.empty()) tell(report.error);
   if (const std::uint64_t overwritten = shared.area().status.overwritten; overwritten != 0)
     tell(fmt::format("the ring kept the newest {} events", report.events - overwritten));
+  if (shared.description().settings.target == collect::destination::ring && shared.path().empty())
+    tell("the ring had no -o, so only its snapshots remain");
   const bool rotated = shared.area().status.file_number > 1;
   tell(counts_text(report) +
        (shared.path().empty() ? ""

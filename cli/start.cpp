@@ -9,6 +9,7 @@ std::function<int()> start_command(command_line& line) {
   const auto given = std::make_shared<recording_arguments>();
   line.value("NAME", "", *name, "What to call the trace session", need::required);
   given->declare(line);
+  line.footer("Example: evtrace start web -o web.etl -p 'Shop*' --level info");
   return [name, given] {
     start_in_background(given->plan(*name));
     return success;

@@ -54,6 +54,7 @@ TEST(Record, FiltersByProviderLevelKeywordsAndIds) {
   EXPECT_THAT(recorded_with({"-p", "tests::info"}), ElementsAre("FirstInfo", "BothError"));
   EXPECT_THAT(recorded_with({"-p", "T*s:second"}), ElementsAre("SecondVerbose", "BothError"));
   EXPECT_THAT(recorded_with({"-p", "Tests:0x1,Second:2"}), ElementsAre("BothError"));
+  EXPECT_THAT(recorded_with({"--level", "error"}), ElementsAre("BothError"));
   EXPECT_THAT(recorded_with({"--all-keywords", "3"}), ElementsAre("BothError"));
   EXPECT_THAT(recorded_with({"--event", "3,4"}), ElementsAre("FirstInfo", "SecondVerbose"));
   EXPECT_THAT(recorded_with({"--exclude-event", "3"}), ElementsAre("SecondVerbose", "BothError"));

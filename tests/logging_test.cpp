@@ -2,9 +2,11 @@
 
 #include <evtrace/session.hpp>
 #include <filesystem>
+#include <thread>
 
 #include "every_type.hpp"
 #include "harness.hpp"
+#include "text.hpp"
 
 namespace {
 using namespace harness;
@@ -80,6 +82,24 @@ TEST_F(Logging, AScopeDoesNotReadABufferThatItReturns) {
   EXPECT_THAT(messages(), HasSubstr(" = 0x"));
 }
 
+TEST_F(Logging, AStatementHasItsThreadsActivity) {
+  const evtrace::guid wanted = evtrace::new_activity_id();
+  EVTRACE_LOG(Logger, info, "before");
+  for (const int round : {1, 2}) {
+    const evtrace::activity_scope request{wanted};
+    EVTRACE_LOG(Logger, info, "in %d", round);
+    std::thread{[] { EVTRACE_LOG(Logger, info, "elsewhere"); }}.join();
+    {
+      const evtrace::activity_scope inner;
+      EVTRACE_LOG(Logger, info, "inner");
+    }
+    EVTRACE_LOG(Logger, info, "back");
+  }
+  EVTRACE_LOG(Logger, info, "after");
+  EXPECT_EQ(messages({"--activity", evtrace::to_string(wanted)}), "in 1\nback\nin 2\nback");
+  expect_valid("t.etl");
+}
+
 TEST_F(Logging, LevelsAndKeywordsFilterAtRecordingAndAtDecoding) {
   session.enable<Logger>(evtrace::level::info, disk);
   int evaluations = 0;
@@ -122,12 +142,17 @@ TEST_F(Logging, AnExistingWrapperMovesOverWithVlog) {
 TEST(LogFormats, TravelInEachRotatedFileAndSnapshot) {
   tool_output({"start", "ring", "--ring", "1M"});
   tool_output({"start", "files", "-o", "r.etl", "--rotate-size", "16K", "--buffer-size", "4K"});
+  tool_output({"start", "none", "-o", "none.etl", "--exclude-event", "10"});
+  const evtrace::activity_scope activity;
   for (int i = 0; i < 1000; ++i) EVTRACE_LOG(Logger, info, "number %d", i);
+  EXPECT_THAT(tool({"stop", "none"}).err, HasSubstr(" 0 events"));
   tool_output({"snapshot", "ring", "-o", "s.etl"});
   shell("evtrace stop ring; evtrace stop files");
   EXPECT_EQ(decoded("s.etl", "Logger").back().data.at("Message"), "number 999");
   EXPECT_THAT(decoded("r_000003.etl", "Logger").at(0).data.at("Message"),
               testing::StartsWith("number "));
+  EXPECT_THAT(decoded("r_000003.etl", "Logger").at(0).system.at("Correlation.ActivityID"),
+              HasSubstr(evtrace::to_string(activity.id())));
 }
 
 TEST(LogFormats, ThoseOfAnotherBuildAreNeverApplied) {

@@ -82,6 +82,9 @@ TEST(Outputs, FiltersPickEvents) {
   EXPECT_EQ(filtered({"-p", "Tests:0x1:error", "-p", "c451aca3-50ae-4955-9723-38b9ae7d98c0"}),
             "BothError\nHello");
   EXPECT_EQ(filtered({"--event", "3,BothError"}), "FirstInfo\nBothError");
+  EXPECT_EQ(filtered({"--event", "Tests/FirstInfo"}), "FirstInfo");
+  EXPECT_EQ(filtered({"--level", "error"}), "BothError");
+  EXPECT_THAT(tool({"decode", "t.etl", "-p", "Tests:error"}).err, HasSubstr("write Tests::error"));
   EXPECT_EQ(filtered({"--pid", jq(".pid", hello)}), "Hello");
   EXPECT_EQ(filtered({"--tid", jq(".tid", hello)}), "Hello");
   EXPECT_EQ(filtered({"--from", jq(".time", hello), "--to", "1h"}), "Hello");
@@ -121,6 +124,20 @@ TEST(Outputs, StartsThatNeverStopDoNotHideLaterPairs) {
   session.stop();
   EXPECT_THAT(tool_output({"summary", "t.etl"}),
               testing::ContainsRegex(" 1 [^\n]* Jobs/Job\n.*200000 Start or Stop"));
+}
+
+TEST(Outputs, TheSummarysCommandsPrintTheLongestPairAndTheOneThatNeverStopped) {
+  evtrace::session session{{.path = "it's here.etl"}};
+  session.enable<Jobs>();
+  Jobs::write(JobStart{});
+  Jobs::write(JobStop{});
+  const evtrace::activity_scope stuck;
+  Jobs::write(JobStart{});
+  session.stop();
+  EXPECT_EQ(
+      shell("evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Jobs/[A-Za-z]*'")
+          .out,
+      "Jobs/JobStart\nJobs/JobStop\nJobs/JobStart\n");
 }
 
 TEST(Outputs, MergedTracesThatShareAProcessIdKeepTheirNames) {

@@ -9,6 +9,7 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 constexpr std::size_t most_listed = 8;
+constexpr std::size_t most_threads_in_activities = 1 << 17;
 
 bool is_manifest_piece(const etl::event_header& header) {
   using envelope = etl::manifest_envelope;
@@ -101,13 +102,16 @@ const event_schema& event_decoder::schema_for_event(const etl::located_record& r
   return schema != nullptr ? *schema : placeholder(record.header.provider);
 }
 
-/// A message's level and keywords are in its format, so they are put into a copy of its header.
+/// A message's level, keywords and activity are stored elsewhere, so they go into a copy of it.
 const event_schema& event_decoder::schema_for_message(const etl::located_record& record) {
   const event_schema& schema = formats_.find(record.header.provider, record.header.id);
   if (schema.wpp == nullptr) return schema;
   statement_ = record;
   statement_.header.level = schema.wpp->level;
   statement_.header.keywords = schema.wpp->keywords;
+  if (const auto told = statement_activities_.find(thread_of(record));
+      told != statement_activities_.end())
+    statement_.header.activity = told->second;
   event_.record = &statement_;
   if (schema.wpp->provider != guid{}) event_.provider = schema.wpp->provider;
   return schema;
@@ -162,6 +166,14 @@ void event_decoder::learn() {
     formats_.add_piece(as_text(event_.field(1).bytes), event_.field(0).bits() != 0);
   } else if (is(model::session_event::module_load)) {
     symbols_.learn(event_);
+  } else if (is(model::session_event::thread_name) ||
+             is(model::session_event::statement_activity)) {
+    const guid activity = is(model::session_event::thread_name)
+                              ? guid{}
+                              : byte_reader{event_.record->payload}.read<guid>();
+    if (statement_activities_.size() >= most_threads_in_activities) statement_activities_.clear();
+    statement_activities_.erase(thread_of(*event_.record));
+    if (activity != guid{}) statement_activities_.emplace(thread_of(*event_.record), activity);
   }
 }
 

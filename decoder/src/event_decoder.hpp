@@ -40,6 +40,11 @@ class event_decoder {
   [[nodiscard]] const manifest_store& manifests() const { return manifests_; }
 
  private:
+  using thread_key = std::tuple<std::size_t, std::uint32_t, std::uint32_t>;
+  static thread_key thread_of(const etl::located_record& record) {
+    return {record.file, record.header.process_id, record.header.thread_id};
+  }
+
   const event_schema& schema_for(const etl::located_record& record);
   const event_schema& schema_for_event(const etl::located_record& record);
   const event_schema& schema_for_message(const etl::located_record& record);
@@ -59,6 +64,7 @@ class event_decoder {
   symbolizer symbols_;
   std::function<void()> on_first_miss_;
   etl::located_record statement_;
+  std::map<thread_key, guid> statement_activities_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
   std::map<guid, std::pair<const event_schema*, std::uint64_t>> without_schema_;
   /// How many, and where the first is.

@@ -36,6 +36,9 @@ struct event_schema {
   message_template user_data{};
   const wpp_format* wpp = nullptr;
 
+  [[nodiscard]] bool describes_the_file() const {
+    return origin == schema_origin::classic && shown.task == "EventTrace";
+  }
   [[nodiscard]] bool has_message() const { return wpp != nullptr || !message.empty(); }
 };
 

@@ -61,9 +61,9 @@ void event_stream::warn_of_gaps() const {
   for (const etl::trace_file& file : files_) {
     const etl::logfile_header& header = file.header();
     if (header.is_evtraces() && !file.was_closed()) {
-      tell_.warning(
-          file.path() +
-          ": has not been closed. If its collector was killed, `evtrace recover` adds the rest");
+      tell_.warning(file.path() +
+                    ": has not been closed: its session still runs, or was killed, and then "
+                    "`evtrace recover` adds the rest");
     }
     if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
       tell_.warning(fmt::format(

@@ -13,6 +13,11 @@ std::size_t weight(const open_span& span) {
   return bookkeeping + 2 * span.name.size() + span.provider.size() + span.details.size();
 }
 
+/// None for a scope: it stays on its thread, but may end in another activity than it began in.
+guid pairing_activity(const decoded_event& event) {
+  return event.schema->wpp != nullptr ? guid{} : event.header().activity;
+}
+
 std::string span_name(const decoded_event& event) {
   const event_schema& schema = *event.schema;
   if (schema.wpp != nullptr) return schema.wpp->function;
@@ -35,16 +40,17 @@ scope_edge edge_of(const decoded_event& event) {
 
 span_matcher::key span_matcher::key_of(const decoded_event& event) {
   const etl::event_header& header = event.header();
+  const guid activity = pairing_activity(event);
   const std::uint64_t thread =
-      header.activity == guid{} ? std::uint64_t{header.process_id} << 32 | header.thread_id : 0;
+      activity == guid{} ? std::uint64_t{header.process_id} << 32 | header.thread_id : 0;
   return {event.provider, header.task != 0 ? std::to_string(header.task) : span_name(event),
-          header.activity, thread};
+          activity, thread};
 }
 
 std::vector<open_span> span_matcher::start(const decoded_event& event, std::string details) {
   const etl::event_header& header = event.header();
-  open_span span{span_name(event), event.provider_label(), event.record->time, header.process_id,
-                 header.thread_id, header.activity,        std::move(details)};
+  open_span span{span_name(event), event.provider_label(),  event.record->time, header.process_id,
+                 header.thread_id, pairing_activity(event), std::move(details)};
   bytes_ += weight(span);
   const std::uint64_t serial = ++last_serial_;
   by_age_.emplace_hint(by_age_.end(), serial,

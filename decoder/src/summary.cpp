@@ -9,6 +9,18 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 constexpr std::size_t most_listed_losses = 50;
+constexpr std::size_t most_listed_unfinished = 10;
+constexpr std::size_t most_named_files = 3;
+
+std::string shell_word(const std::string& path) {
+  const auto is_plain = [](char c) {
+    return detail::is_word(c) || c == '.' || c == '/' || c == '-';
+  };
+  if (std::ranges::all_of(path, is_plain)) return path;
+  std::string word = "'";
+  for (const char c : printable(path)) word += c == '\'' ? std::string{"'\\''"} : std::string{c};
+  return word + "'";
+}
 
 std::string time_span_text(std::int64_t nanoseconds) {
   const auto time = static_cast<double>(nanoseconds);
@@ -20,13 +32,15 @@ std::string time_span_text(std::int64_t nanoseconds) {
 
 /// Rounded to 14 bits, which is finer than is shown, so that memory does not grow with the trace.
 struct durations {
-  void add(std::int64_t nanoseconds, const open_span& span) {
+  void add(const open_span& span, moment end) {
+    const std::int64_t nanoseconds = nanoseconds_between(span.time, end);
     const int dropped =
         std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(nanoseconds))) - 14);
     ++histogram[nanoseconds >> dropped << dropped];
     if (count++ != 0 && nanoseconds <= longest) return;
     longest = nanoseconds;
     longest_span = span;
+    longest_end = end;
   }
 
   [[nodiscard]] std::int64_t percentile(std::uint64_t percent) const {
@@ -42,6 +56,7 @@ struct durations {
   std::uint64_t count = 0;
   std::int64_t longest = 0;
   open_span longest_span{};
+  moment longest_end{};
 };
 
 class summary_output final : public event_output {
@@ -49,9 +64,7 @@ class summary_output final : public event_output {
   explicit summary_output(std::span<const etl::trace_file> files) : files_{files} {}
 
   void write(text_buffer& /*out*/, const decoded_event& event) override {
-    if (event.schema->bookkeeping || (event.schema->origin == schema_origin::classic &&
-                                      event.schema->shown.task == "EventTrace"))
-      return;
+    if (event.schema->bookkeeping || event.schema->describes_the_file()) return;
     if (event.provider == model::session_provider_id) {
       if (++gap_count_ <= most_listed_losses)
         gaps_.push_back(fmt::format("  {}  {}\n", utc_text(event.record->time),
@@ -63,8 +76,7 @@ class summary_output final : public event_output {
     if (edge == scope_edge::enter) unpaired_ += spans_.start(event, "").size();
     if (edge != scope_edge::leave) return;
     if (const std::optional<open_span> span = spans_.stop(event)) {
-      pairs_[span->provider + "/" + span->name].add(
-          nanoseconds_between(span->time, event.record->time), *span);
+      pairs_[span->provider + "/" + span->name].add(*span, event.record->time);
     } else {
       ++unpaired_;
     }
@@ -92,6 +104,7 @@ class summary_output final : public event_output {
           << " more places, which `decode --event EventsLost` lists\n";
     write_counts(out);
     write_pairs(out);
+    write_unfinished(out);
   }
 
  private:
@@ -107,21 +120,44 @@ class summary_output final : public event_output {
     }
   }
 
-  void write_pairs(text_buffer& out) {
+  void write_pairs(text_buffer& out) const {
     if (!pairs_.empty())
       out << fmt::format("\n{:>12} {:>10} {:>10} {:>10}  Start/Stop pair\n", "Count", "Median",
                          "99th", "Longest");
     for (const auto& [name, times] : pairs_) {
-      const open_span& longest = times.longest_span;
       out << fmt::format("{:>12} {:>10} {:>10} {:>10}  {}\n", times.count,
                          time_span_text(times.percentile(50)), time_span_text(times.percentile(99)),
                          time_span_text(times.longest), printable(name));
-      out << fmt::format("{:>14}longest: from {} {}\n", "", utc_text(longest.time),
-                         longest.activity != guid{} ? "--activity " + to_string(longest.activity)
-                                                    : fmt::format("--tid {}", longest.thread));
+      out << fmt::format("{:>14}longest: {}\n", "",
+                         command_for(times.longest_span, times.longest_end));
     }
-    unpaired_ += spans_.take_unfinished().size();
+  }
+
+  /// After a hang or a crash, these are the ones to look at.
+  void write_unfinished(text_buffer& out) {
+    const std::vector<open_span> open = spans_.take_unfinished();
+    if (!open.empty())
+      out << fmt::format("\n{:>12}  Unfinished when the trace ends, oldest first\n", "Age");
+    for (const open_span& span :
+         std::span{open}.first(std::min(open.size(), most_listed_unfinished))) {
+      out << fmt::format(
+          "{:>12}  {}/{}\n{:>14}{}\n", time_span_text(nanoseconds_between(span.time, counts_.last)),
+          printable(span.provider), printable(span.name), "", command_for(span, std::nullopt));
+    }
+    unpaired_ += open.size();
     if (unpaired_ != 0) out << '\n' << unpaired_ << " Start or Stop events have no partner.\n";
+  }
+
+  /// The command that prints what happened in the span.
+  [[nodiscard]] std::string command_for(const open_span& span, std::optional<moment> end) const {
+    std::string command = "evtrace decode";
+    for (const etl::trace_file& file :
+         files_.first(files_.size() <= most_named_files ? files_.size() : 0))
+      command += " " + shell_word(file.path());
+    command += files_.size() > most_named_files ? " FILE... --format text" : " --format text";
+    if (span.activity != guid{}) return command + " --activity " + to_string(span.activity);
+    return fmt::format("{} --tid {} --from {}{}", command, span.thread, utc_text(span.time),
+                       end ? " --to " + utc_text(*end) : "");
   }
 
   std::span<const etl::trace_file> files_;

@@ -46,6 +46,7 @@ provider make_session_provider() {
        {"LoadBias", in_type::uint64, out_type::hex},
        {"BuildId", in_type::ansi_string},
        {"Path", in_type::ansi_string, out_type::utf8}});
+  add(session_event::statement_activity, "StatementActivity", "", {{"Activity", in_type::guid}});
   findings none;
   resolve(result, none);
   return result;

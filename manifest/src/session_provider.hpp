@@ -17,6 +17,7 @@ enum class session_event : std::uint8_t {
   snapshot_start,
   message_format,
   module_load,
+  statement_activity,
 };
 
 /// Whether the event only helps to decode others.

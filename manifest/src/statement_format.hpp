@@ -6,7 +6,7 @@
 // ways in which that text goes beyond Windows'.
 namespace evtrace::inline v1::model {
 
-inline constexpr std::uint16_t statement_message_number = 10;
+using detail::statement_message_number;
 
 /// Follows from all of the statement's texts and types, so no other build's format can fit it by
 /// mistake.

@@ -89,8 +89,10 @@ bool encoder::write_message(writer_context& writer, const pending_event& event,
   constexpr std::uint16_t options =
       header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
   const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
+  const guid activity_told =
+      any_activity_told_ ? told_of(writer.thread.thread_id).activity : guid{};
   if (event.type->schema->defined_in_segment != segment_ || writer.announced_epoch != epoch_ ||
-      size > open_.room() || open_.empty()) [[unlikely]] {
+      writer.activity != activity_told || size > open_.room() || open_.empty()) [[unlikely]] {
     if (!prepare(writer, event, size, time)) return false;
   }
   const header front{static_cast<std::uint16_t>(size), etl::header_type::message,
@@ -101,16 +103,26 @@ bool encoder::write_message(writer_context& writer, const pending_event& event,
   return true;
 }
 
-record_list encoder::announcements(const detail::thread_context& thread, const pending_event& event,
+encoder::told_thread encoder::told_of(std::uint32_t thread_id) const {
+  const auto found = threads_.find(thread_id);
+  return found != threads_.end() ? found->second : told_thread{};
+}
+
+record_list encoder::announcements(const writer_context& writer, const pending_event& event,
                                    std::uint64_t time) const {
+  const detail::thread_context& thread = writer.thread;
   record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
   if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
   if (!holds(process_names_, thread.process_id, thread.process_name)) {
     records.add_name(model::session_event::process_name, detail::padded_text(thread.process_name));
   }
-  if (!holds(threads_, thread.thread_id, thread)) {
+  told_thread told = told_of(thread.thread_id);
+  if (told.context != thread) {
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
+    told.activity = {};
   }
+  if (event.type->schema->is_statement && told.activity != writer.activity)
+    records.add(model::session_event::statement_activity, writer.activity);
   for (const auto& [place, module] : event.modules) {
     if (holds(modules_, {thread.process_id, place.start + place.size}, place)) continue;
     records.add(model::session_event::module_load, place.start, place.size, place.load_bias,
@@ -124,8 +136,13 @@ record_list encoder::announcements(const detail::thread_context& thread, const p
   return records;
 }
 
-void encoder::remember(const detail::thread_context& thread, const pending_event& event) {
+void encoder::remember(const writer_context& writer, const pending_event& event) {
+  const detail::thread_context& thread = writer.thread;
   const event_type& type = *event.type;
+  told_thread told = told_of(thread.thread_id);
+  if (told.context != thread) told = {thread};
+  if (type.schema->is_statement) told.activity = writer.activity;
+  any_activity_told_ = any_activity_told_ || told.activity != guid{};
   if (threads_.size() + modules_.size() >= most_remembered_threads) {
     modules_.clear();
     threads_.clear();
@@ -135,7 +152,7 @@ void encoder::remember(const detail::thread_context& thread, const pending_event
   }
   type.schema->defined_in_segment = segment_;
   process_names_[thread.process_id] = thread.process_name;
-  threads_[thread.thread_id] = thread;
+  threads_[thread.thread_id] = told;
   for (const auto& [place, module] : event.modules) {
     // A reader forgets the modules that this one overlaps, so they must be stated again.
     const std::pair key{thread.process_id, place.start + place.size};
@@ -184,11 +201,10 @@ void encoder::ensure_room(std::size_t size, std::uint64_t time) {
 
 bool encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
                       std::uint64_t time) {
-  if (!write_after_making_room([&] { return announcements(writer.thread, event, time); }, size,
-                               time)) {
+  if (!write_after_making_room([&] { return announcements(writer, event, time); }, size, time)) {
     return false;
   }
-  remember(writer.thread, event);
+  remember(writer, event);
   writer.announced_schema = event.type->schema;
   writer.announced_epoch = epoch_;
   return true;

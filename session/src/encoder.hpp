@@ -49,15 +49,21 @@ class encoder {
   [[nodiscard]] bool reached_limit() const { return reached_limit_; }
 
  private:
+  struct told_thread {
+    detail::thread_context context{};
+    guid activity{};  ///< Of its log statements, whose records have no room for one.
+  };
+
+  [[nodiscard]] told_thread told_of(std::uint32_t thread_id) const;
   void append(const writer_context& writer, const pending_event& event, byte_view body,
               std::uint64_t time);
   byte_view body_with_items(const pending_event& event);
   bool write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
   bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
                std::uint64_t time);
-  [[nodiscard]] record_list announcements(const detail::thread_context& thread,
-                                          const pending_event& event, std::uint64_t time) const;
-  void remember(const detail::thread_context& thread, const pending_event& event);
+  [[nodiscard]] record_list announcements(const writer_context& writer, const pending_event& event,
+                                          std::uint64_t time) const;
+  void remember(const writer_context& writer, const pending_event& event);
 
   template <class MakeRecords>
   bool write_after_making_room(MakeRecords make_records, std::size_t then_size, std::uint64_t time);
@@ -78,7 +84,8 @@ class encoder {
   std::uint64_t segment_ = 1;
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
-  std::unordered_map<std::uint32_t, detail::thread_context> threads_;
+  std::unordered_map<std::uint32_t, told_thread> threads_;
+  bool any_activity_told_ = false;
   /// By process and end.
   std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place> modules_;
 };

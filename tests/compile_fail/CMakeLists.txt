@@ -21,6 +21,7 @@ must_not_compile(UnmatchedBrace declarations [[INFO=.id=2,.message="{0"]] "unmat
 must_not_compile(UnsupportedType declarations "MEMBER=long double" "unsupported field type")
 must_not_compile(UnsupportedElement declarations "MEMBER=Dictionary" "unsupported field type")
 must_not_compile(WideText declarations "MEMBER=const wchar_t*" "no text of wchar_t")
+must_not_compile(NotDescribed declarations "UNDESCRIBED" "in its own namespace")
 must_not_compile(MemberLeftOut declarations "DESCRIBED=first" "left out of BOOST_DESCRIBE_STRUCT")
 must_not_compile(MemberListedTwice declarations "DESCRIBED=first,first" "lists a member twice")
 must_not_compile(EventOfAnotherProvider declarations "WRITTEN=Foreign" "not one of this provider")

@@ -41,7 +41,9 @@ struct Second {
   int first;
   MEMBER second;
 };
+#ifndef UNDESCRIBED
 BOOST_DESCRIBE_STRUCT(Second, (), (DESCRIBED))
+#endif
 
 struct Mine : evtrace::provider<Mine, First, Second> {
   static constexpr evtrace::provider_info info{PROVIDER};

@@ -2,6 +2,10 @@
 
 // All that a traced program needs.
 
+#include <evtrace/detail/config.hpp>
+
+// Or its one error would be followed by hundreds.
+#if __cplusplus >= 202002L
 #include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
 #include <evtrace/activity.hpp>
@@ -14,3 +18,4 @@
 #include <evtrace/provider.hpp>
 #include <evtrace/version.hpp>
 #include <evtrace/wire.hpp>
+#endif

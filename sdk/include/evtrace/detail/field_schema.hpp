@@ -103,7 +103,10 @@ constexpr void describe_members(section_builder& out) {
   static_assert(std::is_aggregate_v<T>,
                 "evtrace: an event, and a struct in it, must be a plain struct: no constructors, "
                 "private members or virtual functions");
-  static_assert(!std::is_aggregate_v<T> || describes_every_member<T>(),
+  static_assert(
+      described_struct<T> || std::is_empty_v<T>,
+      "evtrace: this struct needs a BOOST_DESCRIBE_STRUCT, after it and in its own namespace");
+  static_assert(!std::is_aggregate_v<T> || !described_struct<T> || describes_every_member<T>(),
                 "evtrace: a member is left out of BOOST_DESCRIBE_STRUCT");
   static_assert(all_different(member_names(members_of<T>{})),
                 "evtrace: BOOST_DESCRIBE_STRUCT lists a member twice");

@@ -104,6 +104,7 @@ EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
     .provider = &schema_access::of<Provider>(),
     .statement = &statement_schema<Provider, Place, Signature>.header,
     .keywords = Place::get().keywords,
+    .id = statement_message_number,
     .level = Place::get().level};
 
 /// Out of line: a second branch at each statement makes a file of them a quarter slower to compile.

@@ -41,6 +41,9 @@ struct [[gnu::packed]] schema_header {
 };
 static_assert(sizeof(schema_header) == 24);
 
+/// Of every log statement. Filters take it for the id.
+inline constexpr std::uint16_t statement_message_number = 10;
+
 /// The way to a provider's schema, which is private.
 struct schema_access {
   template <class Provider>
