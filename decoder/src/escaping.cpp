@@ -3,22 +3,30 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-using character_set = std::array<bool, 256>;
+/// Of a signed char, or of each in a vector: not printable ASCII, or one of the special ones.
+template <char... Special, class Characters>
+auto needs_care(Characters c) {
+  return (((c < ' ') | (c == 0x7F)) | ... | (c == Special));
+}
 
-constexpr character_set printable_ascii_except(std::string_view special) {
-  character_set plain{};
-  for (std::size_t c = ' '; c <= '~'; ++c)
-    plain[c] = special.find(static_cast<char>(c)) == std::string_view::npos;
-  return plain;
+template <char... Special>
+std::size_t plain_length(std::string_view text) {
+  using block [[gnu::vector_size(8)]] = signed char;
+  std::size_t run = 0;
+  for (block next; run + sizeof next <= text.size(); run += sizeof next) {
+    std::memcpy(&next, text.data() + run, sizeof next);
+    if (std::bit_cast<std::uint64_t>(needs_care<Special...>(next)) != 0) break;
+  }
+  while (run < text.size() && needs_care<Special...>(static_cast<signed char>(text[run])) == 0)
+    ++run;
+  return run;
 }
 
 /// Copies runs of plain characters, and hands each other code point to `escape`.
-template <class Escape>
-text_buffer& append_escaped(text_buffer& out, std::string_view text, const character_set& plain,
-                            Escape escape) {
+template <char... Special, class Escape>
+text_buffer& append_escaped(text_buffer& out, std::string_view text, Escape escape) {
   for (;;) {
-    std::size_t run = 0;
-    while (run < text.size() && plain[static_cast<unsigned char>(text[run])]) ++run;
+    const std::size_t run = plain_length<Special...>(text);
     out << text.substr(0, run);
     if (run == text.size()) [[likely]]
       return out;
@@ -44,14 +52,10 @@ void append_with_backslash(text_buffer& out, char32_t code) {
   }
 }
 
-constexpr character_set plain_in_xml = printable_ascii_except("<>&\"");
-constexpr character_set plain_in_quotes = printable_ascii_except("\"\\");
-constexpr character_set plain_on_terminal = printable_ascii_except("");
-
 }  // namespace
 
 text_buffer& operator<<(text_buffer& out, xml_text escaped) {
-  return append_escaped(out, escaped.text, plain_in_xml, [&](char32_t code) {
+  return append_escaped<'<', '>', '&', '"'>(out, escaped.text, [&](char32_t code) {
     switch (code) {
       case '<': out << "&lt;"; break;
       case '>': out << "&gt;"; break;
@@ -66,14 +70,14 @@ text_buffer& operator<<(text_buffer& out, xml_text escaped) {
 }
 
 text_buffer& operator<<(text_buffer& out, json_string escaped) {
-  return append_escaped(out << '"', escaped.text, plain_in_quotes,
-                        [&](char32_t code) { append_with_backslash(out, code); })
+  return append_escaped<'"', '\\'>(out << '"', escaped.text,
+                                   [&](char32_t code) { append_with_backslash(out, code); })
          << '"';
 }
 
-text_buffer& operator<<(text_buffer& out, terminal_text escaped) {
+text_buffer& operator<<(text_buffer& out, const terminal_text& escaped) {
   if (escaped.quoted) return out << json_string{escaped.text};
-  return append_escaped(out, escaped.text, plain_on_terminal,
+  return append_escaped(out, escaped.text,
                         [&](char32_t code) { append_with_backslash(out, code); });
 }
 

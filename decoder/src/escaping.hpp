@@ -22,6 +22,6 @@ struct terminal_text {
   std::string_view text;
   bool quoted = false;
 };
-text_buffer& operator<<(text_buffer& out, terminal_text escaped);
+text_buffer& operator<<(text_buffer& out, const terminal_text& escaped);
 
 }  // namespace evtrace::inline v1::decode

@@ -50,7 +50,12 @@ class per_schema_cache {
 
  private:
   /// The provider's GUID and the descriptor, which lie together in the header.
-  using identity = std::array<std::uint64_t, 4>;
+  struct identity {
+    guid provider;
+    std::uint64_t numbers;
+    std::uint64_t keywords;
+    friend bool operator==(const identity&, const identity&) = default;
+  };
 
   static identity identity_of(const decoded_event& event) {
     return byte_reader{

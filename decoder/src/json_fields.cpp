@@ -10,6 +10,7 @@ namespace {
 
 void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
                  value_formatter& values) {
+  if (append_if_decimal(out, value)) return;
   if (value.form == field_value::shape::scalar) [[likely]] {
     const std::string_view text = values.text(value, schema);
     const value_kind kind = kind_of(*value.field);

@@ -21,7 +21,7 @@ class text_buffer {
     return *this;
   }
 
-  text_buffer& operator<<(char c) {
+  [[gnu::always_inline]] text_buffer& operator<<(char c) {
     *extend(1) = c;
     return *this;
   }
@@ -61,7 +61,7 @@ class text_buffer {
   }
 
   /// Room for exactly so many more characters.
-  char* extend(std::size_t count) {
+  [[gnu::always_inline]] char* extend(std::size_t count) {
     if (count > chars_.size() - size_) [[unlikely]]
       grow(count);
     return chars_.data() + std::exchange(size_, size_ + count);

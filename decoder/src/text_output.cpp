@@ -47,9 +47,10 @@ class text_output final : public event_output {
     for (std::size_t i = 0; i < event.top_level.size(); ++i) {
       if (frame.labels[i].empty()) continue;
       const field_value& value = event.field(i);
+      if (append_if_decimal(out << frame.labels[i], value)) continue;
       const bool quoted = value.form == field_value::shape::scalar && !value.field->map &&
                           kind_of(*value.field) == value_kind::text;
-      out << frame.labels[i] << terminal_text{values_.text(value, schema), quoted};
+      out << terminal_text{values_.text(value, schema), quoted};
     }
     if (!event.fits()) [[unlikely]]
       write_undecoded(out, event);

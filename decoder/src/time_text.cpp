@@ -18,11 +18,10 @@ void time_formatter::append(text_buffer& out, moment time) {
                             clock.minutes().count(), clock.seconds().count());
   }
   // The leading 1 keeps the zeros, and makes way for the point.
-  const fmt::format_int fraction{1'000'000'000 + time.filetime % filetime_per_second * 100 +
-                                 time.nanoseconds};
-  out << calendar_;
-  char* const tail = out.extend(11);
-  std::memcpy(tail, fraction.data(), 10);
+  char* const tail = (out << calendar_).extend(11);
+  std::to_chars(tail, tail + 10,
+                static_cast<std::uint32_t>(
+                    1'000'000'000 + time.filetime % filetime_per_second * 100 + time.nanoseconds));
   tail[0] = '.';
   tail[10] = 'Z';
 }

@@ -180,7 +180,8 @@ std::string_view value_formatter::message(const decoded_event& event) {
   for (const message_template::piece& piece : event.schema->message.pieces) {
     message_ << piece.text;
     if (piece.field < event.top_level.size()) {
-      message_ << text(event.field(piece.field), *event.schema);
+      const field_value& value = event.field(piece.field);
+      if (!append_if_decimal(message_, value)) message_ << text(value, *event.schema);
     } else if (piece.field != message_template::no_field) {
       message_ << '%' << piece.field + 1;
     }

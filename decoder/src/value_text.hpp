@@ -2,6 +2,7 @@
 
 #include "decoded_event.hpp"
 #include "time_text.hpp"
+#include "vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -15,6 +16,16 @@ enum class value_kind : std::uint8_t {
 };
 
 value_kind kind_of(const model::field& field);
+
+/// The commonest kind of value, which needs no buffer between and no escaping. False for others.
+inline bool append_if_decimal(text_buffer& out, const field_value& value) {
+  const model::field& field = *value.field;
+  if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
+      field.map || value.form != field_value::shape::scalar)
+    return false;
+  model::is_signed(field.in) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
+  return true;
+}
 
 /// Turns values into text, which is not yet escaped. A result lasts until the next call.
 class value_formatter {

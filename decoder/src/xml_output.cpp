@@ -163,7 +163,9 @@ class xml_output final : public event_output {
       const field_value& value = event.field(i);
       if (value.form == field_value::shape::scalar && value.field->out != out_type::hidden)
           [[likely]] {
-        out << frame.data_tags[i] << xml_text{values_.text(value, *event.schema)} << "</Data>\n";
+        if (!append_if_decimal(out << frame.data_tags[i], value))
+          out << xml_text{values_.text(value, *event.schema)};
+        out << "</Data>\n";
       } else {
         write_value(out, value, value.field->name, *event.schema, 2);
       }

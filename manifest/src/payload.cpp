@@ -50,7 +50,7 @@ class payload_reader {
     return holder->unsigned_bits();
   }
 
-  void read_field(const field& item, std::size_t first_sibling) {
+  [[gnu::always_inline]] void read_field(const field& item, std::size_t first_sibling) {
     if (!item.count) [[likely]] {
       read_element(item, first_sibling);
       return;
@@ -63,14 +63,20 @@ class payload_reader {
     close(at);
   }
 
-  void read_element(const field& item, std::size_t first_sibling) {
+  [[gnu::always_inline]] void read_element(const field& item, std::size_t first_sibling) {
     if (values_.size() >= most_values_) [[unlikely]]
       bytes_.fail();
-    if (item.in != in_type::structure) [[likely]] {
-      const byte_view bytes = take_scalar(item, first_sibling);
-      values_.push_back({&item, bytes});
+    if (item.in == in_type::structure) [[unlikely]] {
+      read_struct(item);
       return;
     }
+    const byte_view bytes = take_scalar(item, first_sibling);
+    field_value& value = values_.emplace_back();
+    value.field = &item;
+    value.bytes = bytes;
+  }
+
+  [[gnu::noinline]] void read_struct(const field& item) {
     const std::size_t at = open(item, field_value::shape::structure);
     for (const field& member : item.members) {
       if (!bytes_.failed()) read_field(member, at + 1);

@@ -22,7 +22,7 @@ class byte_reader {
  public:
   explicit byte_reader(byte_view bytes) noexcept : rest_{bytes} {}
 
-  byte_view bytes(std::size_t size) noexcept {
+  [[gnu::always_inline]] byte_view bytes(std::size_t size) noexcept {
     if (size > rest_.size()) [[unlikely]] {
       fail();
       return {};

@@ -16,6 +16,8 @@ void chunk_reader::extend(std::uint64_t published) {
 
 bool chunk_reader::peek(catalog& types) {
   while (!broken_ && events_read_ < events_published_) {
+    // The records lie in another core's cache, or in none.
+    __builtin_prefetch(chunk_.data() + offset_ + 1024);
     byte_reader reader{chunk_.subspan(offset_, bytes_published_ - offset_)};
     const auto header = reader.read<detail::record_header>();
     const std::uint64_t key = header.key_and_size & ~std::uint64_t{UINT16_MAX};

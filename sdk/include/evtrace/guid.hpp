@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <evtrace/detail/ascii.hpp>
@@ -72,8 +73,15 @@ struct guid {
     return text;
   }
 
-  friend constexpr bool operator==(const guid&, const guid&) = default;
   friend constexpr std::strong_ordering operator<=>(const guid&, const guid&) = default;
+
+  // Not defaulted, which would call memcmp.
+  friend constexpr bool operator==(const guid& a, const guid& b) noexcept {
+    using halves = std::array<std::uint64_t, 2>;
+    const auto x = std::bit_cast<halves>(a);
+    const auto y = std::bit_cast<halves>(b);
+    return x[0] == y[0] && x[1] == y[1];
+  }
 };
 static_assert(sizeof(guid) == 16);
 

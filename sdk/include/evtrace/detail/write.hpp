@@ -61,6 +61,8 @@ EVTRACE_DETAIL_INLINE void append(lane& way, const site& where, bool cycle_count
   std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
   way.position += one_event + sizeof(record_header) + size;
   __builtin_prefetch(record + prefetch_distance, 1);
+  for (std::size_t line = 64; line < size; line += 64) [[unlikely]]
+    __builtin_prefetch(record + prefetch_distance + line, 1);
   const std::uint64_t key_and_size = where.key | size;
   std::memcpy(record, &key_and_size, 8);
   payload.write(record + sizeof(record_header));
