@@ -7,15 +7,34 @@ import shutil
 import statistics
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 
 import footprint
-from tracers import EVTRACE, OUT, Case, clear_output, measure, output_of, seconds_for, shell
+from tracers import (
+    EVTRACE,
+    OUT,
+    Case,
+    LostEvents,
+    clear_output,
+    measure,
+    output_of,
+    seconds_for,
+    shell,
+)
 
 ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 PEERS = ["quill", "lttng", "spdlog", "fprintf"]
 SHAPES = [("none", 1), ("short", 1), ("long", 1), ("short", 2), ("short", 16)]
 SUSTAINED = Case("sustained", "short", 1, 5_000_000)
+
+
+def cell(figures: list[float], rounds: int) -> str:
+    failed = f"{rounds - len(figures)} of {rounds} runs lost events"
+    if not figures:
+        return failed
+    text = f"{statistics.median(figures):.5g} ({min(figures):.5g} to {max(figures):.5g})"
+    return text if len(figures) == rounds else f"{text}; {failed}"
 
 
 def row(title: str, trials: Mapping[str, Callable[[], float]], rounds: int) -> None:
@@ -24,12 +43,9 @@ def row(title: str, trials: Mapping[str, Callable[[], float]], rounds: int) -> N
     figures: dict[str, list[float]] = {name: [] for name in names}
     for start in range(rounds):
         for name in names[start % len(names) :] + names[: start % len(names)]:
-            figures[name].append(trials[name]())
-    cells = (
-        f"{statistics.median(column):.4g} ({min(column):.4g} to {max(column):.4g})"
-        for column in figures.values()
-    )
-    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+            with suppress(LostEvents):
+                figures[name].append(trials[name]())
+    print(f"| {title} | {' | '.join(cell(figures[name], rounds) for name in names)} |", flush=True)
 
 
 def heading(title: str, names: list[str]) -> None:

@@ -22,6 +22,10 @@ class Case(NamedTuple):
     events: int
 
 
+class LostEvents(Exception):
+    """The run is no result."""
+
+
 def shell(command: str) -> str:
     return subprocess.run(command, shell=True, check=True, capture_output=True, text=True).stdout
 
@@ -81,5 +85,5 @@ def measure(name: str, case: Case) -> float:
     if not re.search("clock|off|other", name):
         found, wanted = count_events(name), case.events * (2 if "twice" in name else 1)
         if found != wanted:
-            raise SystemExit(f"{name} {case}: the output has {found} events of {wanted}")
+            raise LostEvents(f"{name} {case}: the output has {found} events of {wanted}")
     return figure
