@@ -19,7 +19,7 @@ struct session_options {
   std::chrono::milliseconds blocking_deadline{5000};
   bool write_through = false;  ///< O_DSYNC: a flush also passes the device's cache.
 
-  /// With .etl's own XPRESS: a tenth of the size, and several times the rate.
+  /// With .etl's own XPRESS: a quarter to a tenth of the size.
   bool compress = false;
   bool stacks = false;           ///< Add the call stack to each typed event.
   bool self_describing = false;  ///< Add TraceLogging metadata to each event, for Windows' tools.
