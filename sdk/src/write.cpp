@@ -52,7 +52,6 @@ class entrance {
       way_.attachment = current.release();
       thread_.lanes_in_use.fetch_or(session_set{1} << slot);
     }
-
     return &state.attachments[way_.attachment - 1U].pool;
   }
 
