@@ -1,6 +1,7 @@
 #include "session_arguments.hpp"
 
 #include <algorithm>
+#include <evtrace/error.hpp>
 
 #include "provider_spec.hpp"
 #include "quantities.hpp"
