@@ -17,8 +17,8 @@ struct decoded_event : model::payload_values {
   std::vector<stack_frame> stack{};
   std::string_view process_name{};
   std::string_view thread_name{};
-  std::uint64_t writer_serial =
-      0;  ///< While this stays, so do the process, the thread and their names.
+  /// While this stays, so do the process, the thread and their names.
+  std::uint64_t writer_serial = 0;
   std::uint32_t milliseconds_per_cpu_tick = 0;
 
   [[nodiscard]] const etl::event_header& header() const { return record->header; }

@@ -148,13 +148,16 @@ class summary_output final : public event_output {
     if (unpaired_ != 0) out << '\n' << unpaired_ << " Start or Stop events have no partner.\n";
   }
 
+  [[nodiscard]] std::string file_arguments() const {
+    if (files_.size() > most_named_files) return " FILE...";
+    std::string words;
+    for (const etl::trace_file& file : files_) words += " " + shell_word(file.path());
+    return words;
+  }
+
   /// The command that prints what happened in the span.
   [[nodiscard]] std::string command_for(const open_span& span, std::optional<moment> end) const {
-    std::string command = "evtrace decode";
-    for (const etl::trace_file& file :
-         files_.first(files_.size() <= most_named_files ? files_.size() : 0))
-      command += " " + shell_word(file.path());
-    command += files_.size() > most_named_files ? " FILE... --format text" : " --format text";
+    const std::string command = "evtrace decode" + file_arguments() + " --format text";
     if (span.activity != guid{}) return command + " --activity " + to_string(span.activity);
     return fmt::format("{} --tid {} --from {}{}", command, span.thread, utc_text(span.time),
                        end ? " --to " + utc_text(*end) : "");

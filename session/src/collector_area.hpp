@@ -71,8 +71,8 @@ struct session_mailbox {
   request_counter flush;
   request_counter stop;
   request_counter snapshot;
-  std::atomic<std::uint64_t>
-      buffers_saved;   ///< Of a ring; shows an asker that it is worth waiting.
+  /// Of a ring; shows an asker that it is worth waiting.
+  std::atomic<std::uint64_t> buffers_saved;
   snapshot_slip slip;  ///< The asker's until it asks, then the collector's until it is done.
 };
 

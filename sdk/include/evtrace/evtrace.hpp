@@ -4,7 +4,7 @@
 
 #include <evtrace/detail/config.hpp>
 
-// Or its one error would be followed by hundreds.
+// Before C++20, config.hpp has said so, and the rest would add hundreds of errors.
 #if __cplusplus >= 202002L
 #include <boost/describe/class.hpp>
 #include <boost/describe/enum.hpp>
