@@ -5,6 +5,7 @@ list(JOIN version_numbers "." version)
 project(evtrace VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Event tracing for C++ on Linux, in ETW's formats")
 
+option(EVTRACE_SDK_ONLY "Build and install evtrace::sdk alone, which needs only Boost's headers" OFF)
 option(EVTRACE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(EVTRACE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(EVTRACE_STRICT "Make warnings errors" OFF)
@@ -14,31 +15,35 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-find_package(Boost 1.81 REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Threads REQUIRED)
-find_path(EVTRACE_LIBDW_HEADERS elfutils/libdw.h REQUIRED)
-
 include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(codegen/evtrace-functions.cmake)
 
+# There are no modules, and Debian's Clang comes without the scanner that CMake 3.28 would run.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 add_subdirectory(sdk)
-add_subdirectory(support)
-add_subdirectory(manifest)
-add_subdirectory(etl)
-add_subdirectory(session)
-add_subdirectory(codegen)
-add_subdirectory(decoder)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  add_subdirectory(watch)
+if(NOT EVTRACE_SDK_ONLY)
+  add_subdirectory(support)
+  add_subdirectory(manifest)
+  add_subdirectory(etl)
+  add_subdirectory(session)
+  add_subdirectory(codegen)
+  add_subdirectory(decoder)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_subdirectory(watch)
+  endif()
+  add_subdirectory(cli)
 endif()
-add_subdirectory(cli)
 
 if(EVTRACE_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+# The examples and tests record and decode.
+if(EVTRACE_SDK_ONLY)
+  return()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL OR EVTRACE_TESTS)

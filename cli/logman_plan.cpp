@@ -89,8 +89,10 @@ std::string output_path(const std::string& name, const windows_arguments& given,
       given.has("--v") ? ""
                        : given.value("-v", run_number != 0 && !given.has("-cnf") ? "nnnnnn" : "");
   if (equal_ignoring_case(versioning, "mmddhhmm")) {
-    return path.replace_filename(fmt::format("{}_{:%m%d%H%M}.etl", path.stem().string(),
-                                             fmt::localtime(std::time(nullptr))));
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    ::localtime_r(&now, &local);
+    return path.replace_filename(fmt::format("{}_{:%m%d%H%M}.etl", path.stem().string(), local));
   }
   if (!versioning.empty() && !equal_ignoring_case(versioning, "nnnnnn"))
     throw usage_error{"-v: give nnnnnn or mmddhhmm"};

@@ -1,6 +1,6 @@
 #include "provider_spec.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

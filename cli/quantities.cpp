@@ -1,6 +1,6 @@
 #include "quantities.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "cpp_header.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <evtrace/detail/schema_format.hpp>
 #include <map>

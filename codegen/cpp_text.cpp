@@ -1,6 +1,6 @@
 #include "cpp_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

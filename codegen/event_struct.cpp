@@ -1,6 +1,7 @@
 #include "event_struct.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cpp_text.hpp"
 #include "vocabulary.hpp"

@@ -1,11 +1,14 @@
-# When cross-compiling, the build needs a program that runs on the build machine.
+# When cross-compiling, and with the SDK alone, the build needs a program from elsewhere.
 set(EVTRACE_PROGRAM "" CACHE FILEPATH "The evtrace program to run at build time, if not this package's")
 
 function(evtrace_detail_program result)
   if(EVTRACE_PROGRAM)
     set(${result} ${EVTRACE_PROGRAM} PARENT_SCOPE)
-  else()
+  elseif(TARGET evtrace::cli)
     set(${result} $<TARGET_FILE:evtrace::cli> PARENT_SCOPE)
+  else()
+    message(FATAL_ERROR "This runs the evtrace program, which a build with EVTRACE_SDK_ONLY lacks. "
+                        "Set EVTRACE_PROGRAM to the path of one.")
   endif()
 endfunction()
 

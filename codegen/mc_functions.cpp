@@ -1,6 +1,7 @@
 #include "mc_functions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cpp_text.hpp"
 #include "event_struct.hpp"

@@ -1,1 +1,1 @@
-evtrace_component(support USES sdk LIBRARIES fmt::fmt Threads::Threads)
+evtrace_component(support USES sdk LIBRARIES ${evtrace_fmt} Threads::Threads)

@@ -1,6 +1,6 @@
 #include "classic_schemas.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "event_stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <cstdint>
 #include <string>
 
 namespace evtrace::inline v1::decode {

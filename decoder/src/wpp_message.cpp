@@ -1,4 +1,5 @@
 #include "wpp_message.hpp"
+#include <fmt/ranges.h>
 
 #include <system_error>
 

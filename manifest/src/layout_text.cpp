@@ -1,6 +1,6 @@
 #include "layout_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "vocabulary.hpp"
 

@@ -1,6 +1,6 @@
 #include "xml_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <pugixml.hpp>

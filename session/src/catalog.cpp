@@ -1,6 +1,6 @@
 #include "catalog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <evtrace/error.hpp>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "file_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "unmatched_rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,0 +1,23 @@
+include(${CMAKE_CURRENT_LIST_DIR}/evtrace-boost.cmake)
+if(NOT TARGET Boost::headers)
+  message(FATAL_ERROR ${evtrace_NOT_FOUND_MESSAGE})
+endif()
+if(EVTRACE_SDK_ONLY)
+  return()
+endif()
+
+find_package(fmt 9 REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(EXPAT REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(EVTRACE_LIBDW_HEADERS elfutils/libdw.h REQUIRED)
+
+# A distribution compiles fmt against libstdc++, and such a library is of no use with libc++.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(_LIBCPP_VERSION cstddef EVTRACE_USES_LIBCXX)
+if(EVTRACE_USES_LIBCXX)
+  set(evtrace_fmt fmt::fmt-header-only)
+else()
+  set(evtrace_fmt fmt::fmt)
+endif()
