@@ -9,5 +9,4 @@ set_source_files_properties(command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 evtrace_warnings(evtrace_cli)
 target_compile_definitions(evtrace_cli PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(evtrace_cli PRIVATE
-  evtrace_codegen_internals evtrace_decoder_internals evtrace_session_internals CLI11::CLI11
-  EXPAT::EXPAT)
+  evtrace_codegen_internals evtrace_decoder_internals evtrace_session_internals CLI11::CLI11)

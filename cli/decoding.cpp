@@ -50,7 +50,8 @@ decode::schema_sources sources_of(const trace_inputs& inputs) {
 }  // namespace
 
 void trace_inputs::declare(command_line& line) {
-  line.values("FILE", "", files, "Traces; several are merged by time", need::required);
+  line.values("FILE", "", files, "Traces, or - for standard input; several are merged by time",
+              need::required);
   line.values("--import", "FILE", sources.manifests,
               "A manifest for events whose trace does not carry one");
   line.values("--tmf", "PATH", sources.formats,

@@ -39,26 +39,23 @@ decode::moment to_moment(std::string_view option, std::string text, decode::mome
   return after(second, to_nanoseconds(option, "0" + std::string{fraction}));
 }
 
+/// Unlike -p, this drops an event without keywords. A message of Windows' WPP has only their names.
 bool has_keyword(const detail::filter_rule& rule, const decode::decoded_event& event) {
-  const auto declared = [&](std::string_view wanted) {
-    return std::ranges::any_of(event.schema->shown.keywords, [&](const std::string& name) {
-      return equal_ignoring_case(name, wanted);
-    });
+  const auto is_flag = [&](std::string_view name) {
+    return event.schema->keyword_mask(name) == UINT64_MAX;
   };
-  return (event.header().keywords & rule.any_keywords) != 0 ||
-         std::ranges::any_of(split(detail::padded_text(rule.keyword_names), ","), declared);
+  if (event.header().keywords == 0)
+    return std::ranges::any_of(split(detail::padded_text(rule.keyword_names), ","), is_flag);
+  const bool asks_for_none = rule.any_keywords == 0 && rule.keyword_names[0] == '\0';
+  return !asks_for_none && (event.header().keywords & rule.wanted_keywords(*event.schema)) != 0;
 }
 
-/// As at recording, an event without keywords passes any mask.
 bool is_enabled_by(const detail::filter_rule& rule, const decode::decoded_event& event) {
-  const bool named =
-      rule.pattern[0] != '\0'
-          ? detail::matches_pattern(detail::padded_text(rule.pattern), event.schema->provider_name)
-          : rule.provider == event.provider || rule.provider == event.schema->event_class;
-  const bool any_keywords =
-      (rule.any_keywords == 0 && rule.keyword_names[0] == '\0') || event.header().keywords == 0;
-  return named && (rule.level == 0 || event.header().level <= rule.level) &&
-         (any_keywords || has_keyword(rule, event));
+  const decode::event_schema& schema = *event.schema;
+  const etl::event_header& header = event.header();
+  return (rule.names(event.provider, schema.provider_name) ||
+          rule.names(schema.event_class, schema.provider_name)) &&
+         rule.enables(schema, header.id, header.level, header.keywords);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "files.hpp"
 #include "validate.hpp"
+#include "well_formed.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -30,6 +31,7 @@ std::optional<model::manifest> read_validated(const std::string& path) {
   const std::string bytes = read_file(path, model::largest_manifest_mib);
   try {
     model::manifest file = model::parse_manifest(bytes, path);
+    codegen::check_well_formed(file, bytes);
     model::validate(file);
     return file;
   } catch (const error& cause) {

@@ -1,4 +1,5 @@
 #include "session_status.hpp"
+
 #include <fmt/ranges.h>
 
 #include "command.hpp"

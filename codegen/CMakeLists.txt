@@ -1,1 +1,1 @@
-evtrace_component(codegen USES manifest)
+evtrace_component(codegen USES manifest LIBRARIES EXPAT::EXPAT)

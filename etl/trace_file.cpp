@@ -1,7 +1,5 @@
 #include "trace_file.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <map>
 
@@ -17,7 +15,10 @@ logfile_header read_logfile_header(const sys::descriptor& file, const std::strin
   const struct stat status = status_of(file, path);
   if (S_ISDIR(status.st_mode)) fail("{}: not an .etl trace: it is a folder", path);
   if (!S_ISREG(status.st_mode))
-    fail("{}: a trace must be a regular file, because its buffers are read out of order", path);
+    fail(
+        "{}: a trace must be a regular file, because its buffers are read out of order; pipe it "
+        "in, and give - as its name",
+        path);
   std::array<std::byte, 512> start{};
   return {std::span{start}.first(read_at(file, 0, start, path)), path};
 }
@@ -26,7 +27,7 @@ logfile_header read_logfile_header(const sys::descriptor& file, const std::strin
 
 trace_file::trace_file(const std::string& path, const damage_handler& report)
     : path_{path},
-      file_{open_file(path, O_RDONLY | O_NONBLOCK)},
+      file_{open_for_seeking(path)},
       header_{read_logfile_header(file_, path)},
       // Measured after the header is read, so that a growing file holds all that the header counts.
       size_{static_cast<std::uint64_t>(status_of(file_, path).st_size)} {

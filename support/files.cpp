@@ -9,6 +9,19 @@
 #include "fail.hpp"
 
 namespace evtrace::inline v1 {
+namespace {
+
+template <class Take>
+void read_pieces(const sys::descriptor& file, const std::string& path, Take take) {
+  for (std::array<char, 16384> piece{};;) {
+    const ssize_t got = ::read(file.get(), piece.data(), piece.size());
+    if (got == 0) return;
+    if (got < 0 && errno != EINTR) fail_with_errno(path, "read");
+    if (got > 0) take(std::string_view{piece.data(), static_cast<std::size_t>(got)});
+  }
+}
+
+}  // namespace
 
 mapping::mapping(std::size_t size, std::string_view purpose, int file) {
   std::byte* const address = sys::map(size, sys::on_fork::drop, file);
@@ -33,6 +46,8 @@ mapping::~mapping() {
 
 sys::descriptor open_file(const std::string& path, int flags, mode_t mode) {
   sys::descriptor file = sys::open_at(AT_FDCWD, path.c_str(), flags, mode);
+  if (!file && errno == ENOENT && path == "-")
+    fail("-: there is no such file, and only a trace is taken from standard input; try /dev/stdin");
   if (!file) fail_with_errno(path, (flags & O_CREAT) != 0 ? "create" : "open");
   return file;
 }
@@ -74,20 +89,36 @@ void write_all(int file, std::string_view text, const std::string& path) {
   }
 }
 
+sys::descriptor open_for_seeking(const std::string& path) {
+  if (path != "-") return open_file(path, O_RDONLY | O_NONBLOCK);
+  if (::isatty(STDIN_FILENO) != 0) fail("-: standard input is a terminal; pipe a trace into it");
+  sys::descriptor input{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
+  if (!input) fail_with_errno(path, "read standard input");
+  if (S_ISREG(status_of(input, path).st_mode)) return input;
+
+  const char* const chosen = ::secure_getenv("TMPDIR");
+  // Not /tmp, which is often memory.
+  std::string name =
+      fmt::format("{}/evtrace-XXXXXX", chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
+  sys::descriptor copy{::mkostemp(name.data(), O_CLOEXEC)};
+  if (!copy) fail_with_errno(name, "keep a copy of standard input (set TMPDIR)");
+  ::unlink(name.c_str());
+  read_pieces(input, path, [&](std::string_view piece) { write_all(copy.get(), piece, name); });
+  return copy;
+}
+
 std::string read_file(const std::string& path, std::size_t most_mib) {
   return read_all(open_file(path, O_RDONLY), most_mib, path);
 }
 
 std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path) {
   std::string content;
-  for (std::array<char, 16384> piece{};;) {
-    const ssize_t got = ::read(file.get(), piece.data(), piece.size());
-    if (got == 0) return content;
-    if (got < 0 && errno != EINTR) fail_with_errno(path, "read");
-    if (got > 0) content.append(piece.data(), static_cast<std::size_t>(got));
+  read_pieces(file, path, [&](std::string_view piece) {
+    content += piece;
     if (content.size() > most_mib << 20)
       fail("{}: larger than the limit of {} MiB", path, most_mib);
-  }
+  });
+  return content;
 }
 
 std::string read_text_file(const std::string& path, std::size_t most_mib) {
@@ -129,8 +160,9 @@ void write_if_changed(const std::string& path, std::string_view text) {
 void refuse_to_overwrite(const std::string& input, const std::string& output) {
   struct stat in{};
   struct stat out{};
-  if (::stat(input.c_str(), &in) == 0 && ::stat(output.c_str(), &out) == 0 && S_ISREG(in.st_mode) &&
-      in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
+  if (::stat(input == "-" ? "/dev/stdin" : input.c_str(), &in) == 0 &&
+      ::stat(output.c_str(), &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+      in.st_ino == out.st_ino) {
     fail("{}: is the input {}; choose another output", output, input);
   }
 }

@@ -44,6 +44,9 @@ void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes
               const std::string& path);
 void write_all(int file, std::string_view text, const std::string& path);
 
+/// "-" is standard input. If that is a pipe, its content goes into an unnamed temporary file.
+sys::descriptor open_for_seeking(const std::string& path);
+
 /// Refuses a file of more than `most_mib` MiB.
 std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path);
 std::string read_file(const std::string& path, std::size_t most_mib);

@@ -42,6 +42,7 @@ class worker {
 
  private:
   void serve(const char* name) {
+    const detail::unchecked_scope unchecked;
     ::pthread_setname_np(::pthread_self(), name);
     while (!ending_) {
       std::unique_lock lock{mutex_};

@@ -48,9 +48,10 @@ std::uint64_t event_field::bits() const {
 }
 
 std::uint64_t event_field::integer_within(std::int64_t least, std::uint64_t most) const {
-  const std::uint64_t number = bits();
-  const bool negative =
-      model::is_signed(value_->field->in) && static_cast<std::int64_t>(number) < 0;
+  // An enum's field is unsigned in its manifest, and may be read as that too.
+  const bool as_stored = value_->field->has_sign && least == 0 && type() == kind::integer;
+  const std::uint64_t number = as_stored ? value_->unsigned_bits() : bits();
+  const bool negative = model::is_signed(*value_->field) && static_cast<std::int64_t>(number) < 0;
   if (negative ? static_cast<std::int64_t>(number) < least : number > most)
     refuse(fmt::format("from {} to {}", least, most));
   return number;
@@ -60,9 +61,8 @@ double event_field::real() const {
   byte_reader bytes{value_->bytes};
   if (type() == kind::real)
     return value_->bytes.size() == 4 ? bytes.read<float>() : bytes.read<double>();
-  return model::is_signed(value_->field->in)
-             ? static_cast<double>(static_cast<std::int64_t>(bits()))
-             : static_cast<double>(bits());
+  return model::is_signed(*value_->field) ? static_cast<double>(static_cast<std::int64_t>(bits()))
+                                          : static_cast<double>(bits());
 }
 
 void event_field::get(std::string& text) const {

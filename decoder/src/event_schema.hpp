@@ -25,6 +25,8 @@ struct event_schema {
   std::string name{};
   std::string channel_name{};
   model::descriptor_texts shown{};
+  /// The provider's. For a statement, those that it has.
+  std::span<const model::named_value> keywords{};
   guid event_class{};        ///< Of a classic record.
   bool bookkeeping = false;  ///< It only helps to decode others.
 
@@ -39,6 +41,9 @@ struct event_schema {
   [[nodiscard]] bool describes_the_file() const {
     return origin == schema_origin::classic && shown.task == "EventTrace";
   }
+  /// The bits of a keyword, by its name or else by the text that outputs show for it.
+  [[nodiscard]] std::uint64_t keyword_mask(std::string_view wanted) const;
+
   [[nodiscard]] bool has_message() const { return wpp != nullptr || !message.empty(); }
 };
 

@@ -19,6 +19,7 @@ event_schema schema_of(const model::provider& owner, const model::event& event) 
           .name = model::display_name(event),
           .channel_name = event.channel_name,
           .shown = event.shown,
+          .keywords = owner.keywords,
           .bookkeeping =
               owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id),
           .fields = fields,

@@ -19,6 +19,7 @@ std::size_t format_length(std::string_view text) {
 char unescape(char c) {
   if (c == 'n') return '\n';
   if (c == 'r') return '\r';
+  if (c == 'b') return ' ';
   return c == 't' ? '\t' : c;
 }
 
@@ -26,12 +27,14 @@ char unescape(char c) {
 
 message_template::message_template(std::string_view text, std::size_t field_count, bool escapes) {
   std::string literal;
+  std::size_t kept = 0;  // %b is there to keep spaces at the end.
   while (!text.empty()) {
     if (text[0] != '%' || text.size() == 1 || (!escapes && !detail::is_digit(text[1]))) {
       literal += text[0];
       text.remove_prefix(1);
     } else if (!detail::is_digit(text[1])) {
       literal += unescape(text[1]);
+      if (text[1] == 'b') kept = literal.size();
       text.remove_prefix(2);
     } else if (escapes && text[1] == '0') {
       break;
@@ -42,13 +45,14 @@ message_template::message_template(std::string_view text, std::size_t field_coun
           1 + digits + (escapes ? format_length(text.substr(1 + digits)) : 0);
       if (field < field_count && pieces.size() < most_inserts) {
         pieces.push_back({std::exchange(literal, {}), field});
+        kept = 0;
       } else {
         literal += text.substr(0, length);
       }
       text.remove_prefix(length);
     }
   }
-  literal.erase(literal.find_last_not_of(" \r\n") + 1);
+  literal.erase(std::max(kept, literal.find_last_not_of(" \r\n") + 1));
   if (!literal.empty()) pieces.push_back({std::move(literal)});
 }
 

@@ -22,8 +22,8 @@ template <class Value>
 void append_printed(text_buffer& out, const printf_conversion& conversion,
                     const std::string& ending, Value value) {
   const std::string format = "%" + conversion.flags + "*.*" + ending;
-  // Room for the widest precision after the largest long double.
-  std::array<char, printf_conversion::widest + 5000> text;
+  // Room for the widest precision after the largest double.
+  std::array<char, printf_conversion::widest + 400> text;
   const int size = std::snprintf(text.data(), text.size(), format.c_str(), conversion.width,
                                  std::min(conversion.precision, printf_conversion::widest), value);
   out << std::string_view{text.data(),
@@ -72,14 +72,12 @@ void printf_conversion::append_integer(text_buffer& out, std::uint64_t bits,
   }
 }
 
-void printf_conversion::append_real(text_buffer& out, long double number, bool is_long) const {
-  const char chosen =
-      std::string_view{"aAeEfFgG"}.find(type) != std::string_view::npos ? type : 'g';
-  if (is_long) {
-    append_printed(out, *this, std::string{"L"} + chosen, number);
-  } else {
-    append_printed(out, *this, std::string(1, chosen), static_cast<double>(number));
-  }
+char printf_conversion::real_type() const {
+  return std::string_view{"aAeEfFgG"}.find(type) != std::string_view::npos ? type : 'g';
+}
+
+void printf_conversion::append_real(text_buffer& out, double number) const {
+  append_printed(out, *this, std::string(1, real_type()), number);
 }
 
 void printf_conversion::append_pointer(text_buffer& out, std::uint64_t address) const {
@@ -91,7 +89,7 @@ void printf_conversion::append_text(text_buffer& out, std::string_view text) con
   const std::string spaces(std::max(static_cast<std::size_t>(width), text.size()) - text.size(),
                            ' ');
   const std::string_view padding = spaces;
-  const bool left = flags.find('-') != std::string::npos;
+  const bool left = has_flag('-');
   out << (left ? text : padding) << (left ? padding : text);
 }
 

@@ -15,9 +15,14 @@ struct printf_conversion {
   void set_width(std::int64_t given);
   void set_precision(std::int64_t given);
 
+  [[nodiscard]] bool has_flag(char flag) const { return flags.find(flag) != std::string::npos; }
+
+  /// The type if it is one for real numbers, or else 'g'.
+  [[nodiscard]] char real_type() const;
+
   /// `size` is the argument's, in bytes.
   void append_integer(text_buffer& out, std::uint64_t bits, std::size_t size) const;
-  void append_real(text_buffer& out, long double number, bool is_long) const;
+  void append_real(text_buffer& out, double number) const;
   void append_pointer(text_buffer& out, std::uint64_t address) const;
   void append_text(text_buffer& out, std::string_view text) const;
 

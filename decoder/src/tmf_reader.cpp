@@ -192,6 +192,10 @@ class tmf_parser {
     format.flags_name = attribute(comment, "FLAGS");
     format.level = level_from(format.level_name);
     format.keywords = parse_number(attribute(comment, "KEYWORDS")).value_or(0);
+    // Windows' files name the flags, and do not say which bits they are.
+    for (const std::string_view flag : split(format.flags_name, "|"))
+      format.flags.push_back(
+          {std::string{flag}, format.keywords != 0 ? format.keywords : UINT64_MAX});
     if (const std::string edge = attribute(comment, "SCOPE"); !edge.empty())
       format.scope = edge == "enter" ? scope_edge::enter : scope_edge::leave;
 

@@ -138,7 +138,7 @@ void value_formatter::append_integer(const field_value& value) {
   } else if (is_hexadecimal(field)) {
     scalar_.hex(value.unsigned_bits());
     if (value.note != nullptr && !value.note->empty()) scalar_ << ' ' << *value.note;
-  } else if (model::is_signed(field.in) || field.out == out_type::signed_integer) {
+  } else if (model::is_signed(field) || field.out == out_type::signed_integer) {
     scalar_ << static_cast<std::int64_t>(value.bits());
   } else {
     scalar_ << value.bits();

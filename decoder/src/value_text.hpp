@@ -23,7 +23,7 @@ inline bool append_if_decimal(text_buffer& out, const field_value& value) {
   if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
       field.map || value.form != field_value::shape::scalar)
     return false;
-  model::is_signed(field.in) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
+  model::is_signed(field) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
   return true;
 }
 

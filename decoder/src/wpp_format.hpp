@@ -55,6 +55,7 @@ struct wpp_format {
   std::string flags_name{};
   std::uint8_t level = 0;
   std::uint64_t keywords = 0;
+  std::vector<model::named_value> flags{};  ///< Each with all of `keywords`, or with every bit.
   scope_edge scope = scope_edge::none;
 
   std::vector<piece> pieces{};

@@ -80,8 +80,8 @@ const event_schema& wpp_formats::make_schema(const key& wanted) {
             ? (format.by_evtrace ? "vlog" : format.file_line)
             : fmt::format("{}:{}", format.file.substr(format.file.find_last_of("/\\") + 1),
                           format.line);
-    for (const std::string_view flag : split(format.flags_name, "|"))
-      schema.shown.keywords.emplace_back(flag);
+    for (const model::named_value& flag : format.flags) schema.shown.keywords.push_back(flag.name);
+    schema.keywords = format.flags;
     schema.fields = format.fields;
     schema.maps = format.maps;
     schema.wpp = &format;

@@ -32,6 +32,7 @@ constexpr auto item_types = std::to_array<item_type>({
     {"Float", in_type::float32, wpp_display::real},
     {"Double", in_type::float64, wpp_display::real},
     {"LongDouble", in_type::binary, wpp_display::long_real, out_type::standard, 10},
+    {"QuadDouble", in_type::binary, wpp_display::long_real, out_type::standard, 16},
     {"String RString", in_type::ansi_string},
     {"WString RWString", in_type::unicode_string},
     {"PString", in_type::counted_ansi_string},

@@ -1,8 +1,11 @@
 #include "wpp_message.hpp"
+
 #include <fmt/ranges.h>
 
+#include <cstring>
 #include <system_error>
 
+#include "long_real_text.hpp"
 #include "printf_conversion.hpp"
 #include "wpp_format.hpp"
 
@@ -75,13 +78,9 @@ void append_number(text_buffer& out, printf_conversion conversion, const field_v
   conversion.append_integer(out, value.bits(), value.bytes.size());
 }
 
-long double real_of(const field_value& value) {
+double real_of(const field_value& value) {
   byte_reader bytes{value.bytes};
-  if (value.field->in == in_type::float32) return bytes.read<float>();
-  if (value.field->in == in_type::float64) return bytes.read<double>();
-  long double number = 0;
-  std::memcpy(&number, value.bytes.data(), value.bytes.size());
-  return number;
+  return value.field->in == in_type::float32 ? bytes.read<float>() : bytes.read<double>();
 }
 
 /// As in FormatMessage, each '*' takes an argument, and the value is the one after those.
@@ -105,9 +104,14 @@ void append_argument(text_buffer& out, const wpp_format::piece& piece, const dec
   const wpp_display display = format.arguments[index].display;
   if (display == wpp_display::number && conversion.type != 's') {
     append_number(out, conversion, value, format.by_evtrace);
-  } else if ((display == wpp_display::real && conversion.type != 's') ||
-             display == wpp_display::long_real) {
-    conversion.append_real(out, real_of(value), display == wpp_display::long_real);
+  } else if (display == wpp_display::real && conversion.type != 's') {
+    conversion.append_real(out, real_of(value));
+  } else if (display == wpp_display::long_real) {
+    append_long_real(out, conversion, value.bytes);
+  } else if (display == wpp_display::error_number && conversion.has_flag('#')) {
+    const auto number = static_cast<int>(value.bits());
+    const char* const name = ::strerrorname_np(number);
+    conversion.append_text(out, name != nullptr ? name : std::to_string(number));
   } else {
     conversion.append_text(out,
                            argument_text(value, format.arguments[index], *event.schema, values));

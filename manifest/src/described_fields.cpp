@@ -28,6 +28,8 @@ std::vector<described_field_reader::member> described_field_reader::read_members
   for (std::string_view name = bytes.counted_text(); !name.empty(); name = bytes.counted_text()) {
     field next{
         .name = std::string{name}, .in = bytes.read<in_type>(), .out = bytes.read<out_type>()};
+    next.has_sign = next.out == out_type::signed_integer;
+    if (next.has_sign) next.out = out_type::standard;
     const auto shape = bytes.read<detail::field_shape>();
     const auto count = bytes.read<std::uint16_t>();
     if (shape == detail::field_shape::fixed_array) next.count = {extent::source::fixed, count};

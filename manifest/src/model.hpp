@@ -44,6 +44,8 @@ struct field {
   extent length{};
   extent count{};
   std::vector<field> members{};
+  /// An enum whose values may be negative. A manifest allows a map only on an unsigned field.
+  bool has_sign = false;
   place at = 0;
 };
 

@@ -160,12 +160,15 @@ void payload_values::read(const std::vector<model::field>& fields, byte_view pay
 
 void append_mapped(std::string& to, const value_map& map, const field_value& value) {
   std::uint64_t bits = value.unsigned_bits();
+  const auto number = static_cast<std::int64_t>(value.bits());
+  const bool negative = is_signed(*value.field) && number < 0;
+  // A map holds 32 bits, and a log statement stores its enum in 64.
+  if (negative && number >= INT32_MIN && !map.bits) bits &= UINT32_MAX;
   const auto exact = std::ranges::lower_bound(map.entries, bits, {}, &named_value::value);
   if (exact != map.entries.end() && exact->value == bits && !exact->text().empty()) {
     to += exact->text();
   } else if (!map.bits || bits == 0) {
-    to += is_signed(value.field->in) ? std::to_string(static_cast<std::int64_t>(value.bits()))
-                                     : std::to_string(bits);
+    to += negative ? std::to_string(number) : std::to_string(bits);
   } else {
     for (const named_value& entry : map.entries) {
       if (entry.value == 0 || (bits & entry.value) != entry.value || entry.text().empty()) continue;

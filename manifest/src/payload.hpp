@@ -19,8 +19,8 @@ struct field_value {
   /// The bytes as an integer, sign-extended if its type is signed.
   [[nodiscard]] std::uint64_t bits() const {
     byte_reader reader{bytes};
-    const bool is_signed =
-        field->in == in_type::int8 || field->in == in_type::int16 || field->in == in_type::int32;
+    const bool is_signed = field->in == in_type::int8 || field->in == in_type::int16 ||
+                           field->in == in_type::int32 || field->has_sign;
     const auto widen = [is_signed]<class T>(T narrow) {
       return is_signed ? static_cast<std::uint64_t>(static_cast<std::make_signed_t<T>>(narrow))
                        : narrow;

@@ -16,10 +16,16 @@ using detail::statement_role;
 constexpr int first_insert = 10;
 
 // In the order of log_item.
-constexpr auto item_names = std::to_array<std::string_view>(
-    {"Long", "ULong", "LongLong", "ULongLong", "Double", "LongDouble", "PString", "PU32String",
-     "Ptr", "Guid", "IPAddr", "IPV6Addr", "Port", "ListByte(false,true)", "Errno", "HexDump",
-     "NamedValue", "NamedBits"});
+constexpr auto item_names = std::to_array<std::string_view>({"Long",       "ULong",
+                                                             "LongLong",   "ULongLong",
+                                                             "Double",     "LongDouble",
+                                                             "PString",    "PU32String",
+                                                             "Ptr",        "Guid",
+                                                             "IPAddr",     "IPV6Addr",
+                                                             "Port",       "ListByte(false,true)",
+                                                             "Errno",      "HexDump",
+                                                             "NamedValue", "NamedBits",
+                                                             "QuadDouble", "PWString"});
 
 constexpr std::array level_names{"NONE", "CRITICAL", "ERROR", "WARNING", "INFORMATION", "VERBOSE"};
 
@@ -32,10 +38,10 @@ std::vector<statement_item> read_items(byte_reader& bytes) {
   std::vector<statement_item> items(bytes.read<std::uint8_t>());
   for (auto& [kind, text] : items) {
     kind = bytes.read<log_item>();
-    if (kind > log_item::named_bits) bytes.fail();
+    if (static_cast<std::size_t>(kind) >= item_names.size()) bytes.fail();
     if (bytes.failed()) break;
     text = item_names[static_cast<std::size_t>(kind)];
-    if (kind < log_item::named_value) continue;
+    if (kind != log_item::named_value && kind != log_item::named_bits) continue;
     bytes.counted_text();
     text += '(';
     for (auto left = bytes.read<std::uint16_t>(); left > 0 && !bytes.failed(); --left) {
@@ -55,14 +61,26 @@ void append_literal(std::string& to, std::string_view text) {
   }
 }
 
+std::string size_text(detail::conversion::size size) {
+  return size.value == detail::conversion::star ? "*" : std::to_string(size.value);
+}
+
 /// printf's conversion as it stands between '!'s: the length now follows from the item.
 std::string conversion_text(const detail::conversion& found, log_item item) {
-  if (found.begin[1] == '!') return "s";
-  std::string text{found.begin + 1, found.end - 1};
-  const bool wide_character = found.end[-1] == 'c' && text.ends_with('l');
-  std::erase_if(
-      text, [](char c) { return std::string_view{"ljztLq"}.find(c) != std::string_view::npos; });
-  if ((item == log_item::int64 || item == log_item::uint64) && !text.ends_with('h')) text += "I64";
+  if (found.is_named()) return "s";
+  std::string text{found.flags, found.flags_end};
+  std::erase(text, 'I');  // The locale's digits, and the reader has none.
+  if (found.width.value != detail::conversion::absent) text += size_text(found.width);
+  if (found.precision.value != detail::conversion::absent) text += "." + size_text(found.precision);
+  const std::string_view length{found.length, found.end - 1};
+  if (length == "hh" || length == "w8" || length == "wf8") {
+    text += "hh";
+  } else if (length == "h" || length == "w16") {
+    text += "h";
+  } else if (item == log_item::int64 || item == log_item::uint64) {
+    text += "I64";
+  }
+  const bool wide_character = found.end[-1] == 'c' && length.ends_with('l');
   const bool is_text =
       found.kind == conversion_kind::text || found.kind == conversion_kind::errno_of_call;
   return text + (is_text ? 's' : wide_character ? 'C' : found.end[-1]);
@@ -81,13 +99,13 @@ std::string tmf_message(const std::string& format, const std::vector<statement_i
     } else if (found.kind == conversion_kind::place) {
       std::transform(found.begin, found.end, std::back_inserter(message), detail::to_upper);
     } else {
-      const bool is_errno = found.kind == conversion_kind::errno_of_call;
-      const std::size_t first = is_errno ? items.size() - 1 : next_item;
-      const std::size_t value = first + (found.star_width ? 1 : 0) +
-                                (found.precision == detail::conversion::star ? 1 : 0);
-      if (first >= items.size() || value >= items.size() || found.end - found.begin < 2)
+      const bool is_last = found.kind == conversion_kind::errno_of_call && !found.has_star();
+      const std::size_t first = is_last ? items.size() - 1 : next_item;
+      const std::size_t value = first + (found.width.value == detail::conversion::star ? 1 : 0) +
+                                (found.precision.value == detail::conversion::star ? 1 : 0);
+      if (first >= items.size() || value >= items.size() || found.kind == conversion_kind::unknown)
         fail("a log statement's schema is damaged");
-      if (!is_errno) next_item = value + 1;
+      if (!is_last) next_item = value + 1;
       message +=
           fmt::format("%{}!{}!", first_insert + first, conversion_text(found, items[value].kind));
     }

@@ -47,6 +47,7 @@ void read_types(const xml_element& element, const index_of_name& maps, field& ta
     if (!known)
       element.found->error(element.at(), "'{}' has the unknown outType '{}'", target.name, out);
   }
+  target.has_sign = element.node.attribute(sign_attribute).as_bool() && is_integer(target.in);
   if (const std::string map = element.text("map"); maps.contains(map)) {
     target.map = maps.at(map);
   } else if (!map.empty()) {

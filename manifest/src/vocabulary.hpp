@@ -29,6 +29,11 @@ constexpr bool is_signed(in_type type) {
          type == in_type::int64;
 }
 
+inline bool is_signed(const field& number) { return is_signed(number.in) || number.has_sign; }
+
+/// evtrace's own attribute of a <data>, for field::has_sign.
+inline constexpr const char* sign_attribute = "evtrace:signed";
+
 constexpr bool is_wide_text(in_type type) {
   return type == in_type::unicode_string || type == in_type::counted_unicode_string;
 }

@@ -5,6 +5,7 @@
 
 #include "fail.hpp"
 #include "files.hpp"
+#include "message_parameters.hpp"
 #include "resolve.hpp"
 #include "template_reader.hpp"
 
@@ -17,10 +18,33 @@ using string_table = std::unordered_map<std::string, std::string>;
 constexpr std::size_t most_message_bytes = 128 << 20;
 constexpr std::size_t longest_name = 4096;
 
+/// The id in "$(string.id)".
+std::optional<std::string> string_id(const std::string& reference) {
+  constexpr std::string_view opening = "$(string.";
+  if (!equal_ignoring_case(reference.substr(0, opening.size()), opening) ||
+      !reference.ends_with(')'))
+    return std::nullopt;
+  return reference.substr(opening.size(), reference.size() - opening.size() - 1);
+}
+
+/// EventSource and evtrace double each percent sign of their users' texts, and know no parameters.
+/// Their manifests are told by the names of the strings and the repeated namespace.
+bool is_generated(const xml_element& event) {
+  return event.text("message").starts_with("$(string.event_") &&
+         !event.node.parent().parent().parent().attribute("xmlns").empty();
+}
+
 class provider_reader {
  public:
-  provider_reader(const manifest& file, const string_table& strings)
-      : file_{file}, strings_{strings} {}
+  provider_reader(const manifest& file, const string_table& strings,
+                  const std::vector<xml_element>& parameters)
+      : file_{file}, strings_{strings} {
+    for (const xml_element& entry : parameters) {
+      const auto number = parse_number(entry.text("value"));
+      const auto text = strings.find(string_id(entry.text("message")).value_or(""));
+      if (number && text != strings.end()) parameters_.emplace(*number, text->second);
+    }
+  }
 
   provider read(const xml_element& element) {
     longest_label_ = 0;
@@ -61,19 +85,24 @@ class provider_reader {
  private:
   std::string message_of(const xml_element& element) {
     const std::string reference = element.text("message");
-    constexpr std::string_view opening = "$(string.";
-    if (!equal_ignoring_case(reference.substr(0, opening.size()), opening) ||
-        !reference.ends_with(')')) {
-      return reference.starts_with("$(") ? "" : reference;
-    }
-    const std::string id = reference.substr(opening.size(), reference.size() - opening.size() - 1);
-    const auto text = strings_.find(id);
+    const std::optional<std::string> id = string_id(reference);
+    if (!id) return reference.starts_with("$(") ? "" : reference;
+    const auto text = strings_.find(*id);
     if (text == strings_.end()) {
-      element.found->error(element.at(), "the string '{}' is not in the string table", id);
+      element.found->error(element.at(), "the string '{}' is not in the string table", *id);
       return {};
     }
     count_copy(element, text->second.size());
     return text->second;
+  }
+
+  std::string event_message_of(const xml_element& event) {
+    std::string message = message_of(event);
+    if (message.find("%%") == std::string::npos || (parameters_.empty() && is_generated(event)))
+      return message;
+    message = insert_parameters(message, parameters_, most_message_bytes);
+    count_copy(event, message.size());
+    return message;
   }
 
   void count_copy(const xml_element& element, std::size_t bytes) {
@@ -158,7 +187,7 @@ class provider_reader {
                                 .version = static_cast<std::uint8_t>(*version)},
                  .symbol = element.text("symbol"),
                  .name = element.text("name"),
-                 .message = message_of(element),
+                 .message = event_message_of(element),
                  .references = {element.text("level"), element.text("task"), element.text("opcode"),
                                 element.text("channel")},
                  .logged = !element.node.attribute("notLogged").as_bool(),
@@ -180,6 +209,7 @@ class provider_reader {
 
   const manifest& file_;
   const string_table& strings_;
+  parameter_table parameters_;
   std::size_t message_bytes_ = 0;
   std::size_t longest_label_ = 0;  ///< Of the current provider.
 };
@@ -194,12 +224,15 @@ struct landmarks : pugi::xml_tree_walker {
     if (element.is("provider") && xml_element{node.parent(), found}.is("events"))
       providers.push_back(element);
     if (element.is("resources")) resources.push_back(element);
+    if (element.is("message") && xml_element{node.parent(), found}.is("messageTable"))
+      parameters.push_back(element);
     return true;
   }
 
   findings* found;
   std::vector<xml_element> providers;
   std::vector<xml_element> resources;
+  std::vector<xml_element> parameters;
 };
 
 /// English where there is a choice, and any other culture for what it lacks.
@@ -257,7 +290,7 @@ manifest parse_manifest(std::string_view bytes, std::string origin) {
         result.locate(0));
   }
   const string_table strings = read_strings(elements.resources);
-  provider_reader reader{result, strings};
+  provider_reader reader{result, strings, elements.parameters};
   for (const xml_element& element : elements.providers) {
     result.providers.push_back(reader.read(element));
     resolve(result.providers.back(), result.found);

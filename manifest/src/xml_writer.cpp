@@ -25,6 +25,14 @@ pugi::xml_node add_element(pugi::xml_node parent, const char* name,
   return element;
 }
 
+/// Microsoft's schema allows attributes of other namespaces.
+void add_sign(pugi::xml_node data) {
+  data.append_attribute(sign_attribute) = true;
+  pugi::xml_node instrumentation = data.root().first_child().first_child();
+  if (!instrumentation.attribute("xmlns:evtrace"))
+    instrumentation.append_attribute("xmlns:evtrace") = "urn:evtrace";
+}
+
 std::string extent_text(const extent& size) {
   return size.from == extent::source::fixed ? std::to_string(size.index) : size.name;
 }
@@ -153,6 +161,7 @@ class manifest_writer {
                        {"map", entry.map ? owner.maps[*entry.map].name : ""},
                        {"length", extent_text(entry.length)},
                        {"count", extent_text(entry.count)}});
+      if (entry.has_sign) add_sign(element);
       add_fields(element, owner, entry.members);
     }
   }

@@ -11,7 +11,7 @@ guid current_activity() noexcept {
 }
 
 guid new_activity_id() noexcept {
-  const detail::sys::errno_keeper keeper;
+  const detail::sys::host_guard guard;
   const detail::process_block* const process = detail::find_process_block();
   if (process == nullptr) return {};
   detail::process_state& state = *process->state;

@@ -46,6 +46,7 @@ bool take_requests(const process_block& process, capture_hook& hook) {
 }
 
 capture_hook* begin_next_due(const process_block& process) {
+  const unchecked_scope unchecked;
   const list_lock lock{*process.state};
   capture_hook* hook = process.capture_hooks;
   while (hook != nullptr && !take_requests(process, *hook)) hook = hook->next;
@@ -104,6 +105,7 @@ capture_thread::capture_thread() noexcept {
     }
     return nullptr;
   };
+  const detail::unchecked_scope unchecked;
   const detail::sys::signal_blocker inherited_by_the_thread;
   if (::pthread_create(&thread_, nullptr, body, this) == 0) process_ = detail::sys::process_id();
 }

@@ -36,22 +36,12 @@ bool matches_pattern(std::string_view pattern, std::string_view name) noexcept {
   return pattern.find_first_not_of('*', in_pattern) == std::string_view::npos;
 }
 
-bool filter_rule::names(const provider_identity& candidate) const noexcept {
-  if (pattern[0] == '\0') return provider == candidate.id;
-  return matches_pattern(padded_text(pattern), candidate.name);
+bool filter_rule::names(const guid& id, std::string_view name) const noexcept {
+  return pattern[0] == '\0' ? provider == id : matches_pattern(padded_text(pattern), name);
 }
 
-bool filter_rule::enables(const provider_identity& owner, const site& event) const noexcept {
-  if (level != 0 && static_cast<std::uint8_t>(event.level) > level) return false;
-  if (event_id_count != 0 &&
-      listed(event_ids, event_id_count, event.id) == (exclude_event_ids != 0)) {
-    return false;
-  }
-  if (event.keywords == 0) return true;
-  std::string_view wanted = padded_text(keyword_names);
-  std::uint64_t any = any_keywords == 0 && wanted.empty() ? UINT64_MAX : any_keywords;
-  while (!wanted.empty()) any |= owner.keyword_mask(take_item(wanted));
-  return (event.keywords & any) != 0 && (event.keywords & all_keywords) == all_keywords;
+bool filter_rule::admits_id(std::uint16_t id) const noexcept {
+  return event_id_count == 0 || listed(event_ids, event_id_count, id) != (exclude_event_ids != 0);
 }
 
 bool filter_head::admits(std::uint32_t process_id) const noexcept {

@@ -30,12 +30,30 @@ struct filter_rule {
   std::uint8_t level = 0;
   rule_kind kind = rule_kind::enable;
 
-  [[nodiscard]] bool names(const provider_identity& candidate) const noexcept;
+  [[nodiscard]] bool names(const guid& id, std::string_view name) const noexcept;
+
+  /// The keywords of which an event needs one. `owner.keyword_mask(name)` gives a name's bits.
+  template <class Provider>
+  [[nodiscard]] std::uint64_t wanted_keywords(const Provider& owner) const {
+    std::string_view wanted = padded_text(keyword_names);
+    std::uint64_t any = any_keywords == 0 && wanted.empty() ? UINT64_MAX : any_keywords;
+    while (!wanted.empty()) any |= owner.keyword_mask(take_item(wanted));
+    return any;
+  }
 
   [[nodiscard]] bool adds_stack() const noexcept { return kind == rule_kind::add_stack; }
 
-  /// ETW's rule for level and keywords, and the list of ids.
-  [[nodiscard]] bool enables(const provider_identity& owner, const site& event) const noexcept;
+  /// ETW's rule for level and keywords, and the list of ids: the one rule, for recording and for
+  /// decoding.
+  template <class Provider>
+  [[nodiscard]] bool enables(const Provider& owner, std::uint16_t id, std::uint8_t event_level,
+                             std::uint64_t keywords) const {
+    if ((level != 0 && event_level > level) || !admits_id(id)) return false;
+    return keywords == 0 ||
+           ((keywords & wanted_keywords(owner)) != 0 && (keywords & all_keywords) == all_keywords);
+  }
+
+  [[nodiscard]] bool admits_id(std::uint16_t id) const noexcept;
 };
 
 struct filter_head {

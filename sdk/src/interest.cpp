@@ -66,8 +66,9 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
   bool stack = false;
   for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
     const filter_rule rule = filter.rules[i].load();
-    if (!rule.names(owner)) continue;
-    const bool enabled = rule.enables(owner, where);
+    if (!rule.names(owner.id, owner.name)) continue;
+    const bool enabled =
+        rule.enables(owner, where.id, static_cast<std::uint8_t>(where.level), where.keywords);
     const interest own = enabled ? interest::event : interest::provider_only;
     if (rule.kind == rule_kind::disable) return interest::none;
     if (rule.kind == rule_kind::add_stack) stack = stack || enabled;
@@ -75,9 +76,8 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
     if (rule.kind == rule_kind::enable_alone) alone = own;
   }
   found = alone.value_or(found);
-  return found == interest::event && stack && where.statement == nullptr
-             ? interest::event_with_stack
-             : found;
+  return found == interest::event && stack && where.is_typed_event() ? interest::event_with_stack
+                                                                     : found;
 }
 
 }  // namespace

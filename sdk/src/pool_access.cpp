@@ -69,7 +69,13 @@ bool try_claim_chunk(const pool_view& pool, lane& way) {
 
 bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
   pool_front& front = pool.front();
-  const std::uint64_t hash = byte_reader{schema}.read<schema_header>().hash;
+  const auto header = byte_reader{schema}.read<schema_header>();
+  // A stripped statement has the hash of the whole one, and must not take its entry.
+  const bool is_statement =
+      header.kind == schema_kind::statement || header.kind == schema_kind::stripped_statement;
+  const std::uint64_t hash =
+      is_statement ? combine_hash(header.hash, static_cast<std::uint64_t>(header.kind))
+                   : header.hash;
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
     schema_entry& entry = front.schema_index[(hash + probe) % schema_index_size];
     std::uint64_t found = entry.hash.load();

@@ -20,6 +20,7 @@ control_file* join_control_file(const folder_path& path) {
 
 /// Threads that race here each connect, and all but one undo it: nobody waits.
 connection* connect(process_block& process) {
+  const unchecked_scope unchecked;
   std::byte* const memory = sys::map(sizeof(connection), sys::on_fork::keep);
   if (memory == nullptr) return nullptr;
   auto* const mine = new (memory) connection{};

@@ -83,6 +83,10 @@ process_block* find_process_block() noexcept;
 /// Gives the calling thread its state, perhaps that of a thread that has ended. Null on failure.
 thread_state* this_thread() noexcept;
 
+/// What this binary knows of the calling thread, so that it need not search. Null at first.
+thread_state* remembered_thread() noexcept;
+void remember_thread(thread_state& thread) noexcept;
+
 /// Sends each lane's next write down the slow path, which states context, so the fast one need not
 /// look for it.
 void leave_fast_path(thread_state& thread) noexcept;

@@ -50,7 +50,7 @@ process_block* make_process_block() {
 // The search takes the loader's lock, so it is done at load time and not at the first write. The
 // loader also runs one constructor at a time, so two copies cannot both make a block.
 [[gnu::constructor(101)]] void find_process_block_at_load() {
-  const sys::errno_keeper keeper;
+  const sys::host_guard guard;
   find_process_block();
 }
 

@@ -7,7 +7,7 @@
 namespace evtrace::inline v1::detail {
 
 session_set refresh(site& where, purpose why) noexcept {
-  const sys::errno_keeper keeper;
+  const sys::host_guard guard;
   const process_block* const process = this_process();
   if (process == nullptr) return 0;
   // Read first: a change made during the evaluation then leaves the verdict out of date.

@@ -77,6 +77,7 @@ std::byte* map(std::size_t size, on_fork child_gets, int file) noexcept {
     unmap(address, size);
     return nullptr;
   }
+  exempt_from_race_reports(address, size);
   return static_cast<std::byte*>(address);
 }
 

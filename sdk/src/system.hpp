@@ -10,6 +10,8 @@
 #include <span>
 #include <utility>
 
+#include "sanitizers.hpp"
+
 // The system calls of a traced program. All are safe in a signal handler, and none is a
 // cancellation point: a thread cancelled inside a noexcept write would end the program.
 namespace evtrace::inline v1::detail::sys {
@@ -40,6 +42,12 @@ class errno_keeper {
 
  private:
   int saved_ = errno;
+};
+
+/// Opens each way in from the host, and leaves the host as it was.
+struct host_guard {
+  errno_keeper keeper;
+  unchecked_scope unchecked;
 };
 
 /// Blocks signals in this thread, and in the threads that it starts meanwhile.

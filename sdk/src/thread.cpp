@@ -2,13 +2,12 @@
 // allocates. A new thread takes over the state of one that has ended instead.
 
 #include <algorithm>
+#include <evtrace/detail/own_lane.hpp>
 
 #include "process.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
-
-constinit thread_state detached{};
 
 constexpr int probes_for_ended_thread = 4;
 
@@ -32,7 +31,7 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
 }
 
 // ThreadSanitizer cannot see that the kernel has ordered a thread's end before its successor.
-#if defined(__SANITIZE_THREAD__) || defined(EVTRACE_THREAD_SANITIZER)
+#ifdef EVTRACE_THREAD_SANITIZER
 constexpr bool reuse_ended_threads = false;
 #else
 constexpr bool reuse_ended_threads = true;
@@ -81,9 +80,6 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
 
 }  // namespace
 
-__thread thread_state* current_thread = &detached;
-__thread lane* usual_lane = detached.lanes[0].data();
-
 void leave_fast_path(thread_state& thread) noexcept {
   for (session_set rest = thread.lanes_in_use; rest != 0; rest &= rest - 1) {
     thread.lanes[0][static_cast<std::size_t>(std::countr_zero(rest))].limit = 0;
@@ -91,15 +87,15 @@ void leave_fast_path(thread_state& thread) noexcept {
 }
 
 thread_state* this_thread() noexcept {
-  if (current_thread->owner == thread_pointer()) return current_thread;
-  const sys::errno_keeper keeper;
+  if (thread_state* const known = remembered_thread()) return known;
+  const sys::host_guard guard;
   const sys::signal_blocker no_handler_may_write_meanwhile;
   const process_block* const process = this_process();
   if (process == nullptr) return nullptr;
   const std::uint32_t thread_id = sys::thread_id();
   thread_state* thread = find_or_take(*process->state, thread_id);
   if (thread == nullptr) thread = add_thread(*process->state, thread_id);
-  if (thread != nullptr) current_thread = thread;
+  if (thread != nullptr) remember_thread(*thread);
   return thread;
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bitset>
 #include <cstdio>
 #include <evtrace/log.hpp>
 #include <memory>
@@ -6,6 +8,43 @@
 #include "system.hpp"
 
 namespace evtrace::inline v1::detail {
+namespace {
+
+bool takes(conversion_kind kind, const conversion& whole, printf_type given) {
+  const std::string_view length{whole.length, whole.end};
+  switch (kind) {
+    case conversion_kind::integer: return given == printf_type::integer;
+    case conversion_kind::real:
+      return given ==
+             (length.starts_with("ll") || length.find_first_of("Lq") != std::string_view::npos
+                  ? printf_type::long_real
+                  : printf_type::real);
+    case conversion_kind::text:
+      return length == "s" ? given == printf_type::text
+                           : (length == "ls" || length == "S") && given == printf_type::wide_text;
+    default: return given != printf_type::real && given != printf_type::long_real;
+  }
+}
+
+/// Whether vsnprintf would read each argument as what it is.
+bool fits(const char* format, std::span<const printf_type> types) {
+  bool fitting = types.size() <= most_statement_fields;
+  std::bitset<most_statement_fields> used;
+  std::size_t highest = 0;
+  const format_fault fault =
+      for_each_field(format, [&](const field_plan& field, const conversion& whole) {
+        if (field.kind == conversion_kind::errno_of_call) return;
+        const auto index = static_cast<std::size_t>(field.argument);
+        // C23's w32 is newer than some C libraries, which would pass over its argument.
+        fitting = fitting && index < types.size() && !whole.is_named() && *whole.length != 'w' &&
+                  takes(field.kind, whole, types[index]);
+        if (fitting) used[index] = true;
+        highest = std::max(highest, index + 1);
+      });
+  return fault == format_fault::none && fitting && used.count() == highest;
+}
+
+}  // namespace
 
 void write_formatted(site& where, const char* format, va_list arguments) noexcept {
   const sys::errno_keeper keeper;
@@ -33,6 +72,22 @@ void write_formatted(site& where, const char* format, va_list arguments) noexcep
   if (spare)
     text = {spare->data(), std::min(static_cast<std::size_t>(print(*spare)), spare->size() - 1)};
   write_payload(where, nullptr, encode<string_form::counted>(text));
+}
+
+void write_checked(site& where, const printf_type* types, std::size_t count, const char* format,
+                   ...) noexcept {
+  if (format == nullptr || !fits(format, {types, count})) {
+    write_payload(where, nullptr,
+                  encode<string_form::counted>(terminated_text<char>(format, SIZE_MAX)));
+    return;
+  }
+  va_list arguments;
+  va_start(arguments, format);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+  write_formatted(where, format, arguments);
+#pragma GCC diagnostic pop
+  va_end(arguments);
 }
 
 }  // namespace evtrace::inline v1::detail

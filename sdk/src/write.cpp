@@ -154,7 +154,7 @@ std::uintptr_t note_code_address(std::uintptr_t address) noexcept {
 
 lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
                    const guid* related_activity) noexcept {
-  const sys::errno_keeper keeper;
+  const sys::host_guard guard;
   const process_block* const process = this_process();
   session_slot* const session = process != nullptr ? process->slot(slot).slot : nullptr;
   const std::uint64_t session_id = session != nullptr ? session->id.load() : 0;

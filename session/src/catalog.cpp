@@ -27,6 +27,12 @@ const event_type* catalog::look_up(std::uint64_t key) {
   return found != types_.end() ? &found->second : nullptr;
 }
 
+void catalog::begin_round() {
+  may_reload_ = true;
+  // A build that has the text of a stripped statement brings no new key to say so.
+  if (!without_text_.empty() && pool_.header().schema_bytes_used != bytes_read_) reload();
+}
+
 void catalog::reload() {
   const detail::pool_front& front = pool_.front();
   for (std::size_t index = 0; index < front.schema_index.size(); ++index) {
@@ -37,9 +43,10 @@ void catalog::reload() {
     const std::size_t first = (entry.offset_plus_one.load() - 1U) / 8;
     const std::size_t words = (size + 7) / 8;
     // Honest entries do not overlap, so together they are no larger than the area.
-    if (first + words > front.schema_words.size() || bytes_read_ + size > detail::schema_bytes_size)
+    if (first + words > front.schema_words.size() ||
+        bytes_read_ + words * 8 > detail::schema_bytes_size)
       continue;
-    bytes_read_ += size;
+    bytes_read_ += words * 8;
     std::vector<std::byte> bytes(words * 8);
     for (std::size_t i = 0; i < words; ++i) {
       const std::uint64_t word = front.schema_words[first + i].load(std::memory_order_relaxed);
@@ -106,9 +113,18 @@ void catalog::add_statement(const model::schema_view& view) {
       view.sections.empty()
           ? ""
           : model::tmf_text_of(view, providers_.at(model::provider_hash_of(view))->bytes);
-  const known_schema& schema = schemas_.emplace_back(
-      known_schema{.hash = view.header.hash, .text = text, .is_statement = true});
-  const std::uint64_t key = detail::type_key(schema.hash, 0, 0);
+  const std::uint64_t hash = view.header.hash;
+  const std::uint64_t key = detail::type_key(hash, 0, 0);
+  if (types_.contains(key)) {
+    if (text.empty() || !without_text_.contains(hash)) return;
+    known_schema& stripped = *without_text_.extract(hash).mapped();
+    stripped.text = text;
+    stripped.defined_in_segment = 0;
+    return;
+  }
+  known_schema& schema =
+      schemas_.emplace_back(known_schema{.hash = hash, .text = text, .is_statement = true});
+  if (text.empty()) without_text_.emplace(hash, &schema);
   types_.emplace(
       key, event_type{key, &schema, nullptr, {.provider = model::message_id_of(schema.hash)}});
 }

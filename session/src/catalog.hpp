@@ -49,7 +49,7 @@ class catalog {
   const known_module* find_module(std::uint64_t hash);
 
   /// Allows one more look at the pool. One a round is enough, as a schema precedes its events.
-  void begin_round() { may_reload_ = true; }
+  void begin_round();
   void reload();
 
   [[nodiscard]] const std::deque<known_schema>& schemas() const { return schemas_; }
@@ -64,6 +64,8 @@ class catalog {
   std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
   std::size_t bytes_read_ = 0;
   bool may_reload_ = true;
+  std::unordered_map<std::uint64_t, known_schema*>
+      without_text_;  ///< Stripped statements, by hash.
   std::deque<known_schema> schemas_;
   std::unordered_map<std::uint64_t, known_module> modules_;
   std::unordered_map<std::uint64_t, const known_schema*> providers_;

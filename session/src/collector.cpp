@@ -8,9 +8,6 @@ namespace {
 
 constexpr std::uint64_t dead_writer_period_ns = 100'000'000;
 
-/// More than processors' counters differ by. Ticks later than this beyond now were scribbled on.
-constexpr std::uint64_t credible_skew = 1 << 20;
-
 constexpr auto is_later = [](const auto& a, const auto& b) { return a.ticks > b.ticks; };
 
 checkpoint starting_point(const pool& shared, const sink& output) {
@@ -80,7 +77,7 @@ void collector::run_round(bool last) {
     next_search_for_dead_ = clock_.latest().nanoseconds + dead_writer_period_ns;
   }
   std::span<tracked_chunk* const> in_use = chunks_.scan();
-  latest_credible_ticks_ = clock_.ticks_now() + credible_skew;
+  clock_.bound_writers();
   types_.begin_round();
 
   heap_.clear();
@@ -113,8 +110,7 @@ bool collector::find_event(queue& source) {
   for (; !source.chunks.empty(); source.chunks = source.chunks.subspan(1)) {
     tracked_chunk& chunk = *source.chunks.front();
     if (chunk.reader.peek(types_)) [[likely]] {
-      source.ticks =
-          chunk.reader.event.ticks <= latest_credible_ticks_ ? chunk.reader.event.ticks : 0;
+      source.ticks = clock_.ticks_of(chunk.reader.event.ticks);
       return true;
     }
     progress_.lost[index_of(loss_cause::damaged)] += chunk.reader.write_off_damage();
@@ -153,13 +149,14 @@ void collector::mark_writers_losses(std::uint64_t limit) {
   for (const loss_cause cause :
        {loss_cause::pool_full, loss_cause::too_large, loss_cause::nested_too_deep}) {
     if (lost(cause) == progress_.marked[index_of(cause)]) continue;
-    beginnings.emplace_back(pool_.header().lost[index_of(cause)].first_ticks.exchange(0), cause);
+    beginnings.emplace_back(
+        clock_.ticks_of(pool_.header().lost[index_of(cause)].first_ticks.exchange(0)), cause);
   }
   std::ranges::sort(beginnings);
   for (const auto& [ticks, cause] : beginnings) {
     merge_until(std::min(ticks, limit));
     mark_loss(cause, clock_.nanoseconds(ticks),
-              clock_.nanoseconds(pool_.header().lost[index_of(cause)].last_ticks));
+              clock_.nanoseconds(clock_.ticks_of(pool_.header().lost[index_of(cause)].last_ticks)));
   }
 }
 

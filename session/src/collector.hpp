@@ -70,7 +70,6 @@ class collector final : encoder::owner {
   chunk_table chunks_{pool_};
   encoder encoder_{sink_, open_, *this, pool_.description().settings.self_describing};
   std::vector<queue> heap_;
-  std::uint64_t latest_credible_ticks_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;
   std::uint64_t period_end_ = 0;  ///< When the next file is due; 0 before the first event.

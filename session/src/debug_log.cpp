@@ -2,6 +2,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "sanitizers.hpp"
+
 namespace evtrace::inline v1 {
 namespace {
 
@@ -44,6 +46,7 @@ std::string start_debug_log() {
 }  // namespace
 
 std::string open_debug_log() {
+  const detail::unchecked_scope unchecked;
   static const std::string& path = *new std::string{start_debug_log()};
   return path;
 }

@@ -1,5 +1,7 @@
 #include "recovery.hpp"
 
+#include <evtrace/detail/clock.hpp>
+
 #include "collector.hpp"
 #include "fail.hpp"
 #include "file_names.hpp"
@@ -13,6 +15,9 @@ recovery_result recover(const registry& table, const listed_session& dead,
   const pool& shared = dead.shared;
   if (!shared.try_lock(detail::collector_lock_byte))
     fail("the trace session '{}' is running; stop it instead", shared.name());
+  if (shared.view().settings.cycle_counter != 0 && !detail::reads_cycle_counter && !options.discard)
+    fail("the trace session '{}' counts x86-64 cycles; recover it with an evtrace for x86-64",
+         shared.name());
   collector_area& area = shared.area();
   if (dead.slot) {
     const std::uint64_t unattached = table.slot(*dead.slot).slot->not_attached.exchange(0);

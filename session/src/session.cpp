@@ -66,10 +66,12 @@ class session::state {
   }
 
   void flush() {
+    const detail::unchecked_scope unchecked;
     if (const auto running = recording()) running->flush();
   }
 
   void stop() {
+    const detail::unchecked_scope unchecked;
     const auto running = recording();
     if (!running) return;
     running->stop();
@@ -80,6 +82,7 @@ class session::state {
   }
 
   session_report report() {
+    const detail::unchecked_scope unchecked;
     const std::scoped_lock lock{mutex_};
     session_report result = recording_ ? recording_->report() : final_report_;
     if (result.error.empty()) result.error = failure_;
@@ -110,6 +113,7 @@ class session::state {
   template <class Step>
   void attempt(Step step) {
     try {
+      const detail::unchecked_scope unchecked;
       step();
     } catch (const std::exception& cause) {
       {
@@ -131,6 +135,7 @@ class session::state {
 
 void session::ender::operator()(state* ending) const noexcept {
   if (state::usable(ending) == nullptr) return;
+  const detail::unchecked_scope unchecked;
   // As when on_error calls exit(): the collector cannot join itself, so the state is left to it.
   if (ending->collector_is_calling()) return ending->stop();
   ending->stop_and_tell_losses();

@@ -7,6 +7,8 @@
 namespace evtrace::inline v1::collect {
 
 bool kernel_trusts_cycle_counter() {
+  // An emulator shows the clock source of the machine beneath it.
+  if (!detail::reads_cycle_counter) return false;
   std::array<char, 32> source{};
   const std::size_t size =
       sys::read_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", source);
@@ -49,6 +51,24 @@ clock_point tick_clock::read() const {
     best_gap = std::min(gap, best_gap);
   }
   return best;
+}
+
+void tick_clock::bound_writers() {
+  // More than processors' counters differ by. A time later than this was scribbled on.
+  constexpr std::uint64_t credible_skew = 1 << 20;
+  bound_ = {ticks_now() + credible_skew, detail::boot_time()};
+}
+
+// A program for another processor, under an emulator, has no cycle counter to read and gives the
+// boot time. To take a very late event for such a one does no harm: either way it is given a time
+// in this round, when it was still inside its write.
+std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {
+  if (written < from_.nanoseconds || written > bound_.nanoseconds)
+    return written < from_.ticks ? written : 0;
+  if (written >= to_.nanoseconds) return to_.ticks + (written - to_.nanoseconds);
+  if (slope_ == 0) return from_.ticks;
+  return from_.ticks +
+         static_cast<std::uint64_t>((wide{written - from_.nanoseconds} << slope_bits) / slope_);
 }
 
 void tick_clock::advance() {

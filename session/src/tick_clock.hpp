@@ -22,7 +22,16 @@ class tick_clock {
 
   [[nodiscard]] const clock_point& previous() const { return from_; }
   [[nodiscard]] const clock_point& latest() const { return to_; }
-  [[nodiscard]] std::uint64_t ticks_now() const;
+
+  /// Notes how late a writer's time can be. To be called after the chunks have been scanned.
+  void bound_writers();
+
+  /// A writer's time in this clock's ticks, or 0 if it is not credible.
+  [[nodiscard]] std::uint64_t ticks_of(std::uint64_t written) const {
+    if (written >= from_.ticks && written <= bound_.ticks) [[likely]]
+      return written;
+    return ticks_of_stray(written);
+  }
 
   /// Ticks outside the two readings give the nearer one.
   [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
@@ -36,11 +45,14 @@ class tick_clock {
   __extension__ using wide = unsigned __int128;
   static constexpr int slope_bits = 48;
 
+  [[nodiscard]] std::uint64_t ticks_now() const;
   [[nodiscard]] clock_point read() const;
+  [[nodiscard]] std::uint64_t ticks_of_stray(std::uint64_t written) const;
 
   bool cycle_counter_;
   clock_point from_;
   clock_point to_;
+  clock_point bound_;
   std::uint64_t slope_ = 0;
 };
 

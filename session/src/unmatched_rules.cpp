@@ -32,7 +32,8 @@ std::vector<std::string> unmatched_rules(const pool& shared, const session_filte
     std::vector<detail::provider_identity> named;
     for (const known_schema& schema : seen.schemas()) {
       if (schema.is_statement) continue;
-      if (const detail::provider_identity candidate{schema.bytes}; rule.names(candidate))
+      if (const detail::provider_identity candidate{schema.bytes};
+          rule.names(candidate.id, candidate.name))
         named.push_back(candidate);
     }
     if (named.empty()) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <chrono>
 #include <concepts>
+#include <evtrace/detail/library_abi.hpp>
 #include <evtrace/error.hpp>
 #include <evtrace/event_info.hpp>
 #include <evtrace/guid.hpp>
@@ -68,7 +71,7 @@ class event_field {
   }
 
   /// An array's elements or a struct's members.
-  [[nodiscard]] std::vector<event_field> children() const;
+  EVTRACE_DETAIL_PASSES_VECTORS [[nodiscard]] std::vector<event_field> children() const;
 
   /// Throws if the struct has no such member.
   [[nodiscard]] event_field operator[](std::string_view member) const;
@@ -82,7 +85,7 @@ class event_field {
   [[nodiscard]] std::uint64_t bits() const;
   [[nodiscard]] std::uint64_t integer_within(std::int64_t least, std::uint64_t most) const;
   [[nodiscard]] double real() const;
-  void get(std::string& text) const;
+  EVTRACE_DETAIL_PASSES_STRINGS void get(std::string& text) const;
   void get(guid& id) const;
   void get(std::chrono::system_clock::time_point& time) const;
   void get(std::span<const std::byte>& bytes) const;
@@ -99,7 +102,7 @@ class trace_event {
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] std::string_view process_name() const;
   [[nodiscard]] std::string_view thread_name() const;
-  [[nodiscard]] std::string message() const;
+  EVTRACE_DETAIL_PASSES_STRINGS [[nodiscard]] std::string message() const;
 
   [[nodiscard]] guid provider_id() const;
   [[nodiscard]] std::uint16_t id() const;
@@ -115,12 +118,12 @@ class trace_event {
   [[nodiscard]] std::optional<guid> related_activity() const;
 
   /// A line of text for each frame, innermost first.
-  [[nodiscard]] std::vector<std::string> stack_text() const;
+  EVTRACE_DETAIL_PASSES_VECTORS [[nodiscard]] std::vector<std::string> stack_text() const;
 
   /// Whether a schema is at hand, and accounts for the whole payload.
   [[nodiscard]] bool decoded() const;
   [[nodiscard]] std::span<const std::byte> payload() const;
-  [[nodiscard]] std::vector<event_field> fields() const;
+  EVTRACE_DETAIL_PASSES_VECTORS [[nodiscard]] std::vector<event_field> fields() const;
   [[nodiscard]] std::optional<event_field> find(std::string_view field) const;
 
   /// Throws if there is no such field.
@@ -162,9 +165,11 @@ class trace_reader {
     trace_reader* reader_ = nullptr;
   };
 
-  explicit trace_reader(const std::string& path, const reader_options& options = {})
+  EVTRACE_DETAIL_PASSES_VECTORS explicit trace_reader(const std::string& path,
+                                                      const reader_options& options = {})
       : trace_reader{std::span{&path, 1}, options} {}
-  explicit trace_reader(std::span<const std::string> paths, const reader_options& options = {});
+  EVTRACE_DETAIL_PASSES_VECTORS explicit trace_reader(std::span<const std::string> paths,
+                                                      const reader_options& options = {});
   trace_reader(trace_reader&&) noexcept;
   trace_reader& operator=(trace_reader&&) noexcept;
   ~trace_reader();
@@ -174,8 +179,8 @@ class trace_reader {
 
   /// Each damaged place that was passed over, with its offset, and what else the evtrace program
   /// would warn of. Both are complete at the end of the range.
-  [[nodiscard]] const std::vector<std::string>& damage() const;
-  [[nodiscard]] const std::vector<std::string>& warnings() const;
+  EVTRACE_DETAIL_PASSES_VECTORS [[nodiscard]] const std::vector<std::string>& damage() const;
+  EVTRACE_DETAIL_PASSES_VECTORS [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// As the files' headers count them.
   [[nodiscard]] std::uint64_t events_lost() const;
@@ -190,3 +195,5 @@ class trace_reader {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

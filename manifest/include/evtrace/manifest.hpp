@@ -1,5 +1,8 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
+#include <evtrace/detail/library_abi.hpp>
 #include <evtrace/detail/schema_format.hpp>
 #include <initializer_list>
 #include <string>
@@ -12,8 +15,8 @@ struct manifest_options {
 };
 
 namespace detail {
-std::string manifest_of(std::initializer_list<const schema_header*> schemas,
-                        const manifest_options& options);
+EVTRACE_DETAIL_PASSES_STRINGS std::string manifest_of(
+    std::initializer_list<const schema_header*> schemas, const manifest_options& options);
 }  // namespace detail
 
 /// The XML instrumentation manifest of these providers.
@@ -23,3 +26,5 @@ std::string manifest_of(const manifest_options& options = {}) {
 }
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <evtrace/guid.hpp>
 
 namespace evtrace::inline v1 {
@@ -41,3 +43,5 @@ class activity_scope {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <pthread.h>
 
 #include <array>
@@ -50,3 +52,5 @@ EVTRACE_DETAIL_HIDDEN inline capture_hook capture_hook_of{schema_access::of<Prov
 
 }  // namespace detail
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <stdexcept>
 
 namespace evtrace::inline v1 {
@@ -11,3 +13,5 @@ class error : public std::runtime_error {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

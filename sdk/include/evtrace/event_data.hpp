@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <evtrace/detail/config.hpp>
@@ -59,3 +61,5 @@ class event_data {
 static_assert(sizeof(event_data) == 16 && std::is_standard_layout_v<event_data>);
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

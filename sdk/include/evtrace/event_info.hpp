@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -24,15 +26,16 @@ class keywords {
   /// One named keyword: `mask` has exactly one bit set.
   constexpr keywords(const char* name, std::uint64_t mask)
       : mask_{mask}, consistent_{std::has_single_bit(mask)} {
-    if (consistent_) names_[static_cast<std::size_t>(std::countr_zero(mask))] = name;
+    if (!consistent_) return;
+    named_ = mask;
+    names_[static_cast<std::size_t>(std::countr_zero(mask))] = name;
   }
 
   [[nodiscard]] constexpr std::uint64_t mask() const { return mask_; }
 
   /// Empty for a bit without a name.
   [[nodiscard]] constexpr std::string_view name(int bit) const {
-    const char* text = names_[static_cast<std::size_t>(bit)];
-    return text != nullptr ? text : "";
+    return (named_ >> bit & 1) != 0 ? names_[static_cast<std::size_t>(bit)] : "";
   }
 
   constexpr keywords& operator|=(const keywords& other) {
@@ -43,6 +46,7 @@ class keywords {
       if (other.name(bit).empty()) continue;
       if (!name(bit).empty() && name(bit) != other.name(bit)) consistent_ = false;
       names_[static_cast<std::size_t>(bit)] = other.names_[static_cast<std::size_t>(bit)];
+      named_ |= std::uint64_t{1} << bit;
     }
     return *this;
   }
@@ -53,6 +57,7 @@ class keywords {
   friend constexpr bool detail::has_plain_names(const keywords& set);
 
   std::uint64_t mask_ = 0;
+  std::uint64_t named_ = 0;
   bool consistent_ = true;  ///< False if a name stands for several bits, or a bit has two names.
   std::array<const char*, 64> names_{};
 };
@@ -124,3 +129,5 @@ struct provider_info {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

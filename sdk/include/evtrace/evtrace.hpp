@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 // All that a traced program needs.
 
 #include <evtrace/detail/config.hpp>
@@ -19,3 +21,5 @@
 #include <evtrace/version.hpp>
 #include <evtrace/wire.hpp>
 #endif
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <array>
 #include <bit>
 #include <compare>
@@ -86,3 +88,5 @@ struct guid {
 static_assert(sizeof(guid) == 16);
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -56,3 +58,5 @@ inline constexpr bool is_flags = requires(Enum e) {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

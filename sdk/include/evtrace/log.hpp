@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <cstdarg>
 #include <evtrace/detail/log_scope.hpp>
 #include <evtrace/detail/log_statement.hpp>
@@ -10,71 +12,82 @@
 #endif
 
 /// EVTRACE_LOG(Provider, info, "opened %s in %.2f ms", path, elapsed);
-/// The arguments are evaluated only while it is enabled, and formatted only by the reader.
+/// The arguments are evaluated only while it is enabled, and formatted only by the reader. It is an
+/// expression of type int, as a call to printf is. Its value is 0.
 #define EVTRACE_LOG(Provider, level, ...) EVTRACE_DETAIL_LOG(Provider, level, 0, __VA_ARGS__)
 
 /// The same, with keywords that the provider declares.
-#define EVTRACE_LOG_KEYWORDS(Provider, level, wanted, ...)                                \
-  do {                                                                                    \
-    static_assert(                                                                        \
-        ::evtrace::detail::are_usable(wanted, static_cast<Provider*>(nullptr)),           \
-        "evtrace: a statement's keywords are bits that an event could have, and a named " \
-        "one must be in its provider's info.keywords");                                   \
-    EVTRACE_DETAIL_LOG(Provider, level, ::evtrace::keywords{wanted}.mask(), __VA_ARGS__); \
-  } while (false)
+#define EVTRACE_LOG_KEYWORDS(Provider, level, wanted, ...) \
+  EVTRACE_DETAIL_LOG(Provider, level, EVTRACE_DETAIL_KEYWORDS(Provider, wanted), __VA_ARGS__)
 
 /// Logs, at level verbose, the entry to the enclosing scope and the exit from it.
 #define EVTRACE_SCOPE(Provider) \
-  EVTRACE_NAMED_SCOPE(EVTRACE_DETAIL_JOIN(evtrace_scope_, __LINE__), Provider, "")
+  EVTRACE_NAMED_SCOPE(EVTRACE_DETAIL_JOIN(evtrace_scope_, __COUNTER__), Provider, "")
 
 /// EVTRACE_NAMED_SCOPE(scope, Provider, "n=%d", n); ... return scope.leave(result);
-#define EVTRACE_NAMED_SCOPE(variable, Provider, ...)                                        \
-  EVTRACE_DETAIL_STATEMENT(variable, Provider, verbose, 0, enter, __VA_ARGS__);             \
-  const std::uint64_t EVTRACE_DETAIL_JOIN(variable, _checked) =                             \
-      ::evtrace::detail::check_statement(EVTRACE_DETAIL_JOIN(variable, _statement)::where); \
-  if (EVTRACE_DETAIL_JOIN(variable, _checked) != 0) {                                       \
-    EVTRACE_DETAIL_WRITE(EVTRACE_DETAIL_JOIN(variable, _statement),                         \
-                         EVTRACE_DETAIL_JOIN(variable, _checked), __VA_ARGS__);             \
-  }                                                                                         \
-  ::evtrace::detail::traced_scope<Provider, EVTRACE_DETAIL_JOIN(variable, _place),          \
-                                  EVTRACE_DETAIL_COMPILED(verbose)>                         \
-      variable{EVTRACE_DETAIL_JOIN(variable, _checked) != 0}
+#define EVTRACE_NAMED_SCOPE(variable, Provider, ...) \
+  EVTRACE_DETAIL_SCOPE(variable, Provider, __VA_ARGS__)
 
 #define EVTRACE_DETAIL_PASTE(a, b) a##b
 #define EVTRACE_DETAIL_JOIN(a, b) EVTRACE_DETAIL_PASTE(a, b)
+
+#define EVTRACE_DETAIL_KEYWORDS(Provider, wanted)                                      \
+  (::evtrace::detail::statement_keywords<::evtrace::detail::are_usable(                \
+                                             wanted, static_cast<Provider*>(nullptr)), \
+                                         ::evtrace::keywords{wanted}.mask()>::mask)
+
 #define EVTRACE_DETAIL_COMPILED(name) \
   (static_cast<int>(::evtrace::level::name) <= ::evtrace::detail::levels::compiled)
 
-#define EVTRACE_DETAIL_STATEMENT(prefix, Provider, name, mask, role, format, ...)                 \
-  using EVTRACE_DETAIL_JOIN(prefix, _function) = ::evtrace::detail::enclosing_function<__func__>; \
-  struct EVTRACE_DETAIL_JOIN(prefix, _place) {                                                    \
-    static consteval ::evtrace::detail::statement_place get() {                                   \
-      return {format,                                                                             \
-              __FILE__,                                                                           \
-              EVTRACE_DETAIL_JOIN(prefix, _function)::text(),                                     \
-              __LINE__,                                                                           \
-              ::evtrace::level::name,                                                             \
-              mask,                                                                               \
-              ::evtrace::detail::statement_role::role};                                           \
-    }                                                                                             \
-  };                                                                                              \
-  using EVTRACE_DETAIL_JOIN(prefix, _statement) = ::evtrace::detail::statement<                   \
-      Provider, EVTRACE_DETAIL_JOIN(prefix, _place), EVTRACE_DETAIL_COMPILED(name),               \
-      decltype(::evtrace::detail::types_of(format __VA_OPT__(, ) __VA_ARGS__))>
+#define EVTRACE_DETAIL_WANTED(Provider, name, mask) \
+  (EVTRACE_DETAIL_COMPILED(name) &&                 \
+   ::evtrace::detail::is_wanted<Provider, ::evtrace::level::name, mask>())
 
-#define EVTRACE_DETAIL_WRITE(Statement, checked, format, ...) \
-  Statement::signature::write(Statement::where, checked __VA_OPT__(, ) __VA_ARGS__)
+// Clang reads a const array only where the built-in is itself the condition. GCC answers alike
+// everywhere only where it is a template argument.
+#ifdef __clang__
+#define EVTRACE_DETAIL_IS_CONSTANT(format) \
+  __builtin_constant_p(::evtrace::detail::constant_length(format))
+#define EVTRACE_DETAIL_WRITER(Statement, ...) \
+  (true ? nullptr : Statement::with_types_of(0 __VA_OPT__(, ) __VA_ARGS__))->write
+#else
+#define EVTRACE_DETAIL_IS_CONSTANT(format) \
+  ::std::bool_constant<__builtin_constant_p(::evtrace::detail::constant_length(format))>::value
+#define EVTRACE_DETAIL_WRITER(Statement, ...) Statement::write
+#endif
 
-#define EVTRACE_DETAIL_LOG(Provider, name, mask, ...)                                \
-  do {                                                                               \
-    EVTRACE_DETAIL_STATEMENT(evtrace_log, Provider, name, mask, plain, __VA_ARGS__); \
-    if constexpr (evtrace_log_statement::compiled) {                                 \
-      if (const std::uint64_t evtrace_checked =                                      \
-              ::evtrace::detail::check_statement(evtrace_log_statement::where)) {    \
-        EVTRACE_DETAIL_WRITE(evtrace_log_statement, evtrace_checked, __VA_ARGS__);   \
-      }                                                                              \
-    }                                                                                \
-  } while (false)
+#define EVTRACE_DETAIL_CONSTANT(format)                                                 \
+  (EVTRACE_DETAIL_IS_CONSTANT(format)                                                   \
+       ? ::evtrace::detail::constant_text<(EVTRACE_DETAIL_IS_CONSTANT(format)           \
+                                               ? ::evtrace::detail::text_length(format) \
+                                               : 0)>{format}                            \
+       : ::evtrace::detail::not_constant{})
+
+#define EVTRACE_DETAIL_STATEMENT(Provider, name, mask, role, format)            \
+  ::evtrace::detail::statement_at<                                              \
+      Provider, EVTRACE_DETAIL_COMPILED(name), EVTRACE_DETAIL_CONSTANT(format), \
+      ::evtrace::detail::constant_text<sizeof __FILE__ - 1>{__FILE__},          \
+      ::evtrace::detail::constant_text<::evtrace::detail::function_name_length( \
+          __builtin_FUNCTION())>{__builtin_FUNCTION()},                         \
+      __LINE__, ::evtrace::level::name, mask, ::evtrace::detail::statement_role::role>
+
+#define EVTRACE_DETAIL_WRITE(Provider, name, mask, role, format, ...)                             \
+  EVTRACE_DETAIL_WRITER(EVTRACE_DETAIL_STATEMENT(Provider, name, mask, role, format),             \
+                        __VA_ARGS__)(                                                             \
+      0, ::std::bool_constant<EVTRACE_DETAIL_IS_CONSTANT(format)>::value ? nullptr                \
+                                                                         : (format)__VA_OPT__(, ) \
+                                                                               __VA_ARGS__)
+
+#define EVTRACE_DETAIL_LOG(Provider, name, mask, ...)                   \
+  (EVTRACE_DETAIL_WANTED(Provider, name, mask)                          \
+       ? EVTRACE_DETAIL_WRITE(Provider, name, mask, plain, __VA_ARGS__) \
+       : 0)
+
+#define EVTRACE_DETAIL_SCOPE(variable, Provider, format, ...)                \
+  [[maybe_unused]] ::evtrace::detail::traced_scope<EVTRACE_DETAIL_STATEMENT( \
+      Provider, verbose, 0, enter, format)> variable{                        \
+      EVTRACE_DETAIL_WANTED(Provider, verbose, 0) &&                         \
+      EVTRACE_DETAIL_WRITE(Provider, verbose, 0, enter, format, __VA_ARGS__) == 0}
 
 namespace evtrace::inline v1 {
 namespace detail {
@@ -89,14 +102,10 @@ struct formatted_place {
   static consteval statement_place get() { return {"%s", "", "", 0, Level, Keywords}; }
 };
 
-EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void write_formatted(
-    site& where, const char* format, va_list arguments) noexcept;
-
 template <class Provider, std::uint64_t Keywords, std::size_t... Level>
 EVTRACE_DETAIL_INLINE site& formatted_site(level wanted,
                                            std::index_sequence<Level...> /*levels*/) noexcept {
-  const std::array sites{statement<Provider, formatted_place<level{Level}, Keywords>, true,
-                                   argument_types<std::string_view>>::where...};
+  const std::array sites{&site_of_text<Provider, formatted_place<level{Level}, Keywords>>()...};
   return *sites[static_cast<std::size_t>(wanted < level::verbose ? wanted : level::verbose)];
 }
 
@@ -115,3 +124,5 @@ EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void vlog(level importance, 
 }
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

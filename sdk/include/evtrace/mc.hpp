@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <evtrace/provider.hpp>
 
 // What `evtrace generate --mc` builds mc.exe's EventWrite functions from. Their callers pass
@@ -99,3 +101,5 @@ struct mc_wire : wire {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

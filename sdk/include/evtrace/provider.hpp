@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <boost/mp11/set.hpp>
 #include <evtrace/capture_state.hpp>
 #include <evtrace/detail/field_encoding.hpp>
@@ -128,3 +130,5 @@ struct provider {
       Provider::write(__VA_ARGS__);                                                   \
     }                                                                                 \
   } while (false)
+
+#include <evtrace/detail/header_end.hpp>

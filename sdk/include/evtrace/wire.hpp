@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <evtrace/detail/field_encoding.hpp>
 
 // For providers whose manifest comes first and dictates the payloads. `evtrace generate` writes
@@ -90,3 +92,5 @@ struct wire {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

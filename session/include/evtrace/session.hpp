@@ -1,6 +1,9 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <chrono>
+#include <evtrace/detail/library_abi.hpp>
 #include <evtrace/evtrace.hpp>
 #include <functional>
 #include <memory>
@@ -61,7 +64,7 @@ struct session_report {
 /// carries on. Its functions may be called from any thread. In a child of fork it does nothing.
 class session {
  public:
-  explicit session(session_options options);
+  EVTRACE_DETAIL_PASSES_STRINGS explicit session(session_options options);
   session(session&&) noexcept;
   session& operator=(session&&) noexcept;
 
@@ -90,13 +93,13 @@ class session {
   void disable(const guid& provider_id);
 
   /// Returns once every write that returned before the call is in the file.
-  session_report flush();
+  EVTRACE_DETAIL_PASSES_STRINGS session_report flush();
 
   /// Flushes and closes the file. Later calls give the same report.
-  session_report stop();
+  EVTRACE_DETAIL_PASSES_STRINGS session_report stop();
 
   /// How things stand, as of the collector's last look.
-  [[nodiscard]] session_report report() const;
+  EVTRACE_DETAIL_PASSES_STRINGS [[nodiscard]] session_report report() const;
 
  private:
   template <class Provider>
@@ -115,9 +118,11 @@ class session {
 /// Starts a write-through session for every provider of the process, which is closed at exit. Its
 /// file is $DEBUG_LOG, or debug.etl in the temporary folder, with a number added if that exists.
 /// Returns the path, or nothing after a failure. Later calls only return the same.
-std::string open_debug_log();
+EVTRACE_DETAIL_PASSES_STRINGS std::string open_debug_log();
 
 }  // namespace evtrace::inline v1
 
 /// Puts all that the process has written on disk. For a debugger: `call (void) evtrace_flush()`.
 extern "C" [[gnu::visibility("default")]] void evtrace_flush() noexcept;
+
+#include <evtrace/detail/header_end.hpp>

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <cstdint>
+#include <evtrace/detail/library_abi.hpp>
 #include <evtrace/error.hpp>
 #include <evtrace/evtrace.hpp>
 #include <span>
@@ -36,7 +39,8 @@ enum class watch_mechanism : std::uint8_t {
 class watch {
  public:
   /// Throws evtrace::error, with the reason, if no mechanism can serve.
-  explicit watch(std::span<const std::byte> range, const watch_options& options = {});
+  EVTRACE_DETAIL_PASSES_VECTORS explicit watch(std::span<const std::byte> range,
+                                               const watch_options& options = {});
   watch(const watch&) = delete;
   watch& operator=(const watch&) = delete;
   ~watch();
@@ -54,3 +58,5 @@ class watch {
 };
 
 }  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

@@ -5,6 +5,12 @@
 
 namespace evtrace::inline v1::detail {
 
+#ifdef __x86_64__
+inline constexpr bool reads_cycle_counter = true;
+#else
+inline constexpr bool reads_cycle_counter = false;
+#endif
+
 /// Nanoseconds since boot. Unlike the wall clock it is never stepped.
 EVTRACE_DETAIL_HIDDEN std::uint64_t boot_time() noexcept;
 

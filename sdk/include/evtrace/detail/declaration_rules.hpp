@@ -4,9 +4,9 @@
 #include <evtrace/detail/ascii.hpp>
 #include <evtrace/event_info.hpp>
 #include <evtrace/guid.hpp>
-#include <span>
 
-// What ETW and EventSource demand of a declaration, as constexpr predicates.
+// What ETW and EventSource demand of a declaration, as constexpr predicates. They make no span and
+// compare no pointer with null: under _GLIBCXX_DEBUG or -fsanitize=undefined, GCC cannot.
 namespace evtrace::inline v1::detail {
 
 inline constexpr std::uint16_t manifest_event_id = 0xFFFE;
@@ -68,7 +68,9 @@ constexpr std::optional<guid> provider_guid(const provider_info& info) {
   return info.guid.empty() ? guid::from_name(info.name) : guid::parse(info.guid);
 }
 
-constexpr keywords all_keywords(keywords declared, std::span<const event_info* const> events) {
+template <std::size_t Count>
+constexpr keywords all_keywords(keywords declared,
+                                const std::array<const event_info*, Count>& events) {
   for (const event_info* event : events) declared |= event->keywords;
   return declared;
 }
@@ -93,21 +95,23 @@ template <class Named, std::size_t Count>
 constexpr bool names_agree(const std::array<const event_info*, Count>& events,
                            Named event_info::* member) {
   std::array<const Named*, Count + 1> distinct{};
+  std::size_t count = 0;
   for (const event_info* event : events) {
     const Named& named = event->*member;
     if (named.name.empty()) continue;
     std::size_t at = 0;
-    for (; distinct[at] != nullptr && distinct[at]->value != named.value; ++at) {
+    for (; at < count && distinct[at]->value != named.value; ++at) {
       if (distinct[at]->name == named.name) return false;
     }
-    if (distinct[at] != nullptr && distinct[at]->name != named.name) return false;
-    distinct[at] = &named;
+    if (at < count && distinct[at]->name != named.name) return false;
+    if (at == count) distinct[count++] = &named;
   }
   return true;
 }
 
 /// Whether a task's value is also the implicit task, 65534 - id, of an event without one.
-constexpr bool collides_with_implicit_task(std::span<const event_info* const> events) {
+template <std::size_t Count>
+constexpr bool collides_with_implicit_task(const std::array<const event_info*, Count>& events) {
   std::uint16_t highest_id = 0;
   for (const event_info* event : events)
     highest_id = event->id > highest_id ? event->id : highest_id;

@@ -26,12 +26,12 @@ struct field_head {
   }
 };
 
-template <class Enum, template <class...> class List, class... Enumerator>
+/// `Size` is that of the field in which the values are looked up.
+template <class Enum, std::size_t Size, template <class...> class List, class... Enumerator>
 constexpr void describe_map(section_builder& out, List<Enumerator...> /*enumerators*/) {
-  constexpr std::uint64_t width = (std::uint64_t{1} << 8 * sizeof(Enum)) - 1;
   out.text(type_name<Enum>());
   out.number(static_cast<std::uint16_t>(sizeof...(Enumerator)));
-  ((out.number(static_cast<std::uint32_t>(static_cast<std::uint64_t>(Enumerator::value) & width)),
+  ((out.number(static_cast<std::uint32_t>(enum_bits<Size>(Enumerator::value))),
     out.text(Enumerator::name)),
    ...);
 }
@@ -57,9 +57,10 @@ constexpr void describe_field(section_builder& out, field_head head) {
                 "evtrace: unsupported field type: a manifest has no text of wchar_t or char32_t; "
                 "use UTF-8 or a u16string_view");
   if constexpr (mapped_enum<Field>) {
-    head.describe(out, scalar<Field>::in, out_type::standard, 0,
+    head.describe(out, scalar<Field>::in,
+                  keeps_sign<Field> ? out_type::signed_integer : out_type::standard, 0,
                   is_flags<Field> ? map_kind::bits : map_kind::values);
-    describe_map<Field>(out, boost::describe::describe_enumerators<Field>{});
+    describe_map<Field, sizeof(Field)>(out, boost::describe::describe_enumerators<Field>{});
   } else if constexpr (scalar_field<Field>) {
     head.describe(out, scalar<Field>::in, scalar<Field>::out,
                   scalar<Field>::in == in_type::binary ? sizeof(Field) : 0);

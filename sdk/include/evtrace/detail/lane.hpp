@@ -55,9 +55,9 @@ inline constexpr std::size_t nesting_levels = 3;
 
 /// One for each thread that traces, shared by every copy of the SDK in the process.
 struct thread_state {
-  std::uintptr_t owner;
+  std::atomic<std::uintptr_t> owner;
   std::uint32_t activity_serial;
-  std::uint32_t thread_id;
+  std::atomic<std::uint32_t> thread_id;
   std::atomic<session_set> lanes_in_use;
   guid activity;
   std::array<char, 16> name;
@@ -68,16 +68,7 @@ struct thread_state {
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
   std::array<std::array<lane, session_slots>, nesting_levels> lanes;
 };
-
-/// Never null. Initial-exec, because any other TLS model may call malloc on first use.
-EVTRACE_DETAIL_HIDDEN
-[[gnu::tls_model("initial-exec")]] extern __thread thread_state* current_thread;
-
-/// Never null: the lane of the session that this thread wrote to last.
-EVTRACE_DETAIL_HIDDEN [[gnu::tls_model("initial-exec")]] extern __thread lane* usual_lane;
-
-EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
-  return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
-}
+static_assert(sizeof(thread_state) == 6336,
+              "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
 
 }  // namespace evtrace::inline v1::detail

@@ -4,6 +4,7 @@
 #include <evtrace/detail/field_encoding.hpp>
 #include <evtrace/detail/field_schema.hpp>
 #include <evtrace/detail/log_format.hpp>
+#include <evtrace/detail/log_text.hpp>
 
 // Checks a log statement's arguments against its format, and turns each into a field.
 namespace evtrace::inline v1::detail {
@@ -27,7 +28,9 @@ enum class log_item : std::uint8_t {
   error_number,
   hex_dump,
   named_value,
-  named_bits
+  named_bits,
+  quad_real,
+  utf16_text
 };
 
 using byte_span = std::span<const std::byte>;
@@ -49,15 +52,14 @@ template <class T>
 concept any_integer = (std::integral<T> && sizeof(T) <= 8) || std::is_enum_v<T>;
 
 template <class T>
-concept wide_text = one_of<std::decay_t<T>, wchar_t*, const wchar_t*> ||
-                    (std::is_class_v<T> && std::convertible_to<const T&, std::wstring_view>);
-
-template <class T>
-concept narrow_text =
-    string_field<T> && requires(const T& value) { requires sizeof(text_of(value)[0]) == 1; };
+concept any_pointer = std::is_pointer_v<T> || is_sized_array<T>::value || std::is_null_pointer_v<T>;
 
 template <class T>
 concept byte_range = contiguous<T> && sizeof(element_of<T>) == 1;
+
+template <class T>
+concept byte_array =
+    is_sized_array<T>::value && requires(T array) { requires sizeof *array.elements == 1; };
 
 /// Promoted as printf's would be, but never cut down to what a length modifier says.
 template <any_integer T>
@@ -73,33 +75,36 @@ EVTRACE_DETAIL_INLINE auto log_integer(T value) noexcept {
   }
 }
 
-/// Reads no more than `most` characters.
-template <class T>
-EVTRACE_DETAIL_INLINE auto bounded_text(const T& value, std::size_t most) noexcept {
-  if constexpr (std::is_class_v<T>) {
-    return std::basic_string_view<typename T::value_type>{value}.substr(0, most);
+template <std::floating_point T>
+EVTRACE_DETAIL_INLINE auto log_real(T value) noexcept {
+  if constexpr (sizeof(T) > sizeof(double) && LDBL_MANT_DIG > DBL_MANT_DIG) {
+    constexpr bool is_x87 = LDBL_MANT_DIG == 64;
+    static_assert(is_x87 || LDBL_MANT_DIG == 113, "evtrace: this long double is not supported");
+    const auto number = static_cast<long double>(value);
+    logged<is_x87 ? log_item::long_real : log_item::quad_real,
+           std::array<std::byte, is_x87 ? 10 : 16>>
+        result{};
+    std::memcpy(&result.field, &number, sizeof result.field);
+    return result;
   } else {
-    using view = std::basic_string_view<std::remove_cvref_t<decltype(*value)>>;
-    if constexpr (std::extent_v<T> != 0) {
-      most = most < std::extent_v<T> ? most : std::extent_v<T>;
-    } else if (std::decay_t<const T>{value} == nullptr) {
-      // As glibc prints it.
-      if (most < 6) return view{};
-      if constexpr (std::same_as<view, std::string_view>) return view{"(null)"};
-      if constexpr (std::same_as<view, std::wstring_view>) return view{L"(null)"};
-      return view{};
-    }
-    if (most == SIZE_MAX) return view{value};
-    const auto* const zero = view::traits_type::find(value, most, {});
-    return view{value, zero != nullptr ? static_cast<std::size_t>(zero - value) : most};
+    return logged<log_item::real, double>{static_cast<double>(value)};
   }
 }
 
+template <any_pointer T>
+EVTRACE_DETAIL_INLINE auto log_pointer(T value) noexcept {
+  if constexpr (is_sized_array<T>::value) {
+    return log_pointer(value.elements);
+  } else {
+    return logged<log_item::pointer, std::uintptr_t>{reinterpret_cast<std::uintptr_t>(value)};
+  }
+}
+
+/// A negative value is extended with its sign, and its name is found by the low 32 bits.
 template <class Enum>
 EVTRACE_DETAIL_INLINE auto log_enumerator(Enum value) noexcept {
-  constexpr std::uint64_t width = (std::uint64_t{1} << 8 * sizeof(Enum)) - 1;
   return logged<is_flags<Enum> ? log_item::named_bits : log_item::named_value, std::uint64_t>{
-      static_cast<std::uint64_t>(value) & width};
+      enum_bits<keeps_sign<Enum> ? 8 : sizeof(Enum)>(value)};
 }
 
 template <conversion_kind Kind, class T>
@@ -113,10 +118,14 @@ EVTRACE_DETAIL_INLINE auto log_named(const T& value) noexcept {
     return logged<log_item::port, T>{value};
   } else if constexpr (Kind == kind::boolean && std::integral<T>) {
     return logged<log_item::boolean, std::uint8_t>{value != T{}};
-  } else if constexpr (Kind == kind::error_number && std::same_as<T, int>) {
+  } else if constexpr ((Kind == kind::error_number || Kind == kind::errno_of_call) &&
+                       std::same_as<T, int>) {
     return logged<log_item::error_number, int>{value};
   } else if constexpr (Kind == kind::hex_dump && byte_range<T>) {
     return logged<log_item::hex_dump, byte_span>{span_of(value)};
+  } else if constexpr (Kind == kind::hex_dump && byte_array<T>) {
+    return logged<log_item::hex_dump, byte_span>{
+        {reinterpret_cast<const std::byte*>(value.elements), value.size}};
   } else if constexpr (Kind == kind::enumerator && mapped_enum<T>) {
     return log_enumerator(value);
   } else {
@@ -147,36 +156,38 @@ EVTRACE_DETAIL_INLINE auto log_argument(const T& value,
   using kind = conversion_kind;
   if constexpr (Kind == kind::integer && any_integer<T>) {
     return log_integer(value);
-  } else if constexpr (Kind == kind::real && std::same_as<T, long double> && LDBL_MANT_DIG == 64) {
-    logged<log_item::long_real, std::array<std::byte, 10>> result{};
-    std::memcpy(result.field.data(), &value, result.field.size());
-    return result;
   } else if constexpr (Kind == kind::real && std::floating_point<T>) {
-    return logged<log_item::real, double>{static_cast<double>(value)};
-  } else if constexpr (Kind == kind::text && (narrow_text<T> || wide_text<T>)) {
+    return log_real(value);
+  } else if constexpr (Kind == kind::text && any_text<T>) {
     const auto text =
         bounded_text(value, precision < 0 ? SIZE_MAX : static_cast<std::size_t>(precision));
-    return logged<narrow_text<T> ? log_item::text : log_item::wide_text, byte_span>{span_of(text)};
-  } else if constexpr (Kind == kind::pointer &&
-                       (std::is_pointer_v<std::decay_t<T>> || std::is_null_pointer_v<T>)) {
-    return logged<log_item::pointer, std::uintptr_t>{
-        reinterpret_cast<std::uintptr_t>(std::decay_t<const T>{value})};
+    constexpr std::size_t unit = sizeof(typename decltype(text)::value_type);
+    return logged<unit == 1   ? log_item::text
+                  : unit == 2 ? log_item::utf16_text
+                              : log_item::wide_text,
+                  byte_span>{span_of(text)};
+  } else if constexpr (Kind == kind::pointer && any_pointer<T>) {
+    return log_pointer(value);
   } else {
     return log_named<Kind>(value);
   }
 }
 
-/// The format in which a scope shows its result, or null if it has none for this type.
+/// The format in which a scope shows its result, or an empty one if it has none for this type.
 template <class T>
 constexpr const char* result_format() {
   if (std::same_as<T, bool>) return "%!bool!";
   if (mapped_enum<T>) return "%!ENUM!";
-  if (any_integer<T>) return std::is_unsigned_v<T> ? "%u" : "%d";
+  if constexpr (any_integer<T>) {
+    return std::is_unsigned_v<decltype(log_integer(T{}).field)> ? "%u" : "%d";
+  }
   if (std::floating_point<T>) return "%g";
   // A char* result is as often a raw buffer, or an end, as it is a text.
-  if (narrow_text<T> && !std::same_as<T, char*>) return "%s";
+  if constexpr (string_field<T> && !std::same_as<T, char*>) {
+    if (any_text<std::remove_cvref_t<parameter<T>>>) return "%s";
+  }
   if (std::same_as<T, guid>) return "%!GUID!";
-  return std::is_pointer_v<T> ? "%p" : nullptr;
+  return std::is_pointer_v<T> ? "%p" : "";
 }
 
 }  // namespace evtrace::inline v1::detail

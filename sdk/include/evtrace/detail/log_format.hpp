@@ -30,14 +30,29 @@ enum class conversion_kind : std::uint8_t {
 };
 
 struct conversion {
-  static constexpr int no_precision = -1;
+  static constexpr int absent = -1;
   static constexpr int star = -2;
+
+  /// A width or a precision.
+  struct size {
+    int value = absent;
+    int position = 0;  ///< Of a star's argument.
+  };
 
   conversion_kind kind = conversion_kind::end;
   const char* begin = nullptr;  ///< At the '%'.
   const char* end = nullptr;
-  bool star_width = false;
-  int precision = no_precision;
+  int position = 0;  ///< The 2 of %2$d; 0 if there is none.
+  const char* flags = nullptr;
+  const char* flags_end = nullptr;
+  size width{};
+  size precision{};
+  const char* length = nullptr;  ///< The modifier, which ends at the conversion's letter.
+
+  [[nodiscard]] constexpr bool is_named() const { return begin[1] == '!'; }
+  [[nodiscard]] constexpr bool has_star() const {
+    return width.value == star || precision.value == star;
+  }
 };
 
 constexpr conversion_kind named_conversion(std::string_view name) {
@@ -89,15 +104,34 @@ constexpr conversion_kind lettered_conversion(char letter) {
   }
 }
 
-/// Passes a width or a precision, and gives it.
-constexpr int scan_size(const char*& at) {
-  if (*at == '*') {
-    ++at;
-    return conversion::star;
+constexpr int scan_number(const char*& at) {
+  int number = 0;
+  for (; is_digit(*at); ++at) number = number < 100'000 ? number * 10 + (*at - '0') : number;
+  return number;
+}
+
+/// Passes "2$", and gives its number, or 0.
+constexpr int scan_position(const char*& at) {
+  const char* after = at;
+  const int position = scan_number(after);
+  if (position == 0 || *after != '$') return 0;
+  at = after + 1;
+  return position;
+}
+
+constexpr conversion::size scan_size(const char*& at) {
+  if (*at != '*') return {.value = scan_number(at)};
+  return {.value = conversion::star, .position = scan_position(++at)};
+}
+
+constexpr void scan_length(const char*& at) {
+  if (*at == 'w') {  // C23's w32 and wf32
+    at += at[1] == 'f' ? 2 : 1;
+    scan_number(at);
   }
-  int size = 0;
-  for (; is_digit(*at); ++at) size = size < 100'000 ? size * 10 + (*at - '0') : size;
-  return size;
+  while (*at == 'h' || *at == 'l' || *at == 'j' || *at == 'z' || *at == 'Z' || *at == 't' ||
+         *at == 'L' || *at == 'q')
+    ++at;
 }
 
 /// The first conversion in a terminated text. Plain loops: this runs in the compiler, for each
@@ -111,63 +145,20 @@ constexpr conversion next_conversion(const char* at) {
     while (*at != '\0' && *at != '!') ++at;
     found.kind = *at == '!' ? named_conversion({name, at}) : conversion_kind::unknown;
   } else {
-    while (*at == '-' || *at == '+' || *at == ' ' || *at == '#' || *at == '0' || *at == '\'') ++at;
-    found.star_width = scan_size(at) == conversion::star;
-    if (*at == '.') found.precision = scan_size(++at);
-    while (*at == 'h' || *at == 'l' || *at == 'j' || *at == 'z' || *at == 't' || *at == 'L' ||
-           *at == 'q')
+    found.position = scan_position(at);
+    found.flags = at;
+    while (*at == '-' || *at == '+' || *at == ' ' || *at == '#' || *at == '0' || *at == '\'' ||
+           *at == 'I')
       ++at;
+    found.flags_end = at;
+    if (*at == '*' || is_digit(*at)) found.width = scan_size(at);
+    if (*at == '.') found.precision = scan_size(++at);
+    found.length = at;
+    scan_length(at);
     found.kind = lettered_conversion(*at);
   }
   found.end = *at == '\0' ? at : at + 1;
   return found;
-}
-
-/// What a format does with one argument.
-struct argument_use {
-  conversion_kind kind = conversion_kind::end;
-  int precision = conversion::no_precision;  ///< Of a text: it is not read beyond this.
-};
-
-enum class format_fault : std::uint8_t {
-  none,
-  unknown_conversion,
-  writes_memory,
-  too_few_arguments,
-  too_many_arguments
-};
-
-template <std::size_t Count>
-struct format_plan {
-  std::array<argument_use, Count> uses{};
-  bool needs_errno = false;
-  format_fault fault = format_fault::none;
-};
-
-template <std::size_t Count>
-consteval format_plan<Count> plan_format(const char* format) {
-  format_plan<Count> plan;
-  std::size_t used = 0;
-  const auto use = [&](argument_use how) {
-    if (used < Count) plan.uses[used] = how;
-    ++used;
-  };
-  for (conversion next = next_conversion(format); next.kind != conversion_kind::end;
-       next = next_conversion(next.end)) {
-    const bool starred = next.star_width || next.precision == conversion::star;
-    if (next.kind == conversion_kind::writes_memory) return {.fault = format_fault::writes_memory};
-    if (next.kind == conversion_kind::unknown || (starred && next.kind < conversion_kind::integer))
-      return {.fault = format_fault::unknown_conversion};
-    if (next.kind == conversion_kind::errno_of_call) plan.needs_errno = true;
-    if (next.kind < conversion_kind::integer) continue;
-    if (next.star_width) use({conversion_kind::integer});
-    if (next.precision == conversion::star) use({conversion_kind::integer});
-    use({next.kind,
-         next.kind == conversion_kind::text ? next.precision : conversion::no_precision});
-  }
-  if (used != Count)
-    plan.fault = used > Count ? format_fault::too_few_arguments : format_fault::too_many_arguments;
-  return plan;
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -12,34 +12,33 @@ struct exit_place {
     statement_place place = Entry::get();
     place.role = Role;
     place.format = "";
-    ((place.format = result_format<Result>()), ...);
+    place.format_is_constant = true;
+    ((place.format = result_format<std::remove_cv_t<Result>>()), ...);
     return place;
   }
 };
 
-/// Writes the exit of a scope whose entry was written.
+template <class Entry>
+class traced_scope;
+
+/// Writes the exit of a scope whose entry was written. A literal type, for constexpr functions.
 template <class Provider, class Entry, bool Compiled>
-class traced_scope {
+class traced_scope<statement<Provider, Entry, Compiled>> {
  public:
-  EVTRACE_DETAIL_INLINE explicit traced_scope(bool entered) noexcept
+  EVTRACE_DETAIL_HIDDEN constexpr explicit traced_scope(bool entered) noexcept
       : exceptions_at_entry_{entered ? std::uncaught_exceptions() : not_entered} {}
   traced_scope(const traced_scope&) = delete;
   traced_scope& operator=(const traced_scope&) = delete;
 
-  EVTRACE_DETAIL_INLINE ~traced_scope() {
-    if (exceptions_at_entry_ == not_entered) [[likely]]
-      return;
-    if (std::uncaught_exceptions() > exceptions_at_entry_) {
-      write_exit<statement_role::leave_by_exception>();
-    } else {
-      write_exit<statement_role::leave>();
-    }
+  EVTRACE_DETAIL_HIDDEN constexpr ~traced_scope() {
+    if (exceptions_at_entry_ != not_entered) [[unlikely]]
+      write_plain_exit(exceptions_at_entry_);
   }
 
   /// Writes the exit now, with the result if its type can be logged, and passes the result on.
   template <class T>
-  EVTRACE_DETAIL_INLINE T leave(T&& result) {
-    if constexpr (result_format<std::remove_cvref_t<T>>() != nullptr) {
+  EVTRACE_DETAIL_HIDDEN constexpr T leave(T&& result) {
+    if constexpr (*result_format<std::remove_cvref_t<T>>() != '\0') {
       if (exceptions_at_entry_ != not_entered)
         write_exit<statement_role::leave_with_result>(result);
       exceptions_at_entry_ = not_entered;
@@ -52,10 +51,17 @@ class traced_scope {
 
   template <statement_role Role, class... Result>
   EVTRACE_DETAIL_INLINE static void write_exit(const Result&... result) noexcept {
-    using exit = statement<Provider, exit_place<Entry, Role, Result...>, Compiled,
-                           argument_types<Result...>>;
-    if (const std::uint64_t checked = check_statement(exit::where))
-      exit::signature::write(exit::where, checked, result...);
+    typed_statement<Provider, exit_place<Entry, Role, Result...>, Compiled,
+                    parameter<Result>...>::write(0, nullptr, result...);
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_plain_exit(
+      int exceptions_at_entry) noexcept {
+    if (std::uncaught_exceptions() > exceptions_at_entry) {
+      write_exit<statement_role::leave_by_exception>();
+    } else {
+      write_exit<statement_role::leave>();
+    }
   }
 
   int exceptions_at_entry_;

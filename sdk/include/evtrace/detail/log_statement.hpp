@@ -1,144 +1,123 @@
 #pragma once
 
+#include <evtrace/detail/log_at_once.hpp>
+#include <evtrace/detail/log_schema.hpp>
 #include <evtrace/detail/log_signature.hpp>
 #include <evtrace/provider.hpp>
 
-// A statement's texts exist only while compiling, and in its schema. No symbol or other constant
-// holds them, so blanking the schema takes them out of the binary.
-//
-//   place section      u64 provider's hash, u64 keywords, u32 line, u8 level, u8 statement_role;
-//                      the format, file and function, each with a zero after it
-//   arguments section  u8 count, count * (u8 log_item, [map])
+// What a statement's macro calls. Nothing that it calls itself is always_inline, which GCC refuses
+// in a function that is compiled for another processor.
 namespace evtrace::inline v1::detail {
 
-enum class statement_role : std::uint8_t {
-  plain,
-  enter,
-  leave,
-  leave_with_result,
-  leave_by_exception
-};
-
-struct statement_place {
-  const char* format;
-  const char* file;
-  const char* function;
-  std::uint32_t line;
-  evtrace::level level;
-  std::uint64_t keywords = 0;
-  statement_role role = statement_role::plain;
-};
-
-/// Carries __func__ into a local class, where it would name that class's own function.
-template <std::size_t Size>
-struct function_name {
-  consteval function_name(const char (&name)[Size]) {  // NOLINT(modernize-avoid-c-arrays)
-    for (std::size_t i = 0; i < Size; ++i) text[i] = name[i];
-  }
-  char text[Size]{};  // NOLINT(modernize-avoid-c-arrays): the cheapest for the compiler
-};
-
-template <function_name Name>
-struct enclosing_function {
-  static consteval const char* text() { return Name.text; }
-};
-
-template <std::size_t Size>
-struct [[gnu::packed]] statement_bytes {
-  schema_header header;
-  char body[Size];  // NOLINT(modernize-avoid-c-arrays): the cheapest for the compiler
-};
-
-consteval std::size_t place_size(const statement_place& place) {
-  return 25 + __builtin_strlen(place.format) + __builtin_strlen(place.file) +
-         __builtin_strlen(place.function);
-}
-
-/// Fills and hashes in one pass, which matters in a file of a thousand statements.
-consteval std::uint64_t fill_place(char* out, const statement_place& place,
-                                   std::uint64_t provider_hash) {
-  section_builder numbers{out};
-  numbers.number(static_cast<std::uint32_t>(place_size(place)));
-  numbers.number(provider_hash);
-  numbers.number(place.keywords);
-  numbers.number(place.line);
-  numbers.number(place.level);
-  numbers.number(place.role);
-  std::uint64_t hash = hash_bytes(out + 4, numbers.size() - 4);
-  out += numbers.size();
-  for (const char* text : {place.format, place.file, place.function}) {
-    do {
-      hash = (hash ^ static_cast<unsigned char>(*out++ = *text)) * hash_prime;
-    } while (*text++ != '\0');
-  }
-  return hash;
-}
-
-template <class Signature, std::size_t PlaceSize>
-consteval auto make_statement_schema(const statement_place& place, std::uint64_t provider_hash) {
-  using arguments = section<Signature>;
-  statement_bytes<4 + PlaceSize + arguments::size> result{};
-  const std::uint64_t hash =
-      combine_hash(combine_hash(0, fill_place(result.body, place, provider_hash)), arguments::hash);
-  result.header = {schema_magic, schema_version, schema_kind::statement, sizeof result, hash};
-  char* out = result.body + 4 + PlaceSize;
-  for (const char byte : arguments::bytes) *out++ = byte;
-  return result;
-}
-
-template <class... Args>
-struct argument_types {};
-
-/// Only ever named, in decltype.
-template <class... Args>
-argument_types<Args...> types_of(const char* format, const Args&... args);
-
-template <class Provider, class Place, class Signature>
-EVTRACE_DETAIL_HIDDEN inline constexpr auto statement_schema =
-    make_statement_schema<Signature, place_size(Place::get())>(Place::get(),
-                                                               schema_access::of<Provider>().hash);
-
-template <class Provider, class Place, class Signature>
-EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
-    .key = type_key(statement_schema<Provider, Place, Signature>.header.hash, 0, 0),
-    .provider = &schema_access::of<Provider>(),
-    .statement = &statement_schema<Provider, Place, Signature>.header,
-    .keywords = Place::get().keywords,
-    .id = statement_message_number,
-    .level = Place::get().level};
-
 /// Out of line: a second branch at each statement makes a file of them a quarter slower to compile.
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] inline std::uint64_t if_still_wanted(
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] inline bool is_still_wanted(
     site& where, std::uint64_t checked) noexcept {
-  return checked <= UINT32_MAX || refresh(where, purpose::ask) != 0 ? checked : 0;
+  return checked <= UINT32_MAX || refresh(where, purpose::ask) != 0;
 }
 
-/// As site::check(), but also 0 if an out-of-date verdict turns out that way, or there is no site.
-EVTRACE_DETAIL_INLINE std::uint64_t check_statement(site* where) noexcept {
-  const std::uint64_t checked = where != nullptr ? where->check() : 0;
+/// Stands for all statements that filters cannot tell apart. A statement's own site follows from
+/// its arguments, which must not be evaluated before it is known to be wanted.
+template <class Provider, level Level, std::uint64_t Keywords>
+EVTRACE_DETAIL_HIDDEN inline constinit site statement_gate{
+    .provider = &schema_access::of<Provider>(),
+    .keywords = Keywords,
+    .id = statement_message_number,
+    .level = Level};
+
+/// Like printf, it may stand in a constexpr function but is never a constant itself. If it were,
+/// a statement in a static's initialiser would be dropped in silence.
+template <class Provider, level Level, std::uint64_t Keywords>
+EVTRACE_DETAIL_HIDDEN constexpr bool is_wanted(bool asked = true) noexcept {
+  if (!asked) return false;
+  site& gate = statement_gate<Provider, Level, Keywords>;
+  const std::uint64_t checked = gate.check();
   if (checked == 0) [[likely]]
-    return 0;
-  return if_still_wanted(*where, checked);
+    return false;
+  return is_still_wanted(gate, checked);
+}
+
+template <class Place>
+struct place_of_text {
+  static consteval statement_place get() {
+    statement_place place = Place::get();
+    place.format = "%s";
+    return place;
+  }
+};
+
+template <class Place, class... Parameters>
+using signature_at =
+    log_signature<plan_format<count_fields(Place::get().format), sizeof...(Parameters)>(
+                      Place::get().format),
+                  Parameters...>;
+
+template <class Provider, class Place>
+EVTRACE_DETAIL_INLINE site& site_of_text() noexcept {
+  return statement_site<Provider, place_of_text<Place>,
+                        signature_at<place_of_text<Place>, const char*>>;
 }
 
 /// `Place::get()` gives its statement_place. One that is not `Compiled` is still checked.
-template <class Provider, class Place, bool Compiled, class Arguments>
-struct statement;
-
-template <class Provider, class Place, class... Args>
-struct statement<Provider, Place, true, argument_types<Args...>> {
-  using signature = log_signature<plan_format<sizeof...(Args)>(Place::get().format), Args...>;
-  static constexpr bool compiled = true;
-  static constexpr site* where = &statement_site<Provider, Place, signature>;
+template <class Provider, class Place, bool Compiled, class... Parameters>
+struct typed_statement {
+  /// `format` is null if it is a constant, so that the binary does not hold it twice.
+  EVTRACE_DETAIL_HIDDEN static int write(int /*rank*/, [[maybe_unused]] const char* format,
+                                         [[maybe_unused]] Parameters... args) noexcept {
+    if constexpr (!Place::get().format_is_constant) {
+      static_assert((printf_takes<std::remove_cvref_t<Parameters>> && ...),
+                    "evtrace: a format that is not a constant takes only what printf takes");
+      if constexpr (Compiled) write_at_once(site_of_text<Provider, Place>(), format, args...);
+    } else if constexpr (Compiled) {
+      using signature = signature_at<Place, Parameters...>;
+      signature::write(statement_site<Provider, Place, signature>, args...);
+    } else {
+      static_assert(section<signature_at<Place, Parameters...>>::size != 0);
+    }
+    return 0;
+  }
 };
 
-template <class Provider, class Place, class... Args>
-struct statement<Provider, Place, false, argument_types<Args...>> {
-  using signature = log_signature<plan_format<sizeof...(Args)>(Place::get().format), Args...>;
-  static_assert(section<signature>::size != 0);
-  static constexpr bool compiled = false;
-  static constexpr site* where = nullptr;
+template <class Provider, class Place, bool Compiled>
+struct statement {
+  template <class... Args>
+  using typed = typed_statement<Provider, Place, Compiled, parameter<Args>...>;
+
+  // The second of each pair also serves arrays of variable or no length, which cannot be deduced.
+#ifdef __clang__
+  /// Named in a branch that is never taken, to learn the types. Then each argument is passed in
+  /// the way that suits it.
+  template <class... Args>
+    requires need_references<Args...>
+  static constexpr typed<Args...>* with_types_of(int /*rank*/, const Args&... /*args*/) noexcept {
+    return nullptr;
+  }
+  template <class... Args>
+  static constexpr typed<Args...>* with_types_of(long /*rank*/, Args... /*args*/) noexcept {
+    return nullptr;
+  }
+#else
+  // GCC would evaluate a co_await in that branch. So here all go by reference if one has to.
+  template <class... Args>
+    requires need_references<Args...>
+  EVTRACE_DETAIL_HIDDEN static int write(int /*rank*/, const char* format,
+                                         const Args&... args) noexcept {
+    return typed<Args...>::write(0, format, args...);
+  }
+  template <class... Args>
+  EVTRACE_DETAIL_HIDDEN static int write(long /*rank*/, const char* format, Args... args) noexcept {
+    return typed<Args...>::write(0, format, args...);
+  }
+#endif
 };
+
+template <class Provider, bool Compiled, constant_text Format, constant_text File,
+          constant_text Function, std::uint32_t Line, level Level, std::uint64_t Keywords,
+          statement_role Role>
+using statement_at =
+    statement<Provider,
+              typename declared_place<hashed_text<Format>, hashed_text<File>, hashed_text<Function>,
+                                      Line, Level, Keywords, Role>::type,
+              Compiled>;
 
 /// A keyword's name reaches filters through its provider, so that must know it.
 template <class Provider, class... Events>
@@ -150,5 +129,13 @@ consteval bool are_usable(const keywords& wanted, const provider<Provider, Event
   }
   return !is_reserved(wanted, Provider::info.eventsource_conventions);
 }
+
+template <bool Usable, std::uint64_t Mask>
+struct statement_keywords {
+  static_assert(Usable,
+                "evtrace: a statement's keywords are bits that an event could have, and a named "
+                "one must be in its provider's info.keywords");
+  static constexpr std::uint64_t mask = Mask;
+};
 
 }  // namespace evtrace::inline v1::detail

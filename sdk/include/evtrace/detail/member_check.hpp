@@ -56,7 +56,8 @@ constexpr std::array<std::string_view, sizeof...(Member)> member_names(
   return {Member::name...};
 }
 
-constexpr bool all_different(std::span<const std::string_view> names) {
+template <std::size_t Count>
+constexpr bool all_different(const std::array<std::string_view, Count>& names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (names[i] == names[j]) return false;

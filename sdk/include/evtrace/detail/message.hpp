@@ -1,7 +1,6 @@
 #pragma once
 
 #include <evtrace/detail/ascii.hpp>
-#include <span>
 #include <string_view>
 
 namespace evtrace::inline v1::detail {
@@ -9,8 +8,8 @@ namespace evtrace::inline v1::detail {
 enum class message_fault { none, unmatched_brace, missing_field };
 
 /// The field that `{placeholder}` means, by position or by name; fields.size() or more if none.
-constexpr std::size_t find_placeholder(std::string_view placeholder,
-                                       std::span<const std::string_view> fields) {
+template <class Names>
+constexpr std::size_t find_placeholder(std::string_view placeholder, const Names& fields) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i] == placeholder) return i;
   }
@@ -24,9 +23,8 @@ constexpr std::size_t find_placeholder(std::string_view placeholder,
 }
 
 /// Walks an event's message, calling `literal(char)` and `insert(field index)`.
-template <class Literal, class Insert>
-constexpr message_fault scan_message(std::string_view message,
-                                     std::span<const std::string_view> fields, Literal literal,
+template <class Names, class Literal, class Insert>
+constexpr message_fault scan_message(std::string_view message, const Names& fields, Literal literal,
                                      Insert insert) {
   for (std::size_t at = 0; at < message.size(); ++at) {
     const char c = message[at];

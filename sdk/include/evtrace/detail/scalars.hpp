@@ -22,8 +22,11 @@ struct stored_as {
 template <class T, class... Candidates>
 concept one_of = (std::same_as<T, Candidates> || ...);
 
+/// char8_t, or char under -fno-char8_t.
+using utf8_char = decltype(u8'a');
+
 template <class T>
-concept character = one_of<std::remove_cv_t<T>, char, char8_t, char16_t>;
+concept character = one_of<std::remove_cv_t<T>, char, utf8_char, char16_t>;
 
 template <class T>
 concept integer = std::integral<T> && sizeof(T) <= 8 && !character<T> && !std::same_as<T, bool>;
@@ -40,6 +43,16 @@ EVTRACE_DETAIL_HIDDEN std::uintptr_t note_code_address(std::uintptr_t address) n
 template <class T>
 concept mapped_enum =
     std::is_enum_v<T> && sizeof(T) <= 4 && boost::describe::has_describe_enumerators<T>::value;
+
+/// A map needs an unsigned field, so the schema says beside it that the values have a sign.
+template <class Enum>
+concept keeps_sign = !is_flags<Enum> && std::is_signed_v<std::underlying_type_t<Enum>>;
+
+/// The value, extended or cut to `Size` bytes.
+template <std::size_t Size, class Enum>
+constexpr std::uint64_t enum_bits(Enum value) noexcept {
+  return static_cast<std::uint64_t>(value) & UINT64_MAX >> (64 - 8 * Size);
+}
 
 template <integer T>
 struct scalar<T> : stored_as<integer_type(sizeof(T), std::is_signed_v<T>)> {};

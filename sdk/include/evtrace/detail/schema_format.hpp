@@ -79,19 +79,19 @@ constexpr std::uint64_t type_key(std::uint64_t schema_hash, std::uint16_t id,
 /// Appends to a section, or with no destination only measures it.
 class section_builder {
  public:
-  constexpr explicit section_builder(char* out = nullptr) : out_{out} {}
+  constexpr section_builder() = default;
+  constexpr explicit section_builder(char* out) : out_{out}, stores_{true} {}
 
   template <class T>
   constexpr void number(T value) {
     for (std::size_t i = 0; i < sizeof(T); ++i, ++size_) {
-      if (out_ != nullptr)
-        out_[size_] = static_cast<char>(static_cast<std::uint64_t>(value) >> 8 * i);
+      if (stores_) out_[size_] = static_cast<char>(static_cast<std::uint64_t>(value) >> 8 * i);
     }
   }
 
   constexpr void text(std::string_view value) {
     number(static_cast<std::uint16_t>(value.size()));
-    if (out_ != nullptr) {
+    if (stores_) {
       char* to = out_ + size_;
       for (const char c : value) *to++ = c;
     }
@@ -101,7 +101,8 @@ class section_builder {
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
 
  private:
-  char* out_;
+  char* out_ = nullptr;
+  bool stores_ = false;
   std::size_t size_ = 0;
 };
 

@@ -29,6 +29,9 @@ struct site {
   std::uint16_t id = 0;
   evtrace::level level{};
 
+  /// A site without a key is only asked, and never written.
+  [[nodiscard]] bool is_typed_event() const noexcept { return key != 0 && statement == nullptr; }
+
   /// 0: disabled. Up to UINT32_MAX: the sessions to write to. Above: the verdict is out of date.
   [[nodiscard, gnu::always_inline]] std::uint64_t check() const noexcept {
     return verdict.load(std::memory_order_acquire) ^

@@ -2,7 +2,7 @@
 
 #include <cstring>
 #include <evtrace/detail/clock.hpp>
-#include <evtrace/detail/lane.hpp>
+#include <evtrace/detail/own_lane.hpp>
 #include <evtrace/detail/payload.hpp>
 #include <evtrace/detail/site.hpp>
 
@@ -79,7 +79,7 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
   for (session_set sessions = sessions_for(where, where.check(), purpose::write); sessions != 0;
        sessions &= sessions - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(sessions));
-    lane* way = usual_lane = &current_thread->lanes[0][slot];
+    lane* way = &lane_for(slot);
     if (related_activity != nullptr ||
         (where.with_stack.load(std::memory_order_relaxed) >> slot & 1) != 0 ||
         !enter_quickly(*way, payload.size(), ready_mark(*way))) {
@@ -96,7 +96,7 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
 template <class Payload>
 EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked,
                                              const Payload& payload) noexcept {
-  lane& way = *usual_lane;
+  lane& way = likely_lane(checked);
   const std::uintptr_t mark = thread_pointer() + checked;
   if (!enter_quickly(way, payload.size(), mark)) [[unlikely]]
     return false;
@@ -117,6 +117,11 @@ struct field_writer {
   /// Out of line, so that a call site is a comparison and a call.
   EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write(site& where, std::uint64_t checked,
                                                             passed<Fields>... fields) noexcept {
+    write_inline(where, checked, fields...);
+  }
+
+  EVTRACE_DETAIL_INLINE static void write_inline(site& where, std::uint64_t checked,
+                                                 passed<Fields>... fields) noexcept {
     if (!try_write_quickly(where, checked, join(Encoder::encode(fields)...))) [[unlikely]] {
       write_generally(where, fields..., nullptr);
     }

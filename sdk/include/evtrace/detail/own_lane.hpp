@@ -1,0 +1,59 @@
+#pragma once
+
+#include <evtrace/detail/lane.hpp>
+
+// How a thread finds its lanes. Only a program uses thread-local data. In a shared library it would
+// be static, of which dlopen has little to give, or dynamic, which calls malloc on first use.
+namespace evtrace::inline v1::detail {
+
+/// Neither is ever null.
+struct thread_memo {
+  thread_state* state;
+  lane* usual_lane;  ///< Of the session that this thread wrote to last.
+};
+
+/// Looks the thread up by its id. One that is not found gets lanes that are never ready.
+EVTRACE_DETAIL_HIDDEN thread_state& look_up_thread() noexcept;
+
+/// From the thread pointer to the memo, if this binary is the program. Otherwise 0.
+EVTRACE_DETAIL_HIDDEN extern std::ptrdiff_t memo_offset;
+
+EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
+  return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
+}
+
+#if defined(__PIC__) && !defined(__PIE__)
+
+EVTRACE_DETAIL_HIDDEN extern __thread thread_memo program_memo;
+
+// Code like this may be linked into either kind of binary.
+EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return memo_offset != 0; }
+EVTRACE_DETAIL_INLINE thread_memo& memo() noexcept {
+  return *reinterpret_cast<thread_memo*>(static_cast<char*>(__builtin_thread_pointer()) +
+                                         memo_offset);
+}
+
+#else
+
+EVTRACE_DETAIL_HIDDEN [[gnu::tls_model("initial-exec")]] extern __thread thread_memo program_memo;
+
+EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return true; }
+EVTRACE_DETAIL_INLINE thread_memo& memo() noexcept { return program_memo; }
+
+#endif
+
+/// The lane that is most likely to be ready. `checked` is from site::check(), and not 0.
+EVTRACE_DETAIL_INLINE lane& likely_lane(std::uint64_t checked) noexcept {
+  if (has_memo()) [[likely]]
+    return *memo().usual_lane;
+  return look_up_thread()
+      .lanes[0][static_cast<unsigned>(std::countr_zero(checked)) % session_slots];
+}
+
+EVTRACE_DETAIL_INLINE lane& lane_for(unsigned slot) noexcept {
+  if (has_memo()) [[likely]]
+    return *(memo().usual_lane = &memo().state->lanes[0][slot]);
+  return look_up_thread().lanes[0][slot];
+}
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,78 @@
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <evtrace/detail/own_lane.hpp>
+
+#include "process.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+constinit thread_state detached{};
+
+/// Recent threads, by their id. A pointer may be stale, but a state is never unmapped.
+using thread_bucket = std::array<std::atomic<thread_state*>, 4>;
+constinit std::array<thread_bucket, 1024> recent_threads{};
+constinit std::atomic<std::uint32_t> evictions{0};
+
+/// The C library makes a thread's clock of the id that it has kept, without a system call.
+std::uint32_t kept_thread_id() {
+  clockid_t clock = 0;
+  ::pthread_getcpuclockid(::pthread_self(), &clock);
+  return static_cast<std::uint32_t>(~(clock >> 3));
+}
+
+thread_bucket& bucket_of(std::uint32_t thread_id) {
+  return recent_threads[thread_id % recent_threads.size()];
+}
+
+/// Out of line, so that a library never so much as asks for the address.
+[[gnu::noinline]] void find_memo() {
+  thread_memo* volatile address = &program_memo;
+  memo_offset =
+      static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) - thread_pointer());
+}
+
+[[gnu::constructor(101)]] void find_memo_in_a_program() {
+  dl_find_object found{};
+  if (::_dl_find_object(&memo_offset, &found) == 0 && found.dlfo_link_map->l_name[0] == '\0')
+    find_memo();
+}
+
+}  // namespace
+
+constinit std::ptrdiff_t memo_offset = 0;
+__thread thread_memo program_memo{&detached, detached.lanes[0].data()};
+
+thread_state& look_up_thread() noexcept {
+  const std::uint32_t thread_id = kept_thread_id();
+  // A new thread often has the pointer of one that has ended, so both must agree.
+  for (const std::atomic<thread_state*>& entry : bucket_of(thread_id)) {
+    thread_state* const thread = entry.load(std::memory_order_acquire);
+    if (thread != nullptr && thread->thread_id.load(std::memory_order_relaxed) == thread_id &&
+        thread->owner.load(std::memory_order_relaxed) == thread_pointer())
+      return *thread;
+  }
+  return detached;
+}
+
+thread_state* remembered_thread() noexcept {
+  thread_state& thread = has_memo() ? *memo().state : look_up_thread();
+  return thread.owner.load(std::memory_order_relaxed) == thread_pointer() ? &thread : nullptr;
+}
+
+void remember_thread(thread_state& thread) noexcept {
+  if (has_memo()) {
+    memo().state = &thread;
+    return;
+  }
+  thread_bucket& bucket = bucket_of(thread.thread_id);
+  auto* const spare = std::ranges::find_if(bucket, [&](const thread_state* other) {
+    return other == nullptr || other == &thread || &bucket_of(other->thread_id) != &bucket;
+  });
+  (spare != bucket.end() ? *spare : bucket[evictions++ % bucket.size()]) = &thread;
+}
+
+}  // namespace evtrace::inline v1::detail
