@@ -1,8 +1,15 @@
 add_executable(write_cost write_cost.cpp)
-target_link_libraries(write_cost PRIVATE evtrace::session)
-# Loops of a cycle or two are otherwise timed by their alignment.
-target_compile_options(write_cost PRIVATE -falign-loops=64)
-evtrace_warnings(write_cost)
+# The same, with main() and all else in a shared library.
+add_library(write_cost_library SHARED write_cost.cpp)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_executable(write_cost_in_library ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(write_cost_in_library PRIVATE write_cost_library)
+foreach(target write_cost write_cost_library)
+  target_link_libraries(${target} PRIVATE evtrace::session)
+  # Loops of a cycle or two are otherwise timed by their alignment.
+  target_compile_options(${target} PRIVATE -falign-loops=64)
+  evtrace_warnings(${target})
+endforeach()
 
 function(peer name)
   add_executable(peer_${name} peers/${name}.cpp)

@@ -29,6 +29,33 @@ new.man:20:13: error: 'Way' uses the map 'Way', which is not declared
   EXPECT_FALSE(std::filesystem::exists("new.hpp"));
 }
 
+TEST(Check, RefusesXmlThatIsNotWellFormedWhereImportIsLenient) {
+  for (const std::string edit :
+       {"s/is done/<x> done/", "s/is done/a \\& b/", "s/is done/\\&nbsp;/", "s/is done/\\&#1;/",
+        "s/is done/\\x01/", "s/is done/\\xE9/", R"(s/symbol="FileDone"/& &/)",
+        "s/<maps>/<!-- a -- b -->&/", "s/<maps>/&]]>/", "$a<second/>", "$atext"}) {
+    const outcome result = check_edited(edit);
+    EXPECT_EQ(result.status, 1) << edit;
+    EXPECT_THAT(result.err,
+                testing::ContainsRegex("new.man:[0-9]+:[0-9]+: error: not well-formed XML"));
+    EXPECT_NE(shell("xmllint --noout new.man").status, 0) << edit;
+    tool_output({"decode", SOURCE_DIR "/tests/stored/v1-plain.etl", "--import", "new.man"});
+  }
+  EXPECT_THAT(check_edited("14s/FileDone/a<b/").err, testing::StartsWith("new.man:14:"));
+}
+
+TEST(Check, TakesAManifestInWhicheverEncodingItWasSaved) {
+  for (const std::string saved : {"utf-8 UTF-16", "utf-16 UTF-8", "utf-16 UTF-16BE",
+                                  "windows-1252 CP1252", "iso-8859-1 LATIN1"}) {
+    const outcome result = shell(
+        "set " + saved +
+        "; { echo \"<?xml version='1.0' encoding='$1'?>\"; sed '/<?xml/d; s/is done/é/' " SOURCE_DIR
+        "/examples/manifest_first/transfer.man; } | iconv -f UTF-8 -t $2 >saved.man; evtrace check "
+        "saved.man");
+    EXPECT_EQ(result.status, 0) << saved << ": " << result.err;
+  }
+}
+
 TEST(Check, AgainstAReleasedManifestSaysWhichEventBrokeAndHow) {
   const auto verdict = [](const std::string& edit) {
     const outcome result = check_edited(edit, "--against old.man");

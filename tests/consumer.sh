@@ -13,6 +13,7 @@ cp -r "$source/examples/hello.cpp" "$source/examples/manifest_first" app
 if [[ $way == installed ]]; then
   cpack --config "$build/CPackConfig.cmake" -B packages
   tar -tf packages/*.tar.gz | grep bin/evtrace
+  dpkg-deb -f packages/*.deb Depends | grep 'libc6 (>=' | grep 'libstdc++6 (>=' | grep libpugixml-dev
   dpkg-deb -x packages/*.deb unpacked
   mv unpacked/usr prefix
   read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)") pkg-config --cflags --libs evtrace-session)

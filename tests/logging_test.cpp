@@ -74,6 +74,37 @@ TEST_F(Logging, APrecisionBoundsWhatIsRead) {
   EXPECT_EQ(messages(), "xxx xxx||");
 }
 
+TEST_F(Logging, WithoutAPrecisionAnArrayIsNotReadBeyondItsSize) {
+  const struct {
+    char tag[2];            // NOLINT(modernize-avoid-c-arrays)
+    std::uint8_t bytes[3];  // NOLINT(modernize-avoid-c-arrays)
+  } header{{'a', 'b'}, {'c', 'd', 'e'}};
+  EVTRACE_LOG(Logger, info, "%s %s %.4s %!HEXDUMP!", header.tag, header.bytes, header.tag,
+              header.bytes);
+  EXPECT_EQ(messages(), "ab cde abcd 63 64 65");
+}
+
+TEST_F(Logging, ARunTimeFormatThatDoesNotFitItsArgumentsIsLoggedAsItStands) {
+  const words wrong{"%s %s", "%d %s %s", "%d %n",       "%f %s", "%d %ls",
+                    "%2$s",  "%1$d %s",  "%!ERRNO! %s", "%d %"};
+  std::string expected;
+  for (const std::string& format : wrong) {
+    EVTRACE_LOG(Logger, info, format.c_str(), 1, "two");
+    expected += format + "\n";
+  }
+  const char* volatile none = nullptr;
+  EVTRACE_LOG(Logger, info, none, 1);
+  EVTRACE_LOG(Logger, info, std::to_string(expected.empty() ? 0 : 1).append(" %ld").c_str(), -2,
+              "unused");
+  EXPECT_EQ(messages(), expected + "(null)\n1 -2");
+}
+
+TEST_F(Logging, ErrnoIsShownByNameWithTheAlternateFlag) {
+  errno = EACCES;
+  EVTRACE_LOG(Logger, info, "%#m %w8d %w64x", 257, ~0ULL);
+  EXPECT_EQ(messages(), "EACCES 1 ffffffffffffffff");
+}
+
 TEST_F(Logging, AScopeDoesNotReadABufferThatItReturns) {
   auto* const page =
       static_cast<char*>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -166,6 +197,21 @@ TEST(LogFormats, ThoseOfAnotherBuildAreNeverApplied) {
   EXPECT_THAT(tool_output({"decode", "t.etl", "--tmf", "of_b", "--tmf", "of_a"}),
               HasSubstr("before the breakpoint"));
   EXPECT_THAT(tool({"strip", "a", "--tmf", "of_a"}).err, HasSubstr(" 0 log statements"));
+}
+
+TEST(LogFormats, AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText) {
+  ASSERT_EQ(shell("cp $(which debug_logger) stripped; evtrace strip stripped --tmf formats").status,
+            0);
+  for (const std::string order :
+       {"./stripped; debug_logger", "./stripped; evtrace flush s; debug_logger",
+        "debug_logger; ./stripped"}) {
+    tool_output({"start", "s", "-o", "t.etl", "--overwrite"});
+    shell("export TMPDIR=.; " + order);
+    tool_output({"stop", "s"});
+    EXPECT_THAT(tool_output({"decode", "t.etl", "--format", "text"}),
+                testing::ContainsRegex("debug_logger[^\n]* before the breakpoint"))
+        << order;
+  }
 }
 
 TEST(DebugLog, NeverOverwritesAndIsFlushedAtExit) {

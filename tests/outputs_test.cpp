@@ -170,6 +170,20 @@ TEST(Outputs, PerfettoHasActivitiesAsSlicesOnNamedThreads) {
   EXPECT_EQ(jq("[.traceEvents[].dur | values] | min >= 2000", json), "true");
 }
 
+TEST(Outputs, ATraceIsReadFromStandardInput) {
+  const std::string trace = read(SOURCE_DIR "/tests/stored/v1-compressed.etl");
+  write("t.etl", trace);
+  const std::string expected = tool_output({"decode", "t.etl"});
+  EXPECT_EQ(shell("evtrace decode - <t.etl").out, expected);
+  EXPECT_EQ(shell("cat t.etl | TMPDIR=. evtrace decode -").out, expected);
+  EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
+  EXPECT_THAT(shell("cat t.etl | evtrace summary -").out, HasSubstr("Request"));
+  EXPECT_THAT(shell("cat t.etl | TMPDIR=missing evtrace decode -").err, HasSubstr("set TMPDIR"));
+  EXPECT_THAT(shell("mv t.etl t; evtrace decode - -o t <t").err, HasSubstr("is the input"));
+  EXPECT_EQ(read("t"), trace);
+  EXPECT_THAT(tool({"check", "-"}).err, HasSubstr("only a trace is taken from standard input"));
+}
+
 TEST(Outputs, AClosedPipeIsQuietAFullDiskIsAnErrorAndTheInputIsSafe) {
   run({"writer", "self", "t.etl", "--", "count", "5000"});
   EXPECT_EQ(shell("trap '' PIPE; evtrace decode t.etl | head -1").err, "");

@@ -55,6 +55,10 @@ void log_reals_and_texts(double number, const char* text, int width, int precisi
   IN_EVERY_SIZE("g", static_cast<float>(std::fmod(number, 1e30)));
   IN_EVERY_SIZE("a", number);
   IN_EVERY_SIZE("Lg", number / 3.0L);
+  IN_EVERY_SIZE("Lf", number / 3.0L);
+  IN_EVERY_SIZE("LE", number * std::numeric_limits<long double>::min());
+  IN_EVERY_SIZE("La", number / 3.0L);
+  IN_EVERY_SIZE("LA", number * std::numeric_limits<long double>::min());
   IN_EVERY_SIZE("s", text);
   SAME("1%d%%\t\"%s\" // %10d!s! \\n\n", 0, text, 10);
   SAME("%ls %5lc %.2ls", L"wide", std::wint_t{L'w'}, L"cut");
@@ -83,7 +87,7 @@ TEST(Printf, ThousandsOfFormatsAndValuesDecodeAsSnprintfPrintsThem) {
     if (event.provider_name() != "Printed") continue;
     ASSERT_EQ(event.message(), expected.at(compared++));
   }
-  EXPECT_EQ(compared, 10200U);
+  EXPECT_EQ(compared, 12600U);
   harness::expect_valid("t.etl");
 }
 

@@ -17,4 +17,6 @@ struct Mine : evtrace::provider<Mine> {
   static constexpr evtrace::provider_info info{.name = "Mine"};
 };
 
-void log_one() { EVTRACE_LOG_KEYWORDS(Mine, verbose, KEYWORDS, ARGUMENTS); }
+void log_one([[maybe_unused]] const char* format) {
+  EVTRACE_LOG_KEYWORDS(Mine, verbose, KEYWORDS, ARGUMENTS);
+}

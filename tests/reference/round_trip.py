@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Generates a manifest's header, writes every event through it, and checks what is decoded.
 
 Usage: round_trip.py MANIFEST EVTRACE SDK_ARCHIVE GCC CLANG FLAG...

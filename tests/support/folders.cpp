@@ -33,7 +33,10 @@ class scratch_folders : public testing::EmptyTestEventListener {
   void OnTestProgramStart(const testing::UnitTest& /*tests*/) override {
     setenv("EVTRACE_DIR", mkdtemp(runtime_.data()), 1);
     setenv("PATH",
-           (built("bin:") + built("tests:") + built("examples:") + std::getenv("PATH")).c_str(), 1);
+           (built("tests/emulated:") + built("bin:") + built("tests:") + built("examples:") +
+            std::getenv("PATH"))
+               .c_str(),
+           1);
   }
 
   void OnTestStart(const testing::TestInfo& /*test*/) override {
