@@ -99,6 +99,14 @@ TEST_F(Logging, ARunTimeFormatThatDoesNotFitItsArgumentsIsLoggedAsItStands) {
   EXPECT_EQ(messages(), expected + "(null)\n1 -2");
 }
 
+#if defined(__clang__) || __GNUC__ == 12
+TEST_F(Logging, AConstPointerIsAConstantFormat) {
+  static const char* const format = "%!bool! %s";
+  EVTRACE_LOG(Logger, info, format, true, std::string{"owned"});
+  EXPECT_EQ(messages(), "true owned");
+}
+#endif
+
 TEST_F(Logging, ErrnoIsShownByNameWithTheAlternateFlag) {
   errno = EACCES;
   EVTRACE_LOG(Logger, info, "%#m %w8d %w64x", 257, ~0ULL);

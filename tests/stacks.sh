@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export EVTRACE_DIR=$work/run
-compile=("$@" -O2 -g -fomit-frame-pointer -freorder-blocks-and-partition -fvisibility=hidden "$source" "$archive")
+compile=("$@" -O2 -g "-Wl,--build-id" -fomit-frame-pointer -freorder-blocks-and-partition -fvisibility=hidden "$source" "$archive")
 events() { "$evtrace" decode t.etl -p Stacks --format json "$@"; }
 
 "${compile[@]}" -fPIE -pie -o program

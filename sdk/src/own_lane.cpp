@@ -1,10 +1,10 @@
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <evtrace/detail/own_lane.hpp>
 
+#include "kept_thread_id.hpp"
 #include "process.hpp"
 
 namespace evtrace::inline v1::detail {
@@ -12,20 +12,14 @@ namespace {
 
 constinit thread_state detached{};
 
-/// Recent threads, by their id. A pointer may be stale, but a state is never unmapped.
+/// Recent threads, by their thread pointer. A pointer may be stale, but a state is never unmapped.
 using thread_bucket = std::array<std::atomic<thread_state*>, 4>;
 constinit std::array<thread_bucket, 1024> recent_threads{};
 constinit std::atomic<std::uint32_t> evictions{0};
 
-/// The C library makes a thread's clock of the id that it has kept, without a system call.
-std::uint32_t kept_thread_id() {
-  clockid_t clock = 0;
-  ::pthread_getcpuclockid(::pthread_self(), &clock);
-  return static_cast<std::uint32_t>(~(clock >> 3));
-}
-
-thread_bucket& bucket_of(std::uint32_t thread_id) {
-  return recent_threads[thread_id % recent_threads.size()];
+thread_bucket& bucket_of(std::uintptr_t owner) {
+  static_assert(recent_threads.size() == 1 << 10);
+  return recent_threads[owner * 0x9E3779B97F4A7C15 >> 54];
 }
 
 /// Out of line, so that a library never so much as asks for the address.
@@ -47,12 +41,11 @@ constinit std::ptrdiff_t memo_offset = 0;
 __thread thread_memo program_memo{&detached, detached.lanes[0].data()};
 
 thread_state& look_up_thread() noexcept {
-  const std::uint32_t thread_id = kept_thread_id();
-  // A new thread often has the pointer of one that has ended, so both must agree.
-  for (const std::atomic<thread_state*>& entry : bucket_of(thread_id)) {
+  for (const std::atomic<thread_state*>& entry : bucket_of(thread_pointer())) {
     thread_state* const thread = entry.load(std::memory_order_acquire);
-    if (thread != nullptr && thread->thread_id.load(std::memory_order_relaxed) == thread_id &&
-        thread->owner.load(std::memory_order_relaxed) == thread_pointer())
+    // A new thread often has the pointer of one that has ended, so the id must agree too.
+    if (thread != nullptr && thread->owner.load(std::memory_order_relaxed) == thread_pointer() &&
+        thread->thread_id.load(std::memory_order_relaxed) == kept_thread_id::get()) [[likely]]
       return *thread;
   }
   return detached;
@@ -68,9 +61,10 @@ void remember_thread(thread_state& thread) noexcept {
     memo().state = &thread;
     return;
   }
-  thread_bucket& bucket = bucket_of(thread.thread_id);
+  kept_thread_id::locate();
+  thread_bucket& bucket = bucket_of(thread.owner);
   auto* const spare = std::ranges::find_if(bucket, [&](const thread_state* other) {
-    return other == nullptr || other == &thread || &bucket_of(other->thread_id) != &bucket;
+    return other == nullptr || other->owner == thread.owner || &bucket_of(other->owner) != &bucket;
   });
   (spare != bucket.end() ? *spare : bucket[evictions++ % bucket.size()]) = &thread;
 }

@@ -38,7 +38,7 @@ connection* connect(process_block& process) {
 
 }  // namespace
 
-constinit std::atomic<const generation_word*> current_generation{&before_first_event};
+constinit std::atomic<const generation_word*> generation::current{&before_first_event};
 
 slot_view process_block::slot(std::size_t index) const noexcept {
   if (index >= shared_slots) {
@@ -61,7 +61,7 @@ process_block* this_process() noexcept {
     process->raise_generation();
     process->state->process_id = sys::process_id();
   }
-  if (current_generation.load() == &before_first_event) current_generation = &link->generation();
+  if (generation::current.load() == &before_first_event) generation::current = &link->generation();
   return process;
 }
 

@@ -40,6 +40,10 @@ const char* const const_pointer = "a const pointer %d\n";
 const char* variable = "a variable %d %s %.1f %Lf %ls %c %lu\n";
 constexpr const char* chosen(bool first) { return first ? "a call %d\n" : "never %d\n"; }
 
+struct convertible {
+  constexpr operator const char*() const { return "a class %d\n"; }
+};
+
 struct holder {
   static constexpr const char* shared = "a static member %d\n";
   const char* own = "a member %d\n";
@@ -60,6 +64,7 @@ void sources(int one) {
   LOG(constant_array, 1);
   LOG(const_array, 1);
   LOG(const_pointer, 1);
+  LOG(convertible{}, 1);
   LOG(local, 1);
   LOG(local_array, 1);
   [&] { LOG(local, 2); }();

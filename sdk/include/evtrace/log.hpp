@@ -39,28 +39,50 @@
 #define EVTRACE_DETAIL_COMPILED(name) \
   (static_cast<int>(::evtrace::level::name) <= ::evtrace::detail::levels::compiled)
 
-#define EVTRACE_DETAIL_WANTED(Provider, name, mask) \
-  (EVTRACE_DETAIL_COMPILED(name) &&                 \
-   ::evtrace::detail::is_wanted<Provider, ::evtrace::level::name, mask>())
+// site::check(), in built-ins. A function would have to be always_inline to be inlined throughout a
+// large file, and GCC refuses those in a function that is compiled for another processor.
+#define EVTRACE_DETAIL_CHECK(...)                                                         \
+  (__atomic_load_n(reinterpret_cast<const ::std::uint64_t*>(&__VA_ARGS__::where.verdict), \
+                   __ATOMIC_ACQUIRE) ^                                                    \
+   __atomic_load_n(__atomic_load_n(reinterpret_cast<::std::uint64_t* const*>(             \
+                                       &::evtrace::detail::generation::current),          \
+                                   __ATOMIC_ACQUIRE),                                     \
+                   __ATOMIC_RELAXED))
+
+// An expression has no variable to keep the result in, and to check again is cheaper than a call.
+#define EVTRACE_DETAIL_PASSES(...)                                       \
+  (__builtin_expect(EVTRACE_DETAIL_CHECK(__VA_ARGS__) != 0, 0) &&        \
+   (__builtin_expect(EVTRACE_DETAIL_CHECK(__VA_ARGS__) >> 32 == 0, 1) || \
+    __VA_ARGS__::is_wanted()))
+
+#define EVTRACE_DETAIL_WANTED(Provider, name, mask)                               \
+  (EVTRACE_DETAIL_COMPILED(name) && ::evtrace::detail::runs_only_at_run_time() && \
+   EVTRACE_DETAIL_PASSES(                                                         \
+       ::evtrace::detail::statement_gate<Provider, ::evtrace::level::name, mask>))
+
+// Through braces, GCC 12 also takes a `const char* const` for a constant.
+#define EVTRACE_DETAIL_TEXT(format) (::evtrace::detail::text_pointer{format}.text)
 
 // Clang reads a const array only where the built-in is itself the condition. GCC answers alike
 // everywhere only where it is a template argument.
 #ifdef __clang__
 #define EVTRACE_DETAIL_IS_CONSTANT(format) \
-  __builtin_constant_p(::evtrace::detail::constant_length(format))
+  __builtin_constant_p(::evtrace::detail::first_of_constant(EVTRACE_DETAIL_TEXT(format)))
 #define EVTRACE_DETAIL_WRITER(Statement, ...) \
   (true ? nullptr : Statement::with_types_of(0 __VA_OPT__(, ) __VA_ARGS__))->write
 #else
-#define EVTRACE_DETAIL_IS_CONSTANT(format) \
-  ::std::bool_constant<__builtin_constant_p(::evtrace::detail::constant_length(format))>::value
+#define EVTRACE_DETAIL_IS_CONSTANT(format)   \
+  ::std::bool_constant<__builtin_constant_p( \
+      ::evtrace::detail::first_of_constant(EVTRACE_DETAIL_TEXT(format)))>::value
 #define EVTRACE_DETAIL_WRITER(Statement, ...) Statement::write
 #endif
 
-#define EVTRACE_DETAIL_CONSTANT(format)                                                 \
-  (EVTRACE_DETAIL_IS_CONSTANT(format)                                                   \
-       ? ::evtrace::detail::constant_text<(EVTRACE_DETAIL_IS_CONSTANT(format)           \
-                                               ? ::evtrace::detail::text_length(format) \
-                                               : 0)>{format}                            \
+#define EVTRACE_DETAIL_CONSTANT(format)                                        \
+  (EVTRACE_DETAIL_IS_CONSTANT(format)                                          \
+       ? ::evtrace::detail::constant_text<(                                    \
+             EVTRACE_DETAIL_IS_CONSTANT(format)                                \
+                 ? ::evtrace::detail::text_length(EVTRACE_DETAIL_TEXT(format)) \
+                 : 0)>{EVTRACE_DETAIL_TEXT(format)}                            \
        : ::evtrace::detail::not_constant{})
 
 #define EVTRACE_DETAIL_STATEMENT(Provider, name, mask, role, format)            \
@@ -71,12 +93,12 @@
           __builtin_FUNCTION())>{__builtin_FUNCTION()},                         \
       __LINE__, ::evtrace::level::name, mask, ::evtrace::detail::statement_role::role>
 
-#define EVTRACE_DETAIL_WRITE(Provider, name, mask, role, format, ...)                             \
-  EVTRACE_DETAIL_WRITER(EVTRACE_DETAIL_STATEMENT(Provider, name, mask, role, format),             \
-                        __VA_ARGS__)(                                                             \
-      0, ::std::bool_constant<EVTRACE_DETAIL_IS_CONSTANT(format)>::value ? nullptr                \
-                                                                         : (format)__VA_OPT__(, ) \
-                                                                               __VA_ARGS__)
+#define EVTRACE_DETAIL_WRITE(Provider, name, mask, role, format, ...)                 \
+  EVTRACE_DETAIL_WRITER(EVTRACE_DETAIL_STATEMENT(Provider, name, mask, role, format), \
+                        __VA_ARGS__)(                                                 \
+      0, ::std::bool_constant<EVTRACE_DETAIL_IS_CONSTANT(format)>::value              \
+             ? nullptr                                                                \
+             : EVTRACE_DETAIL_TEXT(format) __VA_OPT__(, ) __VA_ARGS__)
 
 #define EVTRACE_DETAIL_LOG(Provider, name, mask, ...)                   \
   (EVTRACE_DETAIL_WANTED(Provider, name, mask)                          \

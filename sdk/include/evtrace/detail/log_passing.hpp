@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <evtrace/detail/config.hpp>
+#include <evtrace/detail/write.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -37,7 +37,7 @@ struct parameter_for {
 template <class T>
   requires std::is_class_v<T>
 struct parameter_for<T> {
-  using type = const T&;
+  using type = passed<T>;
 };
 
 template <class T>

@@ -34,24 +34,29 @@ constexpr std::size_t text_length(const char* text) {
 }
 
 /// For __builtin_constant_p, which would also pass texts that only the optimiser can read.
-constexpr std::size_t constant_length(const char* text) {
+constexpr char first_of_constant(const char* text) {
   if (!std::is_constant_evaluated()) asm volatile("");
-  return text_length(text);
+  return text[0];
 }
 
 /// Without the template arguments that GCC adds to some.
 consteval std::size_t function_name_length(const char* name) {
-  const std::string_view whole{name};
-  if (!whole.ends_with('>') || whole.starts_with("operator ")) return whole.size();
-  std::size_t end = whole.size() - 1;
+  const std::size_t size = __builtin_strlen(name);
+  if (size == 0 || name[size - 1] != '>') return size;
+  std::size_t end = size - 1;
   for (int depth = 1; depth > 0 && end > 0;) {
-    const char c = whole[--end];
+    const char c = name[--end];
     depth += static_cast<int>(c == '>') - static_cast<int>(c == '<');
   }
-  const std::string_view bare =
-      whole.substr(0, whole[end - (end > 0 ? 1 : 0)] == ' ' ? end - 1 : end);
-  return bare.empty() || bare == "operator" ? whole.size() : bare.size();
+  std::string_view bare{name, end};
+  if (bare.ends_with(' ')) bare.remove_suffix(1);
+  // The brackets may also belong to an operator's name, or to the type that it converts to.
+  return bare.empty() || bare == "operator" || bare.starts_with("operator ") ? size : bare.size();
 }
+
+struct text_pointer {
+  const char* text;
+};
 
 struct not_constant {};
 

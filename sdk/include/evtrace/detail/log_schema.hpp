@@ -18,7 +18,8 @@ struct [[gnu::packed]] statement_bytes {
 };
 
 consteval std::size_t place_size(const statement_place& place) {
-  return 25 + text_length(place.format) + text_length(place.file) + text_length(place.function);
+  return 25 + __builtin_strlen(place.format) + __builtin_strlen(place.file) +
+         __builtin_strlen(place.function);
 }
 
 /// Fills and hashes in one pass, which matters in a file of a thousand statements.

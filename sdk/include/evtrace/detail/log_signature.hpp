@@ -40,7 +40,7 @@ struct log_signature {
   using arguments = joined_parts<std::index_sequence_for<Parameters...>, Parameters...>;
 
   template <std::size_t Index, class Parameter>
-  EVTRACE_DETAIL_INLINE static Parameter argument_at(
+  EVTRACE_DETAIL_INLINE static const Parameter& argument_at(
       const indexed_part<Index, Parameter>& argument) noexcept {
     return argument.part;
   }

@@ -9,31 +9,26 @@
 // in a function that is compiled for another processor.
 namespace evtrace::inline v1::detail {
 
-/// Out of line: a second branch at each statement makes a file of them a quarter slower to compile.
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] inline bool is_still_wanted(
-    site& where, std::uint64_t checked) noexcept {
-  return checked <= UINT32_MAX || refresh(where, purpose::ask) != 0;
-}
-
 /// Stands for all statements that filters cannot tell apart. A statement's own site follows from
 /// its arguments, which must not be evaluated before it is known to be wanted.
 template <class Provider, level Level, std::uint64_t Keywords>
-EVTRACE_DETAIL_HIDDEN inline constinit site statement_gate{
-    .provider = &schema_access::of<Provider>(),
-    .keywords = Keywords,
-    .id = statement_message_number,
-    .level = Level};
+struct statement_gate {
+  EVTRACE_DETAIL_HIDDEN static inline constinit site where{
+      .provider = &schema_access::of<Provider>(),
+      .keywords = Keywords,
+      .id = statement_message_number,
+      .level = Level};
 
-/// Like printf, it may stand in a constexpr function but is never a constant itself. If it were,
-/// a statement in a static's initialiser would be dropped in silence.
-template <class Provider, level Level, std::uint64_t Keywords>
-EVTRACE_DETAIL_HIDDEN constexpr bool is_wanted(bool asked = true) noexcept {
-  if (!asked) return false;
-  site& gate = statement_gate<Provider, Level, Keywords>;
-  const std::uint64_t checked = gate.check();
-  if (checked == 0) [[likely]]
-    return false;
-  return is_still_wanted(gate, checked);
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static bool is_wanted() noexcept {
+    return is_enabled(where);
+  }
+};
+
+/// Like printf, a statement may stand in a constexpr function but is never a constant itself. If it
+/// were, one in a static's initialiser would be dropped in silence.
+EVTRACE_DETAIL_HIDDEN constexpr bool runs_only_at_run_time() noexcept {
+  if (std::is_constant_evaluated()) asm volatile("");
+  return true;
 }
 
 template <class Place>

@@ -42,10 +42,8 @@ EVTRACE_DETAIL_INLINE thread_memo& memo() noexcept { return program_memo; }
 
 #endif
 
-/// The lane that is most likely to be ready. `checked` is from site::check(), and not 0.
-EVTRACE_DETAIL_INLINE lane& likely_lane(std::uint64_t checked) noexcept {
-  if (has_memo()) [[likely]]
-    return *memo().usual_lane;
+/// Of the first session in `checked`, which is from site::check() and not 0.
+EVTRACE_DETAIL_INLINE lane& looked_up_lane(std::uint64_t checked) noexcept {
   return look_up_thread()
       .lanes[0][static_cast<unsigned>(std::countr_zero(checked)) % session_slots];
 }

@@ -14,8 +14,11 @@ using session_set = std::uint32_t;
 /// Counts changes to sessions and filters, in its upper 32 bits.
 using generation_word = std::atomic<std::uint64_t>;
 
-/// Until the first event, points to a word that no site agrees with.
-EVTRACE_DETAIL_HIDDEN extern std::atomic<const generation_word*> current_generation;
+/// A static member, which an OpenMP region may use without naming it.
+struct generation {
+  /// Until the first event, points to a word that no site agrees with.
+  EVTRACE_DETAIL_HIDDEN static std::atomic<const generation_word*> current;
+};
 
 /// One type of event, or one log statement, in one binary.
 struct site {
@@ -35,7 +38,7 @@ struct site {
   /// 0: disabled. Up to UINT32_MAX: the sessions to write to. Above: the verdict is out of date.
   [[nodiscard, gnu::always_inline]] std::uint64_t check() const noexcept {
     return verdict.load(std::memory_order_acquire) ^
-           current_generation.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
+           generation::current.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
   }
 };
 

@@ -94,9 +94,8 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
 /// The usual case, one session on the cycle counter, without a loop or a call. False if it is not
 /// that. `checked` is from site::check(), and not 0.
 template <class Payload>
-EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked,
+EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked, lane& way,
                                              const Payload& payload) noexcept {
-  lane& way = likely_lane(checked);
   const std::uintptr_t mark = thread_pointer() + checked;
   if (!enter_quickly(way, payload.size(), mark)) [[unlikely]]
     return false;
@@ -122,9 +121,20 @@ struct field_writer {
 
   EVTRACE_DETAIL_INLINE static void write_inline(site& where, std::uint64_t checked,
                                                  passed<Fields>... fields) noexcept {
-    if (!try_write_quickly(where, checked, join(Encoder::encode(fields)...))) [[unlikely]] {
+    if (!has_memo()) return write_in_library(where, checked, fields...);
+    write_through(where, checked, *memo().usual_lane, fields...);
+  }
+
+  /// Apart, or a program would save registers for the look-up that only a library makes.
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_in_library(
+      site& where, std::uint64_t checked, passed<Fields>... fields) noexcept {
+    write_through(where, checked, looked_up_lane(checked), fields...);
+  }
+
+  EVTRACE_DETAIL_INLINE static void write_through(site& where, std::uint64_t checked, lane& way,
+                                                  passed<Fields>... fields) noexcept {
+    if (!try_write_quickly(where, checked, way, join(Encoder::encode(fields)...))) [[unlikely]]
       write_generally(where, fields..., nullptr);
-    }
   }
 
   EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
