@@ -33,11 +33,15 @@ void check_well_formed(model::manifest& file, std::string_view bytes) {
   if (XML_Parse(parser.get(), bytes.data(), static_cast<int>(bytes.size()), XML_TRUE) ==
       XML_STATUS_OK)
     return;
+  // Recent releases of Expat prefer 64-bit forms, which older ones lack and no manifest needs.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
   const std::size_t line =
       std::min(XML_GetCurrentLineNumber(parser.get()), file.line_starts.size());
+  const std::size_t column = XML_GetCurrentColumnNumber(parser.get());
+#pragma GCC diagnostic pop
   const XML_Error code = XML_GetErrorCode(parser.get());
-  file.found.error(file.line_starts[line - 1] + XML_GetCurrentColumnNumber(parser.get()),
-                   "not well-formed XML: {}",
+  file.found.error(file.line_starts[line - 1] + column, "not well-formed XML: {}",
                    code == XML_ERROR_INVALID_TOKEN
                        ? "this character cannot stand here; write < and & as &lt; and &amp;, and "
                          "save the file as UTF-8 or UTF-16"

@@ -52,13 +52,13 @@ thread_state& look_up_thread() noexcept {
 }
 
 thread_state* remembered_thread() noexcept {
-  thread_state& thread = has_memo() ? *memo().state : look_up_thread();
+  thread_state& thread = has_memo() ? *memo_by_offset().state : look_up_thread();
   return thread.owner.load(std::memory_order_relaxed) == thread_pointer() ? &thread : nullptr;
 }
 
 void remember_thread(thread_state& thread) noexcept {
   if (has_memo()) {
-    memo().state = &thread;
+    memo_by_offset().state = &thread;
     return;
   }
   kept_thread_id::locate();

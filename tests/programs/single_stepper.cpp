@@ -75,7 +75,7 @@ void write_at_each_instruction() {
 
 void stop_inside_a_write() {
   at_each_instruction = [] {
-    if (evtrace::detail::memo().usual_lane->seat->busy == 0 || ++steps != 1) return;
+    if (evtrace::detail::usual_lane().seat->busy == 0 || ++steps != 1) return;
     std::ignore = write(STDOUT_FILENO, "stopping\n", 9);
     static_cast<void>(std::raise(SIGSTOP));
   };
@@ -94,7 +94,7 @@ int main(int /*argc*/, char** argv) {
   if (mode == "stop") stop_inside_a_write();
   if (mode == "spoil") {
     write_numbered(7, 100);
-    std::memset(evtrace::detail::memo().usual_lane->chunk + 1000, 0xAB, 1000);
+    std::memset(evtrace::detail::usual_lane().chunk + 1000, 0xAB, 1000);
     write_numbered(7, 5000, 100);
   }
 }

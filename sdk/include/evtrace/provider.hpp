@@ -29,7 +29,7 @@ EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_stated_generally(
 template <states_payload Event>
 EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] void write_stated(
     site& where, std::uint64_t checked, const Event& event) noexcept {
-  lane& way = has_memo() ? *memo().usual_lane : looked_up_lane(checked);
+  lane& way = has_memo() ? usual_lane() : looked_up_lane(checked);
   if (!try_write_quickly(where, checked, way, event.template evtrace_payload<wire>())) [[unlikely]]
     write_stated_generally(where, event, nullptr);
 }

@@ -22,25 +22,30 @@ EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
   return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
 }
 
-#if defined(__PIC__) && !defined(__PIE__)
-
-EVTRACE_DETAIL_HIDDEN extern __thread thread_memo program_memo;
-
-// Code like this may be linked into either kind of binary.
-EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return memo_offset != 0; }
-EVTRACE_DETAIL_INLINE thread_memo& memo() noexcept {
+EVTRACE_DETAIL_INLINE thread_memo& memo_by_offset() noexcept {
   return *reinterpret_cast<thread_memo*>(static_cast<char*>(__builtin_thread_pointer()) +
                                          memo_offset);
 }
 
+#if defined(__PIC__) && !defined(__PIE__)
+
+// Code like this may be linked into either kind of binary.
+EVTRACE_DETAIL_HIDDEN extern __thread thread_memo program_memo;
+EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return memo_offset != 0; }
+#define EVTRACE_DETAIL_MEMO memo_by_offset()
+
 #else
 
+// It is named, and no reference to it is made: once the linker has rewritten the access, the check
+// for null that GCC's -fsanitize=undefined adds to one fails.
 EVTRACE_DETAIL_HIDDEN [[gnu::tls_model("initial-exec")]] extern __thread thread_memo program_memo;
-
 EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return true; }
-EVTRACE_DETAIL_INLINE thread_memo& memo() noexcept { return program_memo; }
+#define EVTRACE_DETAIL_MEMO program_memo
 
 #endif
+
+/// Only if has_memo().
+EVTRACE_DETAIL_INLINE lane& usual_lane() noexcept { return *EVTRACE_DETAIL_MEMO.usual_lane; }
 
 /// Of the first session in `checked`, which is from site::check() and not 0.
 EVTRACE_DETAIL_INLINE lane& looked_up_lane(std::uint64_t checked) noexcept {
@@ -50,8 +55,10 @@ EVTRACE_DETAIL_INLINE lane& looked_up_lane(std::uint64_t checked) noexcept {
 
 EVTRACE_DETAIL_INLINE lane& lane_for(unsigned slot) noexcept {
   if (has_memo()) [[likely]]
-    return *(memo().usual_lane = &memo().state->lanes[0][slot]);
+    return *(EVTRACE_DETAIL_MEMO.usual_lane = &EVTRACE_DETAIL_MEMO.state->lanes[0][slot]);
   return look_up_thread().lanes[0][slot];
 }
+
+#undef EVTRACE_DETAIL_MEMO
 
 }  // namespace evtrace::inline v1::detail

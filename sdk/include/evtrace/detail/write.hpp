@@ -122,7 +122,7 @@ struct field_writer {
   EVTRACE_DETAIL_INLINE static void write_inline(site& where, std::uint64_t checked,
                                                  passed<Fields>... fields) noexcept {
     if (!has_memo()) return write_in_library(where, checked, fields...);
-    write_through(where, checked, *memo().usual_lane, fields...);
+    write_through(where, checked, usual_lane(), fields...);
   }
 
   /// Apart, or a program would save registers for the look-up that only a library makes.
