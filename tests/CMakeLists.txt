@@ -66,7 +66,7 @@ endif()
 if(CMAKE_CROSSCOMPILING)
   include(emulated.cmake)
 endif()
-gtest_discover_tests(evtrace_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(evtrace_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${emulated_filter})
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*address" OR EVTRACE_FUZZERS)
   add_subdirectory(fuzz)

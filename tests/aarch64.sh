@@ -12,7 +12,8 @@ DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++-aa
   {libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libgtest-dev,libgmock-dev}:arm64
 
 native=$PWD/build/demo/bin/evtrace build=$PWD/build/aarch64
-cmake --preset release -B "$build" -DEVTRACE_STRICT=ON -DEVTRACE_PROGRAM="$native" \
+PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B "$build" \
+  -DEVTRACE_STRICT=ON -DEVTRACE_PROGRAM="$native" \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
 cmake --build "$build" --parallel "$(nproc)"

@@ -12,3 +12,25 @@ foreach(target evtrace_cli transfer ${test_targets} ${example_targets})
          FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endif()
 endforeach()
+
+set(beyond_an_emulator
+  # These step through x86-64 instructions.
+  Failures.AWriterKilledAtEachInstructionLeavesEveryWriteThatReturned
+  Failures.ASignalHandlerMayWriteAtEachInstructionOfAWriteAndAsAThreadsFirst
+  Failures.AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor
+  Failures.StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter
+  # These would see the emulator's name, threads, memory or mappings.
+  Outputs.PerfettoHasActivitiesAsSlicesOnNamedThreads
+  Control.ReachesARunningProgramWhoseThreadWroteOnceAndSleeps
+  Control.ProvidersListsABinarysAndAProcesssOwn
+  Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
+  DebugLog.ADebuggerCanFlushIt
+  # These run a copy of a program, which has no script.
+  Privacy.AnotherUserCanNeitherReadNorSteerASession
+  Privacy.ASetUidProgramIgnoresTheEnvironment
+  LogFormats.ThoseOfAnotherBuildAreNeverApplied
+  LogFormats.AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText)
+list(JOIN beyond_an_emulator ":" left_out)
+list(LENGTH beyond_an_emulator count)
+message(STATUS "Cross-compiling: the tests that run compilers are left out, and ${count} that tests/emulated.cmake lists")
+set(emulated_filter TEST_FILTER "-${left_out}")

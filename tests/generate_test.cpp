@@ -74,7 +74,7 @@ TEST_F(Generated, AMessageKeepsItsLineBreak) {
 }
 
 TEST(Generate, TheExampleWritesTheSameEventBothWays) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/manifest_first/transfer")});
+  tool_output({"record", "-o", "t.etl", "--", "transfer"});
   const auto events = decoded("t.etl", "Example-Transfer");
   EXPECT_EQ(events.at(0).rendering.at("Message"), "Upload of notes.txt is done");
   EXPECT_EQ(events.at(0).data, events.at(1).data);
@@ -88,7 +88,7 @@ TEST(Generate, TheHeaderUsesOnlyThePublicApi) {
 }
 
 TEST(Generate, ThatApiCanBeWrittenByHand) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/manifest_by_hand")});
+  tool_output({"record", "-o", "t.etl", "--", "manifest_by_hand"});
   EXPECT_EQ(jq(".fields", tool_output({"decode", "t.etl", "--format", "json", "-p", "*Radio"})),
             R"({"Link":"wlan0","Size":2,"Data":"0xCAFE"})");
   expect_valid("t.etl");

@@ -59,7 +59,7 @@ TEST(Manifest, AFileWithoutAProviderIsRefusedAndNeverOverwritten) {
   write("notes.txt", "no schema here");
   EXPECT_THAT(tool({"manifest", "notes.txt"}).err,
               HasSubstr("notes.txt: holds no evtrace provider"));
-  ASSERT_EQ(shell("cp $(which hello) copy").status, 0);
+  ASSERT_EQ(shell("cp " + built("examples/hello") + " copy").status, 0);
   EXPECT_EQ(tool({"manifest", "copy", "-o", "./copy"}).status, 1);
   EXPECT_EQ(read("copy"), read(built("examples/hello")));
 }

@@ -16,7 +16,7 @@ TEST(StoredFiles, EachTraceStillDecodesToItsExpectedOutput) {
         << name;
     ++traces;
   }
-  EXPECT_EQ(traces, 6);
+  EXPECT_EQ(traces, 7);
 }
 
 TEST(StoredFiles, AManifestStillDescribesItsTrace) {

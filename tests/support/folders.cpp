@@ -34,7 +34,7 @@ class scratch_folders : public testing::EmptyTestEventListener {
     setenv("EVTRACE_DIR", mkdtemp(runtime_.data()), 1);
     setenv("PATH",
            (built("tests/emulated:") + built("bin:") + built("tests:") + built("examples:") +
-            std::getenv("PATH"))
+            built("examples/manifest_first:") + std::getenv("PATH"))
                .c_str(),
            1);
   }
