@@ -46,6 +46,10 @@ if(EVTRACE_SDK_ONLY)
   return()
 endif()
 
+if(EVTRACE_USES_LIBCXX)
+  add_compile_definitions(_LIBCPP_ENABLE_EXPERIMENTAL)  # They use std::jthread.
+endif()
+
 if(PROJECT_IS_TOP_LEVEL OR EVTRACE_TESTS)
   add_subdirectory(examples)
 endif()

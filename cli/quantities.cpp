@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 
 #include "command.hpp"
 #include "text.hpp"
@@ -19,11 +19,13 @@ struct unit {
 
 std::uint64_t to_quantity(std::string_view option, std::string_view text,
                           std::initializer_list<unit> units, std::string_view example) {
-  double number = -1;
-  const std::string_view suffix{
-      std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed).ptr, text.end()};
+  // Not from_chars, which libc++ 19 lacks for real numbers.
+  const std::string digits{text.substr(0, text.find_first_not_of("0123456789."))};
+  char* end = nullptr;
+  const double number = std::strtod(digits.c_str(), &end);
+  const std::string_view suffix = text.substr(static_cast<std::size_t>(end - digits.c_str()));
   for (const unit& candidate : units) {
-    if (equal_ignoring_case(trim(suffix), candidate.suffix) && number >= 0 &&
+    if (equal_ignoring_case(trim(suffix), candidate.suffix) && end != digits.c_str() &&
         number * candidate.factor < 9e18) {
       return static_cast<std::uint64_t>(std::llround(number * candidate.factor));
     }

@@ -50,10 +50,11 @@ class random_events {
         fmt::format("{{{:08x}-{:04x}-{:04x}-{:02x}-{:02x}}}", event.id.data1, event.id.data2,
                     event.id.data3, fmt::join(std::span{event.id.data4}.first(2), ""),
                     fmt::join(std::span{event.id.data4}.last(6), ""));
-    event.when += std::chrono::nanoseconds{any<std::int64_t>() / 2};
+    event.when += std::chrono::floor<std::chrono::system_clock::duration>(
+        std::chrono::nanoseconds{any<std::int64_t>() / 2});
     const auto second = std::chrono::floor<std::chrono::seconds>(event.when);
     text["when"] = fmt::format("{:%FT%T}.{:07}00Z", fmt::gmtime(second.time_since_epoch().count()),
-                               (event.when - second).count() / 100);
+                               std::chrono::nanoseconds{event.when - second}.count() / 100);
     text["took"] = std::to_string((event.took = any<std::chrono::milliseconds>()).count());
     text["pointer"] =
         fmt::format("0x{:X}", std::bit_cast<std::uintptr_t>(event.pointer = any<const void*>()));

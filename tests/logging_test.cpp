@@ -87,16 +87,17 @@ TEST_F(Logging, WithoutAPrecisionAnArrayIsNotReadBeyondItsSize) {
 TEST_F(Logging, ARunTimeFormatThatDoesNotFitItsArgumentsIsLoggedAsItStands) {
   const words wrong{"%s %s", "%d %s %s", "%d %n",       "%f %s", "%d %ls",
                     "%2$s",  "%1$d %s",  "%!ERRNO! %s", "%d %"};
+  const std::string remark = " (this format does not fit its arguments)\n";
   std::string expected;
   for (const std::string& format : wrong) {
     EVTRACE_LOG(Logger, info, format.c_str(), 1, "two");
-    expected += format + "\n";
+    expected += format + remark;
   }
   const char* volatile none = nullptr;
   EVTRACE_LOG(Logger, info, none, 1);
   EVTRACE_LOG(Logger, info, std::to_string(expected.empty() ? 0 : 1).append(" %ld").c_str(), -2,
               "unused");
-  EXPECT_EQ(messages(), expected + "(null)\n1 -2");
+  EXPECT_EQ(messages(), expected + "(null)" + remark + "1 -2");
 }
 
 #if defined(__clang__) || __GNUC__ == 12

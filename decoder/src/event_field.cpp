@@ -93,7 +93,7 @@ void event_field::get(std::chrono::system_clock::time_point& time) const {
   const std::int64_t since_1970 = decode::unix_nanoseconds({filetime});
   if (since_1970 / 100 != filetime - detail::unix_epoch_filetime)
     refuse("a time from 1678 to 2261");
-  time = system_clock::time_point{nanoseconds{since_1970}};
+  time = system_clock::time_point{floor<system_clock::duration>(nanoseconds{since_1970})};
 }
 
 void event_field::get(std::span<const std::byte>& bytes) const {

@@ -28,8 +28,9 @@ bool trace_event::decoded() const { return event_->schema->fields_known && event
 std::span<const std::byte> trace_event::payload() const { return event_->record->payload; }
 
 std::chrono::system_clock::time_point trace_event::time() const {
-  return std::chrono::system_clock::time_point{
-      std::chrono::nanoseconds{decode::unix_nanoseconds(event_->record->time)}};
+  using namespace std::chrono;
+  return system_clock::time_point{
+      floor<system_clock::duration>(nanoseconds{decode::unix_nanoseconds(event_->record->time)})};
 }
 
 std::vector<std::string> trace_event::stack_text() const {

@@ -77,8 +77,12 @@ void write_formatted(site& where, const char* format, va_list arguments) noexcep
 void write_checked(site& where, const printf_type* types, std::size_t count, const char* format,
                    ...) noexcept {
   if (format == nullptr || !fits(format, {types, count})) {
+    constexpr std::string_view remark = " (this format does not fit its arguments)";
+    const std::string_view text = terminated_text<char>(format, SIZE_MAX);
     write_payload(where, nullptr,
-                  encode<string_form::counted>(terminated_text<char>(format, SIZE_MAX)));
+                  with_count<std::uint16_t>(
+                      text.size() + remark.size(),
+                      join(bytes_part{event_data{text}}, bytes_part{event_data{remark}})));
     return;
   }
   va_list arguments;

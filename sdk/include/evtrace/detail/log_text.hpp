@@ -22,7 +22,8 @@ template <class T>
 struct text_unit<sized_array<T>> : text_unit<T*> {};
 
 template <class T>
-  requires std::convertible_to<const T&, std::basic_string_view<typename T::value_type>>
+  requires one_of<typename T::value_type, char, utf8_char, wchar_t> &&
+           std::convertible_to<const T&, std::basic_string_view<typename T::value_type>>
 struct text_unit<T> : text_unit<typename T::value_type*> {};
 
 template <class T>

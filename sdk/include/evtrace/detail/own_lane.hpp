@@ -23,8 +23,8 @@ EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
 }
 
 EVTRACE_DETAIL_INLINE thread_memo& memo_by_offset() noexcept {
-  return *reinterpret_cast<thread_memo*>(static_cast<char*>(__builtin_thread_pointer()) +
-                                         memo_offset);
+  void* const address = static_cast<char*>(__builtin_thread_pointer()) + memo_offset;
+  return *static_cast<thread_memo*>(address);
 }
 
 #if defined(__PIC__) && !defined(__PIE__)
