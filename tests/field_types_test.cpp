@@ -227,8 +227,12 @@ TEST(FieldTypes, TheEarliestAndLatestTimePointsKeepTheirValues) {
   }
   session.stop();
   const auto events = decoded("t.etl", "Counted");
-  EXPECT_EQ(events.at(0).data.at("when"), "1677-09-21T00:12:43.145224100Z");
-  EXPECT_EQ(events.at(1).data.at("when"), "2262-04-11T23:47:16.854775800Z");
+  // libc++ counts microseconds, and its ends lie beyond FILETIME's.
+  constexpr bool beyond_filetime = std::chrono::system_clock::period::den < 1'000'000'000;
+  EXPECT_EQ(events.at(0).data.at("when"),
+            beyond_filetime ? "1601-01-01T00:00:00.000000000Z" : "1677-09-21T00:12:43.145224100Z");
+  EXPECT_EQ(events.at(1).data.at("when"),
+            beyond_filetime ? "30828-09-14T02:48:05.477580700Z" : "2262-04-11T23:47:16.854775800Z");
 }
 
 }  // namespace

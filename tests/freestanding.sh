@@ -14,7 +14,7 @@ trap 'rm -rf "$work"' EXIT
   -I"$here/support" -I"$here/../session/include" "$here/programs/freestanding.cpp" "$archive" \
   -o "$work/program"
 EVTRACE_DIR=$work/run "$work/program"
-if readelf -d "$work/program" | grep NEEDED | grep -vE 'libc\.|libm\.|libstdc\+\+|libgcc_s|ld-linux'; then
+if readelf -d "$work/program" | grep NEEDED | grep -vE 'libc\.|libm\.|libstdc\+\+|libc\+\+|libunwind|libgcc_s|ld-linux'; then
   exit 1
 fi
 test "$("$evtrace" manifest "$work/program" | grep -c '<provider ')" = 4
