@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export EVTRACE_DIR=$work/run
-configure=(cmake -G Ninja -Werror=dev --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,pugixml,EXPAT,CLI11,GTest}=ON)
+configure=(cmake -G Ninja -Werror=dev --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,pugixml,EXPAT,CLI11,GTest}"=ON")
 is_recorded() {
   "$evtrace" record -o t.etl --overwrite -- "$1"
   "$evtrace" decode t.etl --format text | grep 'secret run'

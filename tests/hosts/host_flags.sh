@@ -59,7 +59,10 @@ case $part in
     works_with -O2 -fPIC -fno-plt -ftls-model=global-dynamic -fstack-protector-all -finstrument-functions
     works_with -Os -static
     works_with -O2 -fno-pie -no-pie -flto -fvisibility=hidden -Wl,--gc-sections
-    if [[ $(uname -m) == x86_64 ]]; then works_with -mlong-double-128 -masm=intel; fi
+    if [[ $(uname -m) == x86_64 ]]; then
+      works_with -mlong-double-128 -masm=intel
+      works_with -mlong-double-64
+    fi
     echo '#pragma pack(1)' >packed.hpp
     works_with -include array -include "$here/ported_macros.hpp" -include packed.hpp -Wno-pragmas -Wno-pragma-pack
     # GCC compares fewer addresses at compile time under these.

@@ -31,9 +31,9 @@
 #define EVTRACE_DETAIL_PASTE(a, b) a##b
 #define EVTRACE_DETAIL_JOIN(a, b) EVTRACE_DETAIL_PASTE(a, b)
 
-#define EVTRACE_DETAIL_KEYWORDS(Provider, wanted)                                      \
-  (::evtrace::detail::statement_keywords<::evtrace::detail::are_usable(                \
-                                             wanted, static_cast<Provider*>(nullptr)), \
+#define EVTRACE_DETAIL_KEYWORDS(Provider, wanted)                                       \
+  (::evtrace::detail::statement_keywords<::evtrace::detail::are_usable(                 \
+                                             wanted, ::std::add_pointer_t<Provider>{}), \
                                          ::evtrace::keywords{wanted}.mask()>::mask)
 
 #define EVTRACE_DETAIL_COMPILED(name) \

@@ -70,8 +70,9 @@ EVTRACE_DETAIL_INLINE auto log_integer(T value) noexcept {
     using wide = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
     return logged<std::is_signed_v<T> ? log_item::int64 : log_item::uint64, wide>{value};
   } else {
-    return logged<std::is_signed_v<decltype(+value)> ? log_item::int32 : log_item::uint32,
-                  decltype(+value)>{+value};
+    using promoted = std::common_type_t<T, int>;
+    return logged<std::is_signed_v<promoted> ? log_item::int32 : log_item::uint32, promoted>{
+        static_cast<promoted>(value)};
   }
 }
 
@@ -79,7 +80,8 @@ template <std::floating_point T>
 EVTRACE_DETAIL_INLINE auto log_real(T value) noexcept {
   if constexpr (sizeof(T) > sizeof(double) && LDBL_MANT_DIG > DBL_MANT_DIG) {
     constexpr bool is_x87 = LDBL_MANT_DIG == 64;
-    static_assert(is_x87 || LDBL_MANT_DIG == 113, "evtrace: this long double is not supported");
+    static_assert(LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113 || sizeof(T) == 0,
+                  "evtrace: this long double is not supported");
     const auto number = static_cast<long double>(value);
     logged<is_x87 ? log_item::long_real : log_item::quad_real,
            std::array<std::byte, is_x87 ? 10 : 16>>

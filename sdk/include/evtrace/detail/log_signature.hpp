@@ -49,7 +49,8 @@ struct log_signature {
   EVTRACE_DETAIL_INLINE static decltype(auto) value_of(
       [[maybe_unused]] const arguments& all) noexcept {
     if constexpr (Plan.fields[Field].kind == conversion_kind::errno_of_call) {
-      return int{errno};
+      const int number = errno;
+      return number;
     } else {
       return argument_at<Plan.fields[Field].argument>(all);
     }
