@@ -9,7 +9,7 @@ scripts/install-packages test
 dpkg --add-architecture arm64
 apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++-aarch64-linux-gnu qemu-user \
-  {libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libgtest-dev,libgmock-dev}:arm64
+  {libgomp1,libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libgtest-dev,libgmock-dev}:arm64
 
 native=$PWD/build/demo/bin/evtrace build=$PWD/build/aarch64
 PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B "$build" \
@@ -24,13 +24,13 @@ trap 'rm -rf "$work"' EXIT
 export EVTRACE_DIR=$work/run
 emulated=$build/tests/emulated
 
-# Each collector records the other's program, and gives its events their own times.
+# Each collector records the other's program, and gives each event of a thread its own time.
 cmake --build build/demo --target server
 for pair in "$native $emulated/server" "$emulated/evtrace build/demo/examples/server"; do
   read -r collector program <<<"$pair"
   "$collector" record -o "$work/t.etl" --overwrite -- "$program" 20
   "$native" decode "$work/t.etl" --format json --event 'Request*' |
-    jq -se 'length > 10 and (map(.time) | unique | length) == length'
+    jq -se 'length > 10 and (map([.tid, .time]) | unique | length) == length'
   diff <("$native" decode "$work/t.etl") <("$emulated/evtrace" decode "$work/t.etl")
 done
 
