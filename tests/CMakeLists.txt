@@ -38,7 +38,7 @@ foreach(build 1 2)
   evtrace_warnings(plugin${build})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp unit/*.cpp protocol/*.cpp support/*.cpp)
 if(NOT TARGET evtrace_watch)
   list(FILTER sources EXCLUDE REGEX "/watch_[a-z_]*test.cpp$")
 endif()

@@ -15,8 +15,9 @@ endforeach()
 
 set(beyond_an_emulator
   # These step through x86-64 instructions.
-  Failures.AWriterKilledAtEachInstructionLeavesEveryWriteThatReturned
-  Failures.ASignalHandlerMayWriteAtEachInstructionOfAWriteAndAsAThreadsFirst
+  AtEachInstruction.AWriterThatIsKilledLeavesEveryWriteThatReturned
+  AtEachInstruction.ASignalHandlerMayWriteAlsoAsAThreadsFirst
+  AtEachInstruction.TheChunkMayBeRevokedAndGivenToOthers
   Failures.AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor
   Failures.StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter
   # These would see the emulator's name, threads, memory or mappings.

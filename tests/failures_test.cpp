@@ -10,12 +10,6 @@
 namespace {
 using namespace harness;
 
-#ifdef SANITIZED
-constexpr const char* instruction_stride = "37";
-#else
-constexpr const char* instruction_stride = "1";
-#endif
-
 pid_t freeze_collector(const std::string& session) {
   const pid_t collector = collector_of(session);
   kill(collector, SIGSTOP);
@@ -24,31 +18,6 @@ pid_t freeze_collector(const std::string& session) {
         .out.empty();
   });
   return collector;
-}
-
-TEST(Failures, AWriterKilledAtEachInstructionLeavesEveryWriteThatReturned) {
-  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
-                               "single_stepper", "kill", instruction_stride});
-  EXPECT_THAT(result.err, HasSubstr(" 0 lost"));
-  numbered_trace trace = read_numbered({"t.etl"});
-  std::istringstream lines{result.out};
-  int victims = 0;
-  for (std::uint32_t writer = 0, returned = 0; lines >> writer >> returned; ++victims) {
-    // The write that was under way is there whole, or not at all.
-    ASSERT_THAT(trace.numbers[writer].size(), testing::AnyOf(returned, returned + 1)) << writer;
-    ASSERT_TRUE(trace.is_unbroken(writer));
-  }
-  EXPECT_GT(victims, 50);
-  EXPECT_EQ(trace.torn, 0U);
-}
-
-TEST(Failures, ASignalHandlerMayWriteAtEachInstructionOfAWriteAndAsAThreadsFirst) {
-  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
-                               "single_stepper", "nest"});
-  const numbered_trace trace = read_numbered({"t.etl"});
-  EXPECT_GT(trace.events, 500U);
-  EXPECT_EQ(trace.events, std::stoul(result.out));
-  EXPECT_TRUE(trace.is_unbroken(0) && trace.is_unbroken(1) && trace.torn == 0);
 }
 
 TEST(Failures, AStoppedCollectorCostsEventsThatAreCountedAndMarked) {

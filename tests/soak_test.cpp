@@ -7,16 +7,20 @@
 namespace {
 using namespace harness;
 
+constexpr std::uint32_t witness = 1'000'000;
+
 std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
   const char* const text = std::getenv(variable);
   return text != nullptr ? std::stoull(text) : otherwise;
 }
 
+/// One writer is known to have run from start to end meanwhile. The others may be cut at either.
 void expect_whole_runs(const std::string& path) {
-  const numbered_trace trace = read_numbered({path});
+  numbered_trace trace = read_numbered({path});
   EXPECT_TRUE(trace.torn == 0 && trace.damage.empty());
   for (const auto& [writer, numbers] : trace.numbers)
     EXPECT_TRUE(trace.is_unbroken(writer, numbers.front()));
+  EXPECT_EQ(trace.numbers[witness].size(), 100U);
 }
 
 // scripts/soak runs this for longer.
@@ -28,6 +32,7 @@ TEST(Soak, WritersKilledAtRandomWhileSessionsComeAndGoLoseNothingAcknowledged) {
     while (!stop.stop_requested()) {
       tool_output({"start", "brief", "-o", "brief.etl", "--overwrite", "--buffers", "8",
                    "--blocking-deadline", "60"});
+      run({"writer", "id", std::to_string(witness), "count", "100"});
       tool_output({"stop", "brief"});
       expect_whole_runs("brief.etl");
     }
@@ -59,6 +64,7 @@ TEST(Soak, WritersKilledAtRandomWhileSessionsComeAndGoLoseNothingAcknowledged) {
                 testing::AnyOf(acknowledged[writer], acknowledged[writer] + 1));
     EXPECT_TRUE(trace.is_unbroken(writer));
   }
+  EXPECT_FALSE(trace.numbers[witness].empty()) << "no brief session ran";
   EXPECT_EQ(trace.torn, 0U);
   EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
   std::cout << writers << " writers killed, " << trace.events << " events checked\n";

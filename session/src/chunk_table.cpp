@@ -1,9 +1,5 @@
 #include "chunk_table.hpp"
 
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <evtrace/detail/clock.hpp>
 #include <map>
@@ -14,21 +10,14 @@ namespace {
 
 constexpr std::uint64_t patience_with_writers_ns = 1'000'000'000;
 
-/// Gives every writer the fence that the write path leaves out: afterwards each has either shown
-/// that it is busy, or will see that its lease is gone.
-void fence_writers(bool own_process_only) {
-  const auto membarrier = [](int command) { return ::syscall(SYS_membarrier, command, 0, 0) == 0; };
-  const bool fenced = (own_process_only && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
-                       membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) ||
-                      membarrier(MEMBARRIER_CMD_GLOBAL);
-  // Without membarrier, time stands in: no store waits in a processor for so long.
-  if (!fenced) std::this_thread::sleep_for(std::chrono::milliseconds{10});
-}
-
 }  // namespace
 
 chunk_table::chunk_table(const pool& shared)
-    : pool_{shared}, chunks_(shared.view().settings.chunk_count) {
+    : chunk_table{shared, [own = shared.description().self_recording] { fence_all_threads(own); }} {
+}
+
+chunk_table::chunk_table(const pool& shared, std::function<void()> fence)
+    : pool_{shared}, fence_{std::move(fence)}, chunks_(shared.view().settings.chunk_count) {
   const auto progress = shared.chunk_progress(shared.area().checkpoints_made);
   recovered_progress_.assign(progress.begin(), progress.end());
 }
@@ -38,7 +27,7 @@ std::span<detail::seat> chunk_table::seats() const {
       std::min<std::size_t>(pool_.header().seats_in_use, detail::seat_count));
 }
 
-void chunk_table::update(std::size_t index) {
+void chunk_table::update(std::size_t index, bool fenced) {
   tracked_chunk& chunk = chunks_[index];
   const detail::pool_view& view = pool_.view();
   const detail::chunk_head& head = view.head(index);
@@ -51,7 +40,8 @@ void chunk_table::update(std::size_t index) {
   if (chunk.claim == 0 || chunk.retired) return;
   // Decided before the position is read, which is then the final one.
   const detail::seat& writer = view.front().seats[chunk.seat()];
-  if (chunk.revoked && (writer.busy.load() == 0 || writer.lease.load() != 0)) chunk.finished = true;
+  chunk.fenced = chunk.revoked && (chunk.fenced || fenced);
+  if (chunk.fenced && (writer.busy.load() == 0 || writer.lease.load() != 0)) chunk.finished = true;
   if (std::ranges::binary_search(dead_seats_, chunk.seat())) chunk.finished = true;
   const std::uint64_t published = head.published.load();
   chunk.idle = published != 0 && std::exchange(chunk.published, published) == published;
@@ -63,7 +53,8 @@ void chunk_table::update(std::size_t index) {
 std::span<tracked_chunk* const> chunk_table::scan() {
   in_use_.clear();
   free_ = 0;
-  for (std::size_t index = 0; index < chunks_.size(); ++index) update(index);
+  const bool fenced = fence_.has_passed();
+  for (std::size_t index = 0; index < chunks_.size(); ++index) update(index, fenced);
   for (const std::size_t index : std::exchange(dead_seats_, {})) {
     detail::seat& vacated = pool_.view().front().seats[index];
     vacated.busy = 0;
@@ -112,17 +103,16 @@ bool chunk_table::should_free() const {
 void chunk_table::revoke_idle() {
   const auto held = std::ranges::count(in_use_, false, &tracked_chunk::finished);
   if (!running_out() || static_cast<std::size_t>(held) <= chunks_.size() / 2) return;
-  std::vector<tracked_chunk*> taken;
+  if (!fence_.has_passed()) return;
+  bool any = false;
   for (tracked_chunk* chunk : in_use_) {
     std::uint32_t lease = chunk->ticket();
     if (chunk->idle && !chunk->finished &&
         pool_.view().front().seats[chunk->seat()].lease.compare_exchange_strong(lease, 0)) {
-      taken.push_back(chunk);
+      chunk->revoked = any = true;
     }
   }
-  if (taken.empty()) return;
-  fence_writers(pool_.description().self_recording);
-  for (tracked_chunk* chunk : taken) chunk->revoked = true;
+  if (any) fence_.start();
 }
 
 void chunk_table::find_dead_writers() {
@@ -146,8 +136,10 @@ std::uint64_t chunk_table::close() {
   find_dead_writers();
   const auto vacant = static_cast<std::size_t>(
       std::ranges::count_if(seats(), [](const detail::seat& place) { return place.process == 0; }));
-  if (vacant + dead_seats_.size() < seats().size())
-    fence_writers(pool_.description().self_recording);
+  if (vacant + dead_seats_.size() < seats().size()) {
+    fence_.start();
+    fence_.wait();
+  }
   for (const std::uint64_t deadline = detail::boot_time() + patience_with_writers_ns;;
        find_dead_writers()) {
     std::uint64_t busy = 0;

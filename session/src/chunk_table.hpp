@@ -2,6 +2,7 @@
 
 #include "chunk_reader.hpp"
 #include "pool.hpp"
+#include "writer_fence.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -11,7 +12,8 @@ struct tracked_chunk {
   std::uint64_t published = 0;
   chunk_reader reader{};
   bool idle = false;      ///< Nothing was published between the last two scans.
-  bool revoked = false;   ///< Its lease is gone, but a write may still be under way.
+  bool revoked = false;   ///< Its lease is gone, but its writer may not know yet.
+  bool fenced = false;    ///< Since then, a write that is under way shows in its seat.
   bool finished = false;  ///< Nobody will write to it again.
   bool retired = false;   ///< Read to its end; freed once the file has its events.
 
@@ -26,6 +28,7 @@ class chunk_table {
  public:
   /// Skips the events that the pool's last checkpoint covers.
   explicit chunk_table(const pool& shared);
+  chunk_table(const pool& shared, std::function<void()> fence);
 
   /// The chunks in use, by seat and then in the order in which they were claimed.
   std::span<tracked_chunk* const> scan();
@@ -51,9 +54,10 @@ class chunk_table {
 
  private:
   [[nodiscard]] std::span<detail::seat> seats() const;
-  void update(std::size_t index);
+  void update(std::size_t index, bool fenced);
 
   const pool& pool_;
+  writer_fence fence_;
   std::vector<tracked_chunk> chunks_;
   std::vector<std::uint64_t> recovered_progress_;
   std::vector<tracked_chunk*> in_use_;

@@ -13,7 +13,7 @@ constexpr auto is_later = [](const auto& a, const auto& b) { return a.ticks > b.
 checkpoint starting_point(const pool& shared, const sink& output) {
   const collector_area& area = shared.area();
   if (area.checkpoints_made != 0) return area.checkpoints[area.checkpoints_made % 2];
-  return {.clock = tick_clock{shared.view().settings.cycle_counter != 0}.latest(),
+  return {.clock = tick_clock{system_clocks(shared.view().settings.cycle_counter != 0)}.latest(),
           .last_time = output.anchor().ticks};
 }
 
@@ -27,7 +27,7 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open,
       slot_{slot},
       recovering_{slot == nullptr},
       progress_{starting_point(shared, output)},
-      clock_{shared.view().settings.cycle_counter != 0, progress_.clock},
+      clock_{system_clocks(shared.view().settings.cycle_counter != 0), progress_.clock},
       events_in_file_{progress_.events} {
   commit(etl::commit_kind::data);
   sink_.wait();

@@ -22,31 +22,34 @@ etl::time_anchor anchor_now() {
   return {ticks - static_cast<std::uint64_t>(wall % 100), wall / 100 + detail::unix_epoch_filetime};
 }
 
-std::uint64_t tick_clock::ticks_now() const {
-  // Fenced, or the processor could read the counter after the loads that must follow it.
-  const auto fence = [] {
+clock_pair system_clocks(bool cycle_counter) {
+  const auto ticks = [cycle_counter] {
+    // Fenced, or the processor could read the counter after the loads that must follow it.
+    const auto fence = [] {
 #ifdef __x86_64__
-    __builtin_ia32_lfence();
+      __builtin_ia32_lfence();
 #endif
+    };
+    fence();
+    const std::uint64_t now = detail::read_ticks(cycle_counter);
+    fence();
+    return now;
   };
-  fence();
-  const std::uint64_t ticks = detail::read_ticks(cycle_counter_);
-  fence();
-  return ticks;
+  return {ticks, cycle_counter ? detail::boot_time : nullptr};
 }
 
 clock_point tick_clock::read() const {
-  if (!cycle_counter_) {
-    const std::uint64_t now = ticks_now();
+  if (!clocks_.nanoseconds) {
+    const std::uint64_t now = clocks_.ticks();
     return {now, now};
   }
   // The tightest of three, in case the thread was pre-empted between the two clocks.
   clock_point best;
   std::uint64_t best_gap = UINT64_MAX;
   for (int attempt = 0; attempt < 3; ++attempt) {
-    const std::uint64_t before = ticks_now();
-    const std::uint64_t nanoseconds = detail::boot_time();
-    const std::uint64_t gap = ticks_now() - before;
+    const std::uint64_t before = clocks_.ticks();
+    const std::uint64_t nanoseconds = clocks_.nanoseconds();
+    const std::uint64_t gap = clocks_.ticks() - before;
     if (gap <= best_gap) best = {before + gap / 2, nanoseconds};
     best_gap = std::min(gap, best_gap);
   }
@@ -56,7 +59,8 @@ clock_point tick_clock::read() const {
 void tick_clock::bound_writers() {
   // More than processors' counters differ by. A time later than this was scribbled on.
   constexpr std::uint64_t credible_skew = 1 << 20;
-  bound_ = {ticks_now() + credible_skew, detail::boot_time()};
+  const std::uint64_t ticks = clocks_.ticks();
+  bound_ = {ticks + credible_skew, clocks_.nanoseconds ? clocks_.nanoseconds() : ticks};
 }
 
 // A program for another processor, under an emulator, has no cycle counter to read and gives the

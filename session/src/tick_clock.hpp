@@ -9,14 +9,20 @@ bool kernel_trusts_cycle_counter();
 /// The wall clock now. It is read once for a session, so that a later step cannot reorder events.
 etl::time_anchor anchor_now();
 
+struct clock_pair {
+  std::function<std::uint64_t()> ticks;        ///< What writers read.
+  std::function<std::uint64_t()> nanoseconds;  ///< Since boot. Empty if the ticks are that.
+};
+
+clock_pair system_clocks(bool cycle_counter);
+
 /// Turns writers' ticks into nanoseconds since boot. Each round reads both clocks and places its
 /// events on the line from the previous reading, so no rate is guessed and no error builds up.
 class tick_clock {
  public:
-  explicit tick_clock(bool cycle_counter)
-      : cycle_counter_{cycle_counter}, from_{read()}, to_{from_} {}
-  tick_clock(bool cycle_counter, clock_point earlier)
-      : cycle_counter_{cycle_counter}, from_{earlier}, to_{earlier} {}
+  explicit tick_clock(clock_pair clocks) : clocks_{std::move(clocks)}, from_{read()}, to_{from_} {}
+  tick_clock(clock_pair clocks, clock_point earlier)
+      : clocks_{std::move(clocks)}, from_{earlier}, to_{earlier} {}
 
   void advance();
 
@@ -45,11 +51,10 @@ class tick_clock {
   __extension__ using wide = unsigned __int128;
   static constexpr int slope_bits = 48;
 
-  [[nodiscard]] std::uint64_t ticks_now() const;
   [[nodiscard]] clock_point read() const;
   [[nodiscard]] std::uint64_t ticks_of_stray(std::uint64_t written) const;
 
-  bool cycle_counter_;
+  clock_pair clocks_;
   clock_point from_;
   clock_point to_;
   clock_point bound_;

@@ -2,6 +2,8 @@
 //
 //   kill   a child for each instruction dies there; prints "writer writes-that-returned" for each
 //   nest   the handler writes at every instruction; prints how many writes were attempted
+//   revoke for each instruction, other threads take over the writer's chunk there; prints "writer
+//          writes lease-was-revoked seat-was-busy" for each
 //   stop   stops the process in the middle of a write
 //   spoil  overwrites the records in its own chunk
 
@@ -11,6 +13,8 @@
 
 #include <csignal>
 #include <cstdio>
+#include <evtrace/session.hpp>
+#include <latch>
 #include <string>
 #include <thread>
 
@@ -20,12 +24,23 @@ namespace {
 
 void (*at_each_instruction)() = nullptr;
 std::atomic<std::uint64_t> steps = 0;
-std::uint64_t fatal_step = 0;
+std::uint64_t chosen_step = 0;
+bool keep_stepping = true;
 
-[[gnu::noinline]] void flip_trap_flag() {
+constexpr std::uint64_t trap_flag = 0x100;
+
+[[gnu::noinline]] void set_trap_flag(bool on) {
   asm volatile(
-      "lea -128(%%rsp), %%rsp; pushfq; xorq $0x100, (%%rsp); popfq; lea 128(%%rsp), %%rsp" ::
-          : "memory", "cc");
+      "lea -128(%%rsp), %%rsp; pushfq; andq %0, (%%rsp); orq %1, (%%rsp); popfq; lea 128(%%rsp), "
+      "%%rsp" ::"r"(~trap_flag),
+      "r"(on ? trap_flag : 0)
+      : "memory", "cc");
+}
+
+void on_trap(int /*number*/, siginfo_t* /*details*/, void* context) {
+  at_each_instruction();
+  if (!keep_stepping)
+    static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~greg_t{trap_flag};
 }
 
 /// A usual write, one that states an activity, and one that needs a new chunk of 4 KiB.
@@ -34,31 +49,31 @@ void write_three_ways(std::uint32_t writer, std::atomic<std::uint64_t>& returned
   Tests::write(Between{1, std::string(3870, 'x'), 2});
   Tests::write(Between{1, std::string(3590, 'x'), 2});
   const evtrace::guid activity = evtrace::new_activity_id();
-  flip_trap_flag();
+  set_trap_flag(true);
   for (int way = 0; way < 3; ++way, ++returned) {
     if (way == 1) evtrace::detail::exchange_activity(activity);
     Tests::write(Numbered{writer, returned, text_for(returned)},
                  way == 2 ? activity : evtrace::guid{});
     write_numbered(writer, 1, ++returned);
   }
-  flip_trap_flag();
+  set_trap_flag(false);
 }
 
 void kill_at_each_instruction(std::uint64_t stride) {
   at_each_instruction = [] {
-    if (++steps == fatal_step) kill(getpid(), SIGKILL);
+    if (++steps == chosen_step) kill(getpid(), SIGKILL);
   };
   auto& returned = *static_cast<std::atomic<std::uint64_t>*>(
       mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   for (int status = 1; status != 0;) {
-    fatal_step += stride;
+    chosen_step += stride;
     returned = 0;
     if (fork() == 0) {
-      write_three_ways(static_cast<std::uint32_t>(fatal_step), returned);
+      write_three_ways(static_cast<std::uint32_t>(chosen_step), returned);
       _exit(0);
     }
     wait(&status);
-    std::printf("%lu %lu\n", fatal_step, returned.load());
+    std::printf("%lu %lu\n", chosen_step, returned.load());
   }
 }
 
@@ -71,6 +86,50 @@ void write_at_each_instruction() {
     write_three_ways(0, returned);
   }}.join();
   std::printf("%lu\n", steps + returned);
+}
+
+/// Three threads share a pool of two chunks, so none gets on unless idle chunks are taken back.
+void crowd_out() {
+  static std::uint32_t thief = 1'000'000;
+  std::latch all_have_written{3};
+  std::array<std::jthread, 3> thieves;
+  for (std::jthread& thread : thieves) {
+    thread = std::jthread{[&, writer = thief++] {
+      write_numbered(writer, 1);
+      all_have_written.arrive_and_wait();
+      write_numbered(writer, 99, 1);
+    }};
+  }
+}
+
+void revoke_at_each_instruction(std::uint64_t stride) {
+  evtrace::session session{{.path = "t.etl",
+                            .buffer_size = 4096,
+                            .buffer_count = 2,
+                            .blocking = true,
+                            .blocking_deadline = std::chrono::minutes{1}}};
+  session.enable<Tests>();
+  static bool revoked = false;
+  static bool busy = false;
+  at_each_instruction = [] {
+    if (++steps != chosen_step) return;
+    const evtrace::detail::seat& seat = *evtrace::detail::usual_lane().seat;
+    const bool had_lease = seat.lease != 0;
+    busy = seat.busy != 0;
+    crowd_out();
+    revoked = had_lease && seat.lease == 0;
+    keep_stepping = false;
+  };
+  do {
+    chosen_step += stride;
+    steps = 0;
+    revoked = busy = false;
+    keep_stepping = true;
+    std::atomic<std::uint64_t> returned = 0;
+    write_three_ways(static_cast<std::uint32_t>(chosen_step), returned);
+    std::printf("%lu %lu %d %d\n", chosen_step, returned.load(), revoked ? 1 : 0, busy ? 1 : 0);
+  } while (steps >= chosen_step);
+  if (!session.stop().ok()) std::abort();
 }
 
 void stop_inside_a_write() {
@@ -86,10 +145,13 @@ void stop_inside_a_write() {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  static_cast<void>(
-      std::signal(SIGTRAP, [](int) { at_each_instruction(); }));  // NOLINT(bugprone-signal-handler)
+  struct sigaction action{};
+  action.sa_sigaction = on_trap;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGTRAP, &action, nullptr);
   const std::string_view mode = argv[1];
   if (mode == "kill") kill_at_each_instruction(std::stoul(argv[2]));
+  if (mode == "revoke") revoke_at_each_instruction(std::stoul(argv[2]));
   if (mode == "nest") write_at_each_instruction();
   if (mode == "stop") stop_inside_a_write();
   if (mode == "spoil") {

@@ -1,0 +1,59 @@
+// A write is interrupted at each of its instructions in turn.
+
+#include "harness.hpp"
+
+namespace {
+using namespace harness;
+
+#ifdef SANITIZED
+constexpr const char* instruction_stride = "37";
+#else
+constexpr const char* instruction_stride = "1";
+#endif
+
+TEST(AtEachInstruction, AWriterThatIsKilledLeavesEveryWriteThatReturned) {
+  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
+                               "single_stepper", "kill", instruction_stride});
+  EXPECT_THAT(result.err, HasSubstr(" 0 lost"));
+  numbered_trace trace = read_numbered({"t.etl"});
+  std::istringstream lines{result.out};
+  int victims = 0;
+  for (std::uint32_t writer = 0, returned = 0; lines >> writer >> returned; ++victims) {
+    // The write that was under way is there whole, or not at all.
+    ASSERT_THAT(trace.numbers[writer].size(), testing::AnyOf(returned, returned + 1)) << writer;
+    ASSERT_TRUE(trace.is_unbroken(writer));
+  }
+  EXPECT_GT(victims, 50);
+  EXPECT_EQ(trace.torn, 0U);
+}
+
+TEST(AtEachInstruction, ASignalHandlerMayWriteAlsoAsAThreadsFirst) {
+  const outcome result = tool({"record", "-o", "t.etl", "--buffer-size", "4K", "--blocking", "--",
+                               "single_stepper", "nest"});
+  const numbered_trace trace = read_numbered({"t.etl"});
+  EXPECT_GT(trace.events, 500U);
+  EXPECT_EQ(trace.events, std::stoul(result.out));
+  EXPECT_TRUE(trace.is_unbroken(0) && trace.is_unbroken(1) && trace.torn == 0);
+}
+
+TEST(AtEachInstruction, TheChunkMayBeRevokedAndGivenToOthers) {
+  const outcome result = run({"single_stepper", "revoke", instruction_stride});
+  ASSERT_EQ(result.status, 0) << result.err;
+  numbered_trace trace = read_numbered({"t.etl"});
+  std::istringstream lines{result.out};
+  std::array<int, 2> revoked_when_idle_and_busy{};
+  constexpr std::uint64_t events_of_the_others = 300;
+  std::uint64_t events = 0;
+  for (std::uint32_t writer = 0, writes = 0, revoked = 0, busy = 0;
+       lines >> writer >> writes >> revoked >> busy;) {
+    ASSERT_TRUE(trace.numbers[writer].size() == writes && trace.is_unbroken(writer)) << writer;
+    revoked_when_idle_and_busy.at(busy) += static_cast<int>(revoked);
+    events += writes + events_of_the_others;
+  }
+  // The last time, the writes ended before the chosen instruction.
+  EXPECT_EQ(trace.events, events - events_of_the_others);
+  EXPECT_EQ(trace.torn, 0U);
+  EXPECT_THAT(revoked_when_idle_and_busy, testing::Each(testing::Gt(5)));
+}
+
+}  // namespace

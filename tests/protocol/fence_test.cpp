@@ -1,0 +1,53 @@
+#include <evtrace/detail/write.hpp>
+#include <thread>
+
+#include "harness.hpp"
+#include "writer_fence.hpp"
+
+namespace {
+
+// Each side stores, then loads what the other stores. Without a fence on the writer's processor
+// both can miss, and then a chunk would be reused under its writer.
+TEST(Fence, EitherTheWriterSeesItsLeaseGoneOrTheCollectorSeesItBusy) {
+  constexpr std::uint32_t rounds = 20'000;
+  struct alignas(64) line {
+    std::atomic<std::uint32_t> value;
+  };
+  std::vector<evtrace::detail::seat> seats(rounds);
+  std::vector<line> slow_stores(16);
+  std::vector<std::uint8_t> saw_lease(rounds);
+  std::vector<std::uint8_t> saw_idle(rounds);
+  std::atomic<std::uint32_t> arrivals = 0;
+  const auto meet = [&](std::uint32_t round) {
+    ++arrivals;
+    for (int spins = 0; arrivals < 2 * (round + 1); ++spins) {
+      if (spins > 10'000) std::this_thread::yield();
+    }
+  };
+  for (evtrace::detail::seat& seat : seats) seat.lease = 1;
+
+  std::thread writer{[&] {
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      meet(round);
+      // They miss the cache, and keep the store behind them waiting.
+      for (line& other : slow_stores) other.value.store(round, std::memory_order_relaxed);
+      seats[round].busy.store(1, std::memory_order_relaxed);
+      evtrace::detail::compiler_fence();
+      saw_lease[round] = seats[round].lease.load(std::memory_order_relaxed) == 1 ? 1 : 0;
+    }
+  }};
+  for (std::uint32_t round = 0; round < rounds; ++round) {
+    for (line& other : slow_stores) other.value = 0;
+    meet(round);
+    seats[round].lease = 0;
+    evtrace::collect::fence_all_threads(true);
+    saw_idle[round] = seats[round].busy == 0 ? 1 : 0;
+  }
+  writer.join();
+  int both_missed = 0;
+  for (std::uint32_t round = 0; round < rounds; ++round)
+    both_missed += saw_lease[round] & saw_idle[round];
+  EXPECT_EQ(both_missed, 0);
+}
+
+}  // namespace
