@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(evtrace_cli ${sources})
 add_executable(evtrace::cli ALIAS evtrace_cli)
 set_target_properties(evtrace_cli PROPERTIES
@@ -8,5 +8,6 @@ set_target_properties(evtrace_cli PROPERTIES
 set_source_files_properties(command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 evtrace_warnings(evtrace_cli)
 target_compile_definitions(evtrace_cli PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(evtrace_cli PRIVATE
-  evtrace_codegen_internals evtrace_decoder_internals evtrace_session_internals CLI11::CLI11)
+evtrace_uses(evtrace_cli
+  cli sdk/common sdk/shm sdk/linux support etl manifest session decoder analysis export codegen)
+target_link_libraries(evtrace_cli PRIVATE ${evtrace_fmt} CLI11::CLI11)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "terminal.hpp"
+#include "cli/terminal.hpp"
 
 namespace CLI {
 class App;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command.hpp"
+#include "cli/command.hpp"
 
 // Each is defined in the file of its name.
 namespace evtrace::inline v1::cli {

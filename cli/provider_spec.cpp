@@ -1,12 +1,12 @@
-#include "provider_spec.hpp"
+#include "cli/provider_spec.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "command.hpp"
-#include "quantities.hpp"
-#include "text.hpp"
+#include "cli/command.hpp"
+#include "cli/quantities.hpp"
+#include "support/text.hpp"
 
 namespace evtrace::inline v1::cli {
 

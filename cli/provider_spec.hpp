@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filter.hpp"
+#include "sdk/common/filter_rule.hpp"
 
 namespace evtrace::inline v1::cli {
 

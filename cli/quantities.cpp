@@ -1,13 +1,13 @@
-#include "quantities.hpp"
+#include "cli/quantities.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>
 
-#include "command.hpp"
-#include "text.hpp"
-#include "vocabulary.hpp"
+#include "cli/command.hpp"
+#include "manifest/model/vocabulary.hpp"
+#include "support/text.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

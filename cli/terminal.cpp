@@ -1,10 +1,10 @@
-#include "terminal.hpp"
+#include "cli/terminal.hpp"
 
 #include <unistd.h>
 
 #include <cstdlib>
 
-#include "files.hpp"
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::cli {
 

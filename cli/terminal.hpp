@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tell.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::cli {
 

@@ -10,15 +10,33 @@ function(evtrace_warnings target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
 endfunction()
 
-# A static library of the folder's sources. Its include/ is public. Its other headers are for the
-# components that name it in USES, so a dependency that is not declared does not compile.
+# Lets a target include these components' headers by their paths, as "etl/read/record.hpp", and no
+# others: each is reached through a folder that holds only a link to it. Nothing is passed on.
+function(evtrace_uses target)
+  foreach(used IN LISTS ARGN)
+    string(REPLACE "/" "_" id ${used})
+    set(root ${PROJECT_BINARY_DIR}/components/${id})
+    cmake_path(GET used PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${root}/${parent})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${used} ${root}/${used} SYMBOLIC)
+    target_include_directories(${target} PRIVATE ${root})
+
+    string(REGEX REPLACE "^([a-z]+).*" "evtrace_\\1" library ${used})
+    if(used STREQUAL "sdk/common")
+      # Headers alone, so that the offline tools do without the SDK's runtime.
+      target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sdk/include)
+      target_link_libraries(${target} PRIVATE Boost::headers)
+    elseif(NOT library STREQUAL target)
+      target_link_libraries(${target} PRIVATE ${library})
+    endif()
+  endforeach()
+endfunction()
+
+# A static library of the sources in and below the folder. Its include/ is public. USES lists every
+# component whose headers it includes, also through others. A PROGRAM_ONLY one is not installed.
 function(evtrace_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
-  set(source_dir ${CMAKE_CURRENT_SOURCE_DIR})
-  if(EXISTS ${source_dir}/src)
-    set(source_dir ${source_dir}/src)
-  endif()
-  file(GLOB sources CONFIGURE_DEPENDS ${source_dir}/*.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM_ONLY" "" "USES;LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(evtrace_${name} STATIC ${sources})
   add_library(evtrace::${name} ALIAS evtrace_${name})
   set_target_properties(evtrace_${name} PROPERTIES
@@ -32,15 +50,8 @@ function(evtrace_component name)
     # A collector that is not optimised would lose the events of a host that set no build type.
     target_compile_options(evtrace_${name} PRIVATE -O2)
   endif()
-
-  add_library(evtrace_${name}_internals INTERFACE)
-  target_include_directories(evtrace_${name}_internals INTERFACE ${source_dir})
-  target_link_libraries(evtrace_${name}_internals INTERFACE evtrace_${name} ${arg_LIBRARIES})
+  evtrace_uses(evtrace_${name} ${name} ${arg_USES})
   target_link_libraries(evtrace_${name} PRIVATE ${arg_LIBRARIES})
-  foreach(used IN LISTS arg_USES)
-    target_link_libraries(evtrace_${name}_internals INTERFACE evtrace_${used}_internals)
-    target_link_libraries(evtrace_${name} PRIVATE evtrace_${used} $<BUILD_INTERFACE:evtrace_${used}_internals>)
-  endforeach()
 
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
     target_include_directories(evtrace_${name} PUBLIC
@@ -53,8 +64,7 @@ function(evtrace_component name)
       install(DIRECTORY include/ TYPE INCLUDE)
     endif()
   endif()
-  # Only the program uses codegen. The other libraries without headers serve the public ones.
-  if(EVTRACE_INSTALL AND NOT name STREQUAL "codegen")
+  if(EVTRACE_INSTALL AND NOT arg_PROGRAM_ONLY)
     install(TARGETS evtrace_${name} EXPORT evtrace)
   endif()
 endfunction()

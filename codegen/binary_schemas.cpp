@@ -1,12 +1,12 @@
-#include "binary_schemas.hpp"
+#include "codegen/binary_schemas.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "fail.hpp"
-#include "files.hpp"
-#include "xml_writer.hpp"
+#include "manifest/xml/xml_writer.hpp"
+#include "support/fail.hpp"
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schema_bytes.hpp"
+#include "manifest/schema_bytes/schema_bytes.hpp"
 
 // Finds schemas in a binary by their magic number and hash, without running or even parsing it.
 namespace evtrace::inline v1::codegen {

@@ -1,17 +1,17 @@
-#include "cpp_header.hpp"
+#include "codegen/cpp_header.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <evtrace/detail/schema_format.hpp>
+#include <evtrace/detail/declaring/schema_format.hpp>
 #include <map>
 #include <set>
 
-#include "cpp_text.hpp"
-#include "event_struct.hpp"
-#include "mc_functions.hpp"
-#include "resolve.hpp"
-#include "xml_writer.hpp"
+#include "codegen/cpp_text.hpp"
+#include "codegen/event_struct.hpp"
+#include "codegen/mc_functions.hpp"
+#include "manifest/model/resolve.hpp"
+#include "manifest/xml/xml_writer.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

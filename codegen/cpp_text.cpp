@@ -1,11 +1,11 @@
-#include "cpp_text.hpp"
+#include "codegen/cpp_text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "filter.hpp"
+#include "sdk/common/filter_rule.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "text.hpp"
-#include "unique_names.hpp"
+#include "support/text.hpp"
+#include "support/unique_names.hpp"
 
 // The only three ways by which a manifest's text enters generated code.
 namespace evtrace::inline v1::codegen {

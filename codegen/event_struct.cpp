@@ -1,10 +1,10 @@
-#include "event_struct.hpp"
+#include "codegen/event_struct.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cpp_text.hpp"
-#include "vocabulary.hpp"
+#include "codegen/cpp_text.hpp"
+#include "manifest/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

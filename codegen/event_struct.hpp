@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "model.hpp"
+#include "manifest/model/model.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -1,11 +1,11 @@
-#include "mc_functions.hpp"
+#include "codegen/mc_functions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cpp_text.hpp"
-#include "event_struct.hpp"
-#include "vocabulary.hpp"
+#include "codegen/cpp_text.hpp"
+#include "codegen/event_struct.hpp"
+#include "manifest/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model.hpp"
+#include "manifest/model/model.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -1,4 +1,4 @@
-#include "strip_formats.hpp"
+#include "codegen/strip_formats.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <map>
 
-#include "binary_schemas.hpp"
-#include "fail.hpp"
-#include "files.hpp"
-#include "statement_format.hpp"
+#include "codegen/binary_schemas.hpp"
+#include "manifest/schema_bytes/described_statement.hpp"
+#include "support/fail.hpp"
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -1,4 +1,4 @@
-#include "well_formed.hpp"
+#include "codegen/well_formed.hpp"
 
 #include <expat.h>
 
@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

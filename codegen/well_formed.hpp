@@ -1,6 +1,6 @@
 #pragma once
 
-#include "xml_reader.hpp"
+#include "manifest/xml/xml_reader.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -1,1 +1,3 @@
-evtrace_component(decoder USES manifest etl LIBRARIES dw elf)
+evtrace_component(decoder
+  USES sdk/common sdk/shm sdk/linux support etl manifest
+  LIBRARIES ${evtrace_fmt} dw elf)

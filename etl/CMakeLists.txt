@@ -1,1 +1,3 @@
-evtrace_component(etl USES support)
+evtrace_component(etl
+  USES sdk/common sdk/shm sdk/linux support
+  LIBRARIES ${evtrace_fmt})

@@ -1,1 +1,3 @@
-evtrace_component(manifest USES support LIBRARIES pugixml::pugixml)
+evtrace_component(manifest
+  USES sdk/common sdk/shm sdk/linux support
+  LIBRARIES ${evtrace_fmt} pugixml::pugixml)

@@ -1,1 +1,3 @@
-evtrace_component(session USES manifest etl)
+evtrace_component(session
+  USES sdk/common sdk/shm sdk/linux support etl manifest
+  LIBRARIES ${evtrace_fmt})

@@ -1,1 +1,3 @@
-evtrace_component(support USES sdk LIBRARIES ${evtrace_fmt} Threads::Threads)
+evtrace_component(support
+  USES sdk/common sdk/shm sdk/linux
+  LIBRARIES ${evtrace_fmt} Threads::Threads)

@@ -1,4 +1,4 @@
-#include "files.hpp"
+#include "support/files.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "fail.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1 {
 namespace {

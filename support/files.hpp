@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "system.hpp"
-#include "text.hpp"
+#include "sdk/linux/system.hpp"
+#include "support/text.hpp"
 
 // Files and mappings for set-up and tools: failures throw.
 namespace evtrace::inline v1 {

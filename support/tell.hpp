@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "text.hpp"
+#include "support/text.hpp"
 
 namespace evtrace::inline v1 {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "unicode.hpp"
+#include "support/unicode.hpp"
 
 namespace evtrace::inline v1 {
 

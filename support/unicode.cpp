@@ -1,4 +1,4 @@
-#include "unicode.hpp"
+#include "support/unicode.hpp"
 
 #include <array>
 #include <boost/nowide/utf/convert.hpp>

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "byte_reader.hpp"
+#include "sdk/common/byte_reader.hpp"
 
 namespace evtrace::inline v1 {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "system.hpp"
+#include "sdk/linux/system.hpp"
 
 namespace evtrace::inline v1 {
 

@@ -1,6 +1,6 @@
 // The least that any tracer must do.
 
-#include <evtrace/detail/clock.hpp>
+#include <evtrace/detail/back_end/linux/clock.hpp>
 
 #include "driver.hpp"
 

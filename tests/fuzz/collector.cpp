@@ -1,14 +1,14 @@
 // Feeds the collector arbitrary chunks, chunk heads and schemas. What it writes must be whole
 // records.
 
-#include "collector.hpp"
+#include "session/collector.hpp"
 
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "etl/read/record.hpp"
 #include "every_type.hpp"
-#include "pool_access.hpp"
-#include "record.hpp"
-#include "session_description.hpp"
+#include "sdk/shm/pool_access.hpp"
+#include "session/control/session_description.hpp"
 
 namespace {
 using namespace evtrace;

@@ -5,9 +5,9 @@
 #include <evtrace/error.hpp>
 #include <pugixml.hpp>
 
-#include "event_output.hpp"
-#include "event_stream.hpp"
-#include "summary.hpp"
+#include "decoder/event_stream.hpp"
+#include "decoder/outputs/event_output.hpp"
+#include "export/summary/summary.hpp"
 
 /// Bytes in memory that have a path.
 class memory_file {

@@ -1,11 +1,11 @@
 // The input is a manifest. Events of its first provider are then decoded, with its own bytes as
 // payloads.
 
-#include "cpp_header.hpp"
+#include "codegen/cpp_header.hpp"
 #include "decoding.hpp"
+#include "manifest/check/validate.hpp"
+#include "manifest/xml/xml_writer.hpp"
 #include "trace_builder.hpp"
-#include "validate.hpp"
-#include "xml_writer.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace evtrace;

@@ -2,14 +2,12 @@
 # A host's flags, macros and sanitizers give the same trace and no report, or fail the build with
 # the reason.
 # Usage: host_flags.sh BUILD_DIR flags|sanitizers|libraries COMPILER FLAG...
-set -euo pipefail
+# shellcheck source=tests/support/scratch.sh
+. "$(dirname "$0")/../support/scratch.sh"
 build=$1 part=$2
 shift 2
-here=$(realpath "$(dirname "$0")")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-export EVTRACE_DIR=$work/run PATH=$build/bin:$PATH
+here=$tests/hosts
+export PATH=$build/bin:$PATH
 compile=("$@" -Wall -Wextra -Werror -pthread -I"$here"/../../{session,decoder,manifest,watch}/include)
 sdk=$build/sdk/libevtrace_sdk.a
 read -ra libraries <"$build/tests/libraries.txt"

@@ -1,14 +1,11 @@
 #!/bin/bash
 # Two hundred plugins load, write as the right thread without allocating, and unload.
 # Usage: many_plugins.sh EVTRACE SDK_ARCHIVE COMPILER FLAG...
-set -euo pipefail
+# shellcheck source=tests/support/scratch.sh
+. "$(dirname "$0")/../support/scratch.sh"
 evtrace=$1 archive=$2
 shift 2
-here=$(realpath "$(dirname "$0")")
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-export EVTRACE_DIR=$work/run
+here=$tests/hosts
 
 "$@" -fPIC -shared "$here/logging_plugin.cpp" "$archive" -o 1.so
 "$@" -pthread "$here/plugin_host.cpp" -o host

@@ -1,4 +1,4 @@
-#include "chunk_table.hpp"
+#include "session/drain/chunk_table.hpp"
 
 #include <latch>
 

@@ -1,8 +1,8 @@
-#include <evtrace/detail/write.hpp>
+#include <evtrace/detail/back_end/linux/write.hpp>
 #include <thread>
 
 #include "harness.hpp"
-#include "writer_fence.hpp"
+#include "session/drain/writer_fence.hpp"
 
 namespace {
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "harness.hpp"
-#include "pool.hpp"
-#include "pool_access.hpp"
-#include "provider_identity.hpp"
-#include "session_description.hpp"
+#include "sdk/common/provider_identity.hpp"
+#include "sdk/shm/pool_access.hpp"
+#include "session/control/pool.hpp"
+#include "session/control/session_description.hpp"
 #include "test_events.hpp"
 #include "trace_builder.hpp"
 

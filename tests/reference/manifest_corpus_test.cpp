@@ -4,10 +4,10 @@
 #include "every_feature.hpp"
 #include "every_type.hpp"
 #include "harness.hpp"
-#include "session_provider.hpp"
-#include "text.hpp"
-#include "xml_reader.hpp"
-#include "xml_writer.hpp"
+#include "manifest/model/session_provider.hpp"
+#include "manifest/xml/xml_reader.hpp"
+#include "manifest/xml/xml_writer.hpp"
+#include "support/text.hpp"
 
 namespace {
 using namespace harness;

@@ -2,13 +2,10 @@
 # A file's statements decode to what printf prints in their place. As a library, it has nothing
 # that keeps it from being loaded or unloaded.
 # Usage: like_printf.sh EVTRACE SDK_ARCHIVE NAME COMPILER FLAG...    With $EMULATOR for another processor.
-set -euo pipefail
-evtrace=$1 archive=$2 source=$(realpath "$(dirname "$0")/$3.cpp")
+# shellcheck source=tests/support/scratch.sh
+. "$(dirname "$0")/../support/scratch.sh"
+evtrace=$1 archive=$2 source=$tests/statements/$3.cpp
 shift 3
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-export EVTRACE_DIR=$work/run
 compile=("$@" -Wall -Wextra -Wshadow -Werror "$source")
 if "$1" --version | grep -q clang; then
   # Its OpenMP runtime cannot be installed beside that of another release, so that is only compiled.

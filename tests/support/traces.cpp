@@ -1,9 +1,9 @@
 #include <pugixml.hpp>
 
-#include "event_stream.hpp"
+#include "decoder/event_stream.hpp"
+#include "decoder/text/value_text.hpp"
 #include "harness.hpp"
 #include "test_events.hpp"
-#include "value_text.hpp"
 
 namespace harness {
 namespace {

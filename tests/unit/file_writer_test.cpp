@@ -1,4 +1,4 @@
-#include "file_writer.hpp"
+#include "etl/write/file_writer.hpp"
 
 #include <sys/resource.h>
 
@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <numeric>
 
+#include "etl/read/record_merger.hpp"
 #include "harness.hpp"
-#include "record_merger.hpp"
 #include "trace_builder.hpp"
 
 namespace {

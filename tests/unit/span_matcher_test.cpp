@@ -1,4 +1,4 @@
-#include "span_matcher.hpp"
+#include "analysis/span_matcher.hpp"
 
 #include <evtrace/event_info.hpp>
 

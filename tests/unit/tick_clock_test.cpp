@@ -1,4 +1,4 @@
-#include "tick_clock.hpp"
+#include "session/drain/tick_clock.hpp"
 
 #include <deque>
 

@@ -2,8 +2,8 @@
 
 #include <evtrace/detail/header_begin.hpp>
 
+#include <evtrace/detail/declaring/schema_format.hpp>
 #include <evtrace/detail/library_abi.hpp>
-#include <evtrace/detail/schema_format.hpp>
 #include <initializer_list>
 #include <string>
 

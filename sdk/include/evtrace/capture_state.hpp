@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include <array>
-#include <evtrace/detail/lane.hpp>
+#include <evtrace/detail/back_end/lane.hpp>
 
 // A provider with `static void on_capture_state()` is asked to write its state again whenever a
 // trace session starts to want it, or is updated.

@@ -3,8 +3,8 @@
 #include <evtrace/detail/header_begin.hpp>
 
 #include <cstdarg>
-#include <evtrace/detail/log_scope.hpp>
-#include <evtrace/detail/log_statement.hpp>
+#include <evtrace/detail/statements/scope.hpp>
+#include <evtrace/detail/statements/statement.hpp>
 
 /// Statements less important than this level, a name or a number, are left out of the binary.
 #ifndef EVTRACE_LOG_LEVEL

@@ -4,9 +4,9 @@
 
 #include <boost/mp11/set.hpp>
 #include <evtrace/capture_state.hpp>
-#include <evtrace/detail/field_encoding.hpp>
-#include <evtrace/detail/provider_schema.hpp>
-#include <evtrace/detail/write.hpp>
+#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/declaring/provider_schema.hpp>
+#include <evtrace/detail/wire/field_encoding.hpp>
 
 namespace evtrace::inline v1 {
 namespace detail {

@@ -2,7 +2,7 @@
 
 #include <evtrace/detail/header_begin.hpp>
 
-#include <evtrace/detail/field_encoding.hpp>
+#include <evtrace/detail/wire/field_encoding.hpp>
 
 // For providers whose manifest comes first and dictates the payloads. `evtrace generate` writes
 // its headers with these; docs/manifests.md shows how to do it by hand.

@@ -1,0 +1,35 @@
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "codegen/binary_schemas.hpp"
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::cli {
+
+std::function<int()> manifest_command(command_line& line) {
+  struct options {
+    std::string binary;
+    std::string output;
+    std::string resource_file;
+  };
+  const auto given = std::make_shared<options>();
+  line.value("BINARY", "", given->binary, "A program, shared library or object file; it is not run",
+             need::required);
+  line.value("-o,--output", "FILE", given->output, "Where to write it, instead of standard output");
+  line.value("--resource-file", "NAME", given->resource_file,
+             "resourceFileName and messageFileName (default: the binary's name)");
+  return [given] {
+    if (given->resource_file.empty())
+      given->resource_file = std::filesystem::path{given->binary}.filename();
+    const std::string manifest = codegen::manifest_of_binary(given->binary, given->resource_file);
+    if (given->output.empty()) {
+      print(manifest);
+    } else {
+      refuse_to_overwrite(given->binary, given->output);
+      write_if_changed(given->output, manifest);
+    }
+    return success;
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

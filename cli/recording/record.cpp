@@ -1,0 +1,68 @@
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/recording/session_arguments.hpp"
+#include "cli/recording/session_status.hpp"
+#include "sdk/linux/interest.hpp"
+#include "session/control/file_names.hpp"
+#include "session/hosts/supervisor.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::cli {
+
+namespace {
+
+constexpr int not_found_status = 127;
+constexpr int not_executable_status = 126;
+
+int refuse_to_run(const std::string& program, int code) {
+  tell(fmt::format("{}: cannot run: {}", program, std::generic_category().message(code)));
+  return code == ENOENT ? not_found_status : not_executable_status;
+}
+
+int record(collect::session_plan plan, const arguments& command) {
+  if (command.empty()) throw usage_error{"give the command to run, after --"};
+  // Before --overwrite costs an older trace.
+  if (const int code = supervisor::obstacle(command[0])) return refuse_to_run(command[0], code);
+  plan.descendants_only = true;
+  supervisor children;
+  collect::shared_recording recording{plan, tell};
+  const char* const outer = std::getenv(detail::recording_variable);
+  ::setenv(detail::recording_variable,
+           fmt::format("{:x},{}", recording.shared().id(), outer != nullptr ? outer : "").c_str(),
+           1);
+
+  worker collector{"evtrace"};
+  collector.run([&] { recording.run(); });
+  const int spawn_error = children.spawn(command);
+  const int status = spawn_error == 0 ? children.wait() : 0;
+  recording.request_stop();
+  collector.wait();
+  if (spawn_error != 0) {
+    const std::string empty_trace = current_file(recording.shared());
+    if (std::filesystem::is_regular_file(empty_trace)) std::filesystem::remove(empty_trace);
+    return refuse_to_run(command[0], spawn_error);
+  }
+  tell_outcome(recording.table(), recording.shared(), recording.final_filter());
+  return status;
+}
+
+}  // namespace
+
+std::function<int()> record_command(command_line& line) {
+  const auto given = std::make_shared<recording_arguments>();
+  const auto command = std::make_shared<arguments>();
+  given->declare(line);
+  line.verbatim_tail("COMMAND", *command, "The command and its arguments, after --");
+  line.footer(
+      "The exit status is the command's.\nExample: evtrace record -o app.etl --compress -- ./app "
+      "--port 80");
+  return [given, command] {
+    if (given->output.empty()) throw usage_error{"give the file to write with -o FILE"};
+    return record(given->plan(fmt::format("record-{}", ::getpid())), *command);
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,38 @@
+#include "cli/commands.hpp"
+#include "cli/recording/session_control.hpp"
+
+namespace evtrace::inline v1::cli {
+
+std::function<int()> recover_command(command_line& line) {
+  const auto name = std::make_shared<std::string>();
+  const auto options = std::make_shared<collect::recovery_options>();
+  line.value("NAME", "", *name, "A dead trace session, or its file (default: all dead ones)");
+  line.value("-o,--output", "FILE", options->other_file,
+             "Write what is left to this new file, not to the session's own");
+  line.flag("--discard", options->discard, "Free the shared memory without saving its events");
+  return [name, options]() -> int {
+    if (options->discard && !options->other_file.empty())
+      throw usage_error{"give -o or --discard, not both"};
+    const collect::registry table;
+    if (!name->empty()) {
+      recover_session(table, table.find(*name), *options);
+      return success;
+    }
+    if (!options->other_file.empty()) throw usage_error{"-o needs the NAME of one trace session"};
+    std::vector<collect::listed_session> dead = table.sessions();
+    std::erase_if(dead, [](const collect::listed_session& session) { return session.alive; });
+    if (dead.empty()) tell("there is nothing to recover");
+    int status = success;
+    for (const collect::listed_session& session : dead) {
+      try {
+        recover_session(table, session, *options);
+      } catch (const std::exception& cause) {
+        tell(cause.what());
+        status = failure;
+      }
+    }
+    return status;
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,160 @@
+#include "cli/recording/session_arguments.hpp"
+
+#include <algorithm>
+#include <evtrace/error.hpp>
+
+#include "cli/provider_spec.hpp"
+#include "cli/quantities.hpp"
+#include "session/control/session_description.hpp"
+
+namespace evtrace::inline v1::cli {
+
+namespace {
+
+void set_event_ids(detail::filter_rule& rule, const std::vector<std::uint64_t>& ids) {
+  if (ids.size() > rule.event_ids.size())
+    throw usage_error{"a trace session takes at most 64 event ids"};
+  std::ranges::transform(ids, rule.event_ids.begin(),
+                         [](std::uint64_t id) { return static_cast<std::uint16_t>(id); });
+  rule.event_id_count = static_cast<std::uint16_t>(ids.size());
+}
+
+detail::filter_rule stack_rule(const std::string& spec) {
+  const std::size_t colon = spec.find(':');
+  detail::filter_rule rule = make_rule(spec.substr(0, colon), "", "");
+  rule.kind = detail::rule_kind::add_stack;
+  if (colon != std::string::npos)
+    set_event_ids(rule, to_numbers("--stacks-for", {spec.substr(colon + 1)}, UINT16_MAX));
+  return rule;
+}
+
+}  // namespace
+
+void filter_arguments::declare(command_line& line) {
+  line.values("-p,--provider", "SPEC", providers,
+              "PROVIDER[:KEYWORDS[:LEVEL]], as in 'Shop*:Db,0x8' or Shop::warning; the provider is "
+              "a name, a pattern with * or a GUID");
+  line.value("--level", "LEVEL", level,
+             "Only events at least this important: critical, error, warning, info or verbose");
+  line.value("--all-keywords", "MASK", all_keywords, "Only events with all of these keyword bits");
+  line.values("--event", "ID,...", events, "Only events with these ids");
+  line.values("--exclude-event", "ID,...", excluded_events, "No events with these ids");
+  line.values("--pid", "PID,...", processes, "Only these processes, or 'all'");
+  line.flag("--stacks", stacks, "Add the call stack to every typed event");
+  line.values("--stacks-for", "PROVIDER[:ID,...]", stacks_for, "Add it only to these");
+}
+
+void filter_arguments::apply(collect::session_filter& filter, bool add) const {
+  if (!events.empty() && !excluded_events.empty())
+    throw usage_error{"give --event or --exclude-event, not both"};
+  const auto ids = events.empty() ? to_numbers("--exclude-event", excluded_events, UINT16_MAX)
+                                  : to_numbers("--event", events, UINT16_MAX);
+  const auto refine = [&](detail::filter_rule& rule) {
+    if (!level.empty() && !rule.adds_stack()) rule.level = to_level("--level", level);
+    if (!all_keywords.empty())
+      rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
+    if (ids.empty() || rule.adds_stack()) return;
+    set_event_ids(rule, ids);
+    rule.exclude_event_ids = events.empty() ? 1 : 0;
+  };
+  std::vector<detail::filter_rule> given;
+  std::ranges::transform(providers, std::back_inserter(given), parse_spec);
+  std::ranges::for_each(given.empty() ? filter.rules : given, refine);
+  if (!given.empty() && !add)
+    std::erase_if(filter.rules, [](const detail::filter_rule& rule) { return !rule.adds_stack(); });
+  for (const std::string& spec : stacks ? arguments{"*"} : stacks_for)
+    given.push_back(stack_rule(spec));
+  for (const detail::filter_rule& rule : given) collect::remove_rules_like(filter, rule);
+  filter.rules.insert(filter.rules.end(), given.begin(), given.end());
+
+  if (!processes.empty()) filter.processes.clear();
+  if (processes == arguments{"all"}) return;
+  for (const std::uint64_t process : to_numbers("--pid", processes, INT32_MAX))
+    filter.processes.push_back(static_cast<std::uint32_t>(process));
+}
+
+collect::session_filter filter_arguments::filter() const {
+  collect::session_filter result{{parse_spec("*")}};
+  apply(result, false);
+  return result;
+}
+
+void buffer_arguments::declare(command_line& line) {
+  line.value("--buffer-size", "SIZE", size, "Of each buffer, 4K to 16M (default 64K)");
+  line.value("--buffers", "N", count,
+             "How many buffers programs write into (default: as many as make 16 MiB)");
+  line.flag("--blocking", blocking,
+            "Make programs wait when the buffers are full, instead of dropping events");
+  line.value("--blocking-deadline", "TIME", blocking_deadline,
+             "The longest such wait (default 5s); unless it is 0, implies --blocking");
+}
+
+void buffer_arguments::apply(collect::session_settings& settings) const {
+  if (!size.empty()) settings.buffer_size = to_size("--buffer-size", size);
+  if (!count.empty()) settings.buffer_count = to_number("--buffers", count, UINT32_MAX);
+  if (blocking)
+    settings.blocking_deadline_ms =
+        static_cast<std::uint64_t>(session_options{}.blocking_deadline.count());
+  if (!blocking_deadline.empty())
+    settings.blocking_deadline_ms = to_milliseconds("--blocking-deadline", blocking_deadline);
+}
+
+void recording_arguments::declare(command_line& line) {
+  line.value("-o,--output", "FILE", output, "The .etl file to write");
+  line.flag("--overwrite", switches.overwrite, "Replace the file if it exists");
+  filter.declare(line);
+  buffers.declare(line);
+  line.value("--flush-period", "TIME", flush_period,
+             "How often the file is brought up to date (default 1s; 0: only when asked)");
+  line.flag("--write-through", switches.write_through,
+            "Make each write pass the device's cache too (O_DSYNC)");
+  line.flag("--compress", switches.compress, "Write compressed buffers, which spares the disk");
+  line.flag("--self-describing", switches.self_describing,
+            "Add TraceLogging metadata to each event, so that ETW tools need no manifest");
+  line.value("--max-size", "SIZE", max_size, "Stop when the file is this large");
+  line.value("--rotate-size", "SIZE", rotate_size,
+             "Start a new file, FILE_000001.etl and on, at this size");
+  line.value("--rotate-time", "TIME", rotate_time, "Start a new file after this time");
+  line.value("--keep", "N", keep, "Keep only the newest N of the rotated files");
+  line.value("--ring", "SIZE", ring,
+             "Keep only the newest events, in memory; `snapshot` saves them, and so does stopping "
+             "if -o is given");
+}
+
+collect::session_plan recording_arguments::plan(const std::string& name) const {
+  collect::session_plan result{name, output, switches, filter.filter()};
+  collect::session_settings& settings = result.settings;
+  buffers.apply(settings);
+  settings.rotate = !rotate_size.empty() || !rotate_time.empty();
+  if (std::ranges::count(std::array{settings.rotate, !max_size.empty(), !ring.empty()}, true) > 1) {
+    throw usage_error{"give only one of --max-size, --ring and rotation"};
+  }
+  if (output.empty() && ring.empty())
+    throw usage_error{"give the file to write with -o FILE, or --ring SIZE"};
+  if (!keep.empty() && !settings.rotate)
+    throw usage_error{"--keep needs --rotate-size or --rotate-time"};
+  if (!flush_period.empty())
+    settings.flush_period_ms = to_milliseconds("--flush-period", flush_period);
+  if (!max_size.empty()) settings.size_limit = to_size("--max-size", max_size);
+  if (!rotate_size.empty()) settings.size_limit = to_size("--rotate-size", rotate_size);
+  if (!rotate_time.empty())
+    settings.rotate_period_ms = to_milliseconds("--rotate-time", rotate_time);
+  if (!keep.empty())
+    settings.files_to_keep = static_cast<std::uint32_t>(to_number("--keep", keep, UINT32_MAX));
+  if (!rotate_time.empty() && settings.rotate_period_ms == 0)
+    throw usage_error{"--rotate-time: the time cannot be 0"};
+  if (!keep.empty() && settings.files_to_keep == 0)
+    throw usage_error{"--keep: at least the current file is kept; leave it out to keep all"};
+  if (!ring.empty()) {
+    settings.target = collect::destination::ring;
+    settings.size_limit = to_size("--ring", ring);
+  }
+  try {
+    collect::describe_session(name, output, settings);
+  } catch (const error& out_of_range) {
+    throw usage_error{out_of_range.what()};
+  }
+  return result;
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,180 @@
+#include "cli/recording/session_status.hpp"
+
+#include <fmt/ranges.h>
+
+#include "cli/command.hpp"
+#include "decoder/text/escaping.hpp"
+#include "manifest/model/session_provider.hpp"
+#include "session/control/file_names.hpp"
+#include "session/control/unmatched_rules.hpp"
+
+namespace evtrace::inline v1::cli {
+namespace {
+
+std::string_view mode_of(const collect::pool& shared) {
+  const collect::session_settings& settings = shared.description().settings;
+  if (settings.target == collect::destination::file) return settings.rotate ? "rotating" : "file";
+  return settings.target == collect::destination::ring ? "ring" : "live";
+}
+
+std::string_view state_of(const collect::listed_session& session) {
+  if (!session.alive) return "dead";
+  return session.shared.report().error.empty() ? "running" : "failing";
+}
+
+collect::session_filter filter_of(const collect::registry& table,
+                                  const collect::listed_session& session) {
+  return session.slot ? collect::load_filter(table.slot(*session.slot)) : collect::session_filter{};
+}
+
+std::vector<std::string> warnings_of(const collect::registry& table, const collect::pool& shared,
+                                     const collect::session_filter& filter) {
+  std::vector<std::string> lines = collect::unmatched_rules(shared, filter);
+  if (std::string stranger = table.version_warning(); !stranger.empty())
+    lines.push_back(std::move(stranger));
+  return lines;
+}
+
+std::vector<std::string> rule_texts(const collect::session_filter& filter) {
+  std::vector<std::string> texts;
+  for (const detail::filter_rule& rule : filter.rules) {
+    std::string& text =
+        texts.emplace_back((rule.adds_stack() ? "stacks for " : "") + collect::spec_of(rule));
+    if (rule.all_keywords != 0) text += fmt::format(" --all-keywords {:#x}", rule.all_keywords);
+    const auto ids = std::span{rule.event_ids}.first(
+        std::min<std::size_t>(rule.event_id_count, rule.event_ids.size()));
+    if (!ids.empty())
+      text += fmt::format(" --{}event {}", rule.exclude_event_ids != 0 ? "exclude-" : "",
+                          fmt::join(ids, ","));
+  }
+  return texts;
+}
+
+void append_json_list(decode::text_buffer& out, std::string_view key,
+                      const std::vector<std::string>& items) {
+  out << ",\"" << key << "\":[";
+  for (const std::string& item : items)
+    out << (&item != items.data() ? "," : "") << decode::json_string{item};
+  out << ']';
+}
+
+}  // namespace
+
+std::string counts_text(const session_report& report) {
+  std::vector<std::string> causes;
+  const auto lost = std::bit_cast<collect::loss_array>(report.lost);
+  for (std::size_t cause = 0; cause < lost.size(); ++cause) {
+    if (lost[cause] != 0)
+      causes.push_back(fmt::format("{} {}", model::loss_cause_names[cause], lost[cause]));
+  }
+  return fmt::format("{} events, {} lost{}, {} bytes", report.events, report.lost.total(),
+                     causes.empty() ? "" : fmt::format(" ({})", fmt::join(causes, ", ")),
+                     report.bytes);
+}
+
+int tell_outcome(const collect::registry& table, const collect::pool& shared,
+                 const collect::session_filter& filter) {
+  const session_report report = shared.report();
+  for (const std::string& line : warnings_of(table, shared, filter)) tell(line);
+  if (report.lost.unfinished != 0)
+    tell(fmt::format("{} threads were stopped inside a write, which is left out",
+                     report.lost.unfinished));
+  if (report.lost.pool_full != 0) tell("the buffers ran full; raise --buffers, or use --blocking");
+  if (shared.area().status.size_limit_reached != 0)
+    tell("the trace session ended early, at its size limit");
+  if (!report.error.empty()) tell(report.error);
+  if (const std::uint64_t overwritten = shared.area().status.overwritten; overwritten != 0)
+    tell(fmt::format("the ring kept the newest {} events", report.events - overwritten));
+  if (shared.description().settings.target == collect::destination::ring && shared.path().empty())
+    tell("the ring had no -o, so only its snapshots remain");
+  const bool rotated = shared.area().status.file_number > 1;
+  tell(counts_text(report) +
+       (shared.path().empty() ? ""
+                              : (rotated ? " in files up to " : " in ") + current_file(shared)));
+  return report.error.empty() ? success : failure;
+}
+
+std::string status_text(const collect::registry& table, const collect::listed_session& session) {
+  const collect::pool& shared = session.shared;
+  const collect::session_settings& settings = shared.description().settings;
+  const session_report report = shared.report();
+  const collect::session_filter filter = filter_of(table, session);
+  std::string text;
+  const auto row = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("{:<12}{}\n", label, printable(value));
+  };
+  row("Name", shared.name());
+  row("State",
+      fmt::format("{}, process {}{}", state_of(session), shared.description().collector_process,
+                  session.alive ? "" : "; run `evtrace recover`"));
+  row("Mode",
+      fmt::format(
+          "{}{}", mode_of(shared),
+          settings.size_limit != 0 ? fmt::format(", up to {} bytes", settings.size_limit) : ""));
+  if (!shared.path().empty()) row("File", current_file(shared));
+  if (settings.target == collect::destination::file) {
+    row("Writes",
+        fmt::format("{}{}, flushed {}",
+                    report.direct_io ? "direct" : "buffered, as the file system refuses O_DIRECT",
+                    settings.write_through ? ", write-through" : "",
+                    settings.flush_period_ms != 0
+                        ? fmt::format("every {} ms", settings.flush_period_ms)
+                        : "when asked"));
+  }
+  row("Buffers",
+      fmt::format("{} of {} KiB; when full, {}", settings.buffer_count, settings.buffer_size >> 10,
+                  settings.blocking_deadline_ms != 0
+                      ? fmt::format("writers wait up to {} ms", settings.blocking_deadline_ms)
+                      : "events are dropped"));
+  for (const std::string& rule : rule_texts(filter)) row("Provider", rule);
+  if (!filter.processes.empty())
+    row("Processes", fmt::format("{}", fmt::join(filter.processes, ", ")));
+  row("So far", counts_text(report));
+  for (const std::string& line : warnings_of(table, shared, filter)) row("Warning", line);
+  if (!report.error.empty()) row("Error", report.error);
+  return text;
+}
+
+std::string status_json(const collect::registry& table, const collect::listed_session& session) {
+  using decode::json_string;
+  const collect::pool& shared = session.shared;
+  const collect::session_settings& settings = shared.description().settings;
+  const session_report report = shared.report();
+  const collect::session_filter filter = filter_of(table, session);
+  decode::text_buffer out;
+  out << "{\"name\":" << json_string{shared.name()}
+      << ",\"file\":" << json_string{current_file(shared)};
+  out << fmt::format(
+      R"(,"state":"{}","mode":"{}","pid":{},"events":{},"lost":{},"bytes":{},"direct_io":{},"write_through":{},"buffer_size":{},)"
+      R"("buffers":{},"flush_period_ms":{},"blocking_deadline_ms":{},"size_limit":{},"processes":[{}],"lost_by_cause":{{)",
+      state_of(session), mode_of(shared), shared.description().collector_process, report.events,
+      report.lost.total(), report.bytes, report.direct_io, settings.write_through,
+      settings.buffer_size, settings.buffer_count, settings.flush_period_ms,
+      settings.blocking_deadline_ms, settings.size_limit, fmt::join(filter.processes, ","));
+  const auto lost = std::bit_cast<collect::loss_array>(report.lost);
+  for (std::size_t cause = 0; cause < lost.size(); ++cause)
+    out << (cause != 0 ? "," : "") << json_string{model::loss_cause_names[cause]} << ':'
+        << lost[cause];
+  out << '}';
+  append_json_list(out, "providers", rule_texts(filter));
+  append_json_list(out, "warnings", warnings_of(table, shared, filter));
+  return std::string{(out << ",\"error\":" << json_string{report.error} << '}').view()};
+}
+
+std::string sessions_text(const collect::registry& table) {
+  std::string text;
+  const auto row = [&](const auto&... cells) {
+    text += fmt::format("{:<20} {:<8} {:>8} {:>12} {:>10}  {}\n", cells...);
+  };
+  for (const collect::listed_session& session : table.sessions()) {
+    const collect::pool& shared = session.shared;
+    const session_report report = shared.report();
+    if (text.empty()) row("NAME", "STATE", "PID", "EVENTS", "LOST", "OUTPUT");
+    row(printable(shared.name()), state_of(session), shared.description().collector_process,
+        report.events, report.lost.total(),
+        shared.path().empty() ? std::string{mode_of(shared)} : printable(current_file(shared)));
+  }
+  return text;
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "cli/reading/decoding.hpp"
+#include "cli/windows/windows_flags.hpp"
+#include "export/summary/summary.hpp"
+#include "manifest/model/session_provider.hpp"
+#include "manifest/xml/xml_writer.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::cli {
+
+namespace {
+
+constexpr std::string_view tracerpt_help = R"(Takes the spellings of Windows' tracerpt.
+Usage: evtrace tracerpt [-l] FILE... [FLAG]...
+
+  -o [FILE]         Write the dump (default dumpfile.xml); it is written anyway if nothing else is
+  -of XML|CSV       Its format
+  -import FILE...   Manifests to decode with
+  -export [FILE]    Write the manifests of the trace's events (default schema.man)
+  -summary [FILE]   Write the counts (default summary.txt)
+  -tmf FILE, -tp A;B  A WPP format file; folders of them
+  -rts              Raw timestamps
+  -lr               Decode as far as possible when an event does not match its schema (always so)
+  -y                Overwrite files
+)";
+
+constexpr std::size_t many = 4096;
+constexpr auto tracerpt_flags = std::to_array<windows_flag>({{"-l", 1, many},
+                                                             {"-o", 0, 1},
+                                                             {"-of", 1, 1},
+                                                             {"-import", 1, many},
+                                                             {"-export", 0, 1},
+                                                             {"-summary", 0, 1},
+                                                             {"-tmf", 1, 1},
+                                                             {"-tp", 1, 1},
+                                                             {"-lr"},
+                                                             {"-rts"},
+                                                             {"-y"}});
+
+trace_inputs inputs_from(const windows_arguments& given) {
+  trace_inputs inputs{.files = given.positional,
+                      .sources = {given.values("-import"), given.values("-tmf")}};
+  std::ranges::copy(given.values("-l"), std::back_inserter(inputs.files));
+  if (inputs.files.empty())
+    throw usage_error{"tracerpt: give a trace; see `evtrace tracerpt --help`"};
+  for (const std::string& list : given.values("-tp")) {
+    for (const std::string_view folder : split(list, ";"))
+      inputs.sources.formats.emplace_back(folder);
+  }
+  return inputs;
+}
+
+}  // namespace
+
+int tracerpt_command(const arguments& words) {
+  if (asks_for_help(words)) {
+    print(tracerpt_help);
+    return success;
+  }
+  const windows_arguments given{"tracerpt", words, tracerpt_flags};
+  const std::string format = given.value("-of", "XML");
+  const bool csv = equal_ignoring_case(format, "CSV");
+  if (!csv && !equal_ignoring_case(format, "XML"))
+    throw usage_error{"tracerpt: -of " + format + " is not supported; give XML or CSV"};
+  decoding work{inputs_from(given)};
+  const auto output_path = [&](const std::string& flag, const std::string& usual) {
+    std::string path = given.value(flag, usual);
+    work.protect_inputs(path);
+    if (!given.has("-y") && std::filesystem::is_regular_file(path))
+      fail("{}: exists already; add -y to overwrite it", path);
+    return path;
+  };
+
+  const auto dump = (csv ? decode::make_csv_output : decode::make_xml_output)(
+      {.cell_per_field = true, .raw_times = given.has("-rts")});
+  const auto summary = decode::make_tracerpt_summary(work.stream().files());
+  std::vector<output_target> targets;
+  if (given.has("-o") || given.has("-of") || (!given.has("-summary") && !given.has("-export"))) {
+    targets.push_back({dump.get(), output_path("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
+  }
+  if (given.has("-summary"))
+    targets.push_back({summary.get(), output_path("-summary", "summary.txt")});
+  const std::string exported = given.has("-export") ? output_path("-export", "schema.man") : "";
+  const int status = work.run(targets);
+  if (!exported.empty())
+    write_if_changed(exported,
+                     model::write_manifest(work.stream().manifests().used_providers(), ""));
+  return status;
+}
+
+}  // namespace evtrace::inline v1::cli

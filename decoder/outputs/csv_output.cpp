@@ -1,0 +1,126 @@
+// RFC 4180, with tracerpt's columns. User Data is one JSON object, so rows have equal length.
+
+#include "decoder/outputs/event_output.hpp"
+#include "decoder/text/escaping.hpp"
+#include "decoder/text/json_fields.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+void append_quoted(text_buffer& out, std::string_view text) {
+  out << '"';
+  for (const char c : text) (c == '"' ? out << '"' : out) << c;
+  out << '"';
+}
+
+/// A spreadsheet takes a cell that starts with one of these for a formula, even in quotes.
+void append_text_cell(text_buffer& out, std::string_view text) {
+  const std::string_view start = trim(text).substr(0, 1);
+  std::string cell =
+      start.find_first_of("=+-@") == 0 || text.starts_with('\t') || text.starts_with('\r') ? "'"
+                                                                                           : "";
+  cell += storable(text);
+  if (cell.find_first_of("\",;\r\n\t") == std::string::npos) {
+    out << cell;
+  } else {
+    append_quoted(out, cell);
+  }
+}
+
+struct csv_frame {
+  std::string identity;
+  std::vector<std::string> keys;
+};
+
+csv_frame render_csv_frame(const decoded_event& event) {
+  const etl::event_header& header = event.header();
+  const event_schema& schema = *event.schema;
+  const bool classic = schema.origin == schema_origin::classic;
+  text_buffer out;
+  append_text_cell(
+      out, classic && !schema.shown.task.empty() ? schema.shown.task : event.provider_label());
+  append_text_cell(out << ',', classic || schema.origin == schema_origin::manifest
+                                   ? schema.shown.opcode
+                                   : schema.name);
+  out << ',' << header.id << ',' << header.version << ',' << header.channel << ',' << header.level
+      << ',' << header.opcode << ',' << header.task << ',';
+  return {std::string{(out.hex(header.keywords, 16) << ',').view()}, json_keys(schema)};
+}
+
+class csv_output final : public event_output {
+ public:
+  explicit csv_output(const output_options& options) : cell_per_field_{options.cell_per_field} {}
+
+  void begin(text_buffer& out) override {
+    out << "Event Name,Type,Event ID,Version,Channel,Level,Opcode,Task,Keyword,PID,TID,"
+           "Processor Number,Instance ID,Parent Instance ID,Activity ID,Related Activity ID,"
+           "Clock-Time,Kernel(ms),User(ms),User Data\r\n";
+  }
+
+  void write(text_buffer& out, const decoded_event& event) override {
+    const csv_frame& frame = frames_.get(event, [&] { return render_csv_frame(event); });
+    const etl::event_header& header = event.header();
+    ((out << frame.identity).hex(header.process_id, 8) << ',').hex(header.thread_id, 8)
+        << ',' << event.record->processor << ',';
+    if (byte_reader ids{event.record->items}; event.record->kind == etl::record_kind::instance) {
+      out << ids.read<std::uint32_t>() << ',';
+      out << ids.read<std::uint32_t>();
+    } else {
+      out << ',';
+    }
+    out << ",{" << header.activity << "},";
+    if (const auto related = event.related_activity()) out << '{' << *related << '}';
+    const std::uint64_t scale = event.milliseconds_per_cpu_tick;
+    out << ',' << event.record->time.filetime << ',' << header.kernel_time * scale << ','
+        << header.user_time * scale;
+    if (cell_per_field_) {
+      write_cells(out, event);
+    } else {
+      write_object(out, event, frame);
+    }
+    out << "\r\n";
+  }
+
+ private:
+  void write_object(text_buffer& out, const decoded_event& event, const csv_frame& frame) {
+    object_.clear();
+    object_ << '{';
+    if (event.schema->wpp != nullptr) {
+      object_ << R"("message":)" << json_string{values_.message(event)};
+    } else {
+      append_json_fields(object_, event, frame.keys, values_);
+    }
+    append_json_extras(object_, event);
+    append_quoted(out << ',', (object_ << '}').view());
+  }
+
+  void write_cells(text_buffer& out, const decoded_event& event) {
+    if (event.schema->wpp != nullptr) append_text_cell(out << ',', values_.message(event));
+    for (std::size_t i = 0; event.schema->wpp == nullptr && i < event.top_level.size(); ++i) {
+      const field_value& value = event.field(i);
+      if (value.field->out == out_type::hidden) continue;
+      if (value.form == field_value::shape::scalar && kind_of(*value.field) != value_kind::text) {
+        out << ',' << values_.text(value, *event.schema);
+      } else {
+        append_text_cell(out << ',', values_.text(value, *event.schema));
+      }
+    }
+    if (event.unfit != nullptr) append_text_cell(out << ',', "missing_from=" + event.unfit->name);
+    if (!event.undecoded.empty()) (out << ",0x").hex_bytes(event.undecoded);
+    for (const stack_frame& call : event.stack) append_text_cell(out << ',', call.text());
+    if (event.top_level.empty() && event.fits() && event.schema->wpp == nullptr) out << ',';
+  }
+
+  bool cell_per_field_;
+  per_schema_cache<csv_frame> frames_;
+  value_formatter values_;
+  text_buffer object_;
+};
+
+}  // namespace
+
+std::unique_ptr<event_output> make_csv_output(const output_options& options) {
+  return std::make_unique<csv_output>(options);
+}
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,69 @@
+// JSON Lines: one object an event.
+
+#include "decoder/outputs/event_output.hpp"
+#include "decoder/text/escaping.hpp"
+#include "decoder/text/json_fields.hpp"
+#include "manifest/tmf/wpp_format.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+struct json_frame {
+  std::string identity;
+  std::vector<std::string> keys;
+};
+
+json_frame render_json_frame(const decoded_event& event) {
+  const etl::event_header& header = event.header();
+  text_buffer out;
+  out << R"(,"provider":)" << json_string{event.provider_label()} << R"(,"provider_id":")"
+      << event.provider << R"(","event":)" << json_string{event.name_label()} << R"(,"id":)"
+      << header.id << R"(,"version":)" << header.version << R"(,"level":)" << header.level
+      << R"(,"task":)" << header.task << R"(,"opcode":)" << header.opcode << R"(,"channel":)"
+      << header.channel << R"(,"keywords":")";
+  out.hex(header.keywords) << '"';
+  if (event.schema->origin == schema_origin::classic)
+    out << R"(,"class":")" << event.schema->event_class << '"';
+  if (const wpp_format* const statement = event.schema->wpp;
+      statement != nullptr && statement->known) {
+    out << R"(,"file":)" << json_string{statement->file} << R"(,"line":)" << statement->line
+        << R"(,"function":)" << json_string{statement->function};
+  }
+  if (event.schema->bookkeeping) out << R"(,"bookkeeping":true)";
+  return {std::string{out.view()}, json_keys(*event.schema)};
+}
+
+class json_output final : public event_output {
+ public:
+  void write(text_buffer& out, const decoded_event& event) override {
+    const json_frame& frame = frames_.get(event, [&] { return render_json_frame(event); });
+    const etl::event_header& header = event.header();
+    times_.append(out << R"({"time":")", event.record->time);
+    out << R"(","time_ns":)" << unix_nanoseconds(event.record->time) << frame.identity
+        << R"(,"pid":)" << header.process_id << R"(,"tid":)" << header.thread_id
+        << R"(,"processor":)" << event.record->processor;
+    if (!event.process_name.empty()) out << R"(,"process":)" << json_string{event.process_name};
+    if (!event.thread_name.empty()) out << R"(,"thread":)" << json_string{event.thread_name};
+    if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';
+    if (const auto related = event.related_activity())
+      out << R"(,"related_activity":")" << *related << '"';
+    if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
+    append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
+    out << '}';
+    append_json_extras(out, event);
+    out << "}\n";
+  }
+
+ private:
+  per_schema_cache<json_frame> frames_;
+  value_formatter values_;
+  time_formatter times_;
+};
+
+}  // namespace
+
+std::unique_ptr<event_output> make_json_output(const output_options& /*options*/) {
+  return std::make_unique<json_output>();
+}
+
+}  // namespace evtrace::inline v1::decode

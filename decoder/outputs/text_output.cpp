@@ -1,0 +1,160 @@
+// One line an event: time, level, process and thread, provider and event, message, other fields.
+
+#include <unordered_map>
+
+#include "decoder/outputs/event_output.hpp"
+#include "decoder/text/escaping.hpp"
+#include "decoder/text/value_text.hpp"
+#include "manifest/tmf/wpp_format.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+struct level_style {
+  std::string_view name;
+  std::string_view colour;
+};
+
+constexpr auto level_styles = std::to_array<level_style>({{"always  ", "0"},
+                                                          {"critical", "1;31"},
+                                                          {"error   ", "31"},
+                                                          {"warning ", "33"},
+                                                          {"info    ", "32"},
+                                                          {"verbose ", "34"}});
+
+/// What is the same for all events of one type.
+struct text_frame {
+  std::string level;
+  std::string title;
+  std::vector<std::string> labels;  ///< Empty for a field that the message shows.
+};
+
+class text_output final : public event_output {
+ public:
+  explicit text_output(const output_options& options) : options_{options} {}
+
+  void write(text_buffer& out, const decoded_event& event) override {
+    const event_schema& schema = *event.schema;
+    if (schema.bookkeeping && !options_.bookkeeping) return;
+    const text_frame& frame = frames_.get(event, [&] { return render_frame(event); });
+    times_.append(out, event.record->time);
+    out << frame.level << writer_text(event) << frame.title;
+    if (schema.wpp != nullptr) {
+      write_statement(out, event);
+    } else if (!schema.message.empty()) {
+      out << ' ' << terminal_text{values_.message(event)};
+    }
+    for (std::size_t i = 0; i < event.top_level.size(); ++i) {
+      if (frame.labels[i].empty()) continue;
+      const field_value& value = event.field(i);
+      if (append_if_decimal(out << frame.labels[i], value)) continue;
+      const bool quoted = value.form == field_value::shape::scalar && !value.field->map &&
+                          kind_of(*value.field) == value_kind::text;
+      out << terminal_text{values_.text(value, schema), quoted};
+    }
+    if (!event.fits()) [[unlikely]]
+      write_undecoded(out, event);
+    if (event.header().activity != guid{}) out << activity_label_ << event.header().activity;
+    if (const auto related = event.related_activity()) out << related_label_ << *related;
+    out << '\n';
+    for (const stack_frame& call : event.stack)
+      out << "    " << terminal_text{call.text()} << (call.inlined ? " (inlined)\n" : "\n");
+  }
+
+ private:
+  [[nodiscard]] std::string paint(std::string_view colour, std::string_view text) const {
+    text_buffer escaped;
+    escaped << terminal_text{text};
+    return options_.colour ? fmt::format("\x1B[{}m{}\x1B[0m", colour, escaped.view())
+                           : std::string{escaped.view()};
+  }
+
+  [[nodiscard]] std::string label(const std::string& name) const {
+    return " " + paint("2", name + "=");
+  }
+
+  [[nodiscard]] text_frame render_frame(const decoded_event& event) const {
+    const std::uint8_t level = event.header().level;
+    text_frame frame;
+    frame.level =
+        " " +
+        (level < level_styles.size() ? paint(level_styles[level].colour, level_styles[level].name)
+                                     : fmt::format("{:<8}", level)) +
+        " ";
+    frame.title = " " + paint("36", event.provider_label()) + "/" + paint("1", event.name_label());
+    const event_schema& schema = *event.schema;
+    if (schema.wpp != nullptr && schema.wpp->known) {
+      frame.title =
+          fmt::format(" {} {}", paint("36", event.provider_label()),
+                      paint("2", std::string{trim(schema.name + " " + schema.wpp->function)}));
+    }
+    if (schema.has_message()) frame.title += ':';
+    for (std::size_t i = 0; i < schema.fields.size(); ++i) {
+      const bool left_out = schema.wpp != nullptr || schema.message.mentions(i) ||
+                            schema.fields[i].out == out_type::hidden;
+      frame.labels.push_back(left_out ? "" : label(schema.fields[i].name));
+    }
+    return frame;
+  }
+
+  std::string_view writer_text(const decoded_event& event) {
+    const etl::event_header& header = event.header();
+    if (std::exchange(writer_serial_, event.writer_serial) == event.writer_serial) [[likely]]
+      return writer_.view();
+    writer_.clear();
+    writer_ << terminal_text{event.process_name} << '['
+            << static_cast<std::int32_t>(header.process_id) << "] ";
+    // A thread that nobody named has its process's name, cut to 15 bytes.
+    if (event.thread_name != event.process_name.substr(0, 15))
+      writer_ << terminal_text{event.thread_name};
+    return (writer_ << '[' << static_cast<std::int32_t>(header.thread_id) << ']').view();
+  }
+
+  void write_statement(text_buffer& out, const decoded_event& event) {
+    constexpr std::size_t deepest_indent = 40;
+    const scope_edge edge = event.schema->wpp->scope;
+    const auto known = edge == scope_edge::enter
+                           ? depths_.try_emplace(event.header().thread_id).first
+                           : depths_.find(event.header().thread_id);
+    std::size_t depth = 0;
+    if (known != depths_.end()) {
+      depth = edge == scope_edge::leave ? --known->second : known->second;
+      if (edge == scope_edge::enter) ++known->second;
+      if (known->second == 0) depths_.erase(known);
+    }
+    std::string_view message = values_.message(event);
+    if (message.ends_with('\n')) message.remove_suffix(1);
+    const std::size_t indent = 1 + 2 * std::min(depth, deepest_indent);
+    std::fill_n(out.extend(indent), indent, ' ');
+    out << terminal_text{message};
+  }
+
+  void write_undecoded(text_buffer& out, const decoded_event& event) const {
+    if (event.unfit != nullptr) out << label("missing_from") << terminal_text{event.unfit->name};
+    if (event.schema->name == "ManifestData") {
+      out << label("bytes") << event.undecoded.size();
+    } else if (!event.undecoded.empty()) {
+      (out << label(event.schema->fields_known ? "undecoded" : "payload") << "0x")
+          .hex_bytes(event.undecoded);
+    }
+  }
+
+  output_options options_;
+  std::string activity_label_ = label("activity");
+  std::string related_label_ = label("related");
+  per_schema_cache<text_frame> frames_;
+  value_formatter values_;
+  time_formatter times_;
+  std::uint64_t writer_serial_ = 0;
+  text_buffer writer_;
+  /// Of the threads that are inside a scope.
+  std::unordered_map<std::uint32_t, std::size_t> depths_;
+};
+
+}  // namespace
+
+std::unique_ptr<event_output> make_text_output(const output_options& options) {
+  return std::make_unique<text_output>(options);
+}
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "decoder/schemas/message_template.hpp"
+#include "manifest/model/model.hpp"
+#include "support/unique_names.hpp"
+
+namespace evtrace::inline v1::decode {
+
+using model::in_type;
+using model::out_type;
+
+enum class schema_origin : std::uint8_t { none, manifest, tracelogging, classic, string_only, wpp };
+
+struct wpp_format;
+
+/// All that is known of one type of event, wherever it came from.
+struct event_schema {
+  std::size_t serial = 0;  ///< Dense, for outputs to index what they cache.
+  schema_origin origin = schema_origin::none;
+  std::string provider_name{};
+  std::string provider_text{};
+  std::string name{};
+  std::string channel_name{};
+  model::descriptor_texts shown{};
+  /// The provider's. For a statement, those that it has.
+  std::span<const model::named_value> keywords{};
+  guid event_class{};        ///< Of a classic record.
+  bool bookkeeping = false;  ///< It only helps to decode others.
+
+  std::vector<model::field> fields{};
+  std::span<const model::value_map> maps{};
+  bool has_code_pointers = false;
+  bool fields_known = true;  ///< If not, the payload is shown as bytes.
+  message_template message{};
+  message_template user_data{};
+  const wpp_format* wpp = nullptr;
+
+  [[nodiscard]] bool describes_the_file() const {
+    return origin == schema_origin::classic && shown.task == "EventTrace";
+  }
+  /// The bits of a keyword, by its name or else by the text that outputs show for it.
+  [[nodiscard]] std::uint64_t keyword_mask(std::string_view wanted) const;
+
+  [[nodiscard]] bool has_message() const { return wpp != nullptr || !message.empty(); }
+};
+
+/// Owns the schemas of one decoding.
+class schema_arena {
+ public:
+  static constexpr std::size_t most_schemas = 1 << 18;
+  static constexpr std::size_t most_fields = 1 << 21;
+
+  schema_arena() { add({.fields_known = false}); }
+
+  [[nodiscard]] const event_schema& unknown() const { return schemas_.front(); }
+  [[nodiscard]] bool full() const {
+    return schemas_.size() >= most_schemas || fields_ >= most_fields;
+  }
+
+  /// Beyond the limits, events are kept without a schema.
+  const event_schema& add(event_schema schema) {
+    if (full()) return unknown();
+    schema.serial = schemas_.size();
+    for (model::field& next : schema.fields) rename_repeated_members(next);
+    fields_ += weight(schema.fields);
+    schema.has_code_pointers = has_code_pointers(schema.fields);
+    return schemas_.emplace_back(std::move(schema));
+  }
+
+ private:
+  /// A JSON parser would keep only one of them.
+  static void rename_repeated_members(model::field& owner) {
+    unique_names names;
+    for (model::field& member : owner.members) {
+      member.name = names.take(member.name);
+      rename_repeated_members(member);
+    }
+  }
+
+  static std::size_t weight(const std::vector<model::field>& fields) {
+    std::size_t total = fields.size();
+    for (const model::field& next : fields) total += weight(next.members);
+    return total;
+  }
+
+  static bool has_code_pointers(const std::vector<model::field>& fields) {
+    for (const model::field& next : fields) {
+      if (next.out == out_type::code_pointer || has_code_pointers(next.members)) return true;
+    }
+    return false;
+  }
+
+  std::deque<event_schema> schemas_;
+  std::size_t fields_ = 0;
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,177 @@
+#include "decoder/schemas/manifest_store.hpp"
+
+#include <evtrace/detail/declaring/schema_format.hpp>
+#include <evtrace/error.hpp>
+#include <set>
+
+#include "manifest/model/layout_text.hpp"
+#include "manifest/model/resolve.hpp"
+#include "manifest/model/session_provider.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+event_schema schema_of(const model::provider& owner, const model::event& event) {
+  const std::vector<model::field>& fields = owner.fields_of(event);
+  return {.origin = schema_origin::manifest,
+          .provider_name = owner.name,
+          .provider_text = owner.message,
+          .name = model::display_name(event),
+          .channel_name = event.channel_name,
+          .shown = event.shown,
+          .keywords = owner.keywords,
+          .bookkeeping =
+              owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id),
+          .fields = fields,
+          .maps = owner.maps,
+          .message = {event.message, fields.size(), true},
+          .user_data = {event.layout ? owner.templates[*event.layout].user_data : "", fields.size(),
+                        false}};
+}
+
+}  // namespace
+
+manifest_store::manifest_store(schema_arena& arena, const diagnostics& tell)
+    : arena_{arena}, tell_{tell}, cache_(cache_size) {
+  // Traces carry it too, but that buffer may be the damaged one.
+  latest_embedded_[model::session_provider_id] = &load(model::session_provider(), "evtrace");
+}
+
+manifest_store::loaded_provider& manifest_store::load(model::provider definition,
+                                                      std::string origin) {
+  loaded_provider& loaded =
+      providers_.emplace_back(loaded_provider{std::move(definition), std::move(origin)});
+  for (const model::event& event : loaded.definition.events) {
+    loaded.events.emplace(std::uint32_t{event.descriptor.version} << 16 | event.descriptor.id,
+                          &event);
+  }
+  ++epoch_;
+  return loaded;
+}
+
+void manifest_store::import(model::manifest file) {
+  for (model::provider& definition : file.providers) {
+    loaded_provider& loaded = load(std::move(definition), file.origin);
+    imported_.emplace(loaded.definition.id, &loaded);
+  }
+}
+
+void manifest_store::bind(const etl::located_record& record, const guid& provider,
+                          std::uint64_t hash) {
+  bindings_[{provider, record.file, record.header.process_id}] = {hash, true};
+  ++epoch_;
+}
+
+bool manifest_store::is_bound(const etl::located_record& record) const {
+  const auto found = bindings_.find(key_of(record).writer);
+  return found != bindings_.end() && found->second.stated;
+}
+
+std::string manifest_store::add_piece(const etl::located_record& record) {
+  byte_reader payload{record.payload};
+  const auto envelope = payload.read<etl::manifest_envelope>();
+  if (payload.failed() || envelope.format != 1 ||
+      envelope.magic != etl::manifest_envelope{}.magic) {
+    return "its envelope is unknown";
+  }
+  const std::pair key{key_of(record).writer, record.header.thread_id};
+  partial_manifest& partial = partial_[key];
+  if (envelope.index == 0) {
+    embedded_bytes_ -= partial.text.size();
+    partial = {};
+  }
+  // A circular file may begin in the middle of one.
+  if (envelope.index != partial.next_piece++) {
+    partial.next_piece = 0;
+    return {};
+  }
+  if (embedded_bytes_ + payload.rest().size() > most_embedded_bytes)
+    return "the embedded manifests exceed the limit of 256 MiB";
+  embedded_bytes_ += payload.rest().size();
+  partial.text += as_text(payload.rest());
+  if (partial.next_piece < envelope.pieces) return {};
+  const std::string text = std::move(partial_.extract(key).mapped().text);
+  return add_embedded(key.first, text);
+}
+
+std::string manifest_store::add_embedded(const writer_key& writer, std::string_view text) {
+  binding& bound = bindings_[writer];
+  if (!bound.stated) bound.hash = detail::hash_bytes(text.data(), text.size());
+  ++epoch_;
+  if (const auto known = embedded_.find({writer.provider, bound.hash}); known != embedded_.end()) {
+    embedded_bytes_ -= text.size();
+    latest_embedded_[writer.provider] = known->second;
+    return {};
+  }
+  try {
+    for (model::provider& definition : model::parse_manifest(text, "XML").providers) {
+      if (definition.id != writer.provider) continue;
+      latest_embedded_[writer.provider] = embedded_[{writer.provider, bound.hash}] =
+          &load(std::move(definition), "the trace");
+      break;
+    }
+  } catch (const error& cause) {
+    return cause.what();
+  }
+  return {};
+}
+
+const event_schema* manifest_store::look_up(const lookup& key) {
+  const guid& id = key.writer.provider;
+  const auto bound = bindings_.find(key.writer);
+  loaded_provider* embedded = nullptr;
+  if (bound != bindings_.end() && embedded_.contains({id, bound->second.hash})) {
+    embedded = embedded_.at({id, bound->second.hash});
+  } else if ((bound == bindings_.end() || !bound->second.stated) && latest_embedded_.contains(id)) {
+    embedded = latest_embedded_.at(id);
+  }
+  if (embedded != nullptr && embedded->events.contains(key.event)) {
+    if (!embedded->schemas.contains(key.event)) compare_with_imports(*embedded, key.event);
+    return schema_in(*embedded, key.event);
+  }
+  for (auto [next, end] = imported_.equal_range(id); next != end; ++next) {
+    if (next->second->events.contains(key.event)) return schema_in(*next->second, key.event);
+  }
+  return nullptr;
+}
+
+const event_schema* manifest_store::schema_in(loaded_provider& owner, std::uint32_t event) {
+  const event_schema*& schema = owner.schemas[event];
+  if (schema == nullptr && !arena_.full())
+    schema = &arena_.add(schema_of(owner.definition, *owner.events.at(event)));
+  return schema;
+}
+
+void manifest_store::compare_with_imports(const loaded_provider& embedded,
+                                          std::uint32_t event) const {
+  const auto layout_in = [event](const loaded_provider& owner) {
+    return model::layout_text(owner.definition.fields_of(*owner.events.at(event)));
+  };
+  for (auto [next, end] = imported_.equal_range(embedded.definition.id); next != end; ++next) {
+    const loaded_provider& imported = *next->second;
+    if (!imported.events.contains(event) || layout_in(imported) == layout_in(embedded)) continue;
+    tell_.warning(
+        fmt::format("{}: does not match the trace: event {} version {} of {} is {} there, but {} "
+                    "in the trace's own manifest, which is used",
+                    imported.origin, event & 0xFFFF, event >> 16, embedded.definition.name,
+                    layout_in(imported), layout_in(embedded)));
+  }
+}
+
+std::string manifest_store::provider_name(const guid& id) const {
+  if (latest_embedded_.contains(id)) return latest_embedded_.at(id)->definition.name;
+  const auto imported = imported_.find(id);
+  return imported != imported_.end() ? imported->second->definition.name : "";
+}
+
+std::vector<model::provider> manifest_store::used_providers() const {
+  std::vector<model::provider> used;
+  std::set<guid> seen;
+  for (const loaded_provider& loaded : providers_) {
+    if (!loaded.schemas.empty() && seen.insert(loaded.definition.id).second)
+      used.push_back(loaded.definition);
+  }
+  return used;
+}
+
+}  // namespace evtrace::inline v1::decode

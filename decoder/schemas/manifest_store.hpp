@@ -1,0 +1,107 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "decoder/diagnostics.hpp"
+#include "decoder/schemas/event_schema.hpp"
+#include "etl/read/record_merger.hpp"
+#include "manifest/xml/xml_reader.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// The manifests of a decoding, imported or found in the traces, and which one each process uses.
+class manifest_store {
+ public:
+  static constexpr std::size_t most_embedded_bytes = 256 << 20;
+
+  manifest_store(schema_arena& arena, const diagnostics& tell);
+
+  void import(model::manifest file);
+
+  /// From here on, the process of `record` writes this provider's events by this schema.
+  void bind(const etl::located_record& record, const guid& provider, std::uint64_t hash);
+
+  /// Takes one piece of an embedded manifest. Returns what is wrong with it, or nothing.
+  std::string add_piece(const etl::located_record& record);
+
+  /// Null unless a manifest has this very id and version.
+  const event_schema* find(const etl::located_record& record) {
+    const lookup key = key_of(record);
+    auto& [cached_key, schema] =
+        cache_[(key.writer.provider.data1 + key.event * 31 + key.writer.process) % cache_size];
+    if (!(cached_key == key)) [[unlikely]] {
+      schema = look_up(key);
+      cached_key = key;
+    }
+    return schema;
+  }
+
+  [[nodiscard]] bool is_bound(const etl::located_record& record) const;
+
+  /// The name of any provider with this GUID, or nothing.
+  [[nodiscard]] std::string provider_name(const guid& id) const;
+
+  /// The providers by which events have been decoded.
+  [[nodiscard]] std::vector<model::provider> used_providers() const;
+
+ private:
+  static constexpr std::size_t cache_size = 512;
+
+  struct writer_key {
+    guid provider{};
+    std::size_t file = 0;
+    std::uint32_t process = 0;
+    friend auto operator<=>(const writer_key&, const writer_key&) = default;
+  };
+
+  struct lookup {
+    writer_key writer{};
+    std::uint32_t event = 0;  ///< version << 16 | id
+    std::uint64_t epoch = 0;
+    friend bool operator==(const lookup&, const lookup&) = default;
+  };
+
+  struct loaded_provider {
+    model::provider definition;
+    std::string origin;
+    std::unordered_map<std::uint32_t, const model::event*> events{};
+    std::unordered_map<std::uint32_t, const event_schema*> schemas{};
+  };
+
+  struct binding {
+    std::uint64_t hash = 0;
+    bool stated = false;  ///< By a binding record, not just by having written a manifest.
+  };
+
+  struct partial_manifest {
+    std::string text;
+    std::uint16_t next_piece = 0;
+  };
+
+  [[nodiscard]] lookup key_of(const etl::located_record& record) const {
+    return {{record.header.provider, record.file, record.header.process_id},
+            std::uint32_t{record.header.version} << 16 | record.header.id,
+            epoch_};
+  }
+
+  loaded_provider& load(model::provider definition, std::string origin);
+  std::string add_embedded(const writer_key& writer, std::string_view text);
+  const event_schema* look_up(const lookup& key);
+  const event_schema* schema_in(loaded_provider& owner, std::uint32_t event);
+  void compare_with_imports(const loaded_provider& embedded, std::uint32_t event) const;
+
+  schema_arena& arena_;
+  const diagnostics& tell_;
+  std::deque<loaded_provider> providers_;
+  std::multimap<guid, loaded_provider*> imported_;
+  std::map<std::pair<guid, std::uint64_t>, loaded_provider*> embedded_;
+  std::map<guid, loaded_provider*> latest_embedded_;
+  std::map<writer_key, binding> bindings_;
+  std::map<std::pair<writer_key, std::uint32_t>, partial_manifest> partial_;
+  std::size_t embedded_bytes_ = 0;
+  std::uint64_t epoch_ = 1;
+  std::vector<std::pair<lookup, const event_schema*>> cache_;
+};
+
+}  // namespace evtrace::inline v1::decode

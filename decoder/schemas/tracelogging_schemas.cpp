@@ -1,0 +1,72 @@
+#include "decoder/schemas/tracelogging_schemas.hpp"
+
+#include "etl/format/tracelogging.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+namespace tl = etl::tracelogging;
+
+constexpr int deepest_struct = 32;
+
+void skip_tags(byte_reader& metadata) {
+  while ((metadata.read<std::uint8_t>() & tl::more) != 0) {
+  }
+}
+
+/// What cannot be understood gets in_type::unknown, so that the fields before it still decode.
+model::field read_described_field(byte_reader& metadata, int depth) {
+  using source = model::extent::source;
+  model::field field{.name = std::string{as_text(metadata.terminated(1))}};
+  const auto in = metadata.read<std::uint8_t>();
+  const std::uint8_t out = (in & tl::more) != 0 ? metadata.read<std::uint8_t>() : 0;
+  if ((out & tl::more) != 0) skip_tags(metadata);
+  const auto detail = static_cast<std::uint8_t>(out & ~tl::more);
+  const int shape = in & tl::shape_mask;
+  field.in = static_cast<in_type>(in & tl::type_mask);
+  if (shape == tl::fixed_array) field.count = {source::fixed, metadata.read<std::uint16_t>()};
+  if (shape == tl::counted_array) field.count = {source::prefix};
+  if (shape == tl::custom) {
+    metadata.counted_bytes();
+    field.in = in_type::counted_binary;
+  } else if (field.in == in_type::structure) {
+    if (depth == deepest_struct) metadata.fail();
+    while (field.members.size() < detail && !metadata.failed())
+      field.members.push_back(read_described_field(metadata, depth + 1));
+  } else {
+    field.out = static_cast<out_type>(detail);
+    // Hidden is only a hint to viewers, and here nothing is to be lost.
+    if (field.out == out_type::hidden) field.out = out_type::standard;
+    if (field.in == in_type::binary) field.in = in_type::counted_binary;
+  }
+  if (metadata.failed()) field = {.name = field.name};
+  return field;
+}
+
+}  // namespace
+
+const event_schema& tracelogging_schemas::find(const etl::record& record,
+                                               const event_schema* texts) {
+  byte_reader metadata{record.item(etl::item_type::event_schema)};
+  byte_reader traits{record.item(etl::item_type::provider_traits)};
+  key_.assign(as_text(metadata.rest()))
+      .append(as_text(traits.rest()))
+      .append(std::to_string(texts != nullptr ? texts->serial : 0));
+  key_ += as_text(std::as_bytes(std::span{&record.header.provider, 1}));
+  if (const auto found = known_.find(key_); found != known_.end()) return *found->second;
+  if (arena_.full()) return arena_.unknown();
+
+  event_schema schema =
+      texts != nullptr ? *texts : event_schema{.origin = schema_origin::tracelogging};
+  traits.read<std::uint16_t>();
+  schema.provider_name = as_text(traits.terminated(1));
+  metadata.read<std::uint16_t>();
+  skip_tags(metadata);
+  schema.name = as_text(metadata.terminated(1));
+  schema.user_data = {};
+  schema.fields.clear();
+  while (!metadata.at_end()) schema.fields.push_back(read_described_field(metadata, 0));
+  return *(known_[key_] = &arena_.add(std::move(schema)));
+}
+
+}  // namespace evtrace::inline v1::decode

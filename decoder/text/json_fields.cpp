@@ -1,0 +1,83 @@
+#include "decoder/text/json_fields.hpp"
+
+#include <utility>
+
+#include "decoder/text/escaping.hpp"
+#include "support/unique_names.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
+                 value_formatter& values) {
+  if (append_if_decimal(out, value)) return;
+  if (value.form == field_value::shape::scalar) [[likely]] {
+    const std::string_view text = values.text(value, schema);
+    const value_kind kind = kind_of(*value.field);
+    // JSON has no NaN or Infinity, so those are strings.
+    const bool bare = kind == value_kind::integer || kind == value_kind::boolean ||
+                      (kind == value_kind::real && detail::is_digit(text.back()));
+    if (bare) {
+      out << text;
+    } else {
+      out << json_string{text};
+    }
+    return;
+  }
+  const bool is_array = value.form == field_value::shape::array;
+  out << (is_array ? '[' : '{');
+  value.for_each_child([&](const field_value& child) {
+    if (&child != &value + 1) out << ',';
+    if (!is_array) out << json_string{child.field->name} << ':';
+    append_json(out, child, schema, values);
+  });
+  out << (is_array ? ']' : '}');
+}
+
+void append_json_stack(text_buffer& out, const decoded_event& event) {
+  out << '[';
+  for (const stack_frame& call : event.stack) {
+    (out << (&call != event.stack.data() ? "," : "") << R"({"address":")").hex(call.address) << '"';
+    if (!call.module.empty())
+      (out << R"(,"module":)" << json_string{call.module} << R"(,"offset":")").hex(call.offset)
+          << '"';
+    if (!call.function.empty()) out << R"(,"function":)" << json_string{call.function};
+    if (!call.file.empty())
+      out << R"(,"file":)" << json_string{call.file} << R"(,"line":)" << call.line;
+    out << (call.inlined ? R"(,"inlined":true})" : "}");
+  }
+  out << ']';
+}
+
+}  // namespace
+
+void append_json_extras(text_buffer& out, const decoded_event& event) {
+  const auto member = [&out](std::string_view key) -> text_buffer& {
+    return out << (out.view().back() == '{' ? "\"" : ",\"") << key << "\":";
+  };
+  if (!event.stack.empty()) append_json_stack(member("stack"), event);
+  if (event.unfit != nullptr) member("missing_from") << json_string{event.unfit->name};
+  if (!event.undecoded.empty()) (member("payload") << '"').hex_bytes(event.undecoded) << '"';
+}
+
+std::vector<std::string> json_keys(const event_schema& schema) {
+  std::vector<std::string> keys;
+  unique_names names;
+  for (const model::field& field : schema.fields) {
+    text_buffer key;
+    keys.emplace_back((key << json_string{names.take(field.name)} << ':').view());
+  }
+  return keys;
+}
+
+void append_json_fields(text_buffer& out, const decoded_event& event,
+                        std::span<const std::string> keys, value_formatter& values) {
+  bool any = false;
+  for (std::size_t i = 0; i < event.top_level.size(); ++i) {
+    if (event.field(i).field->out == out_type::hidden) continue;
+    if (std::exchange(any, true)) out << ',';
+    append_json(out << keys[i], event.field(i), *event.schema, values);
+  }
+}
+
+}  // namespace evtrace::inline v1::decode

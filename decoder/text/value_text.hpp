@@ -1,0 +1,57 @@
+#pragma once
+
+#include "decoder/events/decoded_event.hpp"
+#include "decoder/text/time_text.hpp"
+#include "manifest/model/vocabulary.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// What a scalar is, for the outputs that keep types.
+enum class value_kind : std::uint8_t {
+  integer,
+  real,
+  boolean,
+  text,   ///< From the trace or a manifest: it may hold anything.
+  token,  ///< Made here of safe ASCII: hexadecimal, a GUID, a time, an address.
+};
+
+value_kind kind_of(const model::field& field);
+
+/// The commonest kind of value, which needs no buffer between and no escaping. False for others.
+inline bool append_if_decimal(text_buffer& out, const field_value& value) {
+  const model::field& field = *value.field;
+  if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
+      field.map || value.form != field_value::shape::scalar)
+    return false;
+  model::is_signed(field) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
+  return true;
+}
+
+/// Turns values into text, which is not yet escaped. A result lasts until the next call.
+class value_formatter {
+ public:
+  /// An array as [1, "two"] and a struct as {name=a, other=b}.
+  std::string_view text(const field_value& value, const event_schema& schema);
+
+  /// A scalar without its map.
+  std::string_view plain_text(const field_value& value);
+
+  /// The event's message, filled in.
+  std::string_view message(const decoded_event& event);
+
+ private:
+  void append_composite(const field_value& value, const event_schema& schema);
+  std::string_view scalar_text(const field_value& value, const event_schema& schema);
+
+  std::string_view string_text(const field_value& value);
+  void append_integer(const field_value& value);
+  void append_other(const field_value& value);
+
+  text_buffer scalar_;
+  text_buffer composite_;
+  text_buffer message_;
+  std::string converted_;
+  time_formatter times_;
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,142 @@
+#include "etl/format/logfile_header.hpp"
+
+#include <algorithm>
+
+#include "etl/write/buffer.hpp"
+#include "sdk/linux/system.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::etl {
+namespace {
+
+constexpr std::size_t front_offset = sizeof(buffer_header) + sizeof(system_header);
+constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
+
+std::string_view guess_kind(std::string_view start) {
+  if (start.empty()) return "it is empty";
+  if (start.starts_with("PK\x03\x04")) return "it is a zip archive; unpack it first";
+  if (start.starts_with("\x1F\x8B")) return "it is a gzip file; unpack it first";
+  if (start.starts_with("ElfFile")) return "it is an .evtx event log";
+  if (start.starts_with("Nettrace")) return "it is a .nettrace file";
+  if (start.starts_with("\x7F"
+                        "ELF"))
+    return "it is a program or library";
+  if (start.starts_with("\xFF\xFE") || start.find('\0') == std::string_view::npos)
+    return "it is text";
+  if (start.size() < front_offset + sizeof(logfile_front) + 16 + sizeof(logfile_back))
+    return "it is too short for the header";
+  return "there is no logfile header at offset 0x48";
+}
+
+}  // namespace
+
+void write_first_buffer(std::span<std::byte> buffer, const file_identity& identity,
+                        std::string_view path) {
+  const std::u16string names = to_utf16(identity.session_name).substr(0, 256) + u'\0' +
+                               to_utf16(path).substr(0, 1024) + u'\0';
+  // Windows keeps two timer codes where the structure has pointers.
+  const std::array<std::uint64_t, 2> timer_codes{10, 7};
+  const std::size_t size = sizeof(system_header) + sizeof(logfile_front) + sizeof timer_codes +
+                           sizeof(logfile_back) + 2 * names.size();
+
+  buffer_header header{};
+  header.size = static_cast<std::uint32_t>(buffer.size());
+  header.used = header.saved_offset = header.current_offset =
+      static_cast<std::uint32_t>(sizeof header + align8(size));
+  header.logger_id = 1;
+  header.state = buffer_header::xpress_state;
+  header.flags = buffer_header::wide_processor_index | buffer_header::flush_marker;
+  header.type = buffer_header::header_type;
+
+  const system_header record{
+      {2, 0, header_type::system64, typed_marker, static_cast<std::uint16_t>(size), 0, 0},
+      detail::sys::thread_id(),
+      detail::sys::process_id(),
+      identity.anchor.ticks,
+      0,
+      0};
+  using version = std::array<std::uint8_t, 4>;
+  const logfile_front front{.buffer_size = identity.buffer_size,
+                            .version = identity.compressed || identity.buffer_size > 1 << 20
+                                           ? version{10, 0, 2, 0}
+                                           : version{10, 0, 1, 5},
+                            .os_build = 10240,
+                            .processors = 1,
+                            .end_time = identity.anchor.filetime,
+                            .timer_resolution = 156250,
+                            .maximum_file_size = 0,
+                            .mode = logfile_front::sequential | logfile_front::one_stream |
+                                    (identity.compressed ? logfile_front::compressed : 0),
+                            .buffers_written = 1,
+                            .start_buffers = 1,
+                            .pointer_size = 8,
+                            .events_lost = 0,
+                            .cpu_mhz = 1000};
+  const logfile_back back{.time_zone = {},
+                          .boot_time = identity.anchor.filetime -
+                                       static_cast<std::int64_t>(identity.anchor.ticks / 100),
+                          .ticks_per_second = nanoseconds_per_second,
+                          .start_time = identity.anchor.filetime,
+                          .clock_type = 1,
+                          .buffers_lost = 0};
+  std::ranges::fill(buffer.first(header.used), std::byte{});
+  std::ranges::fill(buffer.subspan(header.used), filler);
+  put(buffer.data(), header, record, front, timer_codes, back, std::as_bytes(std::span{names}));
+}
+
+void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
+                         std::uint64_t events_lost) {
+  auto front = byte_reader{buffer.subspan(front_offset)}.read<logfile_front>();
+  front.buffers_written = static_cast<std::uint32_t>(buffers);
+  front.end_time = std::max(front.end_time, end_time);
+  front.events_lost = static_cast<std::uint32_t>(std::min<std::uint64_t>(events_lost, UINT32_MAX));
+  put(buffer.data() + front_offset, front);
+}
+
+logfile_header::logfile_header(byte_view start, const std::string& path) {
+  byte_reader reader{start};
+  buffer = reader.read<buffer_header>();
+  record = reader.read<system_header>();
+  front = reader.read<logfile_front>();
+  reader.bytes(record.head.type == header_type::system32 ? 8 : 16);
+  back = reader.read<logfile_back>();
+  const kernel_header& head = record.head;
+  if (reader.failed() || head.marker != typed_marker || head.group != 0 || head.opcode != 0 ||
+      (head.type != header_type::system32 && head.type != header_type::system64)) {
+    fail("{}: not an .etl trace: {}", path, guess_kind(as_text(start)));
+  }
+  ticks_per_second_ =
+      back.clock_type == 3 ? front.cpu_mhz * std::int64_t{1'000'000} : back.ticks_per_second;
+  if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;
+}
+
+bool logfile_header::is_evtraces() const {
+  return (front.mode & ~logfile_front::compressed) ==
+             (logfile_front::sequential | logfile_front::one_stream) &&
+         ticks_per_second_ == nanoseconds_per_second;
+}
+
+logfile_header::moment logfile_header::time_of(std::uint64_t ticks) const {
+  __extension__ using wide = __int128;
+  const auto elapsed = static_cast<std::int64_t>(ticks - record.ticks);
+  wide filetime = back.start_time;
+  std::int64_t beyond = 0;
+  if (back.clock_type == 2) {
+    filetime = ticks;
+  } else if (ticks_per_second_ == nanoseconds_per_second) {
+    filetime += elapsed / 100;
+    beyond = elapsed % 100;
+  } else {
+    const wide nanoseconds = wide{elapsed} * nanoseconds_per_second / ticks_per_second_;
+    filetime += nanoseconds / 100;
+    beyond = static_cast<std::int64_t>(nanoseconds % 100);
+  }
+  if (beyond < 0) {
+    --filetime;
+    beyond += 100;
+  }
+  return {static_cast<std::int64_t>(std::clamp<wide>(filetime, 0, INT64_MAX)),
+          static_cast<std::uint32_t>(beyond)};
+}
+
+}  // namespace evtrace::inline v1::etl

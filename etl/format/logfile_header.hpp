@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "etl/format/layout.hpp"
+#include "support/text.hpp"
+
+// The record that opens a file, both ways.
+namespace evtrace::inline v1::etl {
+
+/// Ties a file's ticks to the wall clock. evtrace's ticks are nanoseconds.
+struct time_anchor {
+  std::uint64_t ticks = 0;
+  std::int64_t filetime = 0;
+
+  [[nodiscard]] std::int64_t filetime_of(std::uint64_t later) const {
+    return filetime + static_cast<std::int64_t>((later - ticks) / 100);
+  }
+
+  /// An anchor just before `later` that gives the same times.
+  [[nodiscard]] time_anchor moved_to(std::uint64_t later) const {
+    return {later - (later - ticks) % 100, filetime_of(later)};
+  }
+};
+
+struct file_identity {
+  std::string session_name;
+  std::uint32_t buffer_size = 0;
+  time_anchor anchor;
+  bool compressed = false;
+};
+
+/// Fills the start of a file's first buffer. What it writes fits 4096 bytes.
+void write_first_buffer(std::span<std::byte> buffer, const file_identity& identity,
+                        std::string_view path);
+
+void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
+                         std::uint64_t events_lost);
+
+struct logfile_header {
+  buffer_header buffer{};
+  system_header record{};
+  logfile_front front{};
+  logfile_back back{};
+
+  /// Throws, saying what the file seems to be, unless these first bytes are an .etl file's.
+  logfile_header(byte_view start, const std::string& path);
+
+  /// A time as FILETIME, and the nanoseconds beyond it.
+  struct moment {
+    std::int64_t filetime = 0;
+    std::uint32_t nanoseconds = 0;
+    friend std::strong_ordering operator<=>(const moment&, const moment&) = default;
+  };
+
+  /// Whether it has the marks of a file that evtrace wrote.
+  [[nodiscard]] bool is_evtraces() const;
+
+  [[nodiscard]] moment time_of(std::uint64_t ticks) const;
+
+ private:
+  std::int64_t ticks_per_second_ = 0;
+};
+
+}  // namespace evtrace::inline v1::etl

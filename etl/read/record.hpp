@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "etl/format/layout.hpp"
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::etl {
+
+enum class record_kind : std::uint8_t { event, kernel, classic, instance, message };
+
+/// Any record, in the terms of an EVENT_HEADER. Its views point into the buffer that it came from.
+struct record {
+  record_kind kind = record_kind::event;
+  std::uint8_t pointer_size = 8;
+  std::uint8_t group = 0;  ///< A kernel record's class.
+  bool has_ticks = true;
+  std::uint32_t sequence = 0;  ///< A message's.
+
+  /// `provider` is a classic record's class or a message's GUID, and `id` a message's number.
+  event_header header{};
+
+  byte_view items{};  ///< Extended items, or an instance record's ids.
+  byte_view payload{};
+
+  /// The data of an extended item; empty if the record has none of this type.
+  [[nodiscard]] byte_view item(item_type type) const;
+};
+
+/// Reads the record at the front of `bytes`, and moves past it. Returns null, or what is wrong.
+/// `pointer_size` is the file's, for messages that do not state theirs.
+const char* take_record(byte_view& bytes, std::uint8_t pointer_size, record& into);
+
+}  // namespace evtrace::inline v1::etl

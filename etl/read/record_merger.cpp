@@ -1,0 +1,93 @@
+#include "etl/read/record_merger.hpp"
+
+#include <algorithm>
+
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::etl {
+namespace {
+
+/// Equal times keep the order of files and processors, which puts a file's header first.
+constexpr auto comes_later = [](const auto* a, const auto* b) {
+  return std::tie(a->current.time, a) > std::tie(b->current.time, b);
+};
+
+}  // namespace
+
+record_merger::record_merger(std::span<const trace_file> files, damage_handler report)
+    : report_{std::move(report)} {
+  std::size_t memory = 0;
+  for (const trace_file& file : files) {
+    for (const buffer_stream& stream : file.streams()) {
+      cursor& added = cursors_.emplace_back(cursor{&file, stream.buffers});
+      added.current.file = static_cast<std::size_t>(&file - files.data());
+      added.current.processor = stream.processor;
+      added.current.time = {file.header().back.start_time};
+      buffers_ += stream.buffers.size();
+      memory += std::ranges::max(stream.buffers, {}, &buffer_place::used).used;
+      if (memory > most_buffer_memory) {
+        fail("{}: one buffer for each processor would take more than the limit of 1 GiB",
+             file.path());
+      }
+    }
+  }
+  for (cursor& stream : cursors_) {
+    if (advance(stream)) heap_.push_back(&stream);
+  }
+  std::ranges::make_heap(heap_, comes_later);
+}
+
+bool record_merger::advance(cursor& stream) {
+  const logfile_header& header = stream.file->header();
+  for (;;) {
+    // Some writers count the filler as used.
+    if (!stream.rest.empty() && byte_reader{stream.rest}.read<std::uint32_t>() != UINT32_MAX) {
+      located_record& current = stream.current;
+      current.offset = stream.place->offset + sizeof(buffer_header) +
+                       static_cast<std::uint64_t>(stream.rest.data() - stream.storage.data());
+      const char* const fault =
+          take_record(stream.rest, header.front.pointer_size == 4 ? 4 : 8, current);
+      if (fault == nullptr) {
+        if (current.has_ticks) current.time = header.time_of(current.header.ticks);
+        return true;
+      }
+      if (!stream.place->cut) {
+        report_(stream.file->describe(
+            current.offset, fmt::format("{}; the buffer's last {} bytes are passed over", fault,
+                                        stream.rest.size())));
+      }
+    } else if (std::ranges::any_of(stream.rest, [](std::byte b) { return b != filler; })) {
+      report_(stream.file->describe(
+          stream.place->offset,
+          "a buffer has filler among its records; the rest of it is passed over"));
+    }
+    if (stream.ahead.empty()) {
+      stream.storage = {};
+      return false;
+    }
+    stream.place = stream.ahead.data();
+    stream.ahead = stream.ahead.subspan(1);
+    stream.rest = stream.file->load(*stream.place, stream.storage, report_);
+    ++buffers_loaded_;
+  }
+}
+
+const located_record* record_merger::next() {
+  if (delivered_ != nullptr && advance(*delivered_)) {
+    if (heap_.empty() || !comes_later(delivered_, heap_.front())) return &delivered_->current;
+    heap_.push_back(delivered_);
+    std::ranges::push_heap(heap_, comes_later);
+  }
+  delivered_ = nullptr;
+  if (heap_.empty()) return nullptr;
+  std::ranges::pop_heap(heap_, comes_later);
+  delivered_ = heap_.back();
+  heap_.pop_back();
+  return &delivered_->current;
+}
+
+double record_merger::progress() const {
+  return buffers_ == 0 ? 1 : static_cast<double>(buffers_loaded_) / static_cast<double>(buffers_);
+}
+
+}  // namespace evtrace::inline v1::etl

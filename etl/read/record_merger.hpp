@@ -1,0 +1,51 @@
+#pragma once
+
+#include "etl/read/record.hpp"
+#include "etl/read/trace_file.hpp"
+
+namespace evtrace::inline v1::etl {
+
+/// A record, and where and when it was found.
+struct located_record : record {
+  std::size_t file = 0;  ///< Index among the merged files.
+  std::uint16_t processor = 0;
+  std::uint64_t offset = 0;  ///< In a compressed buffer: the buffer's, plus the expanded position.
+  logfile_header::moment time{};
+};
+
+/// Reads the records of all processors of all files in time order, with one buffer of each in
+/// memory.
+class record_merger {
+ public:
+  static constexpr std::size_t most_buffer_memory = std::size_t{1} << 30;
+
+  /// The files must outlive it.
+  record_merger(std::span<const trace_file> files, damage_handler report);
+
+  /// Null at the end. The record is valid until the next call.
+  const located_record* next();
+
+  /// From 0 to 1.
+  [[nodiscard]] double progress() const;
+
+ private:
+  struct cursor {
+    const trace_file* file;
+    std::span<const buffer_place> ahead;
+    const buffer_place* place = nullptr;
+    std::vector<std::byte> storage{};
+    byte_view rest{};
+    located_record current{};
+  };
+
+  bool advance(cursor& stream);
+
+  damage_handler report_;
+  std::vector<cursor> cursors_;
+  std::vector<cursor*> heap_;
+  cursor* delivered_ = nullptr;
+  std::size_t buffers_ = 0;
+  std::size_t buffers_loaded_ = 0;
+};
+
+}  // namespace evtrace::inline v1::etl

@@ -1,0 +1,156 @@
+#include "etl/read/trace_file.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "etl/xpress/xpress.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::etl {
+namespace {
+
+constexpr std::uint16_t processor_mask = 0x7FF;
+
+logfile_header read_logfile_header(const sys::descriptor& file, const std::string& path) {
+  const struct stat status = status_of(file, path);
+  if (S_ISDIR(status.st_mode)) fail("{}: not an .etl trace: it is a folder", path);
+  if (!S_ISREG(status.st_mode))
+    fail(
+        "{}: a trace must be a regular file, because its buffers are read out of order; pipe it "
+        "in, and give - as its name",
+        path);
+  std::array<std::byte, 512> start{};
+  return {std::span{start}.first(read_at(file, 0, start, path)), path};
+}
+
+}  // namespace
+
+trace_file::trace_file(const std::string& path, const damage_handler& report)
+    : path_{path},
+      file_{open_for_seeking(path)},
+      header_{read_logfile_header(file_, path)},
+      // Measured after the header is read, so that a growing file holds all that the header counts.
+      size_{static_cast<std::uint64_t>(status_of(file_, path).st_size)} {
+  index_buffers(report);
+}
+
+std::string trace_file::describe(std::uint64_t offset, std::string_view damage) const {
+  return fmt::format("{}: offset {:#x}: {}", path_, offset, damage);
+}
+
+const char* trace_file::fault_of(const buffer_header& candidate) const {
+  const bool compressed = (candidate.flags & buffer_header::compressed) != 0;
+  const bool sizes_vary = (header_.front.mode & logfile_front::compressed) != 0 ||
+                          candidate.type == buffer_header::header_type;
+  const std::uint32_t usual = header_.front.buffer_size;
+  const bool expected = sizes_vary || compressed || candidate.size == usual ||
+                        candidate.size == header_.buffer.size ||
+                        candidate.size == align8(candidate.used);
+  if (!expected || candidate.size < sizeof candidate || candidate.size > 2 * largest_buffer) {
+    return "a buffer's size is wrong";
+  }
+  if (candidate.used < sizeof candidate || candidate.used > (compressed ? usual : candidate.size) ||
+      candidate.used > largest_buffer) {
+    return "a buffer's used length is wrong";
+  }
+  return nullptr;
+}
+
+/// Looks at every offset, because compressed buffers have no alignment.
+std::uint64_t trace_file::next_buffer(std::uint64_t after, bool& only_zeros) const {
+  constexpr std::size_t step = 4096;
+  std::array<std::byte, step + sizeof(buffer_header)> window{};
+  for (std::uint64_t base = after; base < size_; base += step) {
+    const byte_view bytes = std::span{window}.first(read_at(file_, base, window, path_));
+    if (std::ranges::all_of(bytes, [](std::byte b) { return b == std::byte{}; })) continue;
+    only_zeros = false;
+    for (std::size_t at = base == after ? 1 : 0;
+         at < step && at + sizeof(buffer_header) <= bytes.size(); ++at) {
+      const auto candidate = byte_reader{bytes.subspan(at)}.read<buffer_header>();
+      if (candidate.saved_offset == candidate.used && candidate.used % 8 == 0 &&
+          candidate.flags < 0x80 && candidate.type < 8 && candidate.reference_count == 0 &&
+          fault_of(candidate) == nullptr) {
+        return base + at;
+      }
+    }
+  }
+  return size_;
+}
+
+void trace_file::index_buffers(const damage_handler& report) {
+  std::map<std::uint16_t, std::vector<buffer_place>> by_processor;
+  std::uint64_t found = 0;
+  bool damaged = false;
+  const auto damage = [&](std::uint64_t offset, std::string_view what) {
+    damaged = true;
+    report(describe(offset, what));
+  };
+  for (std::uint64_t offset = 0; offset < size_;) {
+    buffer_header head{};
+    const bool whole =
+        read_at(file_, offset, std::as_writable_bytes(std::span{&head, 1}), path_) == sizeof head &&
+        size_ - offset >= sizeof head;
+    const bool cut = !whole || head.size > size_ - offset;
+    // A running session has written over the zeros that ended the file when it was measured.
+    if (cut && static_cast<std::uint64_t>(status_of(file_, path_).st_size) != size_) break;
+    if (const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header") {
+      bool only_zeros = true;
+      const std::uint64_t next = next_buffer(offset, only_zeros);
+      // Zeros up to the end are space that a running session has set aside.
+      if (!only_zeros)
+        damage(offset, fmt::format("{}; {} bytes are passed over", fault, next - offset));
+      offset = next;
+      continue;
+    }
+    const bool compressed = (head.flags & buffer_header::compressed) != 0;
+    const std::uint64_t stored =
+        std::min<std::uint64_t>(compressed ? head.size : head.used, size_ - offset);
+    if (cut) damage(size_, "the file ends inside a buffer");
+    const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
+    by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
+        {offset, offset == 0 ? 0 : head.sequence, static_cast<std::uint32_t>(stored - sizeof head),
+         static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut});
+    // The first buffer always has the mark; there, the first flush sets the end time.
+    closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
+                          : (head.flags & buffer_header::flush_marker) != 0;
+    offset += head.size;
+    ++found;
+  }
+  const bool circular = (header_.front.mode & logfile_front::circular) != 0;
+  if (!damaged && !circular && found < header_.front.buffers_written) {
+    damage(size_, fmt::format("the file ends after {} of its {} buffers", found,
+                              header_.front.buffers_written));
+  }
+  closed_ = closed_ || damaged;
+  for (auto& [processor, buffers] : by_processor) {
+    // A circular file that has wrapped holds its newest buffers first.
+    if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);
+    streams_.push_back({processor, std::move(buffers)});
+  }
+}
+
+byte_view trace_file::load(const buffer_place& place, std::vector<std::byte>& storage,
+                           const damage_handler& report) const {
+  const std::uint64_t start = place.offset + sizeof(buffer_header);
+  if (!place.compressed) {
+    if (storage.size() < place.stored) storage.resize(place.stored);
+    return std::span{storage}.first(
+        read_at(file_, start, std::span{storage}.first(place.stored), path_));
+  }
+  if (const std::uint32_t algorithm = header_.buffer.state & 0xFFFF;
+      algorithm == 2 || algorithm == 4) {
+    report(describe(place.offset, fmt::format("{} compression is not supported",
+                                              algorithm == 2 ? "LZNT1" : "XPRESS Huffman")));
+    return {};
+  }
+  if (storage.size() < std::size_t{place.used} + place.stored)
+    storage.resize(std::size_t{place.used} + place.stored);
+  const std::span<std::byte> packed = std::span{storage}.subspan(place.used, place.stored);
+  const std::size_t size = xpress_expand(packed.first(read_at(file_, start, packed, path_)),
+                                         std::span{storage}.first(place.used));
+  if (size < place.used && !place.cut)
+    report(describe(place.offset, "a buffer's compressed data is damaged"));
+  return std::span{storage}.first(size);
+}
+
+}  // namespace evtrace::inline v1::etl

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+
+#include "etl/format/logfile_header.hpp"
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::etl {
+
+/// Told of each damaged place: "FILE: offset 0x...: what is wrong".
+using damage_handler = std::function<void(const std::string&)>;
+
+struct buffer_place {
+  std::uint64_t offset;
+  std::uint64_t sequence;
+  std::uint32_t stored;  ///< Bytes after the header that are in the file and hold records.
+  std::uint32_t used;    ///< The same, once expanded and had the file not been cut.
+  bool compressed;
+  bool cut;
+};
+
+/// The buffers of one processor, in the order in which they were filled.
+struct buffer_stream {
+  std::uint16_t processor = 0;
+  std::vector<buffer_place> buffers{};
+};
+
+/// An .etl file that is open for reading, with an index of the buffers that it had then.
+class trace_file {
+ public:
+  /// Throws if it is not an .etl file. Damage further on is reported and passed over.
+  trace_file(const std::string& path, const damage_handler& report);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const logfile_header& header() const { return header_; }
+  [[nodiscard]] const std::vector<buffer_stream>& streams() const { return streams_; }
+
+  /// False if the file is whole, but its last buffer lacks the mark that closing leaves.
+  [[nodiscard]] bool was_closed() const { return closed_; }
+
+  /// The records of a buffer, or as many of their bytes as can be had. They are kept in `storage`.
+  byte_view load(const buffer_place& place, std::vector<std::byte>& storage,
+                 const damage_handler& report) const;
+
+  [[nodiscard]] std::string describe(std::uint64_t offset, std::string_view damage) const;
+
+ private:
+  void index_buffers(const damage_handler& report);
+  [[nodiscard]] const char* fault_of(const buffer_header& candidate) const;
+  [[nodiscard]] std::uint64_t next_buffer(std::uint64_t after, bool& only_zeros) const;
+
+  std::string path_;
+  sys::descriptor file_;
+  logfile_header header_;
+  std::uint64_t size_;
+  std::vector<buffer_stream> streams_;
+  bool closed_ = false;
+};
+
+}  // namespace evtrace::inline v1::etl

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "etl/format/layout.hpp"
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::etl {
+
+/// The records of one buffer while it fills. The file writer adds the header and the filler.
+class buffer {
+ public:
+  explicit buffer(std::size_t size) : bytes_(size - sizeof(buffer_header)) {}
+
+  [[nodiscard]] bool empty() const { return used_ == 0; }
+  [[nodiscard]] std::size_t capacity() const { return bytes_.size(); }
+  [[nodiscard]] std::size_t room() const { return bytes_.size() - used_; }
+  [[nodiscard]] byte_view records() const { return {bytes_.data(), used_}; }
+
+  /// Space for a record of 8 bytes or more that fits, with its padding zeroed.
+  std::byte* append(std::size_t size) {
+    std::byte* const record = bytes_.data() + used_;
+    used_ += align8(size);
+    std::memset(bytes_.data() + used_ - 8, 0, 8);
+    return record;
+  }
+
+  void clear() { used_ = 0; }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::size_t used_ = 0;
+};
+
+/// Copies values and byte views one after another, and returns their end.
+template <class... Pieces>
+std::byte* put(std::byte* to, const Pieces&... pieces) {
+  const auto put_one = [&to]<class Piece>(const Piece& piece) {
+    if constexpr (std::is_convertible_v<Piece, byte_view>) {
+      const byte_view bytes = piece;
+      if (!bytes.empty()) std::memcpy(to, bytes.data(), bytes.size());
+      to += bytes.size();
+    } else {
+      std::memcpy(to, &piece, sizeof piece);
+      to += sizeof piece;
+    }
+  };
+  (put_one(pieces), ...);
+  return to;
+}
+
+}  // namespace evtrace::inline v1::etl

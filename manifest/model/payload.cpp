@@ -1,0 +1,182 @@
+#include "manifest/model/payload.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "manifest/model/vocabulary.hpp"
+
+namespace evtrace::inline v1::model {
+namespace {
+
+using source = extent::source;
+
+class payload_reader {
+ public:
+  payload_reader(payload_values& result, byte_view payload, std::size_t pointer_size)
+      : result_{result},
+        pointer_size_{pointer_size},
+        values_{result.values},
+        bytes_{payload},
+        // Elements can be empty, so a count alone could otherwise ask for any number of values.
+        most_values_{1024 + 16 * payload.size()} {}
+
+  void read_all(const std::vector<field>& fields) {
+    for (const field& next : fields) {
+      const byte_view before = bytes_.rest();
+      const std::size_t at = values_.size();
+      may_be_absent_ = &next == &fields.back() && !next.count && next.in != in_type::structure;
+      read_field(next, 0);
+      if (bytes_.failed()) [[unlikely]] {
+        values_.resize(at);
+        result_.unfit = &next;
+        result_.undecoded = before;
+        return;
+      }
+      result_.top_level.push_back(static_cast<std::uint32_t>(at));
+    }
+    result_.undecoded = bytes_.rest();
+  }
+
+ private:
+  /// `first_sibling` is where the values of the enclosing struct, or of the template, begin.
+  std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
+    if (size.from == source::fixed) return size.index;
+    if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
+    if (size.from == source::outer || first_sibling == 0)
+      return result_.field(size.index).unsigned_bits();
+    const field_value* holder = &values_[first_sibling];
+    for (std::size_t i = 0; i < size.index; ++i) holder = holder->next_sibling();
+    return holder->unsigned_bits();
+  }
+
+  [[gnu::always_inline]] void read_field(const field& item, std::size_t first_sibling) {
+    if (!item.count) [[likely]] {
+      read_element(item, first_sibling);
+      return;
+    }
+    const std::size_t at = open(item, field_value::shape::array);
+    for (std::uint64_t left = size_given_by(item.count, first_sibling);
+         left > 0 && !bytes_.failed(); --left) {
+      read_element(item, first_sibling);
+    }
+    close(at);
+  }
+
+  [[gnu::always_inline]] void read_element(const field& item, std::size_t first_sibling) {
+    if (values_.size() >= most_values_) [[unlikely]]
+      bytes_.fail();
+    if (item.in == in_type::structure) [[unlikely]] {
+      read_struct(item);
+      return;
+    }
+    const byte_view bytes = take_scalar(item, first_sibling);
+    field_value& value = values_.emplace_back();
+    value.field = &item;
+    value.bytes = bytes;
+  }
+
+  [[gnu::noinline]] void read_struct(const field& item) {
+    const std::size_t at = open(item, field_value::shape::structure);
+    for (const field& member : item.members) {
+      if (!bytes_.failed()) read_field(member, at + 1);
+    }
+    close(at);
+  }
+
+  std::size_t open(const field& item, field_value::shape form) {
+    values_.push_back({.field = &item, .form = form});
+    return values_.size() - 1;
+  }
+
+  void close(std::size_t at) {
+    values_[at].descendants = static_cast<std::uint32_t>(values_.size() - at - 1);
+  }
+
+  byte_view take_sized(const field& item, std::size_t first_sibling, std::size_t unit) {
+    return bytes_.bytes(
+        std::min<std::uint64_t>(size_given_by(item.length, first_sibling), UINT32_MAX) * unit);
+  }
+
+  byte_view take_string(const field& item, std::size_t first_sibling, std::size_t unit) {
+    if (!item.length) {
+      if (bytes_.at_end() && !may_be_absent_) bytes_.fail();
+      return bytes_.terminated(unit);
+    }
+    const byte_view span = take_sized(item, first_sibling, unit);
+    // A fixed length is a buffer that the text need not fill. A given one may count a terminator.
+    if (item.length.from == source::fixed) return byte_reader{span}.terminated(unit);
+    const bool terminated =
+        !span.empty() && (span.back() | span[span.size() - unit]) == std::byte{};
+    return span.first(span.size() - (terminated ? unit : 0));
+  }
+
+  byte_view take_sid() {
+    byte_reader head{bytes_.rest()};
+    head.read<std::uint8_t>();
+    return bytes_.bytes(8 + std::size_t{4} * head.read<std::uint8_t>());
+  }
+
+  byte_view take_scalar(const field& item, std::size_t first_sibling) {
+    switch (item.in) {
+      case in_type::unicode_string: return take_string(item, first_sibling, 2);
+      case in_type::ansi_string: return take_string(item, first_sibling, 1);
+      case in_type::counted_unicode_string:
+      case in_type::counted_ansi_string:
+      case in_type::counted_binary: return bytes_.counted_bytes();
+      case in_type::pointer: return bytes_.bytes(pointer_size_);
+      case in_type::sid: return item.length ? take_sized(item, first_sibling, 1) : take_sid();
+      case in_type::binary:
+        if (item.length) return take_sized(item, first_sibling, 1);
+        return bytes_.bytes(item.out == out_type::ipv6 ? 16 : bytes_.rest().size());
+      case in_type::token_sid:
+        if (byte_reader{bytes_.rest()}.read<std::uint32_t>() == 0) return bytes_.bytes(4).first(0);
+        bytes_.bytes(std::size_t{2} * pointer_size_);
+        return take_sid();
+      default:
+        const std::size_t size = fixed_size(item.in);
+        if (size == 0) bytes_.fail();
+        return bytes_.bytes(size);
+    }
+  }
+
+  payload_values& result_;
+  std::size_t pointer_size_;
+  std::vector<field_value>& values_;
+  byte_reader bytes_;
+  std::size_t most_values_;
+  bool may_be_absent_ = false;
+};
+
+}  // namespace
+
+void payload_values::read(const std::vector<model::field>& fields, byte_view payload,
+                          std::size_t pointer_size) {
+  values.clear();
+  top_level.clear();
+  unfit = nullptr;
+  payload_reader{*this, payload, pointer_size}.read_all(fields);
+}
+
+void append_mapped(std::string& to, const value_map& map, const field_value& value) {
+  std::uint64_t bits = value.unsigned_bits();
+  const auto number = static_cast<std::int64_t>(value.bits());
+  const bool negative = is_signed(*value.field) && number < 0;
+  // A map holds 32 bits, and a log statement stores its enum in 64.
+  if (negative && number >= INT32_MIN && !map.bits) bits &= UINT32_MAX;
+  const auto exact = std::ranges::lower_bound(map.entries, bits, {}, &named_value::value);
+  if (exact != map.entries.end() && exact->value == bits && !exact->text().empty()) {
+    to += exact->text();
+  } else if (!map.bits || bits == 0) {
+    to += negative ? std::to_string(number) : std::to_string(bits);
+  } else {
+    for (const named_value& entry : map.entries) {
+      if (entry.value == 0 || (bits & entry.value) != entry.value || entry.text().empty()) continue;
+      bits &= ~entry.value;
+      to.append(entry.text()).append(bits != 0 ? "|" : "");
+    }
+    if (bits != 0) to += fmt::format("0x{:X}", bits);
+  }
+}
+
+}  // namespace evtrace::inline v1::model

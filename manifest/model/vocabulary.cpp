@@ -1,0 +1,198 @@
+#include "manifest/model/vocabulary.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::model {
+namespace {
+
+struct in_type_facts {
+  std::string_view name;
+  std::size_t size;
+};
+
+// In the order of in_type.
+constexpr auto in_types = std::to_array<in_type_facts>({
+    {"", 0},
+    {"win:UnicodeString", 0},
+    {"win:AnsiString", 0},
+    {"win:Int8", 1},
+    {"win:UInt8", 1},
+    {"win:Int16", 2},
+    {"win:UInt16", 2},
+    {"win:Int32", 4},
+    {"win:UInt32", 4},
+    {"win:Int64", 8},
+    {"win:UInt64", 8},
+    {"win:Float", 4},
+    {"win:Double", 8},
+    {"win:Boolean", 4},
+    {"win:Binary", 0},
+    {"win:GUID", 16},
+    {"win:Pointer", 0},
+    {"win:FILETIME", 8},
+    {"win:SYSTEMTIME", 16},
+    {"win:SID", 0},
+    {"win:HexInt32", 4},
+    {"win:HexInt64", 8},
+    {"win:CountedUnicodeString", 0},
+    {"win:CountedAnsiString", 0},
+    {"", 0},
+    {"win:CountedBinary", 0},
+});
+
+struct out_type_facts {
+  std::string_view name;
+  out_type type = out_type::standard;
+};
+
+constexpr auto out_types = std::to_array<out_type_facts>({
+    {"xs:string", out_type::string},
+    {"xs:boolean", out_type::boolean},
+    {"win:HexInt8", out_type::hex},
+    {"win:HexInt16", out_type::hex},
+    {"win:HexInt32", out_type::hex},
+    {"win:HexInt64", out_type::hex},
+    {"win:ErrorCode", out_type::hex},
+    {"win:PID", out_type::process_id},
+    {"win:TID", out_type::thread_id},
+    {"win:Port", out_type::port},
+    {"win:IPv4", out_type::ipv4},
+    {"win:IPv6", out_type::ipv6},
+    {"win:SocketAddress", out_type::socket_address},
+    {"win:Xml", out_type::xml},
+    {"win:Json", out_type::json},
+    {"win:Win32Error", out_type::win32_error},
+    {"win:NTSTATUS", out_type::ntstatus},
+    {"win:HResult", out_type::hresult},
+    {"win:Utf8", out_type::utf8},
+    {"win:CodePointer", out_type::code_pointer},
+    {"xs:long", out_type::signed_integer},
+    {"xs:unsignedLong", out_type::unsigned_integer},
+    {"xs:byte"},
+    {"xs:unsignedByte"},
+    {"xs:short"},
+    {"xs:unsignedShort"},
+    {"xs:int"},
+    {"xs:unsignedInt"},
+    {"xs:float"},
+    {"xs:double"},
+    {"xs:GUID"},
+    {"xs:hexBinary"},
+    {"xs:dateTime"},
+    {"win:ETWTIME"},
+    {"win:CIMDateTime"},
+    {"win:DateTimeCultureInsensitive"},
+    {"win:DateTimeUtc"},
+    {"win:Pkcs7WithTypeInfo"},
+});
+
+constexpr auto standard_levels = std::to_array<predefined>({
+    {"win:LogAlways", 0, "Log Always"},
+    {"win:Critical", 1, "Critical"},
+    {"win:Error", 2, "Error"},
+    {"win:Warning", 3, "Warning"},
+    {"win:Informational", 4, "Information"},
+    {"win:Verbose", 5, "Verbose"},
+});
+
+constexpr auto standard_opcodes = std::to_array<predefined>({
+    {"win:Info", 0, "Info"},
+    {"win:Start", 1, "Start"},
+    {"win:Stop", 2, "Stop"},
+    {"win:DC_Start", 3, "DCStart"},
+    {"win:DC_Stop", 4, "DCStop"},
+    {"win:Extension", 5, "Extension"},
+    {"win:Reply", 6, "Reply"},
+    {"win:Resume", 7, "Resume"},
+    {"win:Suspend", 8, "Suspend"},
+    {"win:Send", 9, "Send"},
+    {"win:Receive", 240, "Receive"},
+});
+
+constexpr auto standard_tasks = std::to_array<predefined>({{"win:None", 0, ""}});
+
+constexpr auto standard_keywords = std::to_array<predefined>({
+    {"win:AnyKeyword", 0, ""},
+    {"win:ResponseTime", 1ULL << 48, "Response Time"},
+    {"win:WDIContext", 1ULL << 49, "WDI Context"},
+    {"win:WDIDiag", 1ULL << 50, "WDI Diag"},
+    {"win:SQM", 1ULL << 51, "SQM"},
+    {"win:AuditFailure", 1ULL << 52, "Audit Failure"},
+    {"win:AuditSuccess", 1ULL << 53, "Audit Success"},
+    {"win:CorrelationHint", 1ULL << 54, "Correlation Hint"},
+    {"win:EventlogClassic", 1ULL << 55, "Classic"},
+});
+
+constexpr auto standard_channels = std::to_array<predefined>({
+    {"TraceClassic", 0, "TraceClassic"},
+    {"System", 8, "System"},
+    {"Application", 9, "Application"},
+    {"Security", 10, "Security"},
+    {"TraceLogging", 11, "TraceLogging"},
+    {"ProviderMetadata", 12, "ProviderMetadata"},
+});
+
+template <class Table>
+auto find_by_name(const Table& table, std::string_view name) {
+  return std::ranges::find_if(table, [&](const auto& entry) {
+    return !entry.name.empty() && equal_ignoring_case(local_name(entry.name), local_name(name));
+  });
+}
+
+in_type_facts facts_of(in_type type) {
+  const auto index = static_cast<std::size_t>(type);
+  return index < in_types.size() ? in_types[index] : in_types[0];
+}
+
+}  // namespace
+
+std::string_view local_name(std::string_view qualified) {
+  return qualified.substr(qualified.rfind(':') + 1);
+}
+
+std::string_view in_type_name(in_type type) { return facts_of(type).name; }
+std::size_t fixed_size(in_type type) { return facts_of(type).size; }
+
+bool takes_length(const field& item) {
+  return item.length && fixed_size(item.in) == 0 && item.in < in_type::counted_unicode_string &&
+         item.in != in_type::pointer;
+}
+
+std::string_view out_type_name(out_type type, in_type in) {
+  const auto* found = std::ranges::find(out_types, type, &out_type_facts::type);
+  if (type == out_type::standard || found == out_types.end()) return {};
+  if (type == out_type::hex) found += std::min(std::countr_zero(fixed_size(in)), 3);
+  return found->name;
+}
+
+std::optional<in_type> find_in_type(std::string_view name) {
+  const auto* const found = find_by_name(in_types, name);
+  if (found == in_types.end()) return std::nullopt;
+  return static_cast<in_type>(found - in_types.begin());
+}
+
+std::optional<out_type> find_out_type(std::string_view name) {
+  const auto* const found = find_by_name(out_types, name);
+  if (found == out_types.end()) return std::nullopt;
+  return found->type;
+}
+
+std::span<const predefined> predefined_levels() { return standard_levels; }
+std::span<const predefined> predefined_opcodes() { return standard_opcodes; }
+std::span<const predefined> predefined_tasks() { return standard_tasks; }
+std::span<const predefined> predefined_keywords() { return standard_keywords; }
+std::span<const predefined> predefined_channels() { return standard_channels; }
+
+const predefined* find_predefined(std::span<const predefined> table, std::uint64_t value) {
+  const auto found = std::ranges::find(table, value, &predefined::value);
+  return found != table.end() ? &*found : nullptr;
+}
+
+const predefined* find_predefined(std::span<const predefined> table, std::string_view name) {
+  const auto found = find_by_name(table, name);
+  return found != table.end() ? &*found : nullptr;
+}
+
+}  // namespace evtrace::inline v1::model

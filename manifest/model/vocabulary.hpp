@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+
+#include "manifest/model/model.hpp"
+
+// What Windows predefines: the names of types, and the standard levels, opcodes and channels.
+namespace evtrace::inline v1::model {
+
+std::string_view in_type_name(in_type type);
+
+/// Empty for the standard form. `in` chooses among the widths of hexadecimal.
+std::string_view out_type_name(out_type type, in_type in);
+
+/// These go by the name after the prefix, in any letter case.
+std::optional<in_type> find_in_type(std::string_view name);
+std::optional<out_type> find_out_type(std::string_view name);
+
+/// The bytes of a type that has one size everywhere, or 0.
+std::size_t fixed_size(in_type type);
+
+constexpr bool is_integer(in_type type) {
+  return (type >= in_type::int8 && type <= in_type::uint64) || type == in_type::hex_int32 ||
+         type == in_type::hex_int64;
+}
+
+constexpr bool is_signed(in_type type) {
+  return type == in_type::int8 || type == in_type::int16 || type == in_type::int32 ||
+         type == in_type::int64;
+}
+
+inline bool is_signed(const field& number) { return is_signed(number.in) || number.has_sign; }
+
+/// evtrace's own attribute of a <data>, for field::has_sign.
+inline constexpr const char* sign_attribute = "evtrace:signed";
+
+constexpr bool is_wide_text(in_type type) {
+  return type == in_type::unicode_string || type == in_type::counted_unicode_string;
+}
+
+constexpr bool is_text(in_type type) {
+  return is_wide_text(type) || type == in_type::ansi_string || type == in_type::counted_ansi_string;
+}
+
+/// Whether it has a length attribute, and a type whose size that decides.
+bool takes_length(const field& item);
+
+struct predefined {
+  std::string_view name;
+  std::uint64_t value;
+  std::string_view text;
+};
+
+std::span<const predefined> predefined_levels();
+std::span<const predefined> predefined_opcodes();
+std::span<const predefined> predefined_tasks();
+std::span<const predefined> predefined_keywords();
+std::span<const predefined> predefined_channels();
+
+const predefined* find_predefined(std::span<const predefined> table, std::uint64_t value);
+const predefined* find_predefined(std::span<const predefined> table, std::string_view name);
+
+/// "b" of "a:b".
+std::string_view local_name(std::string_view qualified);
+
+}  // namespace evtrace::inline v1::model

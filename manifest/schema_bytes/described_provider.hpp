@@ -1,0 +1,10 @@
+#pragma once
+
+#include "manifest/schema_bytes/schema_bytes.hpp"
+
+namespace evtrace::inline v1::model {
+
+/// Models a provider that was declared in C++, adding what EventSource's conventions imply.
+provider read_described_provider(const schema_view& schema);
+
+}  // namespace evtrace::inline v1::model

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <evtrace/detail/declaring/schema_format.hpp>
+
+#include "manifest/model/model.hpp"
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::model {
+
+/// Schema bytes whose size, sections and hash have been checked.
+struct schema_view {
+  detail::schema_header header;
+  byte_view bytes;
+  std::vector<byte_view> sections;  ///< None if it has been stripped.
+
+  [[nodiscard]] bool is_statement() const {
+    return header.kind == detail::schema_kind::statement ||
+           header.kind == detail::schema_kind::stripped_statement;
+  }
+};
+
+/// Empty unless a whole schema starts here.
+std::optional<schema_view> view_schema(byte_view from);
+
+void require_known_version(const schema_view& schema);
+
+/// The provider that a schema declares. Throws if the schema makes no sense.
+provider provider_of(const schema_view& schema);
+
+}  // namespace evtrace::inline v1::model

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <evtrace/detail/back_end/site.hpp>
+#include <evtrace/guid.hpp>
+
+// The state that a write touches. sdk/src/pool_layout.hpp has the rest of the shared memory.
+namespace evtrace::inline v1::detail {
+
+/// Starts every record in a chunk. The payload follows, and the next record, without padding.
+struct record_header {
+  std::uint64_t key_and_size;  ///< A type key, or-ed with the payload's 16-bit size.
+  std::uint64_t ticks;
+};
+
+/// A writer's place in a session's shared memory.
+struct alignas(64) seat {
+  /// Raised before `lease` is checked, until the record is whole.
+  std::atomic<std::uint32_t> busy;
+  std::atomic<std::uint32_t> lease;  ///< The ticket of its chunk. The collector revokes it with 0.
+  std::atomic<std::uint32_t> process;  ///< The owner's token, or 0 while the seat is free.
+};
+
+/// In a chunk's position, the events are counted above the 32 bits that count the bytes.
+inline constexpr std::uint64_t one_event = std::uint64_t{1} << 32;
+
+/// A thread's way into one session. Only that thread touches it, and its signal handlers.
+struct alignas(64) lane {
+  static constexpr std::uintptr_t writing = 1;
+
+  /// The thread's pointer plus `quick_set` while the lane is ready, `writing` during a write, and 0
+  /// before first use or after a fork. So one comparison turns away nested writes, a child's, and
+  /// those for other sessions.
+  std::atomic<std::uintptr_t> holder;
+  detail::seat* seat;
+  std::byte* chunk;
+  std::atomic<std::uint64_t>* published;
+  std::uint64_t position;
+  std::uint32_t lease;
+  std::uint32_t limit;            ///< Where the fast path must stop; 0 keeps it off.
+  std::uint32_t activity_serial;  ///< The thread's, when the chunk was last told the activity.
+  std::uint32_t dry_epoch;        ///< The pool's free_epoch + 1 when it was last found empty.
+  session_set quick_set;          ///< The session's bit, if it uses the cycle counter.
+  std::uint16_t attachment;       ///< Its index + 1; the lane holds a reference to it.
+  bool introduced;                ///< The chunk has been told which thread this is.
+  bool named;                     ///< The thread's name has been read for this session.
+};
+static_assert(sizeof(lane) == 64);
+
+inline constexpr std::size_t session_slots = 32;
+inline constexpr std::size_t nesting_levels = 3;
+
+/// One for each thread that traces, shared by every copy of the SDK in the process.
+struct thread_state {
+  std::atomic<std::uintptr_t> owner;
+  std::uint32_t activity_serial;
+  std::atomic<std::uint32_t> thread_id;
+  std::atomic<session_set> lanes_in_use;
+  guid activity;
+  std::array<char, 16> name;
+  /// The code pointers among the fields of the event being written.
+  std::array<std::uint64_t, 8> code_addresses;
+  std::uint32_t code_address_count;
+  session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
+  seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
+  std::array<std::array<lane, session_slots>, nesting_levels> lanes;
+};
+static_assert(sizeof(thread_state) == 6336,
+              "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
+
+}  // namespace evtrace::inline v1::detail

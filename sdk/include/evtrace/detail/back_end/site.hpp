@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <evtrace/detail/config.hpp>
+#include <evtrace/detail/declaring/schema_format.hpp>
+#include <evtrace/event_info.hpp>
+
+namespace evtrace::inline v1::detail {
+
+/// One bit for each trace session that can run at once.
+using session_set = std::uint32_t;
+
+/// Counts changes to sessions and filters, in its upper 32 bits.
+using generation_word = std::atomic<std::uint64_t>;
+
+/// A static member, which an OpenMP region may use without naming it.
+struct generation {
+  /// Until the first event, points to a word that no site agrees with.
+  EVTRACE_DETAIL_HIDDEN static std::atomic<const generation_word*> current;
+};
+
+/// One type of event, or one log statement, in one binary.
+struct site {
+  /// The generation at which the filters were last evaluated, or-ed with the sessions that matched.
+  std::atomic<std::uint64_t> verdict{0};
+  std::uint64_t key = 0;
+  const schema_header* provider = nullptr;
+  const schema_header* statement = nullptr;
+  std::uint64_t keywords = 0;
+  std::atomic<session_set> with_stack{0};
+  std::uint16_t id = 0;
+  evtrace::level level{};
+
+  /// A site without a key is only asked, and never written.
+  [[nodiscard]] bool is_typed_event() const noexcept { return key != 0 && statement == nullptr; }
+
+  /// 0: disabled. Up to UINT32_MAX: the sessions to write to. Above: the verdict is out of date.
+  [[nodiscard, gnu::always_inline]] std::uint64_t check() const noexcept {
+    return verdict.load(std::memory_order_acquire) ^
+           generation::current.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
+  }
+};
+
+enum class purpose : bool { ask, write };
+
+/// Evaluates the filters again and publishes the site's schema. When writing, a session that wants
+/// the event but cannot be reached is left out of the result, and counts the event as lost.
+EVTRACE_DETAIL_HIDDEN session_set refresh(site& where, purpose why) noexcept;
+
+EVTRACE_DETAIL_INLINE session_set sessions_for(site& where, std::uint64_t checked,
+                                               purpose why) noexcept {
+  if (checked > UINT32_MAX) [[unlikely]]
+    return refresh(where, why);
+  return static_cast<session_set>(checked);
+}
+
+EVTRACE_DETAIL_INLINE bool is_enabled(site& where) noexcept {
+  const std::uint64_t checked = where.check();
+  if (checked == 0) [[likely]]
+    return false;
+  return sessions_for(where, checked, purpose::ask) != 0;
+}
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,97 @@
+#include "sdk/linux/interest.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+bool named_in_environment(std::uint64_t session_id) {
+  const char* const variable = ::secure_getenv(recording_variable);
+  fixed_text<16> id;
+  id.append(session_id, 16);
+  for (std::string_view list = variable != nullptr ? variable : ""; !list.empty();) {
+    if (take_item(list) == id.view()) return true;
+  }
+  return false;
+}
+
+std::uint32_t parent_of(std::uint32_t process_id) {
+  std::array<char, 128> buffer{};
+  fixed_text<32> path;
+  path.append("/proc/").append(process_id).append("/stat");
+  // "pid (name) state parent ...", where the name may hold anything.
+  const std::string_view status{buffer.data(), sys::read_start(path.c_str(), buffer)};
+  const std::size_t name_end = status.rfind(')');
+  std::uint32_t parent = 0;
+  if (name_end == std::string_view::npos) return 0;
+  for (std::size_t at = name_end + 4; at < status.size() && is_digit(status[at]); ++at) {
+    parent = parent * 10 + static_cast<std::uint32_t>(status[at] - '0');
+  }
+  return parent;
+}
+
+/// The variable reaches across pid namespaces; the family tree reaches past a cleared environment.
+bool descends_from(std::uint32_t ancestor, std::uint64_t session_id) {
+  constexpr int most_generations = 256;
+  if (named_in_environment(session_id)) return true;
+  auto process_id = static_cast<std::uint32_t>(::getppid());
+  for (int i = 0; i < most_generations && process_id != 0;
+       ++i, process_id = parent_of(process_id)) {
+    if (process_id == ancestor) return true;
+  }
+  return false;
+}
+
+bool takes_part(const process_block& process, std::size_t slot, std::uint64_t session_id) {
+  const std::uint32_t ancestor = process.slot(slot).slot->ancestor.load();
+  if (ancestor == 0 || slot >= shared_slots) return true;
+  std::atomic<std::uint64_t>& remembered = process.state->ancestry[slot];
+  std::uint64_t answer = remembered.load();
+  if ((answer | 1) != (session_id | 1)) {
+    answer = (session_id & ~std::uint64_t{1}) | (descends_from(ancestor, session_id) ? 1 : 0);
+    remembered = answer;
+  }
+  return (answer & 1) != 0;
+}
+
+interest evaluate(const stored_filter& filter, const site& where, std::uint32_t process_id) {
+  const filter_head head = filter.head.load();
+  if (!head.admits(process_id)) return interest::none;
+  const provider_identity owner{bytes_of(*where.provider)};
+  interest found = interest::none;
+  std::optional<interest> alone;
+  bool stack = false;
+  for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
+    const filter_rule rule = filter.rules[i].load();
+    if (!rule.names(owner.id, owner.name)) continue;
+    const bool enabled =
+        rule.enables(owner, where.id, static_cast<std::uint8_t>(where.level), where.keywords);
+    const interest own = enabled ? interest::event : interest::provider_only;
+    if (rule.kind == rule_kind::disable) return interest::none;
+    if (rule.kind == rule_kind::add_stack) stack = stack || enabled;
+    if (rule.kind == rule_kind::enable) found = std::max(found, own);
+    if (rule.kind == rule_kind::enable_alone) alone = own;
+  }
+  found = alone.value_or(found);
+  return found == interest::event && stack && where.is_typed_event() ? interest::event_with_stack
+                                                                     : found;
+}
+
+}  // namespace
+
+interest interest_in(const site& where, const process_block& process, std::size_t slot,
+                     std::uint64_t session_id) noexcept {
+  if (!takes_part(process, slot, session_id)) return interest::none;
+  const slot_view session = process.slot(slot);
+  for (;;) {
+    const std::uint32_t version = session.slot->filter_version.load();
+    const interest found =
+        evaluate((*session.filters)[version % 2], where, process.state->process_id);
+    if (session.slot->filter_version.load() == version) return found;
+  }
+}
+
+}  // namespace evtrace::inline v1::detail

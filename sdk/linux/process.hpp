@@ -1,0 +1,94 @@
+#pragma once
+
+#include "sdk/linux/runtime_folder.hpp"
+#include "sdk/shm/control_layout.hpp"
+
+// What all copies of the SDK in one process share. None of it is ever unmapped.
+namespace evtrace::inline v1::detail {
+
+/// A pool as mapped into this process. It is unmapped with its last reference.
+struct attachment {
+  static constexpr std::uint32_t changing = 1U << 31;
+
+  std::atomic<std::uint32_t> references;  ///< 0: free. `changing`: being filled in or emptied.
+  std::uint32_t process_token;
+  std::uint64_t session_id;
+  pool_view pool;
+};
+
+struct thread_entry {
+  std::atomic<std::uint64_t> claim;  ///< Times claimed << 32 | thread id.
+  std::atomic<thread_state*> state;
+};
+
+struct capture_hook;
+
+/// A session whose pool could not be mapped, so that not every event pays for trying again.
+struct failed_mapping {
+  std::atomic<std::uint64_t> session_id;
+  std::atomic<std::uint64_t> next_try;
+};
+
+/// A child of fork sees this zeroed, and so starts afresh.
+struct process_state {
+  std::atomic<std::uint32_t> process_id;
+  std::atomic<std::uint32_t> thread_count;
+  std::atomic<std::uint32_t> next_thread_to_probe;
+  std::atomic<std::uint32_t> private_slots_taken;
+  std::atomic<std::uint32_t> hooks_locked;
+  std::atomic<std::uint32_t> polling_thread;
+  std::atomic<capture_hook*> running_hook;
+  std::atomic<std::uint64_t> generation_polled;
+  std::atomic<std::uint64_t> activity_prefix;
+  std::atomic<std::uint64_t> activity_count;
+  std::array<std::atomic<std::uint16_t>, session_slots> attached;  ///< Attachment's index + 1.
+  /// Session id, low bit: descends.
+  std::array<std::atomic<std::uint64_t>, shared_slots> ancestry;
+  std::array<failed_mapping, shared_slots> failed;
+  std::array<attachment, 1024> attachments;
+  std::array<thread_entry, 32768> threads;
+  session_table<session_slots - shared_slots> private_table;
+};
+
+/// The runtime folder, as the process found it at its first event.
+struct connection {
+  folder_path folder;
+  control_file* control;  ///< Null if the folder cannot be used.
+  generation_word private_generation;
+
+  generation_word& generation() {
+    return control != nullptr ? control->generation : private_generation;
+  }
+};
+
+struct process_block {
+  process_state* state;
+  std::atomic<connection*> link;
+  capture_hook* capture_hooks;
+
+  /// Empty for a shared slot without a control file.
+  [[nodiscard]] slot_view slot(std::size_t index) const noexcept;
+
+  /// Makes every site, in every process, evaluate the filters again.
+  void raise_generation() const noexcept { link.load()->generation() += generation_step; }
+};
+
+/// Connects at the first call, and again takes note of the process after a fork. Null only when
+/// there is no memory to map.
+process_block* this_process() noexcept;
+
+/// The block that another copy of the SDK has made, or a new one.
+process_block* find_process_block() noexcept;
+
+/// Gives the calling thread its state, perhaps that of a thread that has ended. Null on failure.
+thread_state* this_thread() noexcept;
+
+/// What this binary knows of the calling thread, so that it need not search. Null at first.
+thread_state* remembered_thread() noexcept;
+void remember_thread(thread_state& thread) noexcept;
+
+/// Sends each lane's next write down the slow path, which states context, so the fast one need not
+/// look for it.
+void leave_fast_path(thread_state& thread) noexcept;
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "sdk/common/sanitizers.hpp"
+
+// The system calls of a traced program. All are safe in a signal handler, and none is a
+// cancellation point: a thread cancelled inside a noexcept write would end the program.
+namespace evtrace::inline v1::detail::sys {
+
+class descriptor {
+ public:
+  explicit descriptor(int number = -1) noexcept : number_{number} {}
+  descriptor(descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
+  descriptor& operator=(descriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~descriptor();
+
+  [[nodiscard]] int get() const noexcept { return number_; }
+  explicit operator bool() const noexcept { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+class errno_keeper {
+ public:
+  errno_keeper() noexcept = default;
+  errno_keeper(const errno_keeper&) = delete;
+  errno_keeper& operator=(const errno_keeper&) = delete;
+  ~errno_keeper() { errno = saved_; }
+
+ private:
+  int saved_ = errno;
+};
+
+/// Opens each way in from the host, and leaves the host as it was.
+struct host_guard {
+  errno_keeper keeper;
+  unchecked_scope unchecked;
+};
+
+/// Blocks signals in this thread, and in the threads that it starts meanwhile.
+class signal_blocker {
+ public:
+  signal_blocker() noexcept;
+  signal_blocker(const signal_blocker&) = delete;
+  signal_blocker& operator=(const signal_blocker&) = delete;
+  ~signal_blocker();
+
+ private:
+  sigset_t saved_{};
+};
+
+/// Adds O_CLOEXEC.
+descriptor open_at(int folder, const char* path, int flags, mode_t mode = 0600) noexcept;
+
+/// Reads the start of a small file.
+std::size_t read_start(const char* path, std::span<char> into) noexcept;
+
+/// Grows a file and backs its first `backed` bytes, so that touching them cannot raise SIGBUS.
+bool reserve(int file, std::size_t size, std::size_t backed) noexcept;
+
+enum class on_fork : std::uint8_t { keep, wipe, drop };
+
+/// Zeroed private memory, or a shared mapping of `file`. Null on failure.
+std::byte* map(std::size_t size, on_fork child_gets, int file = -1) noexcept;
+void unmap(void* address, std::size_t size) noexcept;
+
+/// Locks one byte for as long as the open file lives. A mapping keeps it alive after close, and
+/// with on_fork::drop no child shares it, so the lock ends exactly when the process does.
+bool try_lock_byte(int file, std::int64_t byte) noexcept;
+
+/// Returns when woken, when `word` is not `expected`, or after the timeout.
+void futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
+                std::uint64_t timeout_ns) noexcept;
+void futex_wake(const std::atomic<std::uint32_t>& word) noexcept;
+
+std::uint32_t process_id() noexcept;
+std::uint32_t thread_id() noexcept;
+bool thread_has_ended(std::uint32_t thread) noexcept;
+void thread_name(std::span<char, 16> into) noexcept;
+std::uint64_t random_number() noexcept;
+
+}  // namespace evtrace::inline v1::detail::sys

@@ -1,0 +1,102 @@
+// Threads are not told to say goodbye: a destructor could outlive its library, and registering one
+// allocates. A new thread takes over the state of one that has ended instead.
+
+#include <algorithm>
+#include <evtrace/detail/back_end/linux/own_lane.hpp>
+
+#include "sdk/linux/process.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+constexpr int probes_for_ended_thread = 4;
+
+/// Counting the claims keeps two threads from both taking an entry whose thread id was reused.
+bool take_over(thread_entry& entry, std::uint64_t claim, std::uint32_t thread_id) {
+  return entry.claim.compare_exchange_strong(claim, ((claim >> 32) + 1) << 32 | thread_id);
+}
+
+void start_over(thread_state& thread, std::uint32_t thread_id) {
+  thread.owner = thread_pointer();
+  thread.thread_id = thread_id;
+  thread.activity = {};
+  for (auto& level : thread.lanes) {
+    for (lane& way : level) {
+      if (way.seat == nullptr) continue;
+      way.seat->busy.store(0);
+      way.holder.store(0);
+      way.introduced = way.named = false;
+    }
+  }
+}
+
+// ThreadSanitizer cannot see that the kernel has ordered a thread's end before its successor.
+#ifdef EVTRACE_THREAD_SANITIZER
+constexpr bool reuse_ended_threads = false;
+#else
+constexpr bool reuse_ended_threads = true;
+#endif
+
+thread_state* find_or_take(process_state& process, std::uint32_t thread_id) {
+  const auto used = std::span{process.threads}.first(
+      std::min<std::size_t>(process.thread_count.load(), process.threads.size()));
+  for (thread_entry& entry : used) {
+    const std::uint64_t claim = entry.claim.load();
+    if (static_cast<std::uint32_t>(claim) != thread_id || !take_over(entry, claim, thread_id))
+      continue;
+    // Made by another copy of the SDK, or left by an earlier thread with this id.
+    thread_state* const thread = entry.state.load();
+    if (thread->owner != thread_pointer()) start_over(*thread, thread_id);
+    return thread;
+  }
+  for (int i = 0; reuse_ended_threads && i < probes_for_ended_thread && !used.empty(); ++i) {
+    thread_entry& entry = used[process.next_thread_to_probe++ % used.size()];
+    const std::uint64_t claim = entry.claim.load();
+    if (claim != 0 && sys::thread_has_ended(static_cast<std::uint32_t>(claim)) &&
+        take_over(entry, claim, thread_id)) {
+      start_over(*entry.state.load(), thread_id);
+      return entry.state.load();
+    }
+  }
+  return nullptr;
+}
+
+thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
+  if (process.thread_count.load() >= process.threads.size()) return nullptr;
+  auto* const thread =
+      reinterpret_cast<thread_state*>(sys::map(sizeof(thread_state), sys::on_fork::wipe));
+  if (thread == nullptr) return nullptr;
+  const std::uint32_t index = process.thread_count++;
+  if (index >= process.threads.size()) {
+    sys::unmap(thread, sizeof(thread_state));
+    return nullptr;
+  }
+  thread->owner = thread_pointer();
+  thread->thread_id = thread_id;
+  process.threads[index].state = thread;
+  process.threads[index].claim = thread_id;
+  return thread;
+}
+
+}  // namespace
+
+void leave_fast_path(thread_state& thread) noexcept {
+  for (session_set rest = thread.lanes_in_use; rest != 0; rest &= rest - 1) {
+    thread.lanes[0][static_cast<std::size_t>(std::countr_zero(rest))].limit = 0;
+  }
+}
+
+thread_state* this_thread() noexcept {
+  if (thread_state* const known = remembered_thread()) return known;
+  const sys::host_guard guard;
+  const sys::signal_blocker no_handler_may_write_meanwhile;
+  const process_block* const process = this_process();
+  if (process == nullptr) return nullptr;
+  const std::uint32_t thread_id = sys::thread_id();
+  thread_state* thread = find_or_take(*process->state, thread_id);
+  if (thread == nullptr) thread = add_thread(*process->state, thread_id);
+  if (thread != nullptr) remember_thread(*thread);
+  return thread;
+}
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,200 @@
+// The slow half of a write: whatever evtrace/detail/write.hpp does not find ready.
+
+#include <algorithm>
+#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/wire/scalars.hpp>
+
+#include "sdk/linux/attachment.hpp"
+#include "sdk/linux/call_stack.hpp"
+#include "sdk/shm/pool_access.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+template <class T>
+constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
+
+static_assert(context_size<thread_context> + 2 * context_size<guid> + sizeof(record_header) <=
+                  record_overhead,
+              "the largest payload must fit a fresh chunk");
+
+/// Published by the event that follows.
+template <class T>
+void append_context(lane& way, std::uint64_t key, const T& content) {
+  const record_header header{.key_and_size = key | sizeof(T), .ticks = 0};
+  std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
+  std::memcpy(record, &header, sizeof header);
+  std::memcpy(record + sizeof header, &content, sizeof content);
+  way.position += context_size<T>;
+}
+
+/// One write's way into one session.
+class entrance {
+ public:
+  entrance(const process_block& process, thread_state& thread, lane& way)
+      : process_{process}, thread_{thread}, way_{way} {}
+
+  /// Points the lane at the session's pool and takes a seat there.
+  const pool_view* attach(std::size_t slot, std::uint64_t session_id) {
+    process_state& state = *process_.state;
+    if (way_.attachment == 0 || state.attachments[way_.attachment - 1U].session_id != session_id) {
+      way_.seat = &thread_.no_seat;
+      way_.limit = 0;
+      const pool_reference former{state, std::exchange(way_.attachment, 0)};
+      pool_reference current = pool_reference::to_session(process_, slot, session_id);
+      seat* const place = current ? claim_seat(current->pool, current->process_token) : nullptr;
+      if (place == nullptr) return nullptr;
+      way_.seat = place;
+      way_.lease = 0;
+      way_.dry_epoch = 0;
+      way_.introduced = way_.named = false;
+      way_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
+      way_.attachment = current.release();
+      thread_.lanes_in_use.fetch_or(session_set{1} << slot);
+    }
+    return &state.attachments[way_.attachment - 1U].pool;
+  }
+
+  bool make_room(const pool_view& pool, std::size_t payload_size, const guid* related_activity) {
+    way_.seat->busy.store(1, std::memory_order_relaxed);
+    compiler_fence();
+    const bool leased =
+        way_.lease != 0 && way_.seat->lease.load(std::memory_order_relaxed) == way_.lease;
+    // Leaves room for all context. The fast path stops at the same place, so it comes here once
+    // for each chunk, and never with a payload above the largest.
+    const auto limit = static_cast<std::uint32_t>(pool.largest_payload() + 1);
+    if (!leased || static_cast<std::uint32_t>(way_.position) + payload_size >= limit) {
+      // A revoked chunk may have a new writer already, and must not be touched.
+      if (leased) way_.published->store(way_.position | chunk_sealed, std::memory_order_release);
+      way_.seat->lease.store(0, std::memory_order_release);
+      way_.limit = 0;
+      if (!claim_chunk(pool, way_)) return false;
+      // The collector closes, then revokes. A lease taken in between is given up here.
+      if (pool.header().closed.load() != 0) way_.seat->lease = 0;
+    }
+    state_context(related_activity);
+    way_.limit = limit;
+    return true;
+  }
+
+  /// The stack from `caller` outwards unless that is null, and the modules. Left out where the
+  /// payload leaves no room.
+  [[gnu::noinline]] bool make_room_after_code(const pool_view& pool, std::size_t payload_size,
+                                              const guid* related_activity, const void* caller) {
+    code_context code;
+    if (caller != nullptr) code.capture_stack(caller);
+    code.add_modules(pool, std::span{thread_.code_addresses}.first(thread_.code_address_count));
+    code.add_modules(pool, code.frames());
+    const std::size_t size = sizeof(record_header) + code.size();
+    if (payload_size + size > pool.largest_payload())
+      return make_room(pool, payload_size, related_activity);
+    if (!make_room(pool, payload_size + size, related_activity)) return false;
+    const record_header header{.key_and_size = code_key | code.size(), .ticks = 0};
+    std::byte* const record = way_.chunk + static_cast<std::uint32_t>(way_.position);
+    std::memcpy(record, &header, sizeof header);
+    code.write(record + sizeof header);
+    way_.position += size;
+    return true;
+  }
+
+ private:
+  void state_context(const guid* related_activity) {
+    bool activity_changed = way_.activity_serial != thread_.activity_serial;
+    if (!way_.introduced) {
+      if (!std::exchange(way_.named, true)) sys::thread_name(thread_.name);
+      thread_context context{.process_id = process_.state->process_id.load(),
+                             .thread_id = thread_.thread_id,
+                             .thread_name = thread_.name,
+                             .process_name = {}};
+      set_padded_text(context.process_name, program_invocation_short_name);
+      append_context(way_, thread_key, context);
+      way_.introduced = true;
+      activity_changed = thread_.activity != guid{};
+    }
+    way_.activity_serial = thread_.activity_serial;
+    if (activity_changed) append_context(way_, activity_key, thread_.activity);
+    if (related_activity != nullptr) append_context(way_, related_activity_key, *related_activity);
+  }
+
+  const process_block& process_;
+  thread_state& thread_;
+  lane& way_;
+};
+
+/// A signal handler that interrupts a write takes the lane of the next level.
+lane* take_idle_lane(thread_state& thread, std::size_t slot) {
+  for (auto& level : thread.lanes) {
+    lane& way = level[slot];
+    if (way.holder.load(std::memory_order_relaxed) == lane::writing) continue;
+    way.holder.store(lane::writing, std::memory_order_relaxed);
+    compiler_fence();
+    return &way;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::uintptr_t note_code_address(std::uintptr_t address) noexcept {
+  thread_state* const thread = this_thread();
+  if (thread == nullptr) return address;
+  // A write has told of the earlier ones.
+  if (std::exchange(thread->code_untold, ~session_set{0}) != ~session_set{0})
+    thread->code_address_count = 0;
+  const std::uint32_t count = thread->code_address_count;
+  if (count < thread->code_addresses.size() &&
+      std::count(thread->code_addresses.begin(), thread->code_addresses.begin() + count, address) ==
+          0) {
+    thread->code_addresses[count] = address;
+    thread->code_address_count = count + 1;
+  }
+  leave_fast_path(*thread);
+  return address;
+}
+
+lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
+                   const guid* related_activity) noexcept {
+  const sys::host_guard guard;
+  const process_block* const process = this_process();
+  session_slot* const session = process != nullptr ? process->slot(slot).slot : nullptr;
+  const std::uint64_t session_id = session != nullptr ? session->id.load() : 0;
+  // The slot may have gone to another session since the caller looked, or the process has forked.
+  if (session_id == 0 || (sessions_for(where, where.check(), purpose::ask) >> slot & 1) == 0) {
+    return nullptr;
+  }
+
+  thread_state* const thread = this_thread();
+  lane* const way = thread != nullptr ? take_idle_lane(*thread, slot) : nullptr;
+  if (way == nullptr) {
+    const pool_reference mapped = pool_reference::to_session(*process, slot, session_id);
+    if (thread != nullptr && mapped) {
+      count_loss(mapped->pool, loss_cause::nested_too_deep);
+    } else {
+      ++session->not_attached;
+    }
+    return nullptr;
+  }
+
+  entrance door{*process, *thread, *way};
+  const void* const caller =
+      (where.with_stack >> slot & 1) != 0 ? __builtin_return_address(0) : nullptr;
+  const bool with_code = caller != nullptr || (thread->code_untold >> slot & 1) != 0;
+  thread->code_untold &= ~(session_set{1} << slot);
+  const pool_view* const pool = door.attach(slot, session_id);
+  if (pool == nullptr) {
+    ++session->not_attached;
+  } else if (payload_size > pool->largest_payload()) {
+    count_loss(*pool, payload_size < refused_size ? loss_cause::too_large : loss_cause::refused);
+  } else if (with_code ? door.make_room_after_code(*pool, payload_size, related_activity, caller)
+                       : door.make_room(*pool, payload_size, related_activity)) {
+    return way;
+  } else if (pool->header().closed == 0) {
+    count_loss(*pool, loss_cause::pool_full);
+  }
+  // The context may still be unstated, which the fast path does not check.
+  if (!way->introduced) way->limit = 0;
+  leave(*way, ready_mark(*way));
+  return nullptr;
+}
+
+}  // namespace evtrace::inline v1::detail

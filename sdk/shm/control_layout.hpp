@@ -1,0 +1,53 @@
+#pragma once
+
+#include <evtrace/detail/back_end/site.hpp>
+
+#include "sdk/common/filter_rule.hpp"
+#include "sdk/shm/pool_layout.hpp"
+
+// The control file: the table of running sessions. All zeros is an empty table.
+namespace evtrace::inline v1::detail {
+
+/// Slots below this are the control file's; the others belong to one process.
+inline constexpr std::size_t shared_slots = 16;
+
+inline constexpr std::uint64_t generation_step = std::uint64_t{1} << 32;
+
+struct session_slot {
+  std::atomic<std::uint64_t> id;            ///< Random, and names the pool's file; 0 when stopped.
+  std::atomic<std::uint64_t> not_attached;  ///< Events of processes that could not map the pool.
+  std::atomic<std::uint32_t> filter_version;  ///< Its low bit selects the current filter.
+  std::atomic<std::uint32_t> ancestor;  ///< Nonzero: only this process's descendants take part.
+  std::atomic<std::uint32_t> capture_serial;  ///< Raised to ask providers for their state.
+  std::uint32_t reserved;
+};
+
+/// A change is written to the spare copy, so an updater that is killed leaves the filter whole.
+using filter_pair = std::array<stored_filter, 2>;
+
+template <std::size_t Count>
+struct session_table {
+  std::array<session_slot, Count> slots;
+  std::array<filter_pair, Count> filters;
+};
+
+/// The same in every version, so that a program and a tool that disagree can say so.
+struct control_prefix {
+  std::atomic<std::uint32_t> version;
+  std::atomic<std::uint32_t> stranger_version;  ///< Left by the last program of another version.
+  std::atomic<std::uint32_t> stranger_process;
+};
+
+struct control_file {
+  control_prefix prefix;
+  alignas(64) generation_word generation;
+  alignas(64) session_table<shared_slots> table;
+};
+
+/// One slot of either table.
+struct slot_view {
+  session_slot* slot = nullptr;
+  filter_pair* filters = nullptr;
+};
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,152 @@
+#include "sdk/shm/pool_access.hpp"
+
+#include <algorithm>
+#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/declaring/schema_format.hpp>
+
+#include "sdk/linux/system.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+constexpr std::size_t most_probes = 256;
+
+/// Processes that race to store one schema write the same words to the same place.
+bool fill_schema_entry(pool_front& front, schema_entry& entry, byte_view schema) {
+  const auto words = static_cast<std::uint32_t>((schema.size() + 7) / 8);
+  std::uint32_t offset_plus_one = entry.offset_plus_one.load();
+  if (offset_plus_one == 0) {
+    std::uint32_t used = front.header.schema_bytes_used.load();
+    do {
+      if (used + std::size_t{words} * 8 > schema_bytes_size) return false;
+    } while (!front.header.schema_bytes_used.compare_exchange_weak(used, used + words * 8));
+    if (entry.offset_plus_one.compare_exchange_strong(offset_plus_one, used + 1)) {
+      offset_plus_one = used + 1;
+    }
+  }
+  const std::size_t first = (offset_plus_one - 1) / 8;
+  if (first + words > front.schema_words.size()) return false;
+  for (std::size_t i = 0; i < words; ++i) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, schema.data() + i * 8, std::min<std::size_t>(8, schema.size() - i * 8));
+    front.schema_words[first + i].store(word, std::memory_order_relaxed);
+  }
+  entry.size = static_cast<std::uint32_t>(schema.size());
+  return true;
+}
+
+bool try_claim_chunk(const pool_view& pool, lane& way) {
+  pool_header& header = pool.header();
+  std::uint32_t ticket = ++header.last_ticket;
+  if (ticket == 0) ticket = ++header.last_ticket;
+  const auto seat_index = static_cast<std::uint64_t>(way.seat - pool.front().seats.data());
+  const std::uint32_t count = pool.settings.chunk_count;
+  for (std::uint32_t tried = 0, index = ticket % count; tried < count;
+       ++tried, index = index + 1 == count ? 0 : index + 1) {
+    chunk_head& head = pool.head(index);
+    std::uint64_t unclaimed = 0;
+    if (head.claim.load(std::memory_order_relaxed) != 0 ||
+        !head.claim.compare_exchange_strong(unclaimed, std::uint64_t{ticket} << 32 | seat_index)) {
+      continue;
+    }
+    way.chunk = pool.chunk(index);
+    way.published = &head.published;
+    way.position = 0;
+    way.lease = ticket;
+    way.introduced = false;
+    way.seat->lease = ticket;
+    // A read maps the 64 KiB around it, where writes would fault on each page. A chunk may
+    // straddle two such windows.
+    for (const volatile std::byte* end : {way.chunk, way.chunk + pool.settings.chunk_size - 1})
+      static_cast<void>(*end);
+    if (static_cast<std::int32_t>(ticket - header.wake_ticket.load()) >= 0) wake_collector(header);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
+  pool_front& front = pool.front();
+  const auto header = byte_reader{schema}.read<schema_header>();
+  // A stripped statement has the hash of the whole one, and must not take its entry.
+  const bool is_statement =
+      header.kind == schema_kind::statement || header.kind == schema_kind::stripped_statement;
+  const std::uint64_t hash =
+      is_statement ? combine_hash(header.hash, static_cast<std::uint64_t>(header.kind))
+                   : header.hash;
+  for (std::size_t probe = 0; probe < most_probes; ++probe) {
+    schema_entry& entry = front.schema_index[(hash + probe) % schema_index_size];
+    std::uint64_t found = entry.hash.load();
+    if (found == 0 && entry.hash.compare_exchange_strong(found, hash)) found = hash;
+    if (found == hash) return entry.size.load() != 0 || fill_schema_entry(front, entry, schema);
+  }
+  return false;
+}
+
+bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept {
+  for (std::size_t probe = 0; probe < most_probes; ++probe) {
+    const schema_entry& entry =
+        pool.front().schema_index[(schema_hash + probe) % schema_index_size];
+    const std::uint64_t found = entry.hash.load();
+    if (found == 0 || found == schema_hash) return found != 0 && entry.size.load() != 0;
+  }
+  return false;
+}
+
+seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept {
+  pool_front& front = pool.front();
+  for (std::uint32_t index = 0; index < seat_count; ++index) {
+    seat& candidate = front.seats[index];
+    if (candidate.process.load(std::memory_order_relaxed) != 0) continue;
+    // The mark is raised first, so that the collector looks at every seat that has an owner.
+    std::uint32_t mark = front.header.seats_in_use.load();
+    while (mark <= index && !front.header.seats_in_use.compare_exchange_weak(mark, index + 1)) {
+    }
+    if (std::uint32_t vacant = 0;
+        candidate.process.compare_exchange_strong(vacant, process_token)) {
+      return &candidate;
+    }
+  }
+  return nullptr;
+}
+
+bool claim_chunk(const pool_view& pool, lane& way) noexcept {
+  pool_header& header = pool.header();
+  // Nothing has been freed since the last failure. So a stalled collector costs a thread one
+  // deadline, not one for each event.
+  if (way.dry_epoch == header.free_epoch.load() + 1) return false;
+  for (std::uint64_t deadline = 0;;) {
+    const std::uint32_t epoch = header.free_epoch.load();
+    if (header.closed.load() != 0) return false;
+    if (try_claim_chunk(pool, way)) return true;
+    wake_collector(header);
+    const std::uint64_t now = boot_time();
+    if (deadline == 0) deadline = now + pool.settings.blocking_deadline_ns;
+    if (now >= deadline) {
+      way.dry_epoch = epoch + 1;
+      return false;
+    }
+    // Idle while it waits, or the collector could not take back the chunk that it last held.
+    way.seat->busy = 0;
+    sys::futex_wait(header.free_epoch, epoch, deadline - now);
+    way.seat->busy = 1;
+  }
+}
+
+void count_loss(const pool_view& pool, loss_cause cause) noexcept {
+  loss_counter& counter = pool.header().lost[static_cast<std::size_t>(cause)];
+  const std::uint64_t ticks = read_ticks(pool.settings.cycle_counter != 0);
+  if (counter.first_ticks.load(std::memory_order_relaxed) == 0) counter.first_ticks = ticks;
+  counter.last_ticks.store(ticks, std::memory_order_relaxed);
+  ++counter.count;
+}
+
+void wake_collector(pool_header& header) noexcept {
+  if (header.collector_asleep.load() != 0 && header.collector_asleep.exchange(0) != 0) {
+    sys::futex_wake(header.collector_asleep);
+  }
+}
+
+}  // namespace evtrace::inline v1::detail

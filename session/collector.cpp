@@ -1,0 +1,253 @@
+#include "session/collector.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+constexpr std::uint64_t dead_writer_period_ns = 100'000'000;
+
+constexpr auto is_later = [](const auto& a, const auto& b) { return a.ticks > b.ticks; };
+
+checkpoint starting_point(const pool& shared, const sink& output) {
+  const collector_area& area = shared.area();
+  if (area.checkpoints_made != 0) return area.checkpoints[area.checkpoints_made % 2];
+  return {.clock = tick_clock{system_clocks(shared.view().settings.cycle_counter != 0)}.latest(),
+          .last_time = output.anchor().ticks};
+}
+
+}  // namespace
+
+collector::collector(const pool& shared, sink& output, etl::buffer& open,
+                     detail::session_slot* slot)
+    : pool_{shared},
+      sink_{output},
+      open_{open},
+      slot_{slot},
+      recovering_{slot == nullptr},
+      progress_{starting_point(shared, output)},
+      clock_{system_clocks(shared.view().settings.cycle_counter != 0), progress_.clock},
+      events_in_file_{progress_.events} {
+  commit(etl::commit_kind::data);
+  sink_.wait();
+  publish_status();
+}
+
+void collector::collect() {
+  run_round(false);
+  if (chunks_.should_free()) commit(etl::commit_kind::data);
+  chunks_.revoke_idle();
+  publish_status();
+}
+
+void collector::flush(bool wait) {
+  const std::uint64_t total = progress_.events + total_lost();
+  if (std::exchange(flushed_total_, total) != total) commit(etl::commit_kind::flush);
+  if (wait) sink_.wait();
+  publish_status();
+}
+
+void collector::leave_slot() {
+  count_unattached();
+  slot_ = nullptr;
+}
+
+bool collector::finish() {
+  const std::uint64_t busy = chunks_.close();
+  progress_.lost[index_of(loss_cause::unfinished)] += busy;
+  run_round(true);
+  commit(etl::commit_kind::close);
+  sink_.wait();
+  // The last write may have failed, and the header must count what it held.
+  if (sink_failed_) commit(etl::commit_kind::close);
+  sink_.wait();
+  publish_status();
+  return busy == 0;
+}
+
+// The clock is read before the chunks are scanned, and only events up to that reading are taken. An
+// event that turns up later with an earlier time was still inside its write at that reading, so it
+// can truthfully be given that time. One stream in strict time order is thus enough.
+void collector::run_round(bool last) {
+  clock_.advance();
+  progress_.clock = clock_.previous();
+  if (clock_.latest().nanoseconds >= next_search_for_dead_ || chunks_.running_out()) {
+    chunks_.find_dead_writers();
+    next_search_for_dead_ = clock_.latest().nanoseconds + dead_writer_period_ns;
+  }
+  std::span<tracked_chunk* const> in_use = chunks_.scan();
+  clock_.bound_writers();
+  types_.begin_round();
+
+  heap_.clear();
+  while (!in_use.empty()) {
+    std::size_t count = 1;
+    while (count < in_use.size() && in_use[count]->seat() == in_use[0]->seat()) ++count;
+    if (queue source{in_use.first(count)}; find_event(source)) heap_.push_back(source);
+    in_use = in_use.subspan(count);
+  }
+  std::ranges::make_heap(heap_, is_later);
+
+  const std::uint64_t horizon = last ? UINT64_MAX : clock_.latest().ticks;
+  mark_writers_losses(horizon);
+  merge_until(horizon);
+  progress_.clock = clock_.latest();
+  progress_.last_time = std::max(progress_.last_time, clock_.latest().nanoseconds);
+  count_unattached();
+  for (std::size_t cause = index_of(loss_cause::not_attached); cause < detail::loss_causes;
+       ++cause) {
+    mark_loss(static_cast<loss_cause>(cause), progress_.last_time, progress_.last_time);
+  }
+}
+
+void collector::count_unattached() {
+  if (slot_ != nullptr)
+    progress_.lost[index_of(loss_cause::not_attached)] += slot_->not_attached.exchange(0);
+}
+
+bool collector::find_event(queue& source) {
+  for (; !source.chunks.empty(); source.chunks = source.chunks.subspan(1)) {
+    tracked_chunk& chunk = *source.chunks.front();
+    if (chunk.reader.peek(types_)) [[likely]] {
+      source.ticks = clock_.ticks_of(chunk.reader.event.ticks);
+      return true;
+    }
+    progress_.lost[index_of(loss_cause::damaged)] += chunk.reader.write_off_damage();
+    if (chunk.finished) chunks_.retire(chunk);
+  }
+  return false;
+}
+
+void collector::merge_until(std::uint64_t limit) {
+  while (!heap_.empty() && heap_.front().ticks <= limit) {
+    std::ranges::pop_heap(heap_, is_later);
+    queue& source = heap_.back();
+    const std::uint64_t until = heap_.size() == 1 ? limit : std::min(limit, heap_.front().ticks);
+    bool more = true;
+    while (more && source.ticks <= until) {
+      chunk_reader& reader = source.chunks.front()->reader;
+      progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(source.ticks));
+      if (progress_.last_time >= period_end_) [[unlikely]]
+        begin_period();
+      const bool written = encoder_.write(reader.writer, reader.event, progress_.last_time);
+      ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
+      reader.consume();
+      more = find_event(source);
+    }
+    if (more) {
+      std::ranges::push_heap(heap_, is_later);
+    } else {
+      heap_.pop_back();
+    }
+  }
+}
+
+/// Puts each mark where its loss began.
+void collector::mark_writers_losses(std::uint64_t limit) {
+  std::vector<std::pair<std::uint64_t, loss_cause>> beginnings;
+  for (const loss_cause cause :
+       {loss_cause::pool_full, loss_cause::too_large, loss_cause::nested_too_deep}) {
+    if (lost(cause) == progress_.marked[index_of(cause)]) continue;
+    beginnings.emplace_back(
+        clock_.ticks_of(pool_.header().lost[index_of(cause)].first_ticks.exchange(0)), cause);
+  }
+  std::ranges::sort(beginnings);
+  for (const auto& [ticks, cause] : beginnings) {
+    merge_until(std::min(ticks, limit));
+    mark_loss(cause, clock_.nanoseconds(ticks),
+              clock_.nanoseconds(clock_.ticks_of(pool_.header().lost[index_of(cause)].last_ticks)));
+  }
+}
+
+void collector::mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t until) {
+  std::uint64_t& marked = progress_.marked[index_of(cause)];
+  const std::uint64_t count = lost(cause);
+  if (count <= marked) return;
+  const std::uint64_t time = progress_.last_time = std::max(progress_.last_time, from);
+  record_list mark{{.time = time}, open_.capacity()};
+  mark.add(model::session_event::events_lost, static_cast<std::uint32_t>(cause), count - marked,
+           sink_.anchor().filetime_of(std::max(time, until)));
+  if (encoder_.write(mark, time)) marked = count;
+}
+
+std::uint64_t collector::unwritten() const {
+  return sink_failed_ ? progress_.events - events_in_file_ : 0;
+}
+
+std::uint64_t collector::lost(loss_cause cause) const {
+  return pool_.header().lost[index_of(cause)].count + progress_.lost[index_of(cause)] +
+         (cause == loss_cause::not_written ? unwritten() : 0);
+}
+
+std::uint64_t collector::total_lost() const {
+  std::uint64_t total = 0;
+  for (std::size_t cause = 0; cause < detail::loss_causes; ++cause)
+    total += lost(static_cast<loss_cause>(cause));
+  return total;
+}
+
+void collector::commit(etl::commit_kind kind) {
+  sink_.commit(
+      open_, {kind, progress_.last_time, total_lost()},
+      [this, next = progress_, chunk_progress = chunks_.progress(),
+       retired = chunks_.take_retired()](bool written, const sink_position& position) mutable {
+        // A recovery that cannot write leaves all in the pool, for another attempt.
+        if (!written && recovering_) return;
+        next.position = position;
+        save_checkpoint(next, chunk_progress, written);
+        chunk_table::free_chunks(pool_.view(), retired);
+      });
+}
+
+/// Only an event begins a period, so an idle session starts no file and deletes none.
+void collector::begin_period() {
+  if (period_end_ != 0 && sink_.on_overflow() == sink::overflow::next_segment) next_segment();
+  set_period_end();
+}
+
+void collector::set_period_end() {
+  const std::uint64_t period_ms = pool_.description().settings.rotate_period_ms;
+  period_end_ = period_ms != 0 ? progress_.last_time + period_ms * 1'000'000 : UINT64_MAX;
+}
+
+void collector::next_segment() {
+  set_period_end();
+  const std::uint64_t lost_so_far = total_lost();
+  commit(etl::commit_kind::close);
+  sink_.next_segment(progress_.last_time, progress_.events, lost_so_far);
+  encoder_.begin_segment();
+  commit(etl::commit_kind::data);
+}
+
+/// Written to the spare copy and switched to with one store, so a kill leaves one that is whole.
+void collector::save_checkpoint(checkpoint next, std::span<const std::uint64_t> chunk_progress,
+                                bool written) {
+  if (written) events_in_file_ = next.events;
+  sink_failed_ = !written;
+  next.lost[index_of(loss_cause::not_written)] += next.events - events_in_file_;
+  next.events = events_in_file_;
+  collector_area& area = pool_.area();
+  const std::uint64_t number = area.checkpoints_made + 1;
+  area.checkpoints[number % 2] = next;
+  std::ranges::copy(chunk_progress, pool_.chunk_progress(number).begin());
+  area.checkpoints_made = number;
+}
+
+void collector::publish_status() {
+  session_status& status = pool_.area().status;
+  const sink::state output = sink_.current_state();
+  const std::uint64_t missing = unwritten();
+  status.events = progress_.events - missing;
+  for (std::size_t cause = 0; cause < detail::loss_causes; ++cause) {
+    status.lost[cause] =
+        progress_.lost[cause] + (cause == index_of(loss_cause::not_written) ? missing : 0);
+  }
+  status.bytes = output.bytes;
+  status.file_number = output.file_number;
+  status.direct_io = output.direct_io ? 1 : 0;
+  status.size_limit_reached = reached_limit() ? 1 : 0;
+  if (!output.failure.empty()) pool_.record_failure(output.failure);
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "etl/write/file_writer.hpp"
+#include "sdk/shm/pool_layout.hpp"
+
+// The part of a pool that writers never touch: what the session is, how it is doing, how it is
+// steered, and from where it can be recovered. Its layout falls under shared_memory_version.
+namespace evtrace::inline v1::collect {
+
+using detail::loss_cause;
+using loss_array = std::array<std::uint64_t, detail::loss_causes>;
+
+constexpr std::size_t index_of(loss_cause cause) { return static_cast<std::size_t>(cause); }
+
+enum class destination : std::uint8_t { file, ring, live };
+
+struct session_settings {
+  std::uint64_t buffer_size = 64 << 10;
+  std::uint64_t buffer_count = 0;  ///< 0: chosen when the pool is made.
+  std::uint64_t flush_period_ms = 1000;
+  std::uint64_t blocking_deadline_ms = 0;  ///< 0: never block.
+  std::uint64_t size_limit = 0;            ///< Of the file, of each rotated file, or of the ring.
+  std::uint64_t rotate_period_ms = 0;
+  std::uint32_t files_to_keep = 0;  ///< 0: all.
+  destination target = destination::file;
+  bool rotate = false;
+  bool overwrite = false;
+  bool write_through = false;
+  bool self_describing = false;
+  bool compress = false;
+};
+
+struct session_description {
+  std::array<char, 128> name{};
+  std::array<char, 4096> path{};  ///< Absolute.
+  session_settings settings{};
+  std::uint32_t collector_process = 0;
+  bool self_recording = false;
+};
+
+struct session_status {
+  std::atomic<std::uint64_t> events;
+  std::atomic<std::uint64_t> bytes;
+  std::atomic<std::uint64_t> overwritten;  ///< Events that a ring no longer had when it stopped.
+  /// Beyond the writers' own counts.
+  std::array<std::atomic<std::uint64_t>, detail::loss_causes> lost;
+  std::atomic<std::uint32_t> file_number;
+  std::atomic<std::uint32_t> direct_io;
+  std::atomic<std::uint32_t> size_limit_reached;
+  std::atomic<std::uint32_t> failure_size;  ///< Stored once, after the text.
+  std::array<char, 4608> failure;
+};
+
+/// Each `done` is a futex that catches up with its `asked`.
+struct request_counter {
+  std::atomic<std::uint32_t> asked;
+  std::atomic<std::uint32_t> done;
+};
+
+struct snapshot_slip {
+  std::array<char, 4096> path;
+  bool overwrite;
+  std::array<char, 4608> failure;
+  std::int64_t complete_from;  ///< FILETIME.
+  std::uint64_t events;
+  std::uint64_t overwritten;
+  std::uint64_t lost;
+};
+
+struct session_mailbox {
+  request_counter flush;
+  request_counter stop;
+  request_counter snapshot;
+  /// Of a ring; shows an asker that it is worth waiting.
+  std::atomic<std::uint64_t> buffers_saved;
+  snapshot_slip slip;  ///< The asker's until it asks, then the collector's until it is done.
+};
+
+/// One reading of both clocks.
+struct clock_point {
+  std::uint64_t ticks = 0;
+  std::uint64_t nanoseconds = 0;
+};
+
+struct sink_position {
+  etl::file_position file{};
+  etl::time_anchor anchor{};
+  std::uint64_t earlier_bytes = 0;  ///< In the files before this one.
+  std::uint64_t earlier_losses = 0;
+  std::uint32_t file_number = 0;
+};
+
+/// What is safely in the file. A chunk is freed only after a checkpoint covers it, so recovery cuts
+/// the file back to the last one and replays the rest: nothing is missed and nothing repeated.
+struct checkpoint {
+  sink_position position{};
+  clock_point clock{};
+  std::uint64_t last_time = 0;
+  std::uint64_t events = 0;
+  loss_array lost{};
+  loss_array marked{};  ///< The losses that records in the trace tell of.
+};
+
+/// Followed by two arrays with, for each chunk, ticket << 32 | events in the file.
+struct collector_area {
+  session_description description;
+  session_status status;
+  session_mailbox mailbox;
+  std::atomic<std::uint64_t> checkpoints_made;  ///< Its low bit selects the current one.
+  std::array<checkpoint, 2> checkpoints;
+};
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,162 @@
+#include "session/control/pool.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "sdk/linux/runtime_folder.hpp"
+#include "session/drain/tick_clock.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+constexpr std::uint64_t usual_pool_size = 16 << 20;
+constexpr std::uint64_t fewest_usual_buffers = 4;
+
+std::size_t area_size(std::size_t chunk_count) {
+  return sizeof(collector_area) + 2 * chunk_count * sizeof(std::uint64_t);
+}
+
+/// Unless the count is given, eight sessions fit the file system, even Docker's 64 MiB.
+detail::pool_settings lay_out(session_settings& settings, std::uint64_t file_system_size) {
+  if (settings.buffer_count == 0) {
+    const std::uint64_t fixed_part = sizeof(detail::pool_front) + (std::uint64_t{1} << 18);
+    const std::uint64_t share = std::max(file_system_size / 8, fixed_part) - fixed_part;
+    settings.buffer_count =
+        std::max(fewest_usual_buffers, std::min(usual_pool_size, share) / settings.buffer_size);
+  }
+  const std::uint64_t chunk_size =
+      std::min<std::uint64_t>(settings.buffer_size, detail::largest_chunk);
+  const std::uint64_t chunk_count = settings.buffer_count * settings.buffer_size / chunk_size;
+  return {.version = detail::shared_memory_version,
+          .chunk_size = static_cast<std::uint32_t>(chunk_size),
+          .chunk_count = static_cast<std::uint32_t>(chunk_count),
+          .collector_area_size = static_cast<std::uint32_t>(area_size(chunk_count)),
+          .blocking_deadline_ns = settings.blocking_deadline_ms * 1'000'000,
+          .cycle_counter = kernel_trusts_cycle_counter() ? 1U : 0U};
+}
+
+std::string pool_path(const std::string& folder, std::uint64_t id) {
+  return folder + "/" + detail::pool_file_name(id).c_str();
+}
+
+}  // namespace
+
+pool::pool(const std::string& folder, std::uint64_t id, session_description description) : id_{id} {
+  if (folder.empty()) {
+    view_.settings = lay_out(description.settings, UINT64_MAX);
+    memory_ = mapping{view_.size(), "the trace session's buffers"};
+  } else {
+    create_file(folder, description);
+  }
+  view_.base = memory_.bytes().data();
+  // Touched here, so that no writer waits for the kernel to clear a page.
+  for (std::size_t at = view_.chunks_offset(); at < view_.size(); at += 4096)
+    view_.base[at] = std::byte{};
+  area().description = description;
+  header().settings = view_.settings;
+}
+
+void pool::create_file(const std::string& folder, session_description& description) {
+  struct statvfs space{};
+  if (::statvfs(folder.c_str(), &space) != 0) fail_with_errno(folder, "examine");
+  const bool unlimited = space.f_blocks == 0;
+  view_.settings =
+      lay_out(description.settings, unlimited ? UINT64_MAX : space.f_blocks * space.f_frsize);
+  if (!unlimited && view_.size() > space.f_bavail * space.f_frsize) {
+    fail(
+        "{}: the session's buffers need {} KiB of shared memory, and only {} KiB are free; "
+        "use fewer or smaller buffers, or point EVTRACE_DIR at a larger tmpfs",
+        folder, view_.size() >> 10, space.f_bavail * space.f_frsize >> 10);
+  }
+  file_path_ = pool_path(folder, id_);
+  file_ = open_file(file_path_, O_RDWR | O_CREAT | O_EXCL, 0600);
+  try {
+    if (!try_lock(detail::collector_lock_byte)) fail_with_errno(file_path_, "lock");
+    if (!sys::reserve(file_.get(), view_.size(), view_.size())) {
+      fail_with_errno(file_path_, fmt::format("reserve {} KiB", view_.size() >> 10));
+    }
+    memory_ = mapping{view_.size(), file_path_, file_.get()};
+  } catch (const error&) {
+    remove(false);
+    throw;
+  }
+}
+
+std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
+  pool result;
+  result.id_ = id;
+  result.file_path_ = pool_path(folder, id);
+  result.file_ = sys::open_at(AT_FDCWD, result.file_path_.c_str(), O_RDWR | O_NOFOLLOW);
+  // Not knowing must not pass for "gone", or a session would be withdrawn or its pool deleted.
+  if (!result.file_ && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+    fail_with_errno(result.file_path_, "open");
+  if (!result.file_) return std::nullopt;
+  const auto size = static_cast<std::size_t>(status_of(result.file_, result.file_path_).st_size);
+  // Read, not mapped: touching a pool that is not yet backed could raise SIGBUS.
+  detail::pool_settings& settings = result.view_.settings;
+  read_at(result.file_, 0, std::as_writable_bytes(std::span{&settings, 1}), result.file_path_);
+  if (!result.view_.fits(size) || settings.collector_area_size != area_size(settings.chunk_count))
+    return std::nullopt;
+  result.memory_ = mapping{size, result.file_path_, result.file_.get()};
+  result.view_.base = result.memory_.bytes().data();
+  return result;
+}
+
+collector_area& pool::area() const {
+  return *reinterpret_cast<collector_area*>(view_.base + view_.collector_area_offset());
+}
+
+std::string pool::name() const { return std::string{detail::padded_text(description().name)}; }
+std::string pool::path() const { return std::string{detail::padded_text(description().path)}; }
+
+session_report pool::report() const {
+  const session_status& status = area().status;
+  loss_array lost{};
+  for (std::size_t cause = 0; cause < lost.size(); ++cause)
+    lost[cause] = header().lost[cause].count + status.lost[cause];
+  return {.events = status.events,
+          .bytes = status.bytes,
+          .lost = std::bit_cast<loss_counts>(lost),
+          .direct_io = status.direct_io != 0,
+          .error = {status.failure.data(),
+                    std::min<std::size_t>(status.failure_size, status.failure.size())}};
+}
+
+void pool::record_failure(std::string_view text) const {
+  session_status& status = area().status;
+  if (status.failure_size != 0) return;
+  status.failure_size =
+      static_cast<std::uint32_t>(text.copy(status.failure.data(), status.failure.size()));
+}
+
+std::span<std::uint64_t> pool::chunk_progress(std::uint64_t checkpoint_number) const {
+  const std::size_t count = view_.settings.chunk_count;
+  return {reinterpret_cast<std::uint64_t*>(&area() + 1) + checkpoint_number % 2 * count, count};
+}
+
+bool pool::is_locked(std::int64_t byte) const {
+  struct flock lock{
+      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
+  return !file_ || ::fcntl(file_.get(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+bool pool::try_lock(std::int64_t byte) const { return sys::try_lock_byte(file_.get(), byte); }
+
+void pool::give_up_mapping() {
+  memory_.release();
+  // The mapping holds the lock from here on. A child of fork would inherit a descriptor.
+  file_ = sys::descriptor{};
+}
+
+void pool::remove(bool chunks_are_idle) const {
+  if (!file_path_.empty()) ::unlink(file_path_.c_str());
+  if (chunks_are_idle) {
+    ::madvise(view_.chunk(0), view_.size() - view_.chunks_offset(),
+              file_path_.empty() ? MADV_DONTNEED : MADV_REMOVE);
+  }
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <evtrace/session.hpp>
+#include <optional>
+
+#include "session/control/collector_area.hpp"
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// A session's shared memory, as its collector or a tool holds it.
+class pool {
+ public:
+  /// Makes the pool and takes the collector's lock. With no folder it lives in anonymous memory.
+  pool(const std::string& folder, std::uint64_t id, session_description description);
+
+  /// Borrows a mapping that a writer holds.
+  explicit pool(const detail::pool_view& mapped) : view_{mapped} {}
+
+  /// Empty if the file is gone, or is no pool of this version.
+  static std::optional<pool> open(const std::string& folder, std::uint64_t id);
+
+  [[nodiscard]] std::uint64_t id() const { return id_; }
+  [[nodiscard]] const detail::pool_view& view() const { return view_; }
+  [[nodiscard]] detail::pool_header& header() const { return view_.header(); }
+  [[nodiscard]] collector_area& area() const;
+  [[nodiscard]] const session_description& description() const { return area().description; }
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] session_report report() const;
+
+  /// Keeps the first failure, for report().
+  void record_failure(std::string_view text) const;
+
+  /// Of the last checkpoint, or of the one to be made next.
+  [[nodiscard]] std::span<std::uint64_t> chunk_progress(std::uint64_t checkpoint_number) const;
+
+  /// Whether another holds the lock on this byte. Always, once the pool is given to this process.
+  [[nodiscard]] bool is_locked(std::int64_t byte) const;
+  [[nodiscard]] bool try_lock(std::int64_t byte) const;
+
+  /// For a session that records its own process, whose writers unmap the pool when all are done.
+  void give_up_mapping();
+
+  /// Deletes the file. `chunks_are_idle` also returns their memory, which writers may still map.
+  void remove(bool chunks_are_idle) const;
+
+ private:
+  pool() = default;
+  void create_file(const std::string& folder, session_description& description);
+
+  std::uint64_t id_ = 0;
+  std::string file_path_;
+  sys::descriptor file_;
+  mapping memory_;
+  detail::pool_view view_;
+};
+
+}  // namespace evtrace::inline v1::collect

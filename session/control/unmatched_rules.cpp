@@ -1,0 +1,58 @@
+#include "session/control/unmatched_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "session/drain/catalog.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+std::string provider_of(const detail::filter_rule& rule) {
+  return rule.pattern[0] != '\0' ? std::string{detail::padded_text(rule.pattern)}
+                                 : "{" + to_string(rule.provider) + "}";
+}
+
+}  // namespace
+
+std::string spec_of(const detail::filter_rule& rule) {
+  std::string keywords{detail::padded_text(rule.keyword_names)};
+  if (rule.any_keywords != 0)
+    keywords += fmt::format("{}{:#x}", keywords.empty() ? "" : ",", rule.any_keywords);
+  if (rule.level != 0) return fmt::format("{}:{}:{}", provider_of(rule), keywords, rule.level);
+  return provider_of(rule) + (keywords.empty() ? "" : ":" + keywords);
+}
+
+std::vector<std::string> unmatched_rules(const pool& shared, const session_filter& filter) {
+  catalog seen{shared.view()};
+  seen.reload();
+  std::vector<std::string> lines;
+  for (const detail::filter_rule& rule : filter.rules) {
+    std::vector<detail::provider_identity> named;
+    for (const known_schema& schema : seen.schemas()) {
+      if (schema.is_statement) continue;
+      if (const detail::provider_identity candidate{schema.bytes};
+          rule.names(candidate.id, candidate.name))
+        named.push_back(candidate);
+    }
+    if (named.empty()) {
+      if (provider_of(rule) == "*") continue;
+      lines.push_back(
+          fmt::format("'{}' matched nothing: no program has written to such a provider; `evtrace "
+                      "providers` lists a program's",
+                      provider_of(rule)));
+      continue;
+    }
+    for (const std::string_view keyword : split(detail::padded_text(rule.keyword_names), ",")) {
+      if (std::ranges::any_of(named,
+                              [&](const auto& owner) { return owner.keyword_mask(keyword) != 0; }))
+        continue;
+      lines.push_back(
+          fmt::format("the keyword '{}' matched nothing in '{}'", keyword, provider_of(rule)));
+    }
+  }
+  return lines;
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,132 @@
+#include "session/drain/catalog.hpp"
+
+#include <fmt/format.h>
+
+#include <evtrace/error.hpp>
+#include <utility>
+
+#include "manifest/schema_bytes/described_statement.hpp"
+#include "manifest/xml/xml_writer.hpp"
+
+namespace evtrace::inline v1::collect {
+
+etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor) {
+  return {.provider = provider,
+          .id = descriptor.id,
+          .version = descriptor.version,
+          .channel = descriptor.channel,
+          .level = descriptor.level,
+          .opcode = descriptor.opcode,
+          .task = descriptor.task,
+          .keywords = descriptor.keywords};
+}
+
+const event_type* catalog::look_up(std::uint64_t key) {
+  if (!types_.contains(key) && std::exchange(may_reload_, false)) reload();
+  const auto found = types_.find(key);
+  return found != types_.end() ? &found->second : nullptr;
+}
+
+void catalog::begin_round() {
+  may_reload_ = true;
+  // A build that has the text of a stripped statement brings no new key to say so.
+  if (!without_text_.empty() && pool_.header().schema_bytes_used != bytes_read_) reload();
+}
+
+void catalog::reload() {
+  const detail::pool_front& front = pool_.front();
+  for (std::size_t index = 0; index < front.schema_index.size(); ++index) {
+    const detail::schema_entry& entry = front.schema_index[index];
+    const std::size_t size = entry.size.load();
+    if (size == 0 || entry_read_[index]) continue;
+    entry_read_[index] = true;
+    const std::size_t first = (entry.offset_plus_one.load() - 1U) / 8;
+    const std::size_t words = (size + 7) / 8;
+    // Honest entries do not overlap, so together they are no larger than the area.
+    if (first + words > front.schema_words.size() ||
+        bytes_read_ + words * 8 > detail::schema_bytes_size)
+      continue;
+    bytes_read_ += words * 8;
+    std::vector<std::byte> bytes(words * 8);
+    for (std::size_t i = 0; i < words; ++i) {
+      const std::uint64_t word = front.schema_words[first + i].load(std::memory_order_relaxed);
+      std::memcpy(bytes.data() + i * 8, &word, 8);
+    }
+    bytes.resize(size);
+    if (byte_reader{bytes}.read<detail::schema_header>().kind == detail::schema_kind::module) {
+      add_module(bytes);
+    } else {
+      waiting_.push_back(std::move(bytes));
+    }
+  }
+  for (const bool statements : {false, true}) {
+    std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
+      const std::optional<model::schema_view> view = model::view_schema(bytes);
+      if (!view) return true;
+      const bool needs_provider = view->header.kind == detail::schema_kind::statement;
+      if (view->is_statement() != statements ||
+          (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
+        return false;
+      try {
+        statements ? add_statement(*view) : add_provider(*view);
+      } catch (const error&) {
+        return true;  // Its events stay unknown, and are counted as damaged.
+      }
+      return true;
+    });
+  }
+}
+
+const known_module* catalog::find_module(std::uint64_t hash) {
+  if (!modules_.contains(hash) && std::exchange(may_reload_, false)) reload();
+  const auto found = modules_.find(hash);
+  return found != modules_.end() ? &found->second : nullptr;
+}
+
+void catalog::add_module(byte_view bytes) {
+  byte_reader reader{bytes};
+  known_module& module = modules_[std::uint64_t{reader.read<detail::schema_header>().hash}];
+  module.build_id.clear();
+  for (const char byte : reader.counted_text().substr(0, 64))
+    module.build_id += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  module.path = as_text(byte_reader{reader.counted_bytes()}.terminated(1)).substr(0, 1024);
+}
+
+void catalog::add_provider(const model::schema_view& view) {
+  const model::provider owner = model::provider_of(view);
+  const known_schema& schema =
+      schemas_.emplace_back(known_schema{view.header.hash,
+                                         owner.id,
+                                         model::write_manifest({&owner, 1}, ""),
+                                         {view.bytes.begin(), view.bytes.end()},
+                                         owner});
+  providers_.emplace(schema.hash, &schema);
+  for (const model::event& event : schema.definition.events) {
+    const std::uint64_t key =
+        detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
+    types_.emplace(key, event_type{key, &schema, &event, header_for(owner.id, event.descriptor)});
+  }
+}
+
+void catalog::add_statement(const model::schema_view& view) {
+  const std::string text =
+      view.sections.empty()
+          ? ""
+          : model::tmf_text_of(view, providers_.at(model::provider_hash_of(view))->bytes);
+  const std::uint64_t hash = view.header.hash;
+  const std::uint64_t key = detail::type_key(hash, 0, 0);
+  if (types_.contains(key)) {
+    if (text.empty() || !without_text_.contains(hash)) return;
+    known_schema& stripped = *without_text_.extract(hash).mapped();
+    stripped.text = text;
+    stripped.defined_in_segment = 0;
+    return;
+  }
+  known_schema& schema =
+      schemas_.emplace_back(known_schema{.hash = hash, .text = text, .is_statement = true});
+  if (text.empty()) without_text_.emplace(hash, &schema);
+  types_.emplace(
+      key, event_type{key, &schema, nullptr, {.provider = model::message_id_of(schema.hash)}});
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "etl/format/layout.hpp"
+#include "manifest/schema_bytes/schema_bytes.hpp"
+#include "sdk/shm/pool_layout.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// A provider as one build declares it, or a log statement.
+struct known_schema {
+  std::uint64_t hash = 0;
+  guid provider{};
+  std::string text{};  ///< The manifest, or the .tmf text; empty for a stripped statement.
+  std::vector<std::byte> bytes{};
+  model::provider definition{};
+  bool is_statement = false;
+  mutable std::uint64_t defined_in_segment = 0;  ///< The encoder's.
+};
+
+struct known_module {
+  std::string build_id;  ///< In hexadecimal.
+  std::string path;
+};
+
+struct event_type {
+  std::uint64_t key = 0;
+  const known_schema* schema = nullptr;
+  const model::event* definition = nullptr;  ///< Null for a log statement.
+  etl::event_header header{};  ///< With all that every event of the type has in common.
+};
+
+/// The schemas that writers have published in a pool, copied out and checked.
+class catalog {
+ public:
+  explicit catalog(const detail::pool_view& pool) : pool_{pool} {}
+
+  /// Null for a key that no valid schema gives.
+  const event_type* find(std::uint64_t key) {
+    const event_type*& cached = cache_[(key >> 16) % cache_.size()];
+    if (cached == nullptr || cached->key != key) [[unlikely]]
+      cached = look_up(key);
+    return cached;
+  }
+
+  /// Null if it was not published.
+  const known_module* find_module(std::uint64_t hash);
+
+  /// Allows one more look at the pool. One a round is enough, as a schema precedes its events.
+  void begin_round();
+  void reload();
+
+  [[nodiscard]] const std::deque<known_schema>& schemas() const { return schemas_; }
+
+ private:
+  const event_type* look_up(std::uint64_t key);
+  void add_module(byte_view bytes);
+  void add_provider(const model::schema_view& view);
+  void add_statement(const model::schema_view& view);
+
+  detail::pool_view pool_;
+  std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
+  std::size_t bytes_read_ = 0;
+  bool may_reload_ = true;
+  std::unordered_map<std::uint64_t, known_schema*>
+      without_text_;  ///< Stripped statements, by hash.
+  std::deque<known_schema> schemas_;
+  std::unordered_map<std::uint64_t, known_module> modules_;
+  std::unordered_map<std::uint64_t, const known_schema*> providers_;
+  /// Statements whose provider has not been read yet.
+  std::vector<std::vector<std::byte>> waiting_;
+  std::unordered_map<std::uint64_t, event_type> types_;
+  std::array<const event_type*, 1024> cache_{};
+};
+
+etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor);
+
+}  // namespace evtrace::inline v1::collect

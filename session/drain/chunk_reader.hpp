@@ -1,0 +1,69 @@
+#pragma once
+
+#include "session/drain/catalog.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Who is writing, and what the encoder remembers of having said so.
+struct writer_context {
+  detail::thread_context thread{};
+  guid activity{};
+  const known_schema* announced_schema = nullptr;
+  std::uint64_t announced_epoch = 0;
+};
+
+/// An event in a chunk. Its header has been copied and checked; its payload is still shared.
+struct pending_event {
+  const event_type* type = nullptr;
+  std::uint64_t ticks = 0;
+  byte_view untrusted_payload{};
+  std::optional<guid> related_activity{};
+  byte_view untrusted_stack{};
+  std::vector<std::pair<detail::module_place, const known_module*>> modules{};
+};
+
+/// Reads one claim of one chunk, trusting nothing in it.
+class chunk_reader {
+ public:
+  chunk_reader() = default;
+
+  /// The first `skip` events are in the file already.
+  chunk_reader(byte_view chunk, std::uint32_t skip) : chunk_{chunk}, skip_{skip} {}
+
+  /// Takes note of how far the writer has published.
+  void extend(std::uint64_t published);
+
+  /// Finds the next event. False at the end of what is published, or from the first damage on.
+  bool peek(catalog& types);
+
+  void consume() {
+    offset_ +=
+        static_cast<std::uint32_t>(sizeof(detail::record_header) + event.untrusted_payload.size());
+    ++events_read_;
+    event.related_activity.reset();
+    event.untrusted_stack = {};
+    event.modules.clear();
+  }
+
+  /// After peek() has failed: gives up the events that were published but cannot be read.
+  std::uint32_t write_off_damage();
+
+  /// Those consumed, skipped or written off.
+  [[nodiscard]] std::uint32_t events_done() const { return std::max(events_read_, skip_); }
+
+  writer_context writer;
+  pending_event event;
+
+ private:
+  bool read_context(std::uint64_t key, byte_view content, catalog& types);
+
+  byte_view chunk_;
+  std::uint32_t skip_ = 0;
+  std::uint32_t offset_ = 0;
+  std::uint32_t events_read_ = 0;
+  std::uint32_t bytes_published_ = 0;
+  std::uint32_t events_published_ = 0;
+  bool broken_ = false;
+};
+
+}  // namespace evtrace::inline v1::collect

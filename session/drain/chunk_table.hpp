@@ -1,0 +1,69 @@
+#pragma once
+
+#include "session/control/pool.hpp"
+#include "session/drain/chunk_reader.hpp"
+#include "session/drain/writer_fence.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// What the collector knows of one chunk.
+struct tracked_chunk {
+  std::uint64_t claim = 0;
+  std::uint64_t published = 0;
+  chunk_reader reader{};
+  bool idle = false;      ///< Nothing was published between the last two scans.
+  bool revoked = false;   ///< Its lease is gone, but its writer may not know yet.
+  bool fenced = false;    ///< Since then, a write that is under way shows in its seat.
+  bool finished = false;  ///< Nobody will write to it again.
+  bool retired = false;   ///< Read to its end; freed once the file has its events.
+
+  [[nodiscard]] std::uint32_t ticket() const { return static_cast<std::uint32_t>(claim >> 32); }
+  [[nodiscard]] std::size_t seat() const {
+    return static_cast<std::uint32_t>(claim) % detail::seat_count;
+  }
+};
+
+/// Follows each chunk from its claim back to the free list, without ever waiting on a writer.
+class chunk_table {
+ public:
+  /// Skips the events that the pool's last checkpoint covers.
+  explicit chunk_table(const pool& shared);
+  chunk_table(const pool& shared, std::function<void()> fence);
+
+  /// The chunks in use, by seat and then in the order in which they were claimed.
+  std::span<tracked_chunk* const> scan();
+
+  void retire(tracked_chunk& chunk);
+  [[nodiscard]] std::vector<std::uint64_t> progress() const;
+  std::vector<std::uint32_t> take_retired() { return std::exchange(retired_, {}); }
+
+  /// May be called from another thread, as it touches only the pool.
+  static void free_chunks(const detail::pool_view& pool, std::span<const std::uint32_t> indices);
+
+  [[nodiscard]] bool running_out() const { return free_ <= chunks_.size() / 4; }
+  [[nodiscard]] bool should_free() const;
+
+  /// Takes chunks back from idle threads if they hold most of the pool.
+  void revoke_idle();
+
+  /// Makes the next scan finish the chunks, and free the seats, of processes that have ended.
+  void find_dead_writers();
+
+  /// Turns writers away, and waits a while for those inside a write. Returns how many remain.
+  std::uint64_t close();
+
+ private:
+  [[nodiscard]] std::span<detail::seat> seats() const;
+  void update(std::size_t index, bool fenced);
+
+  const pool& pool_;
+  writer_fence fence_;
+  std::vector<tracked_chunk> chunks_;
+  std::vector<std::uint64_t> recovered_progress_;
+  std::vector<tracked_chunk*> in_use_;
+  std::vector<std::uint32_t> retired_;
+  std::vector<std::size_t> dead_seats_;  ///< Sorted.
+  std::size_t free_ = 0;
+};
+
+}  // namespace evtrace::inline v1::collect

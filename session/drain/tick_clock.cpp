@@ -1,0 +1,90 @@
+#include "session/drain/tick_clock.hpp"
+
+#include <chrono>
+#include <evtrace/detail/back_end/linux/clock.hpp>
+#include <evtrace/detail/wire/wire_types.hpp>
+
+namespace evtrace::inline v1::collect {
+
+bool kernel_trusts_cycle_counter() {
+  // An emulator shows the clock source of the machine beneath it.
+  if (!detail::reads_cycle_counter) return false;
+  std::array<char, 32> source{};
+  const std::size_t size =
+      sys::read_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", source);
+  return std::string_view{source.data(), size} == "tsc\n";
+}
+
+etl::time_anchor anchor_now() {
+  const std::uint64_t ticks = detail::boot_time();
+  const std::int64_t wall =
+      std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
+  return {ticks - static_cast<std::uint64_t>(wall % 100), wall / 100 + detail::unix_epoch_filetime};
+}
+
+clock_pair system_clocks(bool cycle_counter) {
+  const auto ticks = [cycle_counter] {
+    // Fenced, or the processor could read the counter after the loads that must follow it.
+    const auto fence = [] {
+#ifdef __x86_64__
+      __builtin_ia32_lfence();
+#endif
+    };
+    fence();
+    const std::uint64_t now = detail::read_ticks(cycle_counter);
+    fence();
+    return now;
+  };
+  return {ticks, cycle_counter ? detail::boot_time : nullptr};
+}
+
+clock_point tick_clock::read() const {
+  if (!clocks_.nanoseconds) {
+    const std::uint64_t now = clocks_.ticks();
+    return {now, now};
+  }
+  // The tightest of three, in case the thread was pre-empted between the two clocks.
+  clock_point best;
+  std::uint64_t best_gap = UINT64_MAX;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const std::uint64_t before = clocks_.ticks();
+    const std::uint64_t nanoseconds = clocks_.nanoseconds();
+    const std::uint64_t gap = clocks_.ticks() - before;
+    if (gap <= best_gap) best = {before + gap / 2, nanoseconds};
+    best_gap = std::min(gap, best_gap);
+  }
+  return best;
+}
+
+void tick_clock::bound_writers() {
+  // More than processors' counters differ by. A time later than this was scribbled on.
+  constexpr std::uint64_t credible_skew = 1 << 20;
+  const std::uint64_t ticks = clocks_.ticks();
+  bound_ = {ticks + credible_skew, clocks_.nanoseconds ? clocks_.nanoseconds() : ticks};
+}
+
+// A program for another processor, under an emulator, has no cycle counter to read and gives the
+// boot time. To take a very late event for such a one does no harm: either way it is given a time
+// in this round, when it was still inside its write.
+std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {
+  if (written < from_.nanoseconds || written > bound_.nanoseconds)
+    return written < from_.ticks ? written : 0;
+  if (written >= to_.nanoseconds) return to_.ticks + (written - to_.nanoseconds);
+  if (slope_ == 0) return from_.ticks;
+  return from_.ticks +
+         static_cast<std::uint64_t>((wide{written - from_.nanoseconds} << slope_bits) / slope_);
+}
+
+void tick_clock::advance() {
+  from_ = to_;
+  to_ = read();
+  to_.nanoseconds = std::max(to_.nanoseconds, from_.nanoseconds);
+  // The counter may start again after a suspend.
+  slope_ =
+      to_.ticks <= from_.ticks
+          ? 0
+          : static_cast<std::uint64_t>((wide{to_.nanoseconds - from_.nanoseconds} << slope_bits) /
+                                       (to_.ticks - from_.ticks));
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "session/control/collector_area.hpp"
+
+namespace evtrace::inline v1::collect {
+
+bool kernel_trusts_cycle_counter();
+
+/// The wall clock now. It is read once for a session, so that a later step cannot reorder events.
+etl::time_anchor anchor_now();
+
+struct clock_pair {
+  std::function<std::uint64_t()> ticks;        ///< What writers read.
+  std::function<std::uint64_t()> nanoseconds;  ///< Since boot. Empty if the ticks are that.
+};
+
+clock_pair system_clocks(bool cycle_counter);
+
+/// Turns writers' ticks into nanoseconds since boot. Each round reads both clocks and places its
+/// events on the line from the previous reading, so no rate is guessed and no error builds up.
+class tick_clock {
+ public:
+  explicit tick_clock(clock_pair clocks) : clocks_{std::move(clocks)}, from_{read()}, to_{from_} {}
+  tick_clock(clock_pair clocks, clock_point earlier)
+      : clocks_{std::move(clocks)}, from_{earlier}, to_{earlier} {}
+
+  void advance();
+
+  [[nodiscard]] const clock_point& previous() const { return from_; }
+  [[nodiscard]] const clock_point& latest() const { return to_; }
+
+  /// Notes how late a writer's time can be. To be called after the chunks have been scanned.
+  void bound_writers();
+
+  /// A writer's time in this clock's ticks, or 0 if it is not credible.
+  [[nodiscard]] std::uint64_t ticks_of(std::uint64_t written) const {
+    if (written >= from_.ticks && written <= bound_.ticks) [[likely]]
+      return written;
+    return ticks_of_stray(written);
+  }
+
+  /// Ticks outside the two readings give the nearer one.
+  [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
+    if (ticks >= to_.ticks) return to_.nanoseconds;
+    if (ticks <= from_.ticks) return from_.nanoseconds;
+    return from_.nanoseconds +
+           static_cast<std::uint64_t>(wide{ticks - from_.ticks} * slope_ >> slope_bits);
+  }
+
+ private:
+  __extension__ using wide = unsigned __int128;
+  static constexpr int slope_bits = 48;
+
+  [[nodiscard]] clock_point read() const;
+  [[nodiscard]] std::uint64_t ticks_of_stray(std::uint64_t written) const;
+
+  clock_pair clocks_;
+  clock_point from_;
+  clock_point to_;
+  clock_point bound_;
+  std::uint64_t slope_ = 0;
+};
+
+}  // namespace evtrace::inline v1::collect

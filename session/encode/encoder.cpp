@@ -1,0 +1,234 @@
+#include "session/encode/encoder.hpp"
+
+#include <evtrace/detail/wire/payload.hpp>
+
+#include "manifest/schema_bytes/described_statement.hpp"
+#include "sdk/common/fixed_text.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+/// Beyond this the names are forgotten, and stated again, so that memory stays bounded.
+constexpr std::size_t most_remembered_threads = 65536;
+
+template <class Map>
+bool holds(const Map& map, const typename Map::key_type& key,
+           const typename Map::mapped_type& value) {
+  const auto found = map.find(key);
+  return found != map.end() && found->second == value;
+}
+
+std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
+                           std::size_t then_size) {
+  std::size_t buffers = 1;
+  std::size_t room = open.room();
+  const auto place = [&](std::size_t size) {
+    if (size > room) {
+      ++buffers;
+      room = open.capacity();
+    }
+    room -= etl::align8(size);
+  };
+  for (const auto& record : records.records()) place(record.size());
+  place(then_size);
+  return buffers;
+}
+
+}  // namespace
+
+byte_view encoder::body_with_items(const pending_event& event) {
+  constexpr std::size_t related_size = sizeof(etl::item_header) + sizeof(guid);
+  const std::size_t room = std::min(open_.capacity(), etl::largest_record) -
+                           sizeof(etl::event_header) - (event.related_activity ? related_size : 0);
+  const byte_view described = self_describing_ ? description_.of(event, room) : byte_view{};
+  body_is_described_ = !described.empty();
+  const byte_view rest = body_is_described_ ? described : event.untrusted_payload;
+  const std::size_t stack_size = sizeof(std::uint64_t) + event.untrusted_stack.size();
+  const bool with_stack =
+      !event.untrusted_stack.empty() && rest.size() + sizeof(etl::item_header) + stack_size <= room;
+
+  body_.resize(related_size + sizeof(etl::item_header) + stack_size + rest.size());
+  std::byte* end = body_.data();
+  const auto add_item = [&end](etl::item_type type, std::size_t size, bool more,
+                               const auto&... data) {
+    end = etl::put(
+        end,
+        etl::item_header{static_cast<std::uint16_t>(sizeof(etl::item_header) + size), type,
+                         static_cast<std::uint16_t>(more), static_cast<std::uint16_t>(size)},
+        data...);
+  };
+  if (event.related_activity)
+    add_item(etl::item_type::related_activity, sizeof(guid), with_stack || body_is_described_,
+             *event.related_activity);
+  if (with_stack)
+    add_item(etl::item_type::stack64, stack_size, body_is_described_, std::uint64_t{0},
+             event.untrusted_stack);
+  if (end == body_.data()) return rest;
+  return {body_.data(), etl::put(end, rest)};
+}
+
+void encoder::append(const writer_context& writer, const pending_event& event, byte_view body,
+                     std::uint64_t time) {
+  using header = etl::event_header;
+  const std::size_t size = sizeof(header) + body.size();
+  std::byte* const record = open_.append(size);
+  detail::copy(etl::put(record, event.type->header), event_data{body});
+  etl::put(record + offsetof(header, size), static_cast<std::uint16_t>(size));
+  etl::put(record + offsetof(header, thread_id), writer.thread.thread_id, writer.thread.process_id,
+           time);
+  etl::put(record + offsetof(header, activity), writer.activity);
+  if (body.data() == event.untrusted_payload.data()) [[likely]]
+    return;
+  etl::put(record + offsetof(header, flags), header::has_items);
+  if (body_is_described_) etl::put(record + offsetof(header, channel), self_description::channel);
+}
+
+bool encoder::write_message(writer_context& writer, const pending_event& event,
+                            std::uint64_t time) {
+  using header = etl::message_header;
+  constexpr std::uint16_t options =
+      header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
+  const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
+  const guid activity_told =
+      any_activity_told_ ? told_of(writer.thread.thread_id).activity : guid{};
+  if (event.type->schema->defined_in_segment != segment_ || writer.announced_epoch != epoch_ ||
+      writer.activity != activity_told || size > open_.room() || open_.empty()) [[unlikely]] {
+    if (!prepare(writer, event, size, time)) return false;
+  }
+  const header front{static_cast<std::uint16_t>(size), etl::header_type::message,
+                     etl::message_marker, model::statement_message_number, options};
+  detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
+                        writer.thread.thread_id, writer.thread.process_id),
+               event_data{event.untrusted_payload});
+  return true;
+}
+
+encoder::told_thread encoder::told_of(std::uint32_t thread_id) const {
+  const auto found = threads_.find(thread_id);
+  return found != threads_.end() ? found->second : told_thread{};
+}
+
+record_list encoder::announcements(const writer_context& writer, const pending_event& event,
+                                   std::uint64_t time) const {
+  const detail::thread_context& thread = writer.thread;
+  record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
+  if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+  if (!holds(process_names_, thread.process_id, thread.process_name)) {
+    records.add_name(model::session_event::process_name, detail::padded_text(thread.process_name));
+  }
+  told_thread told = told_of(thread.thread_id);
+  if (told.context != thread) {
+    records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
+    told.activity = {};
+  }
+  if (event.type->schema->is_statement && told.activity != writer.activity)
+    records.add(model::session_event::statement_activity, writer.activity);
+  for (const auto& [place, module] : event.modules) {
+    if (holds(modules_, {thread.process_id, place.start + place.size}, place)) continue;
+    records.add(model::session_event::module_load, place.start, place.size, place.load_bias,
+                bytes_of(module->build_id), '\0', bytes_of(module->path), '\0');
+  }
+  const known_schema& schema = *event.type->schema;
+  if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
+    records.add_binding(schema);
+  if (schema.defined_in_segment != segment_ && sink_.wants_definitions())
+    records.add_definition(schema);
+  return records;
+}
+
+void encoder::remember(const writer_context& writer, const pending_event& event) {
+  const detail::thread_context& thread = writer.thread;
+  const event_type& type = *event.type;
+  told_thread told = told_of(thread.thread_id);
+  if (told.context != thread) told = {thread};
+  if (type.schema->is_statement) told.activity = writer.activity;
+  any_activity_told_ = any_activity_told_ || told.activity != guid{};
+  if (threads_.size() + modules_.size() >= most_remembered_threads) {
+    modules_.clear();
+    threads_.clear();
+    process_names_.clear();
+    bindings_.clear();
+    ++epoch_;
+  }
+  type.schema->defined_in_segment = segment_;
+  process_names_[thread.process_id] = thread.process_name;
+  threads_[thread.thread_id] = told;
+  for (const auto& [place, module] : event.modules) {
+    // A reader forgets the modules that this one overlaps, so they must be stated again.
+    const std::pair key{thread.process_id, place.start + place.size};
+    auto old = modules_.upper_bound({key.first, place.start});
+    while (old != modules_.end() && old->first.first == key.first && old->second.start < key.second)
+      old = modules_.erase(old);
+    modules_[key] = place;
+  }
+  if (type.schema->is_statement) return;
+  const known_schema*& bound = bindings_[{thread.process_id, type.schema->provider}];
+  if (bound != nullptr && bound != type.schema) ++epoch_;
+  bound = type.schema;
+}
+
+/// The records and what follows them go into one segment, so they are made again for a new one.
+template <class MakeRecords>
+bool encoder::write_after_making_room(MakeRecords make_records, std::size_t then_size,
+                                      std::uint64_t time) {
+  if (reached_limit_) return false;
+  if (!sink_.has_room(1) && sink_.on_overflow() == sink::overflow::drop_event) return false;
+  record_list records = make_records();
+  if (!sink_.has_room(buffers_needed(open_, records, then_size))) {
+    if (sink_.on_overflow() == sink::overflow::next_segment && !segment_is_empty()) {
+      owner_.next_segment();
+      records = make_records();
+    }
+    reached_limit_ = sink_.on_overflow() == sink::overflow::stop_session;
+    if (reached_limit_) ++epoch_;
+    if (sink_.on_overflow() != sink::overflow::next_segment) return false;
+  }
+  session_defined_ = true;
+  for (const auto& record : records.records()) {
+    ensure_room(record.size(), time);
+    etl::put(open_.append(record.size()), record);
+  }
+  ensure_room(then_size, time);
+  return true;
+}
+
+void encoder::ensure_room(std::size_t size, std::uint64_t time) {
+  if (size <= open_.room()) return;
+  sink_.add(open_.records(), time);
+  open_.clear();
+  if (sink_.wants_commit()) owner_.commit(etl::commit_kind::data);
+}
+
+bool encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
+                      std::uint64_t time) {
+  if (!write_after_making_room([&] { return announcements(writer, event, time); }, size, time)) {
+    return false;
+  }
+  remember(writer, event);
+  writer.announced_schema = event.type->schema;
+  writer.announced_epoch = epoch_;
+  return true;
+}
+
+bool encoder::write(const record_list& own, std::uint64_t time) {
+  return write_after_making_room(
+      [&] {
+        record_list records{{.time = time}, open_.capacity()};
+        if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+        records.append(own);
+        return records;
+      },
+      0, time);
+}
+
+void encoder::begin_segment() {
+  ++epoch_;
+  session_defined_ = false;
+  ++segment_;
+  modules_.clear();
+  bindings_.clear();
+  process_names_.clear();
+  threads_.clear();
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <map>
+
+#include "session/drain/chunk_reader.hpp"
+#include "session/encode/record_list.hpp"
+#include "session/encode/self_description.hpp"
+#include "session/sinks/sink.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Expands events into .etl records, and precedes each with what its segment has not yet been told:
+/// the manifest, which schema the process uses, and the names of the process and the thread.
+class encoder {
+ public:
+  /// What the encoder needs of the collector, between two events.
+  class owner {
+   public:
+    virtual void commit(etl::commit_kind kind) = 0;
+    virtual void next_segment() = 0;
+
+   protected:
+    ~owner() = default;
+  };
+
+  encoder(sink& output, etl::buffer& open, owner& keeper, bool self_describing)
+      : sink_{output}, open_{open}, owner_{keeper}, self_describing_{self_describing} {}
+
+  /// False if the sink has no room for it.
+  bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
+    if (event.type->definition == nullptr) return write_message(writer, event, time);
+    const bool has_items =
+        self_describing_ || event.related_activity || !event.untrusted_stack.empty();
+    const byte_view body = has_items ? body_with_items(event) : event.untrusted_payload;
+    const std::size_t size = sizeof(etl::event_header) + body.size();
+    if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
+        size > open_.room() || open_.empty() || !event.modules.empty()) [[unlikely]] {
+      if (!prepare(writer, event, size, time)) return false;
+    }
+    append(writer, event, body, time);
+    return true;
+  }
+
+  /// Writes records of the session's own.
+  bool write(const record_list& own, std::uint64_t time);
+
+  void begin_segment();
+  [[nodiscard]] bool segment_is_empty() const { return !session_defined_; }
+  [[nodiscard]] bool reached_limit() const { return reached_limit_; }
+
+ private:
+  struct told_thread {
+    detail::thread_context context{};
+    guid activity{};  ///< Of its log statements, whose records have no room for one.
+  };
+
+  [[nodiscard]] told_thread told_of(std::uint32_t thread_id) const;
+  void append(const writer_context& writer, const pending_event& event, byte_view body,
+              std::uint64_t time);
+  byte_view body_with_items(const pending_event& event);
+  bool write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
+  bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
+               std::uint64_t time);
+  [[nodiscard]] record_list announcements(const writer_context& writer, const pending_event& event,
+                                          std::uint64_t time) const;
+  void remember(const writer_context& writer, const pending_event& event);
+
+  template <class MakeRecords>
+  bool write_after_making_room(MakeRecords make_records, std::size_t then_size, std::uint64_t time);
+  void ensure_room(std::size_t size, std::uint64_t time);
+
+  sink& sink_;
+  etl::buffer& open_;
+  owner& owner_;
+  bool self_describing_;
+  self_description description_;
+  std::vector<std::byte> body_;
+  bool body_is_described_ = false;
+  bool reached_limit_ = false;
+
+  // What this segment has been told. The epoch rises whenever any of it stops being true.
+  std::uint64_t epoch_ = 1;
+  bool session_defined_ = false;
+  std::uint64_t segment_ = 1;
+  std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
+  std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
+  std::unordered_map<std::uint32_t, told_thread> threads_;
+  bool any_activity_told_ = false;
+  /// By process and end.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place> modules_;
+};
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,103 @@
+#include "session/encode/self_description.hpp"
+
+#include "etl/format/tracelogging.hpp"
+#include "manifest/model/resolve.hpp"
+#include "manifest/model/vocabulary.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+namespace tl = etl::tracelogging;
+using model::in_type;
+using model::out_type;
+
+template <class T>
+void append_bytes(std::string& to, const T& value) {
+  to += as_text(std::as_bytes(std::span{&value, 1}));
+}
+
+void append_counted(std::string& to, std::string_view bytes) {
+  append_bytes(to, static_cast<std::uint16_t>(bytes.size()));
+  to += bytes;
+}
+
+bool is_mapped(const model::field& field) { return field.map && model::is_integer(field.in); }
+
+in_type tracelogging_type(const model::field& field) {
+  if (is_mapped(field) || (field.in == in_type::ansi_string && field.length))
+    return in_type::counted_ansi_string;
+  if (field.in == in_type::unicode_string && field.length) return in_type::counted_unicode_string;
+  if (field.in == in_type::binary || field.in == in_type::counted_binary)
+    return field.count ? in_type::counted_binary : in_type::binary;
+  return field.in == in_type::pointer ? in_type::hex_int64 : field.in;
+}
+
+void describe_fields(std::string& to, const std::vector<model::field>& fields) {
+  for (const model::field& field : fields) {
+    const out_type shown = is_mapped(field) ? out_type::utf8 : field.out;
+    const auto out = static_cast<std::uint8_t>(
+        field.in == in_type::structure ? field.members.size() : static_cast<std::size_t>(shown));
+    to += field.name + '\0';
+    to += static_cast<char>(static_cast<std::uint8_t>(tracelogging_type(field)) |
+                            (field.count ? tl::counted_array : 0) | (out != 0 ? tl::more : 0));
+    if (out != 0) to += static_cast<char>(out);
+    describe_fields(to, field.members);
+  }
+}
+
+void append_item(std::string& to, etl::item_type type, bool more, std::string_view content) {
+  const auto size = static_cast<std::uint16_t>(content.size() + 2);
+  append_bytes(
+      to, etl::item_header{static_cast<std::uint16_t>(sizeof(etl::item_header) + etl::align8(size)),
+                           type, more ? std::uint16_t{1} : std::uint16_t{0}, size});
+  append_bytes(to, size);
+  to += content;
+  to.resize(etl::align8(to.size()));
+}
+
+std::string items_for(const model::provider& owner, const model::event& event) {
+  std::string schema = '\0' + model::display_name(event) + '\0';
+  describe_fields(schema, owner.fields_of(event));
+  std::string items;
+  append_item(items, etl::item_type::provider_traits, true, owner.name + '\0');
+  append_item(items, etl::item_type::event_schema, false, schema);
+  return items;
+}
+
+}  // namespace
+
+byte_view self_description::of(const pending_event& event, std::size_t room) {
+  const model::provider& owner = event.type->schema->definition;
+  const model::event& definition = *event.type->definition;
+  std::string& items = items_[event.type];
+  if (items.empty()) items = items_for(owner, definition);
+  // Copied first: its writer could change it between two looks.
+  copy_.assign(event.untrusted_payload.begin(), event.untrusted_payload.end());
+  values_.read(owner.fields_of(definition), copy_, sizeof(void*));
+  if (!values_.fits()) return {};
+  result_ = items;
+  for (const model::field_value& value : values_.values) append_value(value, owner);
+  return result_.size() <= room ? bytes_of(result_) : byte_view{};
+}
+
+void self_description::append_value(const model::field_value& value, const model::provider& owner) {
+  const model::field& field = *value.field;
+  if (value.form == model::field_value::shape::array) {
+    std::uint16_t count = 0;
+    value.for_each_child([&](const model::field_value&) { ++count; });
+    append_bytes(result_, count);
+  } else if (is_mapped(field)) {
+    mapped_.clear();
+    model::append_mapped(mapped_, owner.maps[*field.map], value);
+    append_counted(result_, mapped_);
+  } else if (const in_type type = tracelogging_type(field);
+             type == in_type::unicode_string || type == in_type::ansi_string) {
+    result_.append(as_text(value.bytes)).append(type == in_type::ansi_string ? 1 : 2, '\0');
+  } else if (model::fixed_size(type) != 0 || type == in_type::sid || type == in_type::structure) {
+    result_ += as_text(value.bytes);
+  } else {
+    append_counted(result_, as_text(value.bytes));
+  }
+}
+
+}  // namespace evtrace::inline v1::collect

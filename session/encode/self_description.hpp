@@ -1,0 +1,29 @@
+#pragma once
+
+#include "manifest/model/payload.hpp"
+#include "session/drain/chunk_reader.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Rewrites events as TraceLogging events, with the same fields in the same order. TraceLogging has
+/// no maps and no lengths by reference, so a mapped value becomes its name and a sized one gets a
+/// count.
+class self_description {
+ public:
+  static constexpr std::uint8_t channel = 11;
+
+  /// The extended items and the payload. Empty if they exceed `room`, or the payload does not fit
+  /// its template: the event is then written as it is, and its manifest describes it.
+  byte_view of(const pending_event& event, std::size_t room);
+
+ private:
+  void append_value(const model::field_value& value, const model::provider& owner);
+
+  std::unordered_map<const event_type*, std::string> items_;
+  std::vector<std::byte> copy_;
+  model::payload_values values_;
+  std::string result_;
+  std::string mapped_;
+};
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,119 @@
+#include "session/hosts/own_recording.hpp"
+
+#include "session/control/orphaned_pools.hpp"
+#include "session/control/requests.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+/// A program that keeps crashing must not fill shared memory with pools that nobody recovers.
+constexpr std::size_t most_orphans = 8;
+
+constexpr std::chrono::hours as_long_as_the_disk_takes{24 * 365};
+
+/// In the runtime folder where that works, so that a crash leaves the events to `evtrace recover`.
+pool make_pool(const detail::connection& link, const session_description& description) {
+  const std::uint64_t id = sys::random_number() | 1;
+  if (link.control != nullptr && detail::open_runtime_folder(link.folder).folder) {
+    try {
+      std::size_t kept = 0;
+      for (const pool& orphan : orphaned_pools(link.folder.c_str())) {
+        const bool superseded = orphan.description().self_recording &&
+                                description.settings.overwrite &&
+                                orphan.description().path == description.path;
+        if (superseded) orphan.remove(false);
+        kept += superseded ? 0 : 1;
+      }
+      if (kept < most_orphans) return {link.folder.c_str(), id, description};
+    } catch (const error&) {
+      return {"", id, description};
+    }
+  }
+  return {"", id, description};
+}
+
+}  // namespace
+
+own_recording::private_slot::private_slot(const std::string& path)
+    : process{detail::this_process()} {
+  if (process == nullptr) fail_with_errno(path, "map the process's tracing state");
+  for (index = detail::shared_slots; index < detail::session_slots; ++index) {
+    if ((process->state->private_slots_taken.fetch_or(1U << index) >> index & 1) == 0) return;
+  }
+  fail("{}: this process already runs {} trace sessions of its own", path,
+       detail::session_slots - detail::shared_slots);
+}
+
+own_recording::private_slot::~private_slot() {
+  detail::forget_ended_session(*process, index);
+  process->state->private_slots_taken &= ~(1U << index);
+}
+
+own_recording::own_recording(const session_description& description,
+                             std::function<void(const std::string&)> on_failure)
+    : slot_{std::string{detail::padded_text(description.path)}},
+      pool_{make_pool(*slot_.process->link.load(), description)},
+      open_{description.settings.buffer_size} {
+  const detail::process_block& process = *slot_.process;
+  detail::session_slot* const slot = process.slot(slot_.index).slot;
+  try {
+    mapped_ = detail::pool_reference::own(*process.state, pool_.view(), pool_.id(), 1);
+    if (!mapped_) fail("{}: idle threads still hold too many earlier trace sessions", pool_.path());
+    pool_.give_up_mapping();
+    sink_.emplace(description, anchor_now());
+    collector_.emplace(pool_, *sink_, open_, slot);
+  } catch (const std::exception&) {
+    pool_.remove(false);
+    throw;
+  }
+  mapped_.install(slot_.index);
+  store_filter(process.slot(slot_.index), {});
+  slot->not_attached = 0;
+  slot->id = pool_.id();
+  hooks_ = {.disable =
+                [&process, slot] {
+                  slot->id = 0;
+                  process.raise_generation();
+                },
+            .on_failure = std::move(on_failure)};
+  thread_.run([this] { serve(pool_, *collector_, hooks_); });
+}
+
+own_recording::~own_recording() { stop(); }
+
+void own_recording::set_filter(const session_filter& filter) const {
+  const detail::slot_view view = slot_.process->slot(slot_.index);
+  store_filter(view, filter);
+  ++view.slot->capture_serial;
+  slot_.process->raise_generation();
+}
+
+void own_recording::flush() { request(pool_.area().mailbox.flush); }
+void own_recording::stop() { request(pool_.area().mailbox.stop); }
+
+void own_recording::request(request_counter& counter) {
+  if (is_calling()) {
+    post(pool_, counter);
+  } else {
+    ask(pool_, counter, as_long_as_the_disk_takes);
+  }
+}
+
+}  // namespace evtrace::inline v1::collect
+
+// Here, so that it is linked into every program that has a session. It takes no lock, because a
+// debugger may have stopped the program anywhere.
+extern "C" [[gnu::used, gnu::retain]] void evtrace_flush() noexcept {
+  using namespace evtrace;
+  const detail::process_block* const process = detail::this_process();
+  for (std::size_t index = 0; process != nullptr && index < detail::session_slots; ++index) {
+    const detail::session_slot* const slot = process->slot(index).slot;
+    const std::uint64_t id = slot != nullptr ? slot->id.load() : 0;
+    if (id == 0 || process->state->attached[index] == 0) continue;
+    if (const auto mapped = detail::pool_reference::to_session(*process, index, id)) {
+      const collect::pool shared{mapped->pool};
+      ask(shared, shared.area().mailbox.flush, std::chrono::seconds{10});
+    }
+  }
+}

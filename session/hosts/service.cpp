@@ -1,0 +1,94 @@
+#include "session/hosts/service.hpp"
+
+#include <evtrace/detail/back_end/linux/clock.hpp>
+#include <utility>
+
+#include "session/control/requests.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+constexpr std::uint64_t longest_sleep_ns = 100'000'000;
+constexpr std::uint64_t sleep_when_running_out_ns = 1'000'000;
+
+class service {
+ public:
+  service(const pool& shared, collector& work, const service_hooks& hooks)
+      : pool_{shared}, collector_{work}, hooks_{hooks} {}
+
+  void run() {
+    while (mailbox_.stop.asked == 0 && !collector_.reached_limit()) {
+      const std::uint32_t flush_asked = mailbox_.flush.asked;
+      const std::uint32_t snapshot_asked = mailbox_.snapshot.asked;
+      // A writer wakes the collector each time an eighth of the pool has been claimed.
+      header_.wake_ticket =
+          header_.last_ticket + std::max(1U, pool_.view().settings.chunk_count / 8);
+      collector_.collect();
+      if (flush_asked != mailbox_.flush.done) {
+        collector_.flush(true);
+        answer(mailbox_.flush, flush_asked);
+      }
+      if (flush_period_ != 0 && detail::boot_time() >= next_flush_) {
+        collector_.flush(false);
+        next_flush_ = detail::boot_time() + flush_period_;
+      }
+      if (hooks_.after_round) hooks_.after_round(snapshot_asked);
+      tell_failure();
+      sleep(snapshot_asked);
+    }
+  }
+
+  void tell_failure() {
+    if (pool_.area().status.failure_size == 0 || std::exchange(failure_told_, true)) return;
+    if (hooks_.on_failure) hooks_.on_failure(pool_.report().error);
+  }
+
+ private:
+  void sleep(std::uint32_t snapshot_seen) {
+    std::uint64_t duration =
+        collector_.running_out() ? sleep_when_running_out_ns : longest_sleep_ns;
+    if (flush_period_ != 0)
+      duration = std::min(duration, next_flush_ - std::min(next_flush_, detail::boot_time()));
+    // Announced before the last look, so that whoever comes in between finds it and wakes us.
+    header_.collector_asleep = 1;
+    if (static_cast<std::int32_t>(header_.last_ticket - header_.wake_ticket) < 0 &&
+        mailbox_.stop.asked == 0 && mailbox_.flush.asked == mailbox_.flush.done &&
+        mailbox_.snapshot.asked == snapshot_seen && !collector_.reached_limit()) {
+      sys::futex_wait(header_.collector_asleep, 1, duration);
+    }
+    header_.collector_asleep = 0;
+  }
+
+  const pool& pool_;
+  collector& collector_;
+  const service_hooks& hooks_;
+  detail::pool_header& header_ = pool_.header();
+  session_mailbox& mailbox_ = pool_.area().mailbox;
+  std::uint64_t flush_period_ = pool_.description().settings.flush_period_ms * 1'000'000;
+  std::uint64_t next_flush_ = detail::boot_time() + flush_period_;
+  bool failure_told_ = false;
+};
+
+}  // namespace
+
+void serve(const pool& shared, collector& work, const service_hooks& hooks) noexcept {
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const std::exception& cause) {
+      shared.record_failure(cause.what());
+    }
+  };
+  service loop{shared, work, hooks};
+  bool writers_have_left = false;
+  attempt([&] { loop.run(); });
+  work.leave_slot();
+  hooks.disable();
+  attempt([&] { writers_have_left = work.finish(); });
+  if (hooks.after_finish) attempt(hooks.after_finish);
+  attempt([&] { loop.tell_failure(); });
+  shared.remove(writers_have_left);
+  answer(shared.area().mailbox.stop, 1);
+}
+
+}  // namespace evtrace::inline v1::collect

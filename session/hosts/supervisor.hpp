@@ -1,0 +1,34 @@
+#pragma once
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace evtrace::inline v1::cli {
+
+/// Runs a command, passes signals on to it, and adopts its orphans so that they stay descendants.
+class supervisor {
+ public:
+  supervisor();
+
+  /// The errno with which spawn() is bound to fail, or 0.
+  static int obstacle(const std::string& program);
+
+  /// Returns 0, or the errno.
+  int spawn(std::vector<std::string> command);
+
+  /// The command's exit status, as a shell gives it.
+  int wait();
+
+ private:
+  /// Returns whether any child is left.
+  bool reap();
+
+  sigset_t handled_{};
+  sigset_t original_mask_{};
+  pid_t command_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace evtrace::inline v1::cli

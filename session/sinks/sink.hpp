@@ -1,0 +1,47 @@
+#pragma once
+
+#include "session/control/collector_area.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Where finished buffers go. A sink may cut the trace into segments, each of which decodes alone.
+class sink {
+ public:
+  enum class overflow : std::uint8_t { next_segment, drop_event, stop_session };
+  using completion = std::function<void(bool written, const sink_position&)>;
+
+  struct state {
+    std::uint64_t bytes = 0;
+    std::uint32_t file_number = 0;
+    bool direct_io = false;
+    std::string failure{};
+  };
+
+  sink() = default;
+  sink(const sink&) = delete;
+  sink& operator=(const sink&) = delete;
+  virtual ~sink() = default;
+
+  /// Whether this segment takes so many more buffers, the open one included.
+  [[nodiscard]] virtual bool has_room(std::size_t buffers) const = 0;
+  [[nodiscard]] virtual overflow on_overflow() const = 0;
+
+  /// False if manifests are left out of the segments, to be added when those are saved.
+  [[nodiscard]] virtual bool wants_definitions() const { return true; }
+
+  /// Follows a commit that closes. The counts are those of the whole session so far.
+  virtual void next_segment(std::uint64_t /*time*/, std::uint64_t /*events*/,
+                            std::uint64_t /*lost*/) {}
+
+  virtual void add(byte_view records, std::uint64_t time) = 0;
+  [[nodiscard]] virtual bool wants_commit() const { return false; }
+
+  /// `done` may run on another thread, but completions run in order and one at a time.
+  virtual void commit(etl::buffer& open, etl::commit_request request, completion done) = 0;
+  virtual void wait() {}
+
+  [[nodiscard]] virtual const etl::time_anchor& anchor() const = 0;
+  [[nodiscard]] virtual state current_state() const = 0;
+};
+
+}  // namespace evtrace::inline v1::collect

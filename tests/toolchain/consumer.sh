@@ -1,0 +1,42 @@
+#!/bin/bash
+# A project outside the checkout builds and records, and its manifest follows a change, which a baseline refuses.
+# Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR
+# shellcheck source=tests/support/scratch.sh
+. "$(dirname "$0")/../support/scratch.sh"
+way=$1 source=$2 build=$3
+cp -r "$source/tests/consumer" app
+cp -r "$source/examples/hello.cpp" "$source/examples/manifest_first" app
+
+if [[ $way == installed ]]; then
+  cpack --config "$build/CPackConfig.cmake" -B packages
+  tar -tf packages/*.tar.gz | grep bin/evtrace
+  dpkg-deb -f packages/*.deb Depends | grep 'libc6 (>=' | grep 'libstdc++6 (>=' | grep libpugixml-dev
+  dpkg-deb -x packages/*.deb unpacked
+  mv unpacked/usr prefix
+  read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)") pkg-config --cflags --libs evtrace-session)
+  g++ -std=c++20 app/hello.cpp "${flags[@]}" -o by_pkg_config
+  ./by_pkg_config by_pkg_config.etl
+  evtrace=prefix/bin/evtrace
+  cmake -S app -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
+else
+  mkdir repository
+  tar -C "$source" --exclude=./build --exclude=./.git -c . | tar -C repository -x
+  git -C repository init -q -b main
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
+  evtrace=out/_deps/evtrace-build/bin/evtrace
+  cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
+    -DCMAKE_BUILD_TYPE=None
+fi
+cmake --build out
+out/app hello.etl
+"$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
+cp out/app.man released.man
+
+sed -i 's/std::string_view s1;/& int added;/; s/(n1, n2, s1)/(n1, n2, s1, added)/' app/hello.cpp
+cmake --build out
+grep 'name="added"' out/app.man
+
+cmake out -DBASELINE="$work/released.man"
+if cmake --build out >failed.log; then exit 1; fi
+grep 'has changed without a new version' failed.log
