@@ -1,3 +1,3 @@
 evtrace_component(analysis PROGRAM_ONLY
-  USES sdk/common sdk/shm sdk/linux support etl manifest decoder
+  USES sdk/common support etl manifest decoder
   LIBRARIES ${evtrace_fmt})

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/events/per_schema_cache.hpp"
 #include "decoder/text/time_text.hpp"
 
-namespace evtrace::inline v1::decode {
+namespace evtrace::inline v1::analysis {
 
 /// How many events of each kind there were, and from when to when.
 class event_counts {
@@ -21,13 +21,15 @@ class event_counts {
     friend auto operator<=>(const kind&, const kind&) = default;
   };
 
-  void add(const decoded_event& event) {
+  void add(const decode::decoded_event& event) {
     const etl::event_header& header = event.header();
     ++*counters_.get(event, [&] {
-      const guid& id = event.schema->origin == schema_origin::classic ? event.schema->event_class
-                                                                      : event.provider;
-      return &by_kind[{event.provider_label(), event.name_label(), id, header.id, header.version,
-                       header.task, header.opcode}];
+      const guid& id = event.schema->origin == decode::schema_origin::classic
+                           ? event.schema->event_class
+                           : event.provider();
+      return &by_kind[{event.provider_label(), event.name_label(), id, header.descriptor.id,
+                       header.descriptor.version, header.descriptor.task,
+                       header.descriptor.opcode}];
     });
     first = total++ == 0 ? event.record->time : std::min(first, event.record->time);
     last = std::max(last, event.record->time);
@@ -35,11 +37,11 @@ class event_counts {
 
   std::map<kind, std::uint64_t> by_kind;
   std::uint64_t total = 0;
-  moment first;
-  moment last;
+  decode::moment first;
+  decode::moment last;
 
  private:
-  per_schema_cache<std::uint64_t*> counters_;
+  decode::per_schema_cache<std::uint64_t*> counters_;
 };
 
-}  // namespace evtrace::inline v1::decode
+}  // namespace evtrace::inline v1::analysis

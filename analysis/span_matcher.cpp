@@ -3,24 +3,25 @@
 #include <evtrace/event_info.hpp>
 #include <utility>
 
-namespace evtrace::inline v1::decode {
+namespace evtrace::inline v1::analysis {
 namespace {
 
 constexpr std::size_t most_open_bytes = 64 << 20;
 
 std::size_t weight(const open_span& span) {
   constexpr std::size_t bookkeeping = 400;
-  return bookkeeping + 2 * span.name.size() + span.provider.size() + span.details.size();
+  return bookkeeping + 2 * span.name.size() + span.provider.size() +
+         (span.start ? span.start->weight() : 0);
 }
 
 /// None for a scope: it stays on its thread, but may end in another activity than it began in.
 guid pairing_activity(const decoded_event& event) {
-  return event.schema->wpp != nullptr ? guid{} : event.header().activity;
+  return event.schema->statement != nullptr ? guid{} : event.header().activity;
 }
 
 std::string span_name(const decoded_event& event) {
-  const event_schema& schema = *event.schema;
-  if (schema.wpp != nullptr) return schema.wpp->function;
+  const decode::event_schema& schema = *event.schema;
+  if (schema.statement != nullptr) return schema.statement->function;
   if (!schema.shown.task.empty()) return schema.shown.task;
   std::string name = event.name_label();
   for (const std::string_view suffix : {"Start", "Stop", "/"}) {
@@ -32,25 +33,28 @@ std::string span_name(const decoded_event& event) {
 }  // namespace
 
 scope_edge edge_of(const decoded_event& event) {
-  if (event.schema->wpp != nullptr) return event.schema->wpp->scope;
+  if (event.schema->statement != nullptr) return event.schema->statement->scope;
   if (event.record->kind != etl::record_kind::event) return scope_edge::none;
-  if (event.header().opcode == opcode::start) return scope_edge::enter;
-  return event.header().opcode == opcode::stop ? scope_edge::leave : scope_edge::none;
+  if (event.header().descriptor.opcode == opcode::start) return scope_edge::enter;
+  return event.header().descriptor.opcode == opcode::stop ? scope_edge::leave : scope_edge::none;
 }
 
 span_matcher::key span_matcher::key_of(const decoded_event& event) {
-  const etl::event_header& header = event.header();
+  const std::uint16_t task = event.header().descriptor.task;
   const guid activity = pairing_activity(event);
-  const std::uint64_t thread =
-      activity == guid{} ? std::uint64_t{header.process_id} << 32 | header.thread_id : 0;
-  return {event.provider, header.task != 0 ? std::to_string(header.task) : span_name(event),
-          activity, thread};
+  return {
+      event.provider(), task, activity,
+      activity == guid{} ? decode::thread_of(*event.record).in_any_file() : decode::thread_key{},
+      task != 0 ? "" : span_name(event)};
 }
 
-std::vector<open_span> span_matcher::start(const decoded_event& event, std::string details) {
-  const etl::event_header& header = event.header();
-  open_span span{span_name(event), event.provider_label(),  event.record->time, header.process_id,
-                 header.thread_id, pairing_activity(event), std::move(details)};
+std::vector<open_span> span_matcher::start(const decoded_event& event) {
+  open_span span{span_name(event),
+                 event.provider_label(),
+                 event.record->time,
+                 decode::thread_of(*event.record),
+                 pairing_activity(event),
+                 starts_ == starts::kept ? std::make_shared<decode::kept_event>(event) : nullptr};
   bytes_ += weight(span);
   const std::uint64_t serial = ++last_serial_;
   by_age_.emplace_hint(by_age_.end(), serial,
@@ -77,4 +81,4 @@ std::vector<open_span> span_matcher::take_oldest_beyond(std::size_t most_bytes) 
   return taken;
 }
 
-}  // namespace evtrace::inline v1::decode
+}  // namespace evtrace::inline v1::analysis

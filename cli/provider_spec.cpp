@@ -6,6 +6,7 @@
 
 #include "cli/command.hpp"
 #include "cli/quantities.hpp"
+#include "manifest/model/levels.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -52,8 +53,8 @@ detail::filter_rule parse_spec(std::string_view spec) {
   const auto is_keywords = [&](std::string_view level) {
     return equal_ignoring_case(level, keywords);
   };
-  if (spec.empty() &&
-      std::ranges::any_of(split("critical error warning info verbose", " "), is_keywords))
+  if (spec.empty() && std::ranges::any_of(std::span{model::standard_levels}.subspan(1), is_keywords,
+                                          &model::level_names::word))
     tell(fmt::format("-p {0}:{1} asks for a keyword; for the level, write {0}::{1}", provider,
                      keywords));
   return make_rule(provider, keywords, spec);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "cli/command.hpp"
+#include "manifest/model/levels.hpp"
 #include "manifest/model/vocabulary.hpp"
 #include "support/text.hpp"
 
@@ -95,14 +96,13 @@ std::uint64_t to_milliseconds(std::string_view option, std::string_view text) {
 std::uint8_t to_level(std::string_view option, std::string_view text) {
   if (!text.empty() && detail::is_digit(text[0]))
     return static_cast<std::uint8_t>(to_number(option, text, UINT8_MAX));
-  for (const model::predefined& known : model::predefined_levels()) {
-    if (equal_ignoring_case(model::local_name(text), model::local_name(known.name)) ||
-        equal_ignoring_case(text, known.text)) {
-      return static_cast<std::uint8_t>(known.value);
+  for (std::size_t value = 0; value < model::standard_levels.size(); ++value) {
+    const model::level_names& known = model::standard_levels[value];
+    if (equal_ignoring_case(text, known.word) || equal_ignoring_case(text, known.shown) ||
+        equal_ignoring_case(model::local_name(text), model::local_name(known.manifest))) {
+      return static_cast<std::uint8_t>(value);
     }
   }
-  if (equal_ignoring_case(text, "info")) return 4;
-  if (equal_ignoring_case(text, "always")) return 0;
   throw usage_error{fmt::format(
       "{}: '{}' is not a level; use critical, error, warning, info, verbose or a number", option,
       text)};

@@ -1,3 +1,3 @@
 evtrace_component(codegen PROGRAM_ONLY
-  USES sdk/common sdk/shm sdk/linux support manifest
+  USES sdk/common support manifest
   LIBRARIES ${evtrace_fmt} EXPAT::EXPAT)

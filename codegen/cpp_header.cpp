@@ -10,6 +10,7 @@
 #include "codegen/cpp_text.hpp"
 #include "codegen/event_struct.hpp"
 #include "codegen/mc_functions.hpp"
+#include "manifest/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/xml/xml_writer.hpp"
 
@@ -111,11 +112,11 @@ class provider_writer {
   }
 
   [[nodiscard]] std::string info_text(const model::event& event) const {
-    constexpr std::array levels{"always", "critical", "error", "warning", "info", "verbose"};
+    const auto& levels = model::standard_levels;
     const model::event_descriptor& d = event.descriptor;
     std::string text =
         fmt::format(".id = {}, .version = {}, .level = evtrace::level{}", d.id, d.version,
-                    d.level < levels.size() ? std::string{"::"} + levels[d.level]
+                    d.level < levels.size() ? fmt::format("::{}", levels[d.level].word)
                                             : fmt::format("{{{}}}", d.level));
     if (d.keywords != 0) text += ",\n      .keywords = " + keywords_text(d.keywords);
     if (d.task != 0)

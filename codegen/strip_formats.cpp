@@ -8,6 +8,7 @@
 
 #include "codegen/binary_schemas.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
+#include "manifest/tmf/tmf_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 
@@ -15,7 +16,7 @@ namespace evtrace::inline v1::codegen {
 
 std::size_t strip_formats(const std::string& binary, const std::string& folder) {
   const mapping content{binary};
-  const sys::descriptor writable = open_file(binary, O_WRONLY);
+  const descriptor writable = open_file(binary, O_WRONLY);
   std::vector<model::schema_view> statements = find_schemas(content.bytes());
   if (statements.empty()) fail("{}: holds no evtrace provider", binary);
   std::map<std::uint64_t, byte_view> by_hash;
@@ -34,7 +35,7 @@ std::size_t strip_formats(const std::string& binary, const std::string& folder) 
       fail("{}: a log statement's provider is not in the binary; nothing was stripped", binary);
     write_if_changed(
         fmt::format("{}/{}.tmf", folder, to_string(model::message_id_of(statement.header.hash))),
-        model::tmf_text_of(statement, owner->second));
+        model::write_tmf(model::statement_of(statement, owner->second)));
   }
   // The saved copies are about to be the only ones.
   if (::syncfs(open_file(folder, O_RDONLY | O_DIRECTORY).get()) != 0)

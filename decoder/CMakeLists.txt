@@ -1,3 +1,3 @@
 evtrace_component(decoder
-  USES sdk/common sdk/shm sdk/linux support etl manifest
+  USES sdk/common support etl manifest
   LIBRARIES ${evtrace_fmt} dw elf)

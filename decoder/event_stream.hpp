@@ -1,30 +1,36 @@
 #pragma once
 
+#include "decoder/events/schema_gaps.hpp"
+#include "decoder/sources/record_source.hpp"
 #include "decoder/state/learner.hpp"
+#include "decoder/symbols/symbolizer.hpp"
 
 namespace evtrace::inline v1::decode {
 
-/// The events of some .etl files, merged by time.
+/// Takes each record of a source through the stages: learn, decode, add symbols.
 class event_stream {
  public:
-  /// Throws if a file cannot be opened or is no trace, or a source of schemas cannot be read.
-  event_stream(const std::vector<std::string>& paths, const schema_sources& sources,
-               const diagnostics& tell);
+  /// Throws if a source of schemas or symbols cannot be read. `records` must outlive it.
+  event_stream(record_source& records, const schema_sources& schemas, const diagnostics& tell);
 
-  /// Null at the end, by when the closing warnings have been given.
+  /// Valid until the next call. Null when the source has no more; if that is complete, the closing
+  /// warnings have then been given.
   const decoded_event* next();
 
-  [[nodiscard]] const std::vector<etl::trace_file>& files() const { return files_; }
-  [[nodiscard]] const manifest_store& manifests() const { return decoder_.manifests(); }
-  [[nodiscard]] double progress() const { return merger_.progress(); }
+  [[nodiscard]] const manifest_store& manifests() const { return learner_.manifests(); }
 
  private:
-  void warn_of_gaps() const;
+  void read_ahead_for_manifests();
+  void give_closing_warnings() const;
 
+  record_source& records_;
   diagnostics tell_;
-  std::vector<etl::trace_file> files_;
-  event_decoder decoder_;
-  etl::record_merger merger_;
+  std::vector<const etl::trace_file*> not_read_ahead_;
+  symbolizer symbols_;
+  learner learner_;
+  schema_gaps gaps_;
+  learned_record record_;
+  decoded_event event_;
   bool finished_ = false;
 };
 

@@ -1,3 +1,3 @@
 evtrace_component(etl
-  USES sdk/common sdk/shm sdk/linux support
+  USES sdk/common support
   LIBRARIES ${evtrace_fmt})

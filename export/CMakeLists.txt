@@ -1,3 +1,3 @@
 evtrace_component(export PROGRAM_ONLY
-  USES sdk/common sdk/shm sdk/linux support etl manifest decoder analysis
+  USES sdk/common support etl manifest decoder analysis
   LIBRARIES ${evtrace_fmt})

@@ -8,8 +8,6 @@ namespace {
 
 constexpr std::uint64_t dead_writer_period_ns = 100'000'000;
 
-constexpr auto is_later = [](const auto& a, const auto& b) { return a.ticks > b.ticks; };
-
 checkpoint starting_point(const pool& shared, const sink& output) {
   const collector_area& area = shared.area();
   if (area.checkpoints_made != 0) return area.checkpoints[area.checkpoints_made % 2];
@@ -76,18 +74,9 @@ void collector::run_round(bool last) {
     chunks_.find_dead_writers();
     next_search_for_dead_ = clock_.latest().nanoseconds + dead_writer_period_ns;
   }
-  std::span<tracked_chunk* const> in_use = chunks_.scan();
+  const std::span<tracked_chunk* const> in_use = chunks_.scan();
   clock_.bound_writers();
-  types_.begin_round();
-
-  heap_.clear();
-  while (!in_use.empty()) {
-    std::size_t count = 1;
-    while (count < in_use.size() && in_use[count]->seat() == in_use[0]->seat()) ++count;
-    if (queue source{in_use.first(count)}; find_event(source)) heap_.push_back(source);
-    in_use = in_use.subspan(count);
-  }
-  std::ranges::make_heap(heap_, is_later);
+  merger_.begin_round(in_use);
 
   const std::uint64_t horizon = last ? UINT64_MAX : clock_.latest().ticks;
   mark_writers_losses(horizon);
@@ -106,40 +95,30 @@ void collector::count_unattached() {
     progress_.lost[index_of(loss_cause::not_attached)] += slot_->not_attached.exchange(0);
 }
 
-bool collector::find_event(queue& source) {
-  for (; !source.chunks.empty(); source.chunks = source.chunks.subspan(1)) {
-    tracked_chunk& chunk = *source.chunks.front();
-    if (chunk.reader.peek(types_)) [[likely]] {
-      source.ticks = clock_.ticks_of(chunk.reader.event.ticks);
+template <class Write>
+bool collector::place(Write write) {
+  for (;;) {
+    const placement result = write();
+    if (result == placement::written) [[likely]]
       return true;
+    if (result == placement::dropped) return false;
+    if (result == placement::segment_full) {
+      next_segment();
+    } else {
+      sink_.add(open_, progress_.last_time);
+      if (sink_.wants_commit()) commit(etl::commit_kind::data);
     }
-    progress_.lost[index_of(loss_cause::damaged)] += chunk.reader.write_off_damage();
-    if (chunk.finished) chunks_.retire(chunk);
   }
-  return false;
 }
 
 void collector::merge_until(std::uint64_t limit) {
-  while (!heap_.empty() && heap_.front().ticks <= limit) {
-    std::ranges::pop_heap(heap_, is_later);
-    queue& source = heap_.back();
-    const std::uint64_t until = heap_.size() == 1 ? limit : std::min(limit, heap_.front().ticks);
-    bool more = true;
-    while (more && source.ticks <= until) {
-      chunk_reader& reader = source.chunks.front()->reader;
-      progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(source.ticks));
-      if (progress_.last_time >= period_end_) [[unlikely]]
-        begin_period();
-      const bool written = encoder_.write(reader.writer, reader.event, progress_.last_time);
-      ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
-      reader.consume();
-      more = find_event(source);
-    }
-    if (more) {
-      std::ranges::push_heap(heap_, is_later);
-    } else {
-      heap_.pop_back();
-    }
+  for (; chunk_reader* const next = merger_.earliest(limit); merger_.consume()) {
+    progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(merger_.ticks()));
+    if (progress_.last_time >= period_end_) [[unlikely]]
+      begin_period();
+    const bool written =
+        place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
+    ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
   }
 }
 
@@ -168,7 +147,7 @@ void collector::mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t un
   record_list mark{{.time = time}, open_.capacity()};
   mark.add(model::session_event::events_lost, static_cast<std::uint32_t>(cause), count - marked,
            sink_.anchor().filetime_of(std::max(time, until)));
-  if (encoder_.write(mark, time)) marked = count;
+  if (place([&] { return encoder_.write(mark, time); })) marked = count;
 }
 
 std::uint64_t collector::unwritten() const {
@@ -190,12 +169,12 @@ std::uint64_t collector::total_lost() const {
 void collector::commit(etl::commit_kind kind) {
   sink_.commit(
       open_, {kind, progress_.last_time, total_lost()},
-      [this, next = progress_, chunk_progress = chunks_.progress(),
-       retired = chunks_.take_retired()](bool written, const sink_position& position) mutable {
+      [this, next = progress_, chunks = chunks_.progress(), retired = chunks_.take_retired()](
+          bool written, const sink_position& position) mutable {
         // A recovery that cannot write leaves all in the pool, for another attempt.
         if (!written && recovering_) return;
         next.position = position;
-        save_checkpoint(next, chunk_progress, written);
+        save_checkpoint(next, chunks, written);
         chunk_table::free_chunks(pool_.view(), retired);
       });
 }
@@ -221,7 +200,7 @@ void collector::next_segment() {
 }
 
 /// Written to the spare copy and switched to with one store, so a kill leaves one that is whole.
-void collector::save_checkpoint(checkpoint next, std::span<const std::uint64_t> chunk_progress,
+void collector::save_checkpoint(checkpoint next, std::span<const chunk_progress> chunks,
                                 bool written) {
   if (written) events_in_file_ = next.events;
   sink_failed_ = !written;
@@ -230,7 +209,7 @@ void collector::save_checkpoint(checkpoint next, std::span<const std::uint64_t> 
   collector_area& area = pool_.area();
   const std::uint64_t number = area.checkpoints_made + 1;
   area.checkpoints[number % 2] = next;
-  std::ranges::copy(chunk_progress, pool_.chunk_progress(number).begin());
+  std::ranges::copy(chunks, pool_.progress_at(number).begin());
   area.checkpoints_made = number;
 }
 

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "sdk/shm/control_layout.hpp"
-#include "session/drain/chunk_table.hpp"
-#include "session/drain/tick_clock.hpp"
+#include "session/drain/merger.hpp"
 #include "session/encode/encoder.hpp"
 
 namespace evtrace::inline v1::collect {
 
-/// Moves events from a pool to a sink, in time order, and keeps the accounts.
-class collector final : encoder::owner {
+/// Drives events from a pool through the merger and the encoder to a sink, and keeps the accounts.
+class collector {
  public:
   /// Carries on from the pool's last checkpoint if it has one. `slot` is null when recovering.
   collector(const pool& shared, sink& output, etl::buffer& open, detail::session_slot* slot);
@@ -36,27 +35,22 @@ class collector final : encoder::owner {
   [[nodiscard]] std::uint64_t total_lost() const;
 
  private:
-  /// The chunks of one seat, which hold its events in order.
-  struct queue {
-    std::span<tracked_chunk* const> chunks;
-    std::uint64_t ticks = 0;
-  };
+  /// Gives the encoder the buffer or segment that it asks for, until `write` succeeds or gives up.
+  template <class Write>
+  bool place(Write write);
 
-  void commit(etl::commit_kind kind) override;
-  void next_segment() override;
-
+  void commit(etl::commit_kind kind);
+  void next_segment();
   void run_round(bool last);
   void begin_period();
   void set_period_end();
   void count_unattached();
-  bool find_event(queue& source);
   void merge_until(std::uint64_t limit);
   void mark_writers_losses(std::uint64_t limit);
   void mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t until);
   [[nodiscard]] std::uint64_t lost(loss_cause cause) const;
   [[nodiscard]] std::uint64_t unwritten() const;
-  void save_checkpoint(checkpoint next, std::span<const std::uint64_t> chunk_progress,
-                       bool written);
+  void save_checkpoint(checkpoint next, std::span<const chunk_progress> chunks, bool written);
   void publish_status();
 
   const pool& pool_;
@@ -68,8 +62,8 @@ class collector final : encoder::owner {
   tick_clock clock_;
   catalog types_{pool_.view()};
   chunk_table chunks_{pool_};
-  encoder encoder_{sink_, open_, *this, pool_.description().settings.self_describing};
-  std::vector<queue> heap_;
+  merger merger_{chunks_, types_, clock_, progress_.lost[index_of(loss_cause::damaged)]};
+  encoder encoder_{sink_, open_, pool_.description().settings.self_describing};
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;
   std::uint64_t period_end_ = 0;  ///< When the next file is due; 0 before the first event.

@@ -1,3 +1,3 @@
 evtrace_component(support
-  USES sdk/common sdk/shm sdk/linux
+  USES sdk/common
   LIBRARIES ${evtrace_fmt} Threads::Threads)

@@ -6,13 +6,14 @@
 
 #include <filesystem>
 
+#include "sdk/common/sanitizers.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1 {
 namespace {
 
 template <class Take>
-void read_pieces(const sys::descriptor& file, const std::string& path, Take take) {
+void read_pieces(const descriptor& file, const std::string& path, Take take) {
   for (std::array<char, 16384> piece{};;) {
     const ssize_t got = ::read(file.get(), piece.data(), piece.size());
     if (got == 0) return;
@@ -24,13 +25,19 @@ void read_pieces(const sys::descriptor& file, const std::string& path, Take take
 }  // namespace
 
 mapping::mapping(std::size_t size, std::string_view purpose, int file) {
-  std::byte* const address = sys::map(size, sys::on_fork::drop, file);
-  if (address == nullptr) fail_with_errno(purpose, fmt::format("map {} bytes", size));
-  bytes_ = {address, size};
+  void* const address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                               file >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
+  if (address == MAP_FAILED) fail_with_errno(purpose, fmt::format("map {} bytes", size));
+  if (::madvise(address, size, MADV_DONTFORK) != 0) {
+    ::munmap(address, size);
+    fail_with_errno(purpose, "keep a mapping from children of fork");
+  }
+  detail::exempt_from_race_reports(address, size);
+  bytes_ = {static_cast<std::byte*>(address), size};
 }
 
 mapping::mapping(const std::string& path) {
-  const sys::descriptor file = open_file(path, O_RDONLY | O_NONBLOCK);
+  const descriptor file = open_file(path, O_RDONLY | O_NONBLOCK);
   const struct stat status = status_of(file, path);
   if (!S_ISREG(status.st_mode)) fail("{}: not a regular file", path);
   const auto size = static_cast<std::size_t>(status.st_size);
@@ -41,24 +48,34 @@ mapping::mapping(const std::string& path) {
 }
 
 mapping::~mapping() {
-  if (!bytes_.empty()) sys::unmap(bytes_.data(), bytes_.size());
+  if (!bytes_.empty()) ::munmap(bytes_.data(), bytes_.size());
 }
 
-sys::descriptor open_file(const std::string& path, int flags, mode_t mode) {
-  sys::descriptor file = sys::open_at(AT_FDCWD, path.c_str(), flags, mode);
+descriptor try_open(const std::string& path, int flags, mode_t mode) {
+  return descriptor{::open(path.c_str(), flags | O_CLOEXEC, mode)};
+}
+
+descriptor open_file(const std::string& path, int flags, mode_t mode) {
+  descriptor file = try_open(path, flags, mode);
   if (!file && errno == ENOENT && path == "-")
     fail("-: there is no such file, and only a trace is taken from standard input; try /dev/stdin");
   if (!file) fail_with_errno(path, (flags & O_CREAT) != 0 ? "create" : "open");
   return file;
 }
 
-struct stat status_of(const sys::descriptor& file, const std::string& path) {
+struct stat status_of(const descriptor& file, const std::string& path) {
   struct stat status{};
   if (::fstat(file.get(), &status) != 0) fail_with_errno(path, "examine");
   return status;
 }
 
-std::size_t read_at(const sys::descriptor& file, std::uint64_t offset, std::span<std::byte> into,
+bool try_lock_byte(const descriptor& file, std::int64_t byte) {
+  struct flock lock{
+      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
+  return ::fcntl(file.get(), F_OFD_SETLK, &lock) == 0;
+}
+
+std::size_t read_at(const descriptor& file, std::uint64_t offset, std::span<std::byte> into,
                     const std::string& path) {
   std::size_t done = 0;
   while (done < into.size()) {
@@ -71,7 +88,7 @@ std::size_t read_at(const sys::descriptor& file, std::uint64_t offset, std::span
   return done;
 }
 
-void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes,
+void write_at(const descriptor& file, std::uint64_t offset, byte_view bytes,
               const std::string& path) {
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t put = ::pwrite(file.get(), bytes.data() + done, bytes.size() - done,
@@ -89,10 +106,10 @@ void write_all(int file, std::string_view text, const std::string& path) {
   }
 }
 
-sys::descriptor open_for_seeking(const std::string& path) {
+descriptor open_for_seeking(const std::string& path) {
   if (path != "-") return open_file(path, O_RDONLY | O_NONBLOCK);
   if (::isatty(STDIN_FILENO) != 0) fail("-: standard input is a terminal; pipe a trace into it");
-  sys::descriptor input{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
+  descriptor input{::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)};
   if (!input) fail_with_errno(path, "read standard input");
   if (S_ISREG(status_of(input, path).st_mode)) return input;
 
@@ -100,7 +117,7 @@ sys::descriptor open_for_seeking(const std::string& path) {
   // Not /tmp, which is often memory.
   std::string name =
       fmt::format("{}/evtrace-XXXXXX", chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
-  sys::descriptor copy{::mkostemp(name.data(), O_CLOEXEC)};
+  descriptor copy{::mkostemp(name.data(), O_CLOEXEC)};
   if (!copy) fail_with_errno(name, "keep a copy of standard input (set TMPDIR)");
   ::unlink(name.c_str());
   read_pieces(input, path, [&](std::string_view piece) { write_all(copy.get(), piece, name); });
@@ -111,7 +128,7 @@ std::string read_file(const std::string& path, std::size_t most_mib) {
   return read_all(open_file(path, O_RDONLY), most_mib, path);
 }
 
-std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path) {
+std::string read_all(const descriptor& file, std::size_t most_mib, const std::string& path) {
   std::string content;
   read_pieces(file, path, [&](std::string_view piece) {
     content += piece;

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <string>
 
-#include "sdk/linux/system.hpp"
+#include "support/descriptor.hpp"
 #include "support/text.hpp"
 
 // Files and mappings for set-up and tools: failures throw.
 namespace evtrace::inline v1 {
-
-namespace sys = detail::sys;
 
 class mapping {
  public:
@@ -34,21 +34,26 @@ class mapping {
   std::span<std::byte> bytes_;
 };
 
-sys::descriptor open_file(const std::string& path, int flags, mode_t mode = 0666);
-struct stat status_of(const sys::descriptor& file, const std::string& path);
+/// Adds O_CLOEXEC. Empty on failure, with errno set.
+descriptor try_open(const std::string& path, int flags, mode_t mode = 0600);
+descriptor open_file(const std::string& path, int flags, mode_t mode = 0666);
+struct stat status_of(const descriptor& file, const std::string& path);
+
+/// For as long as the open file lives, which a mapping prolongs. False, with errno set, on failure.
+bool try_lock_byte(const descriptor& file, std::int64_t byte);
 
 /// Returns fewer bytes than asked for only at the end of the file.
-std::size_t read_at(const sys::descriptor& file, std::uint64_t offset, std::span<std::byte> into,
+std::size_t read_at(const descriptor& file, std::uint64_t offset, std::span<std::byte> into,
                     const std::string& path);
-void write_at(const sys::descriptor& file, std::uint64_t offset, byte_view bytes,
+void write_at(const descriptor& file, std::uint64_t offset, byte_view bytes,
               const std::string& path);
 void write_all(int file, std::string_view text, const std::string& path);
 
 /// "-" is standard input. If that is a pipe, its content goes into an unnamed temporary file.
-sys::descriptor open_for_seeking(const std::string& path);
+descriptor open_for_seeking(const std::string& path);
 
 /// Refuses a file of more than `most_mib` MiB.
-std::string read_all(const sys::descriptor& file, std::size_t most_mib, const std::string& path);
+std::string read_all(const descriptor& file, std::size_t most_mib, const std::string& path);
 std::string read_file(const std::string& path, std::size_t most_mib);
 
 /// The same as UTF-8, without a byte-order mark. Windows' editors often save UTF-16.

@@ -5,17 +5,12 @@
 #include <mutex>
 #include <thread>
 
-#include "sdk/linux/system.hpp"
-
 namespace evtrace::inline v1 {
 
 /// A thread that runs one job at a time and receives no signals. Jobs must not throw.
 class worker {
  public:
-  explicit worker(const char* name) {
-    const detail::sys::signal_blocker inherited_by_the_thread;
-    thread_ = std::thread{[this, name] { serve(name); }};
-  }
+  explicit worker(const char* name);
   worker(const worker&) = delete;
   worker& operator=(const worker&) = delete;
 
@@ -41,20 +36,7 @@ class worker {
   [[nodiscard]] bool is_calling() const { return thread_.get_id() == std::this_thread::get_id(); }
 
  private:
-  void serve(const char* name) {
-    const detail::unchecked_scope unchecked;
-    ::pthread_setname_np(::pthread_self(), name);
-    while (!ending_) {
-      std::unique_lock lock{mutex_};
-      changed_.wait(lock, [this] { return static_cast<bool>(job_); });
-      lock.unlock();
-      job_();
-      lock.lock();
-      job_ = nullptr;
-      lock.unlock();
-      changed_.notify_all();
-    }
-  }
+  void serve(const char* name);
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
+#include "export/perfetto/perfetto_output.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -16,7 +17,7 @@ struct output_format {
 // The first that matches is taken, and XML if none does.
 constexpr auto output_formats = std::to_array<output_format>({
     {"xml", ".xml", decode::make_xml_output},
-    {"perfetto", ".perfetto .perfetto.json .trace.json", decode::make_perfetto_output},
+    {"perfetto", ".perfetto .perfetto.json .trace.json", exports::make_perfetto_output},
     {"json", ".json .jsonl .ndjson", decode::make_json_output},
     {"csv", ".csv", decode::make_csv_output},
     {"text", ".txt .text .log", decode::make_text_output},

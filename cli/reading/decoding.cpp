@@ -1,45 +1,13 @@
 #include "cli/reading/decoding.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 
 namespace evtrace::inline v1::cli {
 namespace {
-
-constexpr std::size_t write_size = 128 << 10;
-
-class open_target {
- public:
-  explicit open_target(const output_target& target)
-      : format_{target.format}, name_{target.path.empty() ? "standard output" : target.path} {
-    if (!target.path.empty()) file_ = open_file(target.path, O_WRONLY | O_CREAT | O_TRUNC);
-    format_->begin(text_);
-  }
-
-  void write(const decode::decoded_event& event) {
-    format_->write(text_, event);
-    if (text_.size() >= write_size) drain();
-  }
-
-  void finish() {
-    format_->end(text_);
-    drain();
-  }
-
- private:
-  void drain() {
-    write_all(file_ ? file_.get() : STDOUT_FILENO, text_.view(), name_);
-    text_.clear();
-  }
-
-  decode::event_output* format_;
-  std::string name_;
-  sys::descriptor file_;
-  decode::text_buffer text_;
-};
 
 decode::schema_sources sources_of(const trace_inputs& inputs) {
   decode::schema_sources sources = inputs.sources;
@@ -64,7 +32,9 @@ void trace_inputs::declare(command_line& line) {
 }
 
 decoding::decoding(trace_inputs inputs)
-    : inputs_{std::move(inputs)}, stream_{inputs_.files, sources_of(inputs_), diagnostics()} {}
+    : inputs_{std::move(inputs)},
+      source_{inputs_.files, diagnostics().damage},
+      stream_{source_, sources_of(inputs_), diagnostics()} {}
 
 decode::diagnostics decoding::diagnostics() {
   return {.damage =
@@ -90,13 +60,20 @@ void decoding::protect_inputs(const std::string& path) const {
   }
 }
 
-int decoding::run(const std::vector<output_target>& targets) {
-  for (const output_target& target : targets) protect_inputs(target.path);
+decode::event_filter decoding::filter() const {
+  if (inputs_.filter == event_filter_arguments{}) return {};
   const auto start_of = [](const etl::trace_file& file) {
     return std::max<std::int64_t>(file.header().back.start_time, 0);
   };
-  event_filter filter{inputs_.filter,
-                      {start_of(*std::ranges::min_element(stream_.files(), {}, start_of))}};
+  decode::event_criteria wanted =
+      inputs_.filter.criteria({start_of(*std::ranges::min_element(files(), {}, start_of))});
+  wanted.bookkeeping = inputs_.filters_pass_bookkeeping;
+  return decode::event_filter{std::move(wanted)};
+}
+
+int decoding::run(const std::vector<output_target>& targets) {
+  for (const output_target& target : targets) protect_inputs(target.path);
+  decode::event_filter wanted = filter();
   // A bar would get in the way of events that go to the same terminal, or to a pager.
   const bool show_progress = std::ranges::none_of(targets, [](const output_target& target) {
     struct stat status{};
@@ -105,20 +82,15 @@ int decoding::run(const std::vector<output_target>& targets) {
   });
   // A closed pipe ends the program quietly, even if the caller ignores this signal.
   static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
-  std::vector<open_target> outputs{targets.begin(), targets.end()};
-  std::uint64_t seen = 0;
-  std::uint64_t passed = 0;
-  while (const decode::decoded_event* event = stream_.next()) {
-    if (++seen % 4096 == 0 && show_progress) progress_.show(stream_.progress());
-    const bool hidden =
-        event->schema->bookkeeping && filter.active() && !inputs_.filters_pass_bookkeeping;
-    if (!filter.passes(*event) || hidden) continue;
-    ++passed;
-    for (open_target& output : outputs) output.write(*event);
-  }
+  std::vector<decode::output_file> outputs;
+  outputs.reserve(targets.size());
+  for (const output_target& target : targets) outputs.emplace_back(*target.format, target.path);
+  const decode::written_events written = write_events(stream_, wanted, outputs, [&] {
+    if (show_progress) progress_.show(source_.progress());
+  });
   progress_.erase();
-  for (open_target& output : outputs) output.finish();
-  if (passed == 0 && filter.active())
+  for (decode::output_file& output : outputs) output.finish();
+  if (written.all == 0 && wanted.active())
     tell("no event passes the filters; `evtrace summary` lists what there is");
   return damaged_places_ != 0 ? damaged_input : success;
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "cli/reading/event_filter.hpp"
+#include "cli/reading/event_filter_arguments.hpp"
 #include "cli/reading/progress_bar.hpp"
-#include "decoder/event_stream.hpp"
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/output_file.hpp"
+#include "decoder/sources/file_source.hpp"
 
 // What the commands that read traces have in common.
 namespace evtrace::inline v1::cli {
@@ -37,14 +37,17 @@ class decoding {
   /// Returns the exit status.
   int run(const std::vector<output_target>& targets);
 
-  [[nodiscard]] const decode::event_stream& stream() const { return stream_; }
+  [[nodiscard]] const std::vector<etl::trace_file>& files() const { return source_.files(); }
+  [[nodiscard]] const decode::manifest_store& manifests() const { return stream_.manifests(); }
 
  private:
   decode::diagnostics diagnostics();
+  [[nodiscard]] decode::event_filter filter() const;
 
   trace_inputs inputs_;
   progress_bar progress_;
   std::size_t damaged_places_ = 0;
+  decode::file_source source_;
   decode::event_stream stream_;
 };
 

@@ -10,7 +10,7 @@ std::function<int()> summary_command(command_line& line) {
   inputs->declare(line);
   return [inputs] {
     decoding work{*inputs};
-    return work.run({{decode::make_summary(work.stream().files()).get(), "", true}});
+    return work.run({{exports::make_summary(work.files()).get(), "", true}});
   };
 }
 

@@ -1,13 +1,9 @@
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "cli/commands.hpp"
 #include "cli/recording/session_arguments.hpp"
 #include "cli/recording/session_status.hpp"
-#include "sdk/linux/interest.hpp"
-#include "session/control/file_names.hpp"
-#include "session/hosts/supervisor.hpp"
+#include "session/hosts/command_recording.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -25,26 +21,12 @@ int refuse_to_run(const std::string& program, int code) {
 int record(collect::session_plan plan, const arguments& command) {
   if (command.empty()) throw usage_error{"give the command to run, after --"};
   // Before --overwrite costs an older trace.
-  if (const int code = supervisor::obstacle(command[0])) return refuse_to_run(command[0], code);
-  plan.descendants_only = true;
-  supervisor children;
-  collect::shared_recording recording{plan, tell};
-  const char* const outer = std::getenv(detail::recording_variable);
-  ::setenv(detail::recording_variable,
-           fmt::format("{:x},{}", recording.shared().id(), outer != nullptr ? outer : "").c_str(),
-           1);
-
-  worker collector{"evtrace"};
-  collector.run([&] { recording.run(); });
-  const int spawn_error = children.spawn(command);
-  const int status = spawn_error == 0 ? children.wait() : 0;
-  recording.request_stop();
-  collector.wait();
-  if (spawn_error != 0) {
-    const std::string empty_trace = current_file(recording.shared());
-    if (std::filesystem::is_regular_file(empty_trace)) std::filesystem::remove(empty_trace);
-    return refuse_to_run(command[0], spawn_error);
-  }
+  if (const int code = collect::supervisor::obstacle(command[0]))
+    return refuse_to_run(command[0], code);
+  collect::command_recording work{std::move(plan)};
+  const auto [spawn_error, status] = work.run(command);
+  if (spawn_error != 0) return refuse_to_run(command[0], spawn_error);
+  const collect::shared_recording& recording = work.recording();
   tell_outcome(recording.table(), recording.shared(), recording.final_filter());
   return status;
 }

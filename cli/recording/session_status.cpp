@@ -6,6 +6,7 @@
 #include "decoder/text/escaping.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "session/control/file_names.hpp"
+#include "session/control/other_versions.hpp"
 #include "session/control/unmatched_rules.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -30,8 +31,8 @@ collect::session_filter filter_of(const collect::registry& table,
 std::vector<std::string> warnings_of(const collect::registry& table, const collect::pool& shared,
                                      const collect::session_filter& filter) {
   std::vector<std::string> lines = collect::unmatched_rules(shared, filter);
-  if (std::string stranger = table.version_warning(); !stranger.empty())
-    lines.push_back(std::move(stranger));
+  for (std::string& line : collect::stranger_warnings(table.folder()))
+    lines.push_back(std::move(line));
   return lines;
 }
 

@@ -11,7 +11,7 @@ std::function<int()> start_command(command_line& line) {
   given->declare(line);
   line.footer("Example: evtrace start web -o web.etl -p 'Shop*' --level info");
   return [name, given] {
-    start_in_background(given->plan(*name));
+    collect::start_in_background(given->plan(*name));
     return success;
   };
 }

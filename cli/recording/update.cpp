@@ -17,7 +17,7 @@ std::function<int()> update_command(command_line& line) {
   line.footer(
       "Every update, even one that changes nothing, asks providers to write their state again.");
   return [given] {
-    update_session(given->name, [&](collect::session_filter& filter) {
+    collect::update_session(given->name, [&](collect::session_filter& filter) {
       given->filter.apply(filter, given->add);
     });
     return success;

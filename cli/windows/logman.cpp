@@ -51,11 +51,11 @@ class logman {
   }
 
   void start() const {
-    if (live_) return start_in_background(logman_plan(name_, given_, 0));
+    if (live_) return collect::start_in_background(logman_plan(name_, given_, 0));
     logman_definition definition = saved();
     logman_definition this_run = definition;
     this_run.merge(given_);
-    start_in_background(logman_plan(definition.name, this_run.flags, ++definition.runs));
+    collect::start_in_background(logman_plan(definition.name, this_run.flags, ++definition.runs));
     definition.save();
   }
 
@@ -73,7 +73,7 @@ class logman {
                       "only its providers",
                       flag)};
     }
-    update_session(name_, [&](collect::session_filter& filter) {
+    collect::update_session(name_, [&](collect::session_filter& filter) {
       for (const detail::filter_rule& rule : logman_rules(given_))
         collect::replace_rule(filter, rule);
     });

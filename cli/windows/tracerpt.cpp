@@ -76,7 +76,7 @@ int tracerpt_command(const arguments& words) {
 
   const auto dump = (csv ? decode::make_csv_output : decode::make_xml_output)(
       {.cell_per_field = true, .raw_times = given.has("-rts")});
-  const auto summary = decode::make_tracerpt_summary(work.stream().files());
+  const auto summary = exports::make_tracerpt_summary(work.files());
   std::vector<output_target> targets;
   if (given.has("-o") || given.has("-of") || (!given.has("-summary") && !given.has("-export"))) {
     targets.push_back({dump.get(), output_path("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
@@ -86,8 +86,7 @@ int tracerpt_command(const arguments& words) {
   const std::string exported = given.has("-export") ? output_path("-export", "schema.man") : "";
   const int status = work.run(targets);
   if (!exported.empty())
-    write_if_changed(exported,
-                     model::write_manifest(work.stream().manifests().used_providers(), ""));
+    write_if_changed(exported, model::write_manifest(work.manifests().used_providers(), ""));
   return status;
 }
 

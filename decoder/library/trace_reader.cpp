@@ -2,24 +2,25 @@
 #include <evtrace/decoder.hpp>
 
 #include "decoder/event_stream.hpp"
+#include "decoder/sources/file_source.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1 {
 
 std::string_view trace_event::provider_name() const { return event_->schema->provider_name; }
 std::string_view trace_event::name() const { return event_->schema->name; }
-std::string_view trace_event::process_name() const { return event_->process_name; }
-std::string_view trace_event::thread_name() const { return event_->thread_name; }
+std::string_view trace_event::process_name() const { return event_->process_name(); }
+std::string_view trace_event::thread_name() const { return event_->thread_name(); }
 std::string trace_event::message() const {
   return std::string{decode::value_formatter{}.message(*event_)};
 }
-guid trace_event::provider_id() const { return event_->provider; }
-std::uint16_t trace_event::id() const { return event_->header().id; }
-std::uint8_t trace_event::version() const { return event_->header().version; }
-level trace_event::level() const { return evtrace::level{event_->header().level}; }
-std::uint16_t trace_event::task() const { return event_->header().task; }
-std::uint8_t trace_event::opcode() const { return event_->header().opcode; }
-std::uint64_t trace_event::keywords() const { return event_->header().keywords; }
+guid trace_event::provider_id() const { return event_->provider(); }
+std::uint16_t trace_event::id() const { return event_->header().descriptor.id; }
+std::uint8_t trace_event::version() const { return event_->header().descriptor.version; }
+level trace_event::level() const { return evtrace::level{event_->header().descriptor.level}; }
+std::uint16_t trace_event::task() const { return event_->header().descriptor.task; }
+std::uint8_t trace_event::opcode() const { return event_->header().descriptor.opcode; }
+std::uint64_t trace_event::keywords() const { return event_->header().descriptor.keywords; }
 std::uint32_t trace_event::process_id() const { return event_->header().process_id; }
 std::uint32_t trace_event::thread_id() const { return event_->header().thread_id; }
 guid trace_event::activity() const { return event_->header().activity; }
@@ -59,14 +60,15 @@ event_field trace_event::operator[](std::string_view field) const {
 struct trace_reader::state {
   state(std::span<const std::string> paths, const reader_options& options)
       : bookkeeping{options.bookkeeping},
-        stream{{paths.begin(), paths.end()},
-               {options.manifests, options.formats, options.symbols},
-               {[this](const std::string& text) { damage.push_back(text); },
-                [this](const std::string& text) { warnings.push_back(text); }}} {}
+        source{{paths.begin(), paths.end()}, tell.damage},
+        stream{source, {options.manifests, options.formats, options.symbols}, tell} {}
 
   bool bookkeeping;
   std::vector<std::string> damage;
   std::vector<std::string> warnings;
+  decode::diagnostics tell{[this](const std::string& text) { damage.push_back(text); },
+                           [this](const std::string& text) { warnings.push_back(text); }};
+  decode::file_source source;
   decode::event_stream stream;
 };
 
@@ -94,7 +96,7 @@ const std::vector<std::string>& trace_reader::warnings() const { return state_->
 
 std::uint64_t trace_reader::events_lost() const {
   std::uint64_t lost = 0;
-  for (const etl::trace_file& file : state_->stream.files())
+  for (const etl::trace_file& file : state_->source.files())
     lost += file.header().front.events_lost;
   return lost;
 }

@@ -42,9 +42,10 @@ csv_frame render_csv_frame(const decoded_event& event) {
   append_text_cell(out << ',', classic || schema.origin == schema_origin::manifest
                                    ? schema.shown.opcode
                                    : schema.name);
-  out << ',' << header.id << ',' << header.version << ',' << header.channel << ',' << header.level
-      << ',' << header.opcode << ',' << header.task << ',';
-  return {std::string{(out.hex(header.keywords, 16) << ',').view()}, json_keys(schema)};
+  out << ',' << header.descriptor.id << ',' << header.descriptor.version << ','
+      << header.descriptor.channel << ',' << header.descriptor.level << ','
+      << header.descriptor.opcode << ',' << header.descriptor.task << ',';
+  return {std::string{(out.hex(header.descriptor.keywords, 16) << ',').view()}, json_keys(schema)};
 }
 
 class csv_output final : public event_output {
@@ -70,7 +71,7 @@ class csv_output final : public event_output {
     }
     out << ",{" << header.activity << "},";
     if (const auto related = event.related_activity()) out << '{' << *related << '}';
-    const std::uint64_t scale = event.milliseconds_per_cpu_tick;
+    const std::uint64_t scale = event.record->milliseconds_per_cpu_tick;
     out << ',' << event.record->time.filetime << ',' << header.kernel_time * scale << ','
         << header.user_time * scale;
     if (cell_per_field_) {
@@ -85,7 +86,7 @@ class csv_output final : public event_output {
   void write_object(text_buffer& out, const decoded_event& event, const csv_frame& frame) {
     object_.clear();
     object_ << '{';
-    if (event.schema->wpp != nullptr) {
+    if (event.schema->statement != nullptr) {
       object_ << R"("message":)" << json_string{values_.message(event)};
     } else {
       append_json_fields(object_, event, frame.keys, values_);
@@ -95,8 +96,8 @@ class csv_output final : public event_output {
   }
 
   void write_cells(text_buffer& out, const decoded_event& event) {
-    if (event.schema->wpp != nullptr) append_text_cell(out << ',', values_.message(event));
-    for (std::size_t i = 0; event.schema->wpp == nullptr && i < event.top_level.size(); ++i) {
+    if (event.schema->statement != nullptr) append_text_cell(out << ',', values_.message(event));
+    for (std::size_t i = 0; event.schema->statement == nullptr && i < event.top_level.size(); ++i) {
       const field_value& value = event.field(i);
       if (value.field->out == out_type::hidden) continue;
       if (value.form == field_value::shape::scalar && kind_of(*value.field) != value_kind::text) {
@@ -108,7 +109,7 @@ class csv_output final : public event_output {
     if (event.unfit != nullptr) append_text_cell(out << ',', "missing_from=" + event.unfit->name);
     if (!event.undecoded.empty()) (out << ",0x").hex_bytes(event.undecoded);
     for (const stack_frame& call : event.stack) append_text_cell(out << ',', call.text());
-    if (event.top_level.empty() && event.fits() && event.schema->wpp == nullptr) out << ',';
+    if (event.top_level.empty() && event.fits() && event.schema->statement == nullptr) out << ',';
   }
 
   bool cell_per_field_;

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "decoder/events/decoded_event.hpp"
+#include "decoder/events/per_schema_cache.hpp"
 #include "decoder/text/text_buffer.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -31,43 +31,5 @@ std::unique_ptr<event_output> make_xml_output(const output_options& options);
 std::unique_ptr<event_output> make_text_output(const output_options& options);
 std::unique_ptr<event_output> make_json_output(const output_options& options);
 std::unique_ptr<event_output> make_csv_output(const output_options& options);
-std::unique_ptr<event_output> make_perfetto_output(const output_options& options);
-
-/// Text that an output renders once for each schema, and again if an event's descriptor differs.
-template <class Rendered>
-class per_schema_cache {
- public:
-  template <class Render>
-  const Rendered& get(const decoded_event& event, Render render) {
-    if (event.schema->serial >= entries_.size()) [[unlikely]]
-      entries_.resize(event.schema->serial + 1);
-    entry& cached = entries_[event.schema->serial];
-    const identity current = identity_of(event);
-    if (!cached.rendered || cached.made_for != current) [[unlikely]]
-      cached = {current, std::make_unique<Rendered>(render())};
-    return *cached.rendered;
-  }
-
- private:
-  /// The provider's GUID and the descriptor, which lie together in the header.
-  struct identity {
-    guid provider;
-    std::uint64_t numbers;
-    std::uint64_t keywords;
-    friend bool operator==(const identity&, const identity&) = default;
-  };
-
-  static identity identity_of(const decoded_event& event) {
-    return byte_reader{
-        std::as_bytes(std::span{&event.header(), 1}).subspan(offsetof(etl::event_header, provider))}
-        .read<identity>();
-  }
-
-  struct entry {
-    identity made_for{};
-    std::unique_ptr<Rendered> rendered;
-  };
-  std::vector<entry> entries_;
-};
 
 }  // namespace evtrace::inline v1::decode

@@ -3,7 +3,6 @@
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
-#include "manifest/tmf/wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -17,15 +16,16 @@ json_frame render_json_frame(const decoded_event& event) {
   const etl::event_header& header = event.header();
   text_buffer out;
   out << R"(,"provider":)" << json_string{event.provider_label()} << R"(,"provider_id":")"
-      << event.provider << R"(","event":)" << json_string{event.name_label()} << R"(,"id":)"
-      << header.id << R"(,"version":)" << header.version << R"(,"level":)" << header.level
-      << R"(,"task":)" << header.task << R"(,"opcode":)" << header.opcode << R"(,"channel":)"
-      << header.channel << R"(,"keywords":")";
-  out.hex(header.keywords) << '"';
+      << event.provider() << R"(","event":)" << json_string{event.name_label()} << R"(,"id":)"
+      << header.descriptor.id << R"(,"version":)" << header.descriptor.version << R"(,"level":)"
+      << header.descriptor.level << R"(,"task":)" << header.descriptor.task << R"(,"opcode":)"
+      << header.descriptor.opcode << R"(,"channel":)" << header.descriptor.channel
+      << R"(,"keywords":")";
+  out.hex(header.descriptor.keywords) << '"';
   if (event.schema->origin == schema_origin::classic)
     out << R"(,"class":")" << event.schema->event_class << '"';
-  if (const wpp_format* const statement = event.schema->wpp;
-      statement != nullptr && statement->known) {
+  if (const model::statement* const statement = event.schema->statement;
+      statement != nullptr && event.schema->fields_known) {
     out << R"(,"file":)" << json_string{statement->file} << R"(,"line":)" << statement->line
         << R"(,"function":)" << json_string{statement->function};
   }
@@ -42,8 +42,8 @@ class json_output final : public event_output {
     out << R"(","time_ns":)" << unix_nanoseconds(event.record->time) << frame.identity
         << R"(,"pid":)" << header.process_id << R"(,"tid":)" << header.thread_id
         << R"(,"processor":)" << event.record->processor;
-    if (!event.process_name.empty()) out << R"(,"process":)" << json_string{event.process_name};
-    if (!event.thread_name.empty()) out << R"(,"thread":)" << json_string{event.thread_name};
+    if (!event.process_name().empty()) out << R"(,"process":)" << json_string{event.process_name()};
+    if (!event.thread_name().empty()) out << R"(,"thread":)" << json_string{event.thread_name()};
     if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';
     if (const auto related = event.related_activity())
       out << R"(,"related_activity":")" << *related << '"';

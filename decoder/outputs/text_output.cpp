@@ -5,22 +5,13 @@
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
-#include "manifest/tmf/wpp_format.hpp"
+#include "manifest/model/levels.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
 
-struct level_style {
-  std::string_view name;
-  std::string_view colour;
-};
-
-constexpr auto level_styles = std::to_array<level_style>({{"always  ", "0"},
-                                                          {"critical", "1;31"},
-                                                          {"error   ", "31"},
-                                                          {"warning ", "33"},
-                                                          {"info    ", "32"},
-                                                          {"verbose ", "34"}});
+constexpr std::array<std::string_view, model::standard_levels.size()> level_colours{
+    "0", "1;31", "31", "33", "32", "34"};
 
 /// What is the same for all events of one type.
 struct text_frame {
@@ -39,7 +30,7 @@ class text_output final : public event_output {
     const text_frame& frame = frames_.get(event, [&] { return render_frame(event); });
     times_.append(out, event.record->time);
     out << frame.level << writer_text(event) << frame.title;
-    if (schema.wpp != nullptr) {
+    if (schema.statement != nullptr) {
       write_statement(out, event);
     } else if (!schema.message.empty()) {
       out << ' ' << terminal_text{values_.message(event)};
@@ -74,23 +65,24 @@ class text_output final : public event_output {
   }
 
   [[nodiscard]] text_frame render_frame(const decoded_event& event) const {
-    const std::uint8_t level = event.header().level;
+    const std::uint8_t level = event.header().descriptor.level;
     text_frame frame;
     frame.level =
         " " +
-        (level < level_styles.size() ? paint(level_styles[level].colour, level_styles[level].name)
-                                     : fmt::format("{:<8}", level)) +
+        (level < level_colours.size()
+             ? paint(level_colours[level], fmt::format("{:<8}", model::standard_levels[level].word))
+             : fmt::format("{:<8}", level)) +
         " ";
     frame.title = " " + paint("36", event.provider_label()) + "/" + paint("1", event.name_label());
     const event_schema& schema = *event.schema;
-    if (schema.wpp != nullptr && schema.wpp->known) {
-      frame.title =
-          fmt::format(" {} {}", paint("36", event.provider_label()),
-                      paint("2", std::string{trim(schema.name + " " + schema.wpp->function)}));
+    if (schema.statement != nullptr && schema.fields_known) {
+      frame.title = fmt::format(
+          " {} {}", paint("36", event.provider_label()),
+          paint("2", std::string{trim(schema.name + " " + schema.statement->function)}));
     }
     if (schema.has_message()) frame.title += ':';
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {
-      const bool left_out = schema.wpp != nullptr || schema.message.mentions(i) ||
+      const bool left_out = schema.statement != nullptr || schema.message.mentions(i) ||
                             schema.fields[i].out == out_type::hidden;
       frame.labels.push_back(left_out ? "" : label(schema.fields[i].name));
     }
@@ -99,20 +91,21 @@ class text_output final : public event_output {
 
   std::string_view writer_text(const decoded_event& event) {
     const etl::event_header& header = event.header();
-    if (std::exchange(writer_serial_, event.writer_serial) == event.writer_serial) [[likely]]
+    if (std::exchange(writer_serial_, event.record->writer->serial) == event.record->writer->serial)
+        [[likely]]
       return writer_.view();
     writer_.clear();
-    writer_ << terminal_text{event.process_name} << '['
+    writer_ << terminal_text{event.process_name()} << '['
             << static_cast<std::int32_t>(header.process_id) << "] ";
     // A thread that nobody named has its process's name, cut to 15 bytes.
-    if (event.thread_name != event.process_name.substr(0, 15))
-      writer_ << terminal_text{event.thread_name};
+    if (event.thread_name() != event.process_name().substr(0, 15))
+      writer_ << terminal_text{event.thread_name()};
     return (writer_ << '[' << static_cast<std::int32_t>(header.thread_id) << ']').view();
   }
 
   void write_statement(text_buffer& out, const decoded_event& event) {
     constexpr std::size_t deepest_indent = 40;
-    const scope_edge edge = event.schema->wpp->scope;
+    const scope_edge edge = event.schema->statement->scope;
     const auto known = edge == scope_edge::enter
                            ? depths_.try_emplace(event.header().thread_id).first
                            : depths_.find(event.header().thread_id);

@@ -3,7 +3,6 @@
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
-#include "manifest/tmf/wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -33,11 +32,12 @@ std::string render_opening(const decoded_event& event) {
          "\t<System>\n\t\t<Provider";
   if (!classic && schema.fields_known && !schema.provider_name.empty())
     out << " Name=\"" << xml_text{schema.provider_name} << '"';
-  if (!classic || !schema.provider_name.empty()) out << " Guid=\"{" << event.provider << "}\"";
-  out << " />\n\t\t<EventID>" << header.id << "</EventID>\n\t\t<Version>" << header.version
-      << "</Version>\n\t\t<Level>" << header.level << "</Level>\n\t\t<Task>" << header.task
-      << "</Task>\n\t\t<Opcode>" << header.opcode << "</Opcode>\n\t\t<Keywords>";
-  out.hex(header.keywords) << "</Keywords>\n\t\t<TimeCreated ";
+  if (!classic || !schema.provider_name.empty()) out << " Guid=\"{" << event.provider() << "}\"";
+  out << " />\n\t\t<EventID>" << header.descriptor.id << "</EventID>\n\t\t<Version>"
+      << header.descriptor.version << "</Version>\n\t\t<Level>" << header.descriptor.level
+      << "</Level>\n\t\t<Task>" << header.descriptor.task << "</Task>\n\t\t<Opcode>"
+      << header.descriptor.opcode << "</Opcode>\n\t\t<Keywords>";
+  out.hex(header.descriptor.keywords) << "</Keywords>\n\t\t<TimeCreated ";
   return std::string{out.view()};
 }
 
@@ -132,7 +132,7 @@ class xml_output final : public event_output {
     if ((header.flags & etl::event_header::private_session) != 0) {
       out << (std::uint64_t{header.user_time} << 32 | header.kernel_time);
     } else {
-      const std::uint64_t scale = event.milliseconds_per_cpu_tick;
+      const std::uint64_t scale = event.record->milliseconds_per_cpu_tick;
       out << header.kernel_time * scale << "\" UserTime=\"" << header.user_time * scale;
     }
     out << frame.after_execution;
@@ -140,7 +140,7 @@ class xml_output final : public event_output {
 
   void write_payload(text_buffer& out, const decoded_event& event, const xml_frame& frame) {
     const event_schema& schema = *event.schema;
-    if (schema.wpp != nullptr) {
+    if (schema.statement != nullptr) {
       write_debug_data(out, event);
     } else if (!schema.fields_known) {
       write_bytes(out, event.record->payload);
@@ -206,7 +206,7 @@ class xml_output final : public event_output {
   }
 
   void write_debug_data(text_buffer& out, const decoded_event& event) {
-    const wpp_format& statement = *event.schema->wpp;
+    const model::statement& statement = *event.schema->statement;
     const auto element = [&out](std::string_view tag, std::string_view text) {
       out << "\t\t<" << tag << '>' << xml_text{text} << "</" << tag << ">\n";
     };

@@ -7,18 +7,13 @@
 
 namespace evtrace::inline v1::decode {
 
-/// The provider under which tracerpt shows the kernel's records.
-inline constexpr guid kernel_provider =
-    guid::parse("9e814aad-3204-11d2-9a82-006008a86939").value_or(guid{});
-inline constexpr std::string_view kernel_provider_name = "MSNT_SystemTrace";
-
 /// Schemas for kernel and classic records. The header, process, thread and image records have
 /// fields; the others only a class and an opcode.
 class classic_schemas {
  public:
   explicit classic_schemas(schema_arena& arena) : arena_{arena} {}
 
-  const event_schema& find(const etl::record& record);
+  const event_schema& schema_for(const etl::record& record);
 
  private:
   schema_arena& arena_;

@@ -1,9 +1,39 @@
 #include "decoder/schemas/event_schema.hpp"
 
+#include "manifest/model/resolve.hpp"
+#include "manifest/model/session_provider.hpp"
 #include "manifest/model/vocabulary.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::decode {
+
+event_schema schema_of(const model::provider& owner, const model::event& event,
+                       schema_origin origin) {
+  const std::vector<model::field>& fields = owner.fields_of(event);
+  event_schema schema{.origin = origin,
+                      .provider_name = owner.name,
+                      .provider_text = owner.message,
+                      .name = model::display_name(event),
+                      .channel_name = event.channel_name,
+                      .shown = event.shown,
+                      .keywords = owner.keywords,
+                      .event_class = event.event_class,
+                      .fields = fields,
+                      .maps = owner.maps};
+  if (event.statement) {
+    schema.statement = &*event.statement;
+    schema.provider_id = owner.id;
+    schema.descriptor = event.descriptor;
+    schema.statement_message = parse_statement_message(*event.statement, event.message);
+    return schema;
+  }
+  schema.bookkeeping =
+      owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id);
+  schema.message = {event.message, fields.size(), true};
+  if (event.layout)
+    schema.user_data = {owner.templates[*event.layout].user_data, fields.size(), false};
+  return schema;
+}
 
 std::uint64_t event_schema::keyword_mask(std::string_view wanted) const {
   std::uint64_t by_name = 0;

@@ -4,19 +4,27 @@
 #include <span>
 
 #include "decoder/schemas/message_template.hpp"
+#include "decoder/schemas/statement_message.hpp"
 #include "manifest/model/model.hpp"
 #include "support/unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
 
+using model::argument_display;
 using model::in_type;
 using model::out_type;
+using model::scope_edge;
 
-enum class schema_origin : std::uint8_t { none, manifest, tracelogging, classic, string_only, wpp };
+enum class schema_origin : std::uint8_t {
+  none,
+  manifest,
+  tracelogging,
+  classic,
+  string_only,
+  statement
+};
 
-struct wpp_format;
-
-/// All that is known of one type of event, wherever it came from.
+/// All that is known of one type of event, made ready for decoding. It never changes.
 struct event_schema {
   std::size_t serial = 0;  ///< Dense, for outputs to index what they cache.
   schema_origin origin = schema_origin::none;
@@ -36,7 +44,12 @@ struct event_schema {
   bool fields_known = true;  ///< If not, the payload is shown as bytes.
   message_template message{};
   message_template user_data{};
-  const wpp_format* wpp = nullptr;
+
+  // Of a log statement, whose records state none of it.
+  const model::statement* statement = nullptr;
+  guid provider_id{};
+  model::event_descriptor descriptor{};
+  std::vector<statement_piece> statement_message{};
 
   [[nodiscard]] bool describes_the_file() const {
     return origin == schema_origin::classic && shown.task == "EventTrace";
@@ -44,8 +57,12 @@ struct event_schema {
   /// The bits of a keyword, by its name or else by the text that outputs show for it.
   [[nodiscard]] std::uint64_t keyword_mask(std::string_view wanted) const;
 
-  [[nodiscard]] bool has_message() const { return wpp != nullptr || !message.empty(); }
+  [[nodiscard]] bool has_message() const { return statement != nullptr || !message.empty(); }
 };
+
+/// The result refers to `owner`'s keywords, maps and statement.
+event_schema schema_of(const model::provider& owner, const model::event& event,
+                       schema_origin origin);
 
 /// Owns the schemas of one decoding.
 class schema_arena {

@@ -5,31 +5,9 @@
 #include <set>
 
 #include "manifest/model/layout_text.hpp"
-#include "manifest/model/resolve.hpp"
 #include "manifest/model/session_provider.hpp"
 
 namespace evtrace::inline v1::decode {
-namespace {
-
-event_schema schema_of(const model::provider& owner, const model::event& event) {
-  const std::vector<model::field>& fields = owner.fields_of(event);
-  return {.origin = schema_origin::manifest,
-          .provider_name = owner.name,
-          .provider_text = owner.message,
-          .name = model::display_name(event),
-          .channel_name = event.channel_name,
-          .shown = event.shown,
-          .keywords = owner.keywords,
-          .bookkeeping =
-              owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id),
-          .fields = fields,
-          .maps = owner.maps,
-          .message = {event.message, fields.size(), true},
-          .user_data = {event.layout ? owner.templates[*event.layout].user_data : "", fields.size(),
-                        false}};
-}
-
-}  // namespace
 
 manifest_store::manifest_store(schema_arena& arena, const diagnostics& tell)
     : arena_{arena}, tell_{tell}, cache_(cache_size) {
@@ -58,7 +36,7 @@ void manifest_store::import(model::manifest file) {
 
 void manifest_store::bind(const etl::located_record& record, const guid& provider,
                           std::uint64_t hash) {
-  bindings_[{provider, record.file, record.header.process_id}] = {hash, true};
+  bindings_[{provider, process_of(record)}] = {hash, true};
   ++epoch_;
 }
 
@@ -116,7 +94,7 @@ std::string manifest_store::add_embedded(const writer_key& writer, std::string_v
   return {};
 }
 
-const event_schema* manifest_store::look_up(const lookup& key) {
+const event_schema* manifest_store::choose_schema(const lookup& key) {
   const guid& id = key.writer.provider;
   const auto bound = bindings_.find(key.writer);
   loaded_provider* embedded = nullptr;
@@ -138,7 +116,8 @@ const event_schema* manifest_store::look_up(const lookup& key) {
 const event_schema* manifest_store::schema_in(loaded_provider& owner, std::uint32_t event) {
   const event_schema*& schema = owner.schemas[event];
   if (schema == nullptr && !arena_.full())
-    schema = &arena_.add(schema_of(owner.definition, *owner.events.at(event)));
+    schema =
+        &arena_.add(schema_of(owner.definition, *owner.events.at(event), schema_origin::manifest));
   return schema;
 }
 

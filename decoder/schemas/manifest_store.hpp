@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "decoder/diagnostics.hpp"
+#include "decoder/events/keys.hpp"
 #include "decoder/schemas/event_schema.hpp"
-#include "etl/read/record_merger.hpp"
 #include "manifest/xml/xml_reader.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -25,13 +25,13 @@ class manifest_store {
   /// Takes one piece of an embedded manifest. Returns what is wrong with it, or nothing.
   std::string add_piece(const etl::located_record& record);
 
-  /// Null unless a manifest has this very id and version.
-  const event_schema* find(const etl::located_record& record) {
+  /// Made at first use. Null unless a manifest has this very id and version.
+  const event_schema* schema_for(const etl::located_record& record) {
     const lookup key = key_of(record);
     auto& [cached_key, schema] =
-        cache_[(key.writer.provider.data1 + key.event * 31 + key.writer.process) % cache_size];
+        cache_[(key.writer.provider.data1 + key.event * 31 + key.writer.process.id) % cache_size];
     if (!(cached_key == key)) [[unlikely]] {
-      schema = look_up(key);
+      schema = choose_schema(key);
       cached_key = key;
     }
     return schema;
@@ -50,8 +50,7 @@ class manifest_store {
 
   struct writer_key {
     guid provider{};
-    std::size_t file = 0;
-    std::uint32_t process = 0;
+    process_key process{};
     friend auto operator<=>(const writer_key&, const writer_key&) = default;
   };
 
@@ -80,14 +79,14 @@ class manifest_store {
   };
 
   [[nodiscard]] lookup key_of(const etl::located_record& record) const {
-    return {{record.header.provider, record.file, record.header.process_id},
-            std::uint32_t{record.header.version} << 16 | record.header.id,
+    return {{record.header.provider, process_of(record)},
+            std::uint32_t{record.header.descriptor.version} << 16 | record.header.descriptor.id,
             epoch_};
   }
 
   loaded_provider& load(model::provider definition, std::string origin);
   std::string add_embedded(const writer_key& writer, std::string_view text);
-  const event_schema* look_up(const lookup& key);
+  const event_schema* choose_schema(const lookup& key);
   const event_schema* schema_in(loaded_provider& owner, std::uint32_t event);
   void compare_with_imports(const loaded_provider& embedded, std::uint32_t event) const;
 

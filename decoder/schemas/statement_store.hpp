@@ -9,35 +9,31 @@
 namespace evtrace::inline v1::decode {
 
 /// The formats of WPP messages, from .tmf files and from the traces themselves.
-class wpp_formats {
+class statement_store {
  public:
-  wpp_formats(schema_arena& arena, const diagnostics& tell) : arena_{arena}, tell_{tell} {}
+  statement_store(schema_arena& arena, const diagnostics& tell) : arena_{arena}, tell_{tell} {}
 
   /// A file, or every .tmf file in and below a folder. One that is named after a GUID, as they
   /// usually are, is read only when a message needs it.
   void import(const std::string& path);
 
   void add_piece(std::string_view text, bool more);
-  const event_schema& find(const guid& message_id, std::uint16_t number);
-
-  /// Warns of the messages that had no format.
-  void finish() const;
+  const event_schema& schema_for(const guid& message_id, std::uint16_t number);
 
  private:
   using key = std::pair<guid, std::uint16_t>;
 
   void read(const std::string& path);
-  void add(tmf_content&& content);
+  void add(model::tmf_content&& content);
   const event_schema& make_schema(const key& wanted);
 
   schema_arena& arena_;
   const diagnostics& tell_;
   std::multimap<guid, std::string> unread_files_;
-  std::map<key, wpp_format> formats_;
-  std::deque<wpp_format> stand_ins_;
+  std::map<key, model::provider> formats_;
+  std::deque<model::statement> stand_ins_;
   std::map<key, const event_schema*> schemas_;
   std::string partial_;
-  std::uint64_t unformatted_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -45,8 +45,8 @@ model::field read_described_field(byte_reader& metadata, int depth) {
 
 }  // namespace
 
-const event_schema& tracelogging_schemas::find(const etl::record& record,
-                                               const event_schema* texts) {
+const event_schema& tracelogging_schemas::schema_for(const etl::record& record,
+                                                     const event_schema* texts) {
   byte_reader metadata{record.item(etl::item_type::event_schema)};
   byte_reader traits{record.item(etl::item_type::provider_traits)};
   key_.assign(as_text(metadata.rest()))

@@ -13,7 +13,7 @@ class tracelogging_schemas {
   explicit tracelogging_schemas(schema_arena& arena) : arena_{arena} {}
 
   /// `texts`, if not null, is a manifest's schema of the same event, with its message and names.
-  const event_schema& find(const etl::record& record, const event_schema* texts);
+  const event_schema& schema_for(const etl::record& record, const event_schema* texts);
 
  private:
   schema_arena& arena_;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "decoder/events/decoded_event.hpp"
 #include "decoder/schemas/classic_schemas.hpp"
 #include "decoder/schemas/manifest_store.hpp"
 #include "decoder/schemas/statement_store.hpp"
 #include "decoder/schemas/tracelogging_schemas.hpp"
+#include "decoder/state/module_table.hpp"
 #include "decoder/state/name_table.hpp"
-#include "decoder/symbols/symbolizer.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -17,60 +16,49 @@ struct schema_sources {
   bool embedded_manifests = true;
 };
 
-/// Turns records, in time order, into events, and learns from those that describe others.
-class event_decoder {
+/// The one stage that must see every record, in time order. It learns from those that describe
+/// others, and gives each its schema, names and modules. It reads few payloads, and no binaries.
+class learner {
  public:
-  /// `describe` puts a record's file and offset before a complaint about it.
-  using locator = std::function<std::string(const etl::located_record&, std::string_view)>;
+  learner(const schema_sources& sources, diagnostics tell);
+  learner(const learner&) = delete;
+  learner& operator=(const learner&) = delete;
+  ~learner() = default;
 
-  event_decoder(const schema_sources& sources, diagnostics tell, locator describe);
-  event_decoder(const event_decoder&) = delete;
-  event_decoder& operator=(const event_decoder&) = delete;
-  ~event_decoder() = default;
+  /// Reuses the memory of `into`.
+  void learn(const etl::located_record& record, learned_record& into);
 
-  decoded_event& decode(const etl::located_record& record);
+  /// Whether the record needs a manifest that has not been seen, and may come later.
+  bool lacks_manifest(const etl::located_record& record);
 
-  /// Calls `search` once, when an event has no manifest, to offer records from further on.
-  void on_first_miss(std::function<void()> search) { on_first_miss_ = std::move(search); }
-  void offer(const etl::located_record& record);
-
-  /// Warns, once for each kind, of the events that had no schema or did not fit theirs.
-  void finish() const;
+  /// Takes a manifest from further on, for the processes that have not written their own.
+  void learn_ahead(etl::located_record record);
 
   [[nodiscard]] const manifest_store& manifests() const { return manifests_; }
 
  private:
-  using thread_key = std::tuple<std::size_t, std::uint32_t, std::uint32_t>;
-  static thread_key thread_of(const etl::located_record& record) {
-    return {record.file, record.header.process_id, record.header.thread_id};
-  }
-
-  const event_schema& schema_for(const etl::located_record& record);
-  const event_schema& schema_for_event(const etl::located_record& record);
-  const event_schema& schema_for_message(const etl::located_record& record);
+  const event_schema& schema_for(learned_record& record);
+  const event_schema& schema_for_event(learned_record& record);
+  const event_schema& schema_for_message(learned_record& record);
   const event_schema& take_manifest_piece(const etl::located_record& record);
   const event_schema& placeholder(const guid& provider);
-  void learn();
+  void learn_from_payload(const learned_record& record);
+  void locate_code(learned_record& record);
 
   diagnostics tell_;
-  locator describe_;
   bool use_embedded_;
   schema_arena arena_;
   manifest_store manifests_{arena_, tell_};
   classic_schemas classic_{arena_};
   tracelogging_schemas tracelogging_{arena_};
-  wpp_formats formats_{arena_, tell_};
+  statement_store statements_{arena_, tell_};
   name_table names_;
-  symbolizer symbols_;
-  std::function<void()> on_first_miss_;
-  etl::located_record statement_;
+  module_table modules_;
   std::map<thread_key, guid> statement_activities_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
-  std::map<guid, std::pair<const event_schema*, std::uint64_t>> without_schema_;
-  /// How many, and where the first is.
-  std::map<const event_schema*, std::pair<std::uint64_t, std::string>> misfits_;
+  std::map<guid, const event_schema*> placeholders_;
   const event_schema* string_only_ = nullptr;
-  decoded_event event_;
+  decoded_event scratch_;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -4,38 +4,57 @@
 
 namespace evtrace::inline v1::decode {
 
+namespace {
+
+template <class Key>
+std::string name_in(const std::map<Key, std::string>& names, const Key& own, const Key& kernels) {
+  auto found = names.find(own);
+  if (found == names.end()) found = names.find(kernels);
+  return found != names.end() ? found->second : "";
+}
+
+}  // namespace
+
+template <class Key>
+void name_table::store(std::map<Key, std::string>& names, const Key& owner,
+                       const field_value* name) {
+  if (name == nullptr || name->bytes.empty()) return;
+  if (processes_.size() + threads_.size() >= most_names) {
+    processes_.clear();
+    threads_.clear();
+  }
+  names[owner] = formatter_.plain_text(*name).substr(0, 256);
+  handed_out_.clear();
+  last_ = nullptr;
+}
+
 void name_table::learn(const decoded_event& event) {
-  const etl::event_header& header = event.header();
+  const std::uint16_t id = event.header().descriptor.id;
   if (event.schema->origin == schema_origin::classic) {
     const field_value* const process = event.find("ProcessId");
-    const field_value* const thread = event.find("TThreadId");
     if (process == nullptr) return;
-    store({all, process->bits(), all}, event.find("ImageFileName"));
-    if (thread != nullptr) store({all, process->bits(), thread->bits()}, event.find("ThreadName"));
-  } else if (header.id == static_cast<std::uint16_t>(model::session_event::process_name)) {
-    store({event.record->file, header.process_id, all}, event.find("Name"));
-  } else if (header.id == static_cast<std::uint16_t>(model::session_event::thread_name)) {
-    store({event.record->file, header.process_id, header.thread_id}, event.find("Name"));
+    const process_key owner{.id = static_cast<std::uint32_t>(process->bits())};
+    store(processes_, owner, event.find("ImageFileName"));
+    if (const field_value* const thread = event.find("TThreadId"))
+      store(threads_, {owner, static_cast<std::uint32_t>(thread->bits())},
+            event.find("ThreadName"));
+  } else if (id == static_cast<std::uint16_t>(model::session_event::process_name)) {
+    store(processes_, process_of(*event.record), event.find("Name"));
+  } else if (id == static_cast<std::uint16_t>(model::session_event::thread_name)) {
+    store(threads_, thread_of(*event.record), event.find("Name"));
   }
 }
 
-void name_table::store(const owner& named, const field_value* name) {
-  if (name == nullptr || name->bytes.empty()) return;
-  if (names_.size() >= most_names) names_.clear();
-  names_[named] = formatter_.plain_text(*name).substr(0, 256);
-  last_writer_.reset();
-}
-
-void name_table::look_up(const owner& writer) {
-  const auto name_of = [&](std::uint64_t thread) {
-    auto found = names_.find({writer.file, writer.process, thread});
-    if (found == names_.end()) found = names_.find({all, writer.process, thread});
-    return found != names_.end() ? std::string_view{found->second} : "";
-  };
-  process_name_ = name_of(all);
-  thread_name_ = name_of(writer.thread);
-  last_writer_ = writer;
-  ++writer_serial_;
+const name_table::writer_map::value_type& name_table::entry_for(const thread_key& writer) {
+  if (handed_out_.size() >= most_names / 8) handed_out_.clear();
+  auto& entry = *handed_out_.try_emplace(writer).first;
+  if (entry.second == nullptr) {
+    const thread_key kernels = writer.in_any_file();
+    entry.second = std::make_shared<const writer_names>(
+        writer_names{name_in(processes_, writer.process, kernels.process),
+                     name_in(threads_, writer, kernels), ++last_serial_});
+  }
+  return entry;
 }
 
 }  // namespace evtrace::inline v1::decode

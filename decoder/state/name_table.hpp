@@ -12,35 +12,28 @@ class name_table {
  public:
   void learn(const decoded_event& event);
 
-  void fill_in(decoded_event& event) {
-    const owner writer{event.record->file, event.header().process_id, event.header().thread_id};
-    if (writer != last_writer_) [[unlikely]]
-      look_up(writer);
-    event.process_name = process_name_;
-    event.thread_name = thread_name_;
-    event.writer_serial = writer_serial_;
+  /// As they are now. Later names go into another object.
+  const std::shared_ptr<const writer_names>& names_for(const thread_key& writer) {
+    if (last_ == nullptr || last_->first != writer) [[unlikely]]
+      last_ = &entry_for(writer);
+    return last_->second;
   }
 
  private:
   static constexpr std::size_t most_names = 1 << 17;
-  static constexpr std::uint64_t all = UINT64_MAX;
+  using writer_map = std::map<thread_key, std::shared_ptr<const writer_names>>;
 
-  struct owner {
-    std::uint64_t file;
-    std::uint64_t process;
-    std::uint64_t thread;
-    friend std::strong_ordering operator<=>(const owner&, const owner&) = default;
-  };
+  const writer_map::value_type& entry_for(const thread_key& writer);
 
-  void look_up(const owner& writer);
-  void store(const owner& named, const field_value* name);
+  template <class Key>
+  void store(std::map<Key, std::string>& names, const Key& owner, const field_value* name);
 
-  std::map<owner, std::string> names_;
+  std::map<process_key, std::string> processes_;
+  std::map<thread_key, std::string> threads_;
   value_formatter formatter_;
-  std::optional<owner> last_writer_;
-  std::uint64_t writer_serial_ = 0;
-  std::string_view process_name_;
-  std::string_view thread_name_;
+  writer_map handed_out_;
+  const writer_map::value_type* last_ = nullptr;
+  std::uint64_t last_serial_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

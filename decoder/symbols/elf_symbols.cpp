@@ -60,7 +60,7 @@ std::unique_ptr<elf_symbols> elf_symbols::open(const std::string& path) {
   if (struct stat status{}; ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
     return nullptr;
   auto result = std::make_unique<elf_symbols>();
-  result->file_ = sys::open_at(AT_FDCWD, path.c_str(), O_RDONLY | O_NONBLOCK);
+  result->file_ = try_open(path, O_RDONLY | O_NONBLOCK);
   result->elf_.reset(::elf_begin(result->file_.get(), ELF_C_READ_MMAP, nullptr));
   if (::elf_kind(result->elf_.get()) != ELF_K_ELF) return nullptr;
   result->dwarf_.reset(::dwarf_begin_elf(result->elf_.get(), DWARF_C_READ, nullptr));

@@ -50,7 +50,7 @@ class elf_symbols {
   void index_symbols();
   std::string from_symbol_table(std::uint64_t address);
 
-  sys::descriptor file_;
+  descriptor file_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, ::elf_end};
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, ::dwarf_end};
   range_index units_;

@@ -7,7 +7,6 @@
 
 #include "decoder/text/long_real_text.hpp"
 #include "decoder/text/printf_conversion.hpp"
-#include "manifest/tmf/wpp_format.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -18,7 +17,7 @@ std::string duration_text(std::uint64_t steps) {
   return fmt::format("{}.{}s", steps / filetime_per_second, fraction);
 }
 
-std::string set_text(const wpp_argument& argument, std::uint64_t bits) {
+std::string set_text(const model::field& argument, std::uint64_t bits) {
   std::vector<std::string> names;
   for (; bits != 0; bits &= bits - 1) {
     const auto bit = static_cast<std::size_t>(std::countr_zero(bits));
@@ -42,23 +41,25 @@ std::string from_utf32(byte_view bytes) {
   return text;
 }
 
-std::string argument_text(const field_value& value, const wpp_argument& argument,
-                          const event_schema& schema, value_formatter& values) {
+std::string argument_text(const field_value& value, const event_schema& schema,
+                          value_formatter& values) {
+  const model::field& argument = *value.field;
   const std::uint64_t bits = value.bits();
   const bool negative = static_cast<std::int64_t>(bits) < 0;
   switch (argument.display) {
-    case wpp_display::list:
+    case argument_display::list:
       return bits < argument.names.size() ? argument.names[bits] : std::to_string(bits);
-    case wpp_display::set: return set_text(argument, bits);
-    case wpp_display::duration:
+    case argument_display::set: return set_text(argument, bits);
+    case argument_display::duration:
       return negative ? "-" + duration_text(0 - bits) : duration_text(bits);
-    case wpp_display::due_time:
+    case argument_display::due_time:
       return negative ? "in " + duration_text(0 - bits) : std::string{values.plain_text(value)};
-    case wpp_display::four_characters: return printable(as_text(value.bytes));
-    case wpp_display::utf32_text: return from_utf32(value.bytes);
-    case wpp_display::hex_dump: return bytes_text(value.bytes, " ");
-    case wpp_display::mac_address: return bytes_text(value.bytes, ":");
-    case wpp_display::error_number: return std::generic_category().message(static_cast<int>(bits));
+    case argument_display::four_characters: return printable(as_text(value.bytes));
+    case argument_display::utf32_text: return from_utf32(value.bytes);
+    case argument_display::hex_dump: return bytes_text(value.bytes, " ");
+    case argument_display::mac_address: return bytes_text(value.bytes, ":");
+    case argument_display::error_number:
+      return std::generic_category().message(static_cast<int>(bits));
     default: break;
   }
   const std::string_view text = values.text(value, schema);
@@ -84,10 +85,9 @@ double real_of(const field_value& value) {
 }
 
 /// As in FormatMessage, each '*' takes an argument, and the value is the one after those.
-void append_argument(text_buffer& out, const wpp_format::piece& piece, const decoded_event& event,
+void append_argument(text_buffer& out, const statement_piece& piece, const decoded_event& event,
                      value_formatter& values) {
-  const wpp_format& format = *event.schema->wpp;
-  std::size_t index = piece.insert - wpp_format::first_argument;
+  std::size_t index = piece.insert - model::statement::first_argument;
   printf_conversion conversion{piece.conversion};
   const auto take_size = [&] {
     return index < event.top_level.size() ? static_cast<std::int64_t>(event.field(index++).bits())
@@ -101,27 +101,26 @@ void append_argument(text_buffer& out, const wpp_format::piece& piece, const dec
     return;
   }
   const field_value& value = event.field(index);
-  const wpp_display display = format.arguments[index].display;
-  if (display == wpp_display::number && conversion.type != 's') {
-    append_number(out, conversion, value, format.by_evtrace);
-  } else if (display == wpp_display::real && conversion.type != 's') {
+  const argument_display display = value.field->display;
+  if (display == argument_display::number && conversion.type != 's') {
+    append_number(out, conversion, value, event.schema->statement->by_evtrace);
+  } else if (display == argument_display::real && conversion.type != 's') {
     conversion.append_real(out, real_of(value));
-  } else if (display == wpp_display::long_real) {
+  } else if (display == argument_display::long_real) {
     append_long_real(out, conversion, value.bytes);
-  } else if (display == wpp_display::error_number && conversion.has_flag('#')) {
+  } else if (display == argument_display::error_number && conversion.has_flag('#')) {
     const auto number = static_cast<int>(value.bits());
     const char* const name = ::strerrorname_np(number);
     conversion.append_text(out, name != nullptr ? name : std::to_string(number));
   } else {
-    conversion.append_text(out,
-                           argument_text(value, format.arguments[index], *event.schema, values));
+    conversion.append_text(out, argument_text(value, *event.schema, values));
   }
 }
 
 void append_prefix_value(text_buffer& out, std::size_t insert, const decoded_event& event) {
   switch (insert) {
-    case 1: out << event.schema->wpp->module; break;
-    case 2: out << event.schema->wpp->file_line; break;
+    case 1: out << event.schema->provider_name; break;
+    case 2: out << event.schema->statement->file_line; break;
     case 3: out << event.header().thread_id; break;
     case 4: time_formatter{}.append(out, event.record->time); break;
     case 7: out << event.record->sequence; break;
@@ -133,12 +132,13 @@ void append_prefix_value(text_buffer& out, std::size_t insert, const decoded_eve
 
 }  // namespace
 
-void append_wpp_message(text_buffer& out, const decoded_event& event, value_formatter& values) {
-  for (const wpp_format::piece& piece : event.schema->wpp->pieces) {
+void append_statement_message(text_buffer& out, const decoded_event& event,
+                              value_formatter& values) {
+  for (const statement_piece& piece : event.schema->statement_message) {
     out << piece.text;
-    if (piece.insert >= wpp_format::first_argument) {
+    if (piece.insert >= model::statement::first_argument) {
       append_argument(out, piece, event, values);
-    } else if (piece.insert != wpp_format::no_insert) {
+    } else if (piece.insert != statement_piece::no_insert) {
       append_prefix_value(out, piece.insert, event);
     }
   }

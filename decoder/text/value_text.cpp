@@ -176,7 +176,7 @@ void value_formatter::append_other(const field_value& value) {
 
 std::string_view value_formatter::message(const decoded_event& event) {
   message_.clear();
-  if (event.schema->wpp != nullptr) append_wpp_message(message_, event, *this);
+  if (event.schema->statement != nullptr) append_statement_message(message_, event, *this);
   for (const message_template::piece& piece : event.schema->message.pieces) {
     message_ << piece.text;
     if (piece.field < event.top_level.size()) {

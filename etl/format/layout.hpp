@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <evtrace/detail/wire/wire_types.hpp>
 #include <evtrace/guid.hpp>
 
 // The structures of Microsoft's .etl format. A file is buffers laid end to end; a buffer is a
@@ -77,18 +78,12 @@ struct event_header {
   std::uint32_t process_id = 0;
   std::uint64_t ticks = 0;
   guid provider{};
-  std::uint16_t id = 0;
-  std::uint8_t version = 0;
-  std::uint8_t channel = 0;
-  std::uint8_t level = 0;
-  std::uint8_t opcode = 0;
-  std::uint16_t task = 0;
-  std::uint64_t keywords = 0;
+  detail::event_descriptor descriptor{};
   std::uint32_t kernel_time = 0;
   std::uint32_t user_time = 0;
   guid activity{};
 };
-static_assert(sizeof(event_header) == 80 && offsetof(event_header, id) == 0x28);
+static_assert(sizeof(event_header) == 80 && offsetof(event_header, descriptor) == 0x28);
 
 enum class item_type : std::uint16_t {
   related_activity = 1,

@@ -1,9 +1,10 @@
 #include "etl/format/logfile_header.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "etl/write/buffer.hpp"
-#include "sdk/linux/system.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -50,8 +51,8 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
 
   const system_header record{
       {2, 0, header_type::system64, typed_marker, static_cast<std::uint16_t>(size), 0, 0},
-      detail::sys::thread_id(),
-      detail::sys::process_id(),
+      static_cast<std::uint32_t>(::gettid()),
+      static_cast<std::uint32_t>(::getpid()),
       identity.anchor.ticks,
       0,
       0};

@@ -28,7 +28,8 @@ void read_kernel_record(byte_reader& reader, record& into) {
   const bool perfinfo = head.type >= header_type::perfinfo32;
   into.kind = record_kind::kernel;
   into.group = head.group;
-  event_header& header = into.header = {.version = head.version, .opcode = head.opcode};
+  event_header& header =
+      into.header = {.descriptor = {.version = head.version, .opcode = head.opcode}};
   header.thread_id = perfinfo ? no_id : reader.read<std::uint32_t>();
   header.process_id = perfinfo ? no_id : reader.read<std::uint32_t>();
   header.ticks = reader.read<std::uint64_t>();
@@ -48,9 +49,9 @@ void read_classic_record(byte_reader& reader, record& into) {
                  .process_id = head.process_id,
                  .ticks = head.ticks,
                  .provider = head.event_class,
-                 .version = static_cast<std::uint8_t>(head.version),
-                 .level = head.level,
-                 .opcode = head.opcode,
+                 .descriptor = {.version = static_cast<std::uint8_t>(head.version),
+                                .level = head.level,
+                                .opcode = head.opcode},
                  .kernel_time = head.kernel_time,
                  .user_time = head.user_time};
   if (instance) into.items = reader.bytes(8 + sizeof(guid));
@@ -60,7 +61,8 @@ void read_message_record(byte_reader& reader, record& into) {
   const auto head = reader.read<message_header>();
   const auto has = [&](std::uint16_t option) { return (head.options & option) != 0; };
   into.kind = record_kind::message;
-  event_header& header = into.header = {.thread_id = no_id, .process_id = no_id, .id = head.number};
+  event_header& header =
+      into.header = {.thread_id = no_id, .process_id = no_id, .descriptor = {.id = head.number}};
   if (has(message_header::has_sequence)) into.sequence = reader.read<std::uint32_t>();
   if (has(message_header::has_component)) {
     header.provider.data1 = reader.read<std::uint32_t>();

@@ -17,7 +17,8 @@ struct record {
   bool has_ticks = true;
   std::uint32_t sequence = 0;  ///< A message's.
 
-  /// `provider` is a classic record's class or a message's GUID, and `id` a message's number.
+  /// `provider` is a classic record's class or a message's GUID, and the descriptor's id a
+  /// message's number.
   event_header header{};
 
   byte_view items{};  ///< Extended items, or an instance record's ids.

@@ -21,6 +21,8 @@ record_merger::record_merger(std::span<const trace_file> files, damage_handler r
     for (const buffer_stream& stream : file.streams()) {
       cursor& added = cursors_.emplace_back(cursor{&file, stream.buffers});
       added.current.file = static_cast<std::size_t>(&file - files.data());
+      added.current.source = &file;
+      added.current.milliseconds_per_cpu_tick = file.header().front.timer_resolution / 10'000;
       added.current.processor = stream.processor;
       added.current.time = {file.header().back.start_time};
       buffers_ += stream.buffers.size();

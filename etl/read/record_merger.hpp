@@ -7,10 +7,17 @@ namespace evtrace::inline v1::etl {
 
 /// A record, and where and when it was found.
 struct located_record : record {
-  std::size_t file = 0;  ///< Index among the merged files.
+  std::size_t file = 0;                ///< Index among the merged files.
+  const trace_file* source = nullptr;  ///< Null for the record of a live session.
   std::uint16_t processor = 0;
   std::uint64_t offset = 0;  ///< In a compressed buffer: the buffer's, plus the expanded position.
   logfile_header::moment time{};
+  std::uint32_t milliseconds_per_cpu_tick = 0;
+
+  /// Puts its file and offset before a complaint about it.
+  [[nodiscard]] std::string describe(std::string_view complaint) const {
+    return source != nullptr ? source->describe(offset, complaint) : std::string{complaint};
+  }
 };
 
 /// Reads the records of all processors of all files in time order, with one buffer of each in

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint16_t processor_mask = 0x7FF;
 
-logfile_header read_logfile_header(const sys::descriptor& file, const std::string& path) {
+logfile_header read_logfile_header(const descriptor& file, const std::string& path) {
   const struct stat status = status_of(file, path);
   if (S_ISDIR(status.st_mode)) fail("{}: not an .etl trace: it is a folder", path);
   if (!S_ISREG(status.st_mode))

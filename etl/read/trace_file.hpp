@@ -50,7 +50,7 @@ class trace_file {
   [[nodiscard]] std::uint64_t next_buffer(std::uint64_t after, bool& only_zeros) const;
 
   std::string path_;
-  sys::descriptor file_;
+  descriptor file_;
   logfile_header header_;
   std::uint64_t size_;
   std::vector<buffer_stream> streams_;

@@ -33,6 +33,15 @@ class buffer {
   std::size_t used_ = 0;
 };
 
+/// A buffer's records as they go into a file: compressed if they take less than `expanded_size`.
+struct stored_buffer {
+  stored_buffer(byte_view records) : stored_buffer{records, records.size()} {}
+  stored_buffer(byte_view stored, std::size_t expanded) : bytes{stored}, expanded_size{expanded} {}
+
+  byte_view bytes;
+  std::size_t expanded_size;
+};
+
 /// Copies values and byte views one after another, and returns their end.
 template <class... Pieces>
 std::byte* put(std::byte* to, const Pieces&... pieces) {

@@ -13,15 +13,14 @@ direct_file::direct_file(std::string path, open_mode mode, bool write_through,
   const int creation =
       mode == open_mode::resume ? 0 : O_CREAT | (mode == open_mode::create ? O_EXCL : 0);
   // Non-blocking, so that a named pipe is an error and not a hang.
-  const sys::descriptor first =
-      sys::open_at(AT_FDCWD, path_.c_str(), O_RDWR | O_NONBLOCK | creation);
+  const descriptor first = try_open(path_, O_RDWR | O_NONBLOCK | creation);
   if (!first && errno == EEXIST)
     fail("{}: exists already; choose another name, or overwrite it (--overwrite)", path_);
   if (!first) fail_with_errno(path_, mode == open_mode::resume ? "open" : "create");
   const struct stat found = status_of(first, path_);
   regular_ = S_ISREG(found.st_mode);
   if (regular_) {
-    if (!sys::try_lock_byte(first.get(), 0) && (errno == EAGAIN || errno == EACCES)) {
+    if (!try_lock_byte(first, 0) && (errno == EAGAIN || errno == EACCES)) {
       fail("{}: another trace session is writing this file", path_);
     }
     if (mode != open_mode::resume && found.st_size == 0) unfinished_.path = path_;
@@ -35,7 +34,7 @@ direct_file::direct_file(std::string path, open_mode mode, bool write_through,
   }
 #endif
   const int flags = O_RDWR | O_NONBLOCK | (write_through ? O_DSYNC : 0);
-  if (sector_ <= largest_sector) file_ = sys::open_at(AT_FDCWD, path_.c_str(), flags | O_DIRECT);
+  if (sector_ <= largest_sector) file_ = try_open(path_, flags | O_DIRECT);
   direct_ = static_cast<bool>(file_);
   if (!direct_) {
     sector_ = 4096;

@@ -41,7 +41,7 @@ class direct_file {
   std::string path_;
   remover unfinished_;
   mapping lock_;
-  sys::descriptor file_;
+  descriptor file_;
   std::size_t sector_ = 4096;
   bool direct_ = false;
   bool regular_ = false;

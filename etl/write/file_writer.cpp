@@ -17,7 +17,7 @@ file_writer::file_writer(const std::string& path, open_mode mode, bool write_thr
                          file_identity identity)
     : identity_{std::move(identity)}, file_{path, mode, write_through, identity_.buffer_size} {
   write_first_buffer(header_.bytes(), identity_, path);
-  base_ = identity_.buffer_size;
+  length_ = base_ = identity_.buffer_size;
   written_ = {.length = base_, .buffers = 1};
   // On the writing thread, where a file size limit cannot raise SIGXFSZ in the host.
   io_.run([this] {
@@ -40,6 +40,7 @@ file_writer::file_writer(const std::string& path, file_identity identity,
       staged_{position.length - base_},
       buffers_{position.buffers},
       last_buffer_{position.last_buffer},
+      length_{position.length},
       written_{position} {
   const logfile_header found{header_.bytes().first(file_.read(0, header_.bytes())), path};
   const std::uint64_t last_sector = file_.sector_start(end_of(position) - 1);
@@ -55,38 +56,34 @@ file_writer::file_writer(const std::string& path, file_identity identity,
   }
 }
 
-std::size_t file_writer::stage(byte_view records, std::uint64_t ticks) {
+std::size_t file_writer::stage(const stored_buffer& records, std::uint64_t ticks) {
   const std::span<std::byte> target = filling_.bytes().subspan(staged_, identity_.buffer_size);
   buffer_header header{};
   header.size = identity_.buffer_size;
-  header.used = header.saved_offset = static_cast<std::uint32_t>(sizeof header + records.size());
+  header.used = header.saved_offset =
+      static_cast<std::uint32_t>(sizeof header + records.expanded_size);
   header.current_offset = header.used + identity_.buffer_size;
   header.ticks = ticks;
   header.sequence = buffers_;
   header.logger_id = 1;
   header.state = buffer_header::xpress_state;
   header.flags = buffer_header::wide_processor_index;
-  if (!identity_.compressed) {
-    put(target.data(), header, records);
-    std::ranges::fill(target.subspan(header.used), filler);
-    return header.size;
-  }
-  // The batch has room for the compressor to run past `target`. What grew is stored as it was.
-  const std::size_t packed = compressor_.compress(records, target.data() + sizeof header);
-  header.size = static_cast<std::uint32_t>(sizeof header + std::min(packed, records.size()));
-  if (packed < records.size()) header.flags |= buffer_header::compressed;
-  put(target.data(), header, packed < records.size() ? byte_view{} : records);
+  if (identity_.compressed)
+    header.size = static_cast<std::uint32_t>(sizeof header + records.bytes.size());
+  if (records.bytes.size() < records.expanded_size) header.flags |= buffer_header::compressed;
+  std::fill(put(target.data(), header, records.bytes), target.data() + header.size, filler);
   return header.size;
 }
 
-void file_writer::add(byte_view records, std::uint64_t ticks) {
+void file_writer::add(const stored_buffer& records, std::uint64_t ticks) {
   if (batch_is_full()) submit(0, 0, {}, {});
   finish_buffer(records, ticks);
 }
 
-void file_writer::finish_buffer(byte_view records, std::uint64_t ticks) {
+void file_writer::finish_buffer(const stored_buffer& records, std::uint64_t ticks) {
   last_buffer_ = length();
   staged_ += stage(records, ticks);
+  length_ = base_ + staged_;
   ++buffers_;
 }
 

@@ -5,7 +5,6 @@
 #include "etl/format/logfile_header.hpp"
 #include "etl/write/buffer.hpp"
 #include "etl/write/direct_file.hpp"
-#include "etl/xpress/record_compressor.hpp"
 #include "support/worker.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -48,7 +47,8 @@ class file_writer {
   file_writer(const std::string& path, file_identity identity, const file_position& position,
               buffer& open);
 
-  void add(byte_view records, std::uint64_t ticks);
+  /// Only the file of a compressed identity takes compressed records.
+  void add(const stored_buffer& records, std::uint64_t ticks);
   [[nodiscard]] bool batch_is_full() const { return staged_ >= batch_size; }
 
   /// Starts to write all that was added, and then `open`. Until the close, that buffer is
@@ -56,7 +56,8 @@ class file_writer {
   void commit(buffer& open, const commit_request& request, completion done);
   void wait() { io_.wait(); }
 
-  [[nodiscard]] std::uint64_t length() const { return base_ + staged_; }
+  // Any thread may call these.
+  [[nodiscard]] std::uint64_t length() const { return length_; }
   [[nodiscard]] bool is_direct() const { return file_.is_direct(); }
   [[nodiscard]] bool failed() const { return failed_; }
 
@@ -67,8 +68,8 @@ class file_writer {
   static constexpr std::size_t batch_size = 1 << 20;
 
   struct batch;
-  std::size_t stage(byte_view records, std::uint64_t ticks);
-  void finish_buffer(byte_view records, std::uint64_t ticks);
+  std::size_t stage(const stored_buffer& records, std::uint64_t ticks);
+  void finish_buffer(const stored_buffer& records, std::uint64_t ticks);
   void submit(std::size_t open_size, std::size_t open_used, const commit_request& request,
               completion done);
   void write_batch(const batch& work);
@@ -88,7 +89,7 @@ class file_writer {
   std::size_t staged_ = 0;
   std::uint64_t buffers_ = 1;
   std::uint64_t last_buffer_ = 0;
-  record_compressor compressor_;
+  std::atomic<std::uint64_t> length_ = 0;  ///< base_ + staged_.
 
   // The writing thread's.
   file_position written_;

@@ -63,7 +63,7 @@ class last_of_type {
     const std::uint32_t type =
         is_message ? load<std::uint32_t>(record + sizeof(message_header))
                    : load<std::uint32_t>(record + offsetof(event_header, provider)) +
-                         load<std::uint32_t>(record + offsetof(event_header, id));
+                         load<std::uint32_t>(record + offsetof(event_header, descriptor));
     std::size_t& same_type = starts_[type * 0x9E3779B1U >> 24];
     const std::size_t distance =
         at - (at - same_type <= xpress_writer::farthest ? same_type : previous_);
@@ -102,6 +102,12 @@ void encode_run(xpress_writer& writer, byte_view run, std::size_t distance, std:
 }
 
 }  // namespace
+
+stored_buffer record_compressor::pack(byte_view records) {
+  packed_.resize(std::max(packed_.size(), records.size() + records.size() / 8 + 16));
+  const std::size_t size = compress(records, packed_.data());
+  return {size < records.size() ? byte_view{packed_}.first(size) : records, records.size()};
+}
 
 std::size_t record_compressor::compress(byte_view records, std::byte* to) {
   equal_bits_.resize(std::max(equal_bits_.size(), records.size() / 8 + 8));

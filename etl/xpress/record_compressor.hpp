@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "support/text.hpp"
+#include "etl/write/buffer.hpp"
 
 namespace evtrace::inline v1::etl {
 
@@ -14,7 +14,11 @@ class record_compressor {
   /// take, and 16 bytes. Returns the size of the result.
   std::size_t compress(byte_view records, std::byte* to);
 
+  /// Compressed, unless that is no smaller. The result lasts until the next call.
+  stored_buffer pack(byte_view records);
+
  private:
+  std::vector<std::byte> packed_;
   std::vector<std::uint8_t> equal_bits_;
 };
 

@@ -1,14 +1,16 @@
-// Chrome's trace-event JSON, which Perfetto's viewer and speedscope open.
+#include "export/perfetto/perfetto_output.hpp"
 
 #include <utility>
 
 #include "analysis/span_matcher.hpp"
-#include "decoder/outputs/event_output.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
 
-namespace evtrace::inline v1::decode {
+namespace evtrace::inline v1::exports {
 namespace {
+
+using namespace analysis;
+using namespace decode;
 
 struct thread_track {
   std::string name;
@@ -37,21 +39,21 @@ class perfetto_output final : public event_output {
     if (event.schema->bookkeeping) return;
     name_tracks(out, event);
     const scope_edge edge = edge_of(event);
-    std::string details = details_of(event);
     if (edge == scope_edge::enter) {
-      write_unfinished(out, spans_.start(event, std::move(details)));
+      write_unfinished(out, spans_.start(event));
       return;
     }
     if (const std::optional<open_span> span =
             edge == scope_edge::leave ? spans_.stop(event) : std::nullopt) {
-      write_span(out, *span, event, details);
+      write_span(out, *span, event);
       return;
     }
-    const std::string name =
-        event.schema->wpp != nullptr ? std::string{values_.message(event)} : event.name_label();
+    const std::string name = event.schema->statement != nullptr
+                                 ? std::string{values_.message(event)}
+                                 : event.name_label();
     open_entry(out, 'i', name, event.provider_label(), event.header().process_id,
                event.header().thread_id, since_origin(event.record->time));
-    out << R"(,"s":"t","args":)" << details << '}';
+    append_details(out << R"(,"s":"t","args":)", event) << '}';
   }
 
   void end(text_buffer& out) override {
@@ -78,16 +80,16 @@ class perfetto_output final : public event_output {
     append_microseconds(out, time);
   }
 
-  text_buffer& open_async(text_buffer& out, char phase, const open_span& span, std::uint32_t thread,
-                          std::int64_t time, std::uint64_t id) {
-    open_entry(out, phase, span.name, span.provider, span.process, thread, time);
-    return out << R"(,"id":)" << id << R"(,"args":)";
+  void open_async(text_buffer& out, char phase, const open_span& span, std::uint32_t thread,
+                  std::int64_t time, std::uint64_t id) {
+    open_entry(out, phase, span.name, span.provider, span.thread.process.id, thread, time);
+    out << R"(,"id":)" << id << R"(,"args":)";
   }
 
   void write_unfinished(text_buffer& out, const std::vector<open_span>& spans) {
     for (const open_span& span : spans) {
-      open_async(out, 'b', span, span.thread, since_origin(span.time), ++async_id_)
-          << span.details << '}';
+      open_async(out, 'b', span, span.thread.id, since_origin(span.time), ++async_id_);
+      append_start(out, span) << '}';
     }
   }
 
@@ -101,49 +103,53 @@ class perfetto_output final : public event_output {
       open_entry(out, 'M', kind, "__metadata", header.process_id, header.thread_id, 0);
       out << R"(,"args":{"name":)" << json_string{name} << "}}";
     };
-    state("process_name", threads_[{header.process_id, UINT32_MAX}].name, event.process_name);
-    state("thread_name", threads_[{header.process_id, header.thread_id}].name, event.thread_name);
+    const thread_key thread = thread_of(*event.record).in_any_file();
+    state("process_name", threads_[{thread.process, UINT32_MAX}].name, event.process_name());
+    state("thread_name", threads_[thread].name, event.thread_name());
   }
 
-  std::string details_of(const decoded_event& event) {
-    details_.clear();
+  text_buffer& append_details(text_buffer& out, const decoded_event& event) {
     const auto& keys = keys_.get(event, [&] { return json_keys(*event.schema); });
-    append_json_fields(details_ << R"({"fields":{)", event, keys, values_);
-    details_ << '}';
-    if (event.schema->has_message())
-      details_ << R"(,"message":)" << json_string{values_.message(event)};
+    append_json_fields(out << R"({"fields":{)", event, keys, values_);
+    out << '}';
+    if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     if (event.header().activity != guid{})
-      details_ << R"(,"activity":")" << event.header().activity << '"';
-    append_json_extras(details_, event);
-    return std::string{(details_ << '}').view()};
+      out << R"(,"activity":")" << event.header().activity << '"';
+    append_json_extras(out, event);
+    return out << '}';
+  }
+
+  text_buffer& append_start(text_buffer& out, const open_span& span) {
+    span.start->restore(start_);
+    return append_details(out, start_);
   }
 
   /// One that moves between threads, or overlaps another without nesting, gets a track of its own.
-  void write_span(text_buffer& out, const open_span& span, const decoded_event& stop,
-                  std::string_view stop_details) {
+  void write_span(text_buffer& out, const open_span& span, const decoded_event& stop) {
     const std::int64_t begin = since_origin(span.time);
     const std::int64_t end = std::max(begin, since_origin(stop.record->time));
-    if (span.thread == stop.header().thread_id &&
-        threads_[{span.process, span.thread}].take(begin, end)) {
-      open_entry(out, 'X', span.name, span.provider, span.process, span.thread, begin);
+    const thread_key& thread = span.thread;
+    if (thread.id == stop.header().thread_id && threads_[thread.in_any_file()].take(begin, end)) {
+      open_entry(out, 'X', span.name, span.provider, thread.process.id, thread.id, begin);
       append_microseconds(out << R"(,"dur":)", end - begin);
-      out << R"(,"args":{"start":)" << span.details << R"(,"stop":)" << stop_details << "}}";
+      append_start(out << R"(,"args":{"start":)", span);
+      append_details(out << R"(,"stop":)", stop) << "}}";
     } else {
-      open_async(out, 'b', span, span.thread, begin, ++async_id_)
-          << R"({"start":)" << span.details << "}}";
-      open_async(out, 'e', span, stop.header().thread_id, end, async_id_)
-          << R"({"stop":)" << stop_details << "}}";
+      open_async(out, 'b', span, thread.id, begin, ++async_id_);
+      append_start(out << R"({"start":)", span) << "}}";
+      open_async(out, 'e', span, stop.header().thread_id, end, async_id_);
+      append_details(out << R"({"stop":)", stop) << "}}";
     }
   }
 
   std::optional<moment> origin_;
   bool any_ = false;
   std::uint64_t async_id_ = 0;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, thread_track> threads_;
-  span_matcher spans_;
+  std::map<thread_key, thread_track> threads_;
+  span_matcher spans_{span_matcher::starts::kept};
   per_schema_cache<std::vector<std::string>> keys_;
   value_formatter values_;
-  text_buffer details_;
+  decoded_event start_;
 };
 
 }  // namespace
@@ -152,4 +158,4 @@ std::unique_ptr<event_output> make_perfetto_output(const output_options& /*optio
   return std::make_unique<perfetto_output>();
 }
 
-}  // namespace evtrace::inline v1::decode
+}  // namespace evtrace::inline v1::exports

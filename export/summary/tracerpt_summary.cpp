@@ -2,9 +2,13 @@
 
 #include "analysis/event_counts.hpp"
 #include "export/summary/summary.hpp"
+#include "manifest/kernel/kernel_classes.hpp"
 
-namespace evtrace::inline v1::decode {
+namespace evtrace::inline v1::exports {
 namespace {
+
+using namespace analysis;
+using namespace decode;
 
 std::string long_date(moment time) {
   const std::tm date =
@@ -56,7 +60,8 @@ class tracerpt_summary final : public event_output {
     out << rule;
     for (const auto& [kind, count] : counts_.by_kind) {
       std::string name = kind.provider.starts_with('{') ? "" : kind.provider;
-      if (kind.provider == "MSNT_SystemTrace") name = kind.name.substr(0, kind.name.find('/'));
+      if (kind.provider == model::kernel_provider_name)
+        name = kind.name.substr(0, kind.name.find('/'));
       row(count, printable(name), identity(kind), kind.version,
           "{" + to_string(kind.provider_id) + "}");
     }
@@ -73,4 +78,4 @@ std::unique_ptr<event_output> make_tracerpt_summary(std::span<const etl::trace_f
   return std::make_unique<tracerpt_summary>(files);
 }
 
-}  // namespace evtrace::inline v1::decode
+}  // namespace evtrace::inline v1::exports

@@ -7,10 +7,11 @@
 #include <string>
 #include <vector>
 
-// The one model of a provider, which the XML reader and writer, the header generator, the collector
-// and the decoder share. Messages are held as text, in the manifest's %1 syntax.
+// The one model of a schema, for typed events, log statements and the kernel's records. Whatever
+// reads, writes or decodes by one shares it. Messages are held as text, with %1 inserts.
 namespace evtrace::inline v1::model {
 
+using detail::event_descriptor;
 using detail::in_type;
 using detail::out_type;
 
@@ -36,6 +37,23 @@ struct extent {
   friend bool operator==(const extent&, const extent&) = default;
 };
 
+/// How a log statement shows an argument, beyond what the field's types say.
+enum class argument_display : std::uint8_t {
+  plain,
+  number,  ///< By the printf conversion.
+  real,
+  long_real,
+  list,      ///< The name at the value's position.
+  set,       ///< The names at the positions of its bits.
+  duration,  ///< In 100 ns.
+  due_time,  ///< A time, or if negative a duration.
+  four_characters,
+  utf32_text,
+  hex_dump,
+  mac_address,
+  error_number
+};
+
 struct field {
   std::string name{};
   in_type in = in_type::unknown;
@@ -46,6 +64,8 @@ struct field {
   std::vector<field> members{};
   /// An enum whose values may be negative. A manifest allows a map only on an unsigned field.
   bool has_sign = false;
+  argument_display display = argument_display::plain;
+  std::vector<std::string> names{};  ///< As an argument's type lists them.
   place at = 0;
 };
 
@@ -82,20 +102,6 @@ struct value_map {
   place at = 0;
 };
 
-/// ETW's EVENT_DESCRIPTOR.
-struct event_descriptor {
-  std::uint16_t id = 0;
-  std::uint8_t version = 0;
-  std::uint8_t channel = 0;
-  std::uint8_t level = 0;
-  std::uint8_t opcode = 0;
-  std::uint16_t task = 0;
-  std::uint64_t keywords = 0;
-
-  friend bool operator==(const event_descriptor&, const event_descriptor&) = default;
-};
-static_assert(sizeof(event_descriptor) == 16);
-
 /// One text for each part of a descriptor: the names that refer to them, or what is shown for them.
 struct descriptor_texts {
   std::string level{};
@@ -103,6 +109,26 @@ struct descriptor_texts {
   std::string opcode{};
   std::string channel{};
   std::vector<std::string> keywords{};
+};
+
+enum class scope_edge : std::uint8_t { none, enter, leave };
+
+/// What a log statement has beyond other events. Its message is in WPP's syntax, where the
+/// arguments are %10 and on, and its descriptor's id is WPP's message number.
+struct statement {
+  static constexpr std::size_t first_argument = 10;
+
+  guid message_id{};
+  bool by_evtrace = false;  ///< Its conversions are glibc's.
+  std::string component{};
+  std::string subcomponent{};
+  std::string file{};
+  std::uint32_t line = 0;
+  std::string file_line{};
+  std::string function{};
+  std::string level_name{};
+  std::string flags_name{};
+  scope_edge scope = scope_edge::none;
 };
 
 struct event {
@@ -115,6 +141,8 @@ struct event {
   std::string channel_name{};
   std::optional<std::size_t> layout{};  ///< Index into provider::templates.
   bool logged = true;
+  std::optional<model::statement> statement{};
+  guid event_class{};  ///< Of a kernel record.
   place at = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "manifest/model/levels.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::model {
@@ -88,14 +89,12 @@ constexpr auto out_types = std::to_array<out_type_facts>({
     {"win:Pkcs7WithTypeInfo"},
 });
 
-constexpr auto standard_levels = std::to_array<predefined>({
-    {"win:LogAlways", 0, "Log Always"},
-    {"win:Critical", 1, "Critical"},
-    {"win:Error", 2, "Error"},
-    {"win:Warning", 3, "Warning"},
-    {"win:Informational", 4, "Information"},
-    {"win:Verbose", 5, "Verbose"},
-});
+constexpr auto manifest_levels = [] {
+  std::array<predefined, standard_levels.size()> levels{};
+  for (std::size_t value = 0; value < levels.size(); ++value)
+    levels[value] = {standard_levels[value].manifest, value, standard_levels[value].shown};
+  return levels;
+}();
 
 constexpr auto standard_opcodes = std::to_array<predefined>({
     {"win:Info", 0, "Info"},
@@ -179,7 +178,7 @@ std::optional<out_type> find_out_type(std::string_view name) {
   return found->type;
 }
 
-std::span<const predefined> predefined_levels() { return standard_levels; }
+std::span<const predefined> predefined_levels() { return manifest_levels; }
 std::span<const predefined> predefined_opcodes() { return standard_opcodes; }
 std::span<const predefined> predefined_tasks() { return standard_tasks; }
 std::span<const predefined> predefined_keywords() { return standard_keywords; }

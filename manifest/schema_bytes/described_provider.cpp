@@ -1,7 +1,7 @@
 #include "manifest/schema_bytes/described_provider.hpp"
 
 #include <algorithm>
-#include <evtrace/detail/declaring/declaration_rules.hpp>
+#include <evtrace/detail/declaring/conventions.hpp>
 #include <evtrace/detail/declaring/message.hpp>
 
 #include "manifest/model/resolve.hpp"
@@ -67,28 +67,21 @@ declared_event read_declared_event(byte_view section, described_field_reader& fi
 
 /// Gives XStart and XStop their opcodes and one task X, and any other event a task of its own name.
 void apply_conventions(std::vector<declared_event>& events) {
-  std::map<std::string, const declared_event*> starts;
-  const auto stem_of = [](declared_event& next, std::string_view suffix, std::uint8_t code) {
-    if (!next.name.ends_with(suffix) || next.name == suffix) return next.name;
-    if (next.descriptor.opcode == opcode::info) next.descriptor.opcode = code;
-    return next.descriptor.opcode == code ? next.name.substr(0, next.name.size() - suffix.size())
-                                          : next.name;
-  };
-  const auto give_task = [](declared_event& next, const std::string& name) {
+  std::map<std::string_view, const declared_event*> starts;
+  const auto give_task = [](declared_event& next, std::string_view name) {
     if (next.descriptor.task != 0) return;
-    next.descriptor.task =
-        static_cast<std::uint16_t>(detail::eventsource_message_task - next.descriptor.id);
+    next.descriptor.task = detail::implicit_task(next.descriptor.id);
     next.task_name = to_identifier(name);
   };
   for (declared_event& next : events) {
-    const std::string stem = stem_of(next, "Start", opcode::start);
+    next.descriptor.opcode = detail::implied_opcode(next.name, next.descriptor.opcode);
     if (next.descriptor.opcode != opcode::start) continue;
+    const std::string_view stem = detail::without_suffix(next.name, "Start");
     give_task(next, stem);
     starts.emplace(stem, &next);
   }
   for (declared_event& next : events) {
-    const std::string stem = stem_of(next, "Stop", opcode::stop);
-    const auto start = starts.find(stem);
+    const auto start = starts.find(detail::without_suffix(next.name, "Stop"));
     if (next.descriptor.opcode == opcode::stop && next.descriptor.task == 0 &&
         start != starts.end()) {
       next.descriptor.task = start->second->descriptor.task;

@@ -1,8 +1,12 @@
 #include "manifest/schema_bytes/described_statement.hpp"
 
 #include <algorithm>
-#include <evtrace/detail/statements/statement.hpp>
+#include <evtrace/detail/statements/arguments.hpp>
+#include <evtrace/detail/statements/place.hpp>
 
+#include "manifest/model/levels.hpp"
+#include "manifest/model/vocabulary.hpp"
+#include "manifest/tmf/item_types.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "support/fail.hpp"
 
@@ -13,44 +17,32 @@ using detail::conversion_kind;
 using detail::log_item;
 using detail::statement_role;
 
-constexpr int first_insert = 10;
-
 // In the order of log_item.
-constexpr auto item_names = std::to_array<std::string_view>({"Long",       "ULong",
-                                                             "LongLong",   "ULongLong",
-                                                             "Double",     "LongDouble",
-                                                             "PString",    "PU32String",
-                                                             "Ptr",        "Guid",
-                                                             "IPAddr",     "IPV6Addr",
-                                                             "Port",       "ListByte(false,true)",
-                                                             "Errno",      "HexDump",
-                                                             "NamedValue", "NamedBits",
-                                                             "QuadDouble", "PWString"});
+constexpr std::array stored_items{
+    item_named("Long"),       item_named("ULong"),      item_named("LongLong"),
+    item_named("ULongLong"),  item_named("Double"),     item_named("LongDouble"),
+    item_named("PString"),    item_named("PU32String"), item_named("Ptr"),
+    item_named("Guid"),       item_named("IPAddr"),     item_named("IPV6Addr"),
+    item_named("Port"),       item_named("ListByte"),   item_named("Errno"),
+    item_named("HexDump"),    item_named("NamedValue"), item_named("NamedBits"),
+    item_named("QuadDouble"), item_named("PWString")};
 
-constexpr std::array level_names{"NONE", "CRITICAL", "ERROR", "WARNING", "INFORMATION", "VERBOSE"};
-
-struct statement_item {
-  log_item kind;
-  std::string text;
-};
-
-std::vector<statement_item> read_items(byte_reader& bytes) {
-  std::vector<statement_item> items(bytes.read<std::uint8_t>());
-  for (auto& [kind, text] : items) {
-    kind = bytes.read<log_item>();
-    if (static_cast<std::size_t>(kind) >= item_names.size()) bytes.fail();
-    if (bytes.failed()) break;
-    text = item_names[static_cast<std::size_t>(kind)];
-    if (kind != log_item::named_value && kind != log_item::named_bits) continue;
-    bytes.counted_text();
-    text += '(';
-    for (auto left = bytes.read<std::uint16_t>(); left > 0 && !bytes.failed(); --left) {
-      const auto value = bytes.read<std::uint32_t>();
-      text += fmt::format("{}={}{}", printable(bytes.counted_text()), value, left > 1 ? "," : "");
+void read_arguments(byte_reader& bytes, provider& owner) {
+  for (std::size_t number = 1, count = bytes.read<std::uint8_t>(); number <= count; ++number) {
+    const auto item = bytes.read<std::uint8_t>();
+    if (item >= stored_items.size()) bytes.fail();
+    if (bytes.failed()) return;
+    std::vector<std::string> names;
+    if (log_item{item} == log_item::boolean) names = {"false", "true"};
+    if (stored_items[item].map != detail::map_kind::none) {
+      bytes.counted_text();
+      for (auto left = bytes.read<std::uint16_t>(); left > 0 && !bytes.failed(); --left) {
+        const auto value = bytes.read<std::uint32_t>();
+        names.push_back(fmt::format("{}={}", printable(bytes.counted_text()), value));
+      }
     }
-    text += ')';
+    add_argument(owner, fmt::format("arg{}", number), stored_items[item], std::move(names));
   }
-  return items;
 }
 
 void append_literal(std::string& to, std::string_view text) {
@@ -66,7 +58,7 @@ std::string size_text(detail::conversion::size size) {
 }
 
 /// printf's conversion as it stands between '!'s: the length now follows from the item.
-std::string conversion_text(const detail::conversion& found, log_item item) {
+std::string conversion_text(const detail::conversion& found, const field& argument) {
   if (found.is_named()) return "s";
   std::string text{found.flags, found.flags_end};
   std::erase(text, 'I');  // The locale's digits, and the reader has none.
@@ -77,7 +69,7 @@ std::string conversion_text(const detail::conversion& found, log_item item) {
     text += "hh";
   } else if (length == "h" || length == "w16") {
     text += "h";
-  } else if (item == log_item::int64 || item == log_item::uint64) {
+  } else if (argument.display == argument_display::number && fixed_size(argument.in) == 8) {
     text += "I64";
   }
   const bool wide_character = found.end[-1] == 'c' && length.ends_with('l');
@@ -86,7 +78,7 @@ std::string conversion_text(const detail::conversion& found, log_item item) {
   return text + (is_text ? 's' : wide_character ? 'C' : found.end[-1]);
 }
 
-std::string tmf_message(const std::string& format, const std::vector<statement_item>& items) {
+std::string tmf_message(const std::string& format, const std::vector<field>& items) {
   std::string message;
   std::size_t next_item = 0;
   for (const char* at = format.c_str();;) {
@@ -106,8 +98,8 @@ std::string tmf_message(const std::string& format, const std::vector<statement_i
       if (first >= items.size() || value >= items.size() || found.kind == conversion_kind::unknown)
         fail("a log statement's schema is damaged");
       if (!is_last) next_item = value + 1;
-      message +=
-          fmt::format("%{}!{}!", first_insert + first, conversion_text(found, items[value].kind));
+      message += fmt::format("%{}!{}!", statement::first_argument + first,
+                             conversion_text(found, items[value]));
     }
   }
 }
@@ -133,41 +125,46 @@ std::uint64_t provider_hash_of(const schema_view& statement) {
   return byte_reader{statement.sections[0]}.read<std::uint64_t>();
 }
 
-std::string tmf_text_of(const schema_view& statement, byte_view provider_schema) {
-  require_known_version(statement);
-  byte_reader site{statement.sections[0]};
-  byte_reader arguments{statement.sections.back()};
+provider statement_of(const schema_view& schema, byte_view provider_schema) {
+  require_known_version(schema);
+  byte_reader site{schema.sections[0]};
   site.read<std::uint64_t>();
-  const auto mask = site.read<std::uint64_t>();
-  const auto line = site.read<std::uint32_t>();
+  const auto keywords = site.read<std::uint64_t>();
+  statement source{.message_id = message_id_of(schema.header.hash), .by_evtrace = true};
+  source.line = site.read<std::uint32_t>();
   const auto level = site.read<std::uint8_t>();
   const auto role = site.read<statement_role>();
   const std::string format{as_text(site.terminated(1))};
-  const std::string file = printable(as_text(site.terminated(1)));
-  const std::string function = printable(as_text(site.terminated(1)));
-  const std::vector<statement_item> items = read_items(arguments);
-  if (site.failed() || arguments.failed() || level >= level_names.size())
-    fail("a log statement's schema is damaged");
+  source.file = printable(as_text(site.terminated(1)));
+  source.function = printable(as_text(site.terminated(1)));
+  if (site.failed() || level >= standard_levels.size()) fail("a log statement's schema is damaged");
 
-  const detail::provider_identity owner{provider_schema};
-  std::string flags;
-  owner.for_each_keyword([&](std::uint64_t bit, std::string_view name) {
-    if ((mask & bit) != 0 && !name.empty()) flags.append(flags.empty() ? "" : "|").append(name);
-  });
-  std::string text = fmt::format("{} {} // SRC={} MJ= MN= PROVIDER={} EVTRACE=1\n",
-                                 to_string(message_id_of(statement.header.hash)),
-                                 printable(owner.name), file, to_string(owner.id));
-  text += fmt::format(
-      "#typev {}{} {} \"%0{}\" //   LEVEL=TRACE_LEVEL_{} FLAGS={} KEYWORDS={:#x} LINE={}",
-      file.empty() ? "vlog" : to_identifier(file.substr(file.rfind('/') + 1)), line,
-      statement_message_number, frame_message(role, tmf_message(format, items)), level_names[level],
-      printable(flags), mask, line);
+  const std::string file_name = source.file.substr(source.file.rfind('/') + 1);
+  source.file_line =
+      fmt::format("{}{}", source.file.empty() ? "vlog" : to_identifier(file_name), source.line);
+  source.level_name = standard_levels[level].wpp;
   if (role != statement_role::plain)
-    text += role == statement_role::enter ? " SCOPE=enter" : " SCOPE=leave";
-  text += " FUNC=" + function + "\n{\n";
-  for (std::size_t i = 0; i < items.size(); ++i)
-    text += fmt::format("arg{}, Item{} -- {}\n", i + 1, items[i].text, first_insert + i);
-  return text + "}\n";
+    source.scope = role == statement_role::enter ? scope_edge::enter : scope_edge::leave;
+  const detail::provider_identity identity{provider_schema};
+  identity.for_each_keyword([&](std::uint64_t bit, std::string_view name) {
+    if ((keywords & bit) != 0 && !name.empty())
+      source.flags_name.append(source.flags_name.empty() ? "" : "|").append(printable(name));
+  });
+
+  provider owner{
+      .name = printable(identity.name),
+      .id = identity.id,
+      .templates = {event_template{}},
+      .events = {event{
+          .descriptor = {.id = statement_message_number, .level = level, .keywords = keywords},
+          .layout = 0,
+          .statement = std::move(source)}}};
+  byte_reader arguments{schema.sections.back()};
+  read_arguments(arguments, owner);
+  if (arguments.failed()) fail("a log statement's schema is damaged");
+  owner.events[0].message =
+      "%0" + frame_message(role, tmf_message(format, owner.templates[0].fields));
+  return owner;
 }
 
 }  // namespace evtrace::inline v1::model

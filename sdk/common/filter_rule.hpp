@@ -1,14 +1,43 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <atomic>
-#include <evtrace/detail/back_end/site.hpp>
+#include <evtrace/detail/wire/wire_types.hpp>
 #include <evtrace/guid.hpp>
+#include <span>
 
 #include "sdk/common/fixed_text.hpp"
-#include "sdk/common/provider_identity.hpp"
 
 namespace evtrace::inline v1::detail {
+
+/// Ignores ASCII letter case; `*` stands for any run of characters.
+inline bool matches_pattern(std::string_view pattern, std::string_view name) noexcept {
+  std::size_t in_pattern = 0;
+  std::size_t after_star = std::string_view::npos;
+  std::size_t star_took = 0;
+  for (std::size_t in_name = 0; in_name < name.size();) {
+    if (in_pattern < pattern.size() && pattern[in_pattern] == '*') {
+      after_star = ++in_pattern;
+      star_took = in_name;
+    } else if (in_pattern < pattern.size() &&
+               to_upper(pattern[in_pattern]) == to_upper(name[in_name])) {
+      ++in_pattern;
+      ++in_name;
+    } else if (after_star != std::string_view::npos) {
+      in_pattern = after_star;
+      in_name = ++star_took;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', in_pattern) == std::string_view::npos;
+}
+
+template <class T, std::size_t Size>
+bool is_listed(const std::array<T, Size>& list, std::size_t count, T value) {
+  const auto used = std::span{list}.first(std::min(count, Size));
+  return std::ranges::find(used, value) != used.end();
+}
 
 enum class rule_kind : std::uint32_t {
   enable,
@@ -30,7 +59,9 @@ struct filter_rule {
   std::uint8_t level = 0;
   rule_kind kind = rule_kind::enable;
 
-  [[nodiscard]] bool names(const guid& id, std::string_view name) const noexcept;
+  [[nodiscard]] bool names(const guid& id, std::string_view name) const noexcept {
+    return pattern[0] == '\0' ? provider == id : matches_pattern(padded_text(pattern), name);
+  }
 
   /// The keywords of which an event needs one. `owner.keyword_mask(name)` gives a name's bits.
   template <class Provider>
@@ -46,54 +77,16 @@ struct filter_rule {
   /// ETW's rule for level and keywords, and the list of ids: the one rule, for recording and for
   /// decoding.
   template <class Provider>
-  [[nodiscard]] bool enables(const Provider& owner, std::uint16_t id, std::uint8_t event_level,
-                             std::uint64_t keywords) const {
-    if ((level != 0 && event_level > level) || !admits_id(id)) return false;
-    return keywords == 0 ||
-           ((keywords & wanted_keywords(owner)) != 0 && (keywords & all_keywords) == all_keywords);
+  [[nodiscard]] bool enables(const Provider& owner, const event_descriptor& event) const {
+    if ((level != 0 && event.level > level) || !admits_id(event.id)) return false;
+    return event.keywords == 0 || ((event.keywords & wanted_keywords(owner)) != 0 &&
+                                   (event.keywords & all_keywords) == all_keywords);
   }
 
-  [[nodiscard]] bool admits_id(std::uint16_t id) const noexcept;
-};
-
-struct filter_head {
-  std::uint32_t rule_count = 0;
-  std::uint32_t process_count = 0;  ///< 0: every process.
-  std::array<std::uint32_t, 32> processes{};
-
-  [[nodiscard]] bool admits(std::uint32_t process_id) const noexcept;
-};
-
-/// A value that may be read while it is rewritten. The reader finds out from a version number.
-template <class T>
-class racy {
- public:
-  [[nodiscard]] T load() const noexcept {
-    std::array<std::uint64_t, sizeof(T) / 8> copy;
-    // Acquire: the version is read again only after the words.
-    for (std::size_t i = 0; i < copy.size(); ++i)
-      copy[i] = words_[i].load(std::memory_order_acquire);
-    return std::bit_cast<T>(copy);
+  [[nodiscard]] bool admits_id(std::uint16_t id) const noexcept {
+    return event_id_count == 0 ||
+           is_listed(event_ids, event_id_count, id) != (exclude_event_ids != 0);
   }
-
-  void store(const T& value) noexcept {
-    const auto copy = std::bit_cast<std::array<std::uint64_t, sizeof(T) / 8>>(value);
-    for (std::size_t i = 0; i < copy.size(); ++i)
-      words_[i].store(copy[i], std::memory_order_release);
-  }
-
- private:
-  std::array<std::atomic<std::uint64_t>, sizeof(T) / 8> words_;
 };
-
-struct stored_filter {
-  static constexpr std::size_t most_rules = 64;
-
-  racy<filter_head> head;
-  std::array<racy<filter_rule>, most_rules> rules;
-};
-
-/// Ignores ASCII letter case; `*` stands for any run of characters.
-bool matches_pattern(std::string_view pattern, std::string_view name) noexcept;
 
 }  // namespace evtrace::inline v1::detail

@@ -37,9 +37,9 @@ void give_up_chunks(const pool_reference& former, slot_view current) {
   if (!former || former->session_id == current.slot->id) return;
   pool_front& front = former->pool.front();
   if (front.header.closed != 0) return;
-  for (seat& place :
+  for (seat& seat :
        std::span{front.seats}.first(std::min<std::size_t>(front.header.seats_in_use, seat_count))) {
-    if (place.process == former->process_token) place.lease = 0;
+    if (seat.process == former->process_token) seat.lease = 0;
   }
 }
 

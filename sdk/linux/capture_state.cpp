@@ -33,11 +33,12 @@ struct polling_turn {
 };
 
 bool take_requests(const process_block& process, capture_hook& hook) {
+  const site probe{.provider = hook.provider};
   bool due = false;
   for (std::size_t slot = 0; slot < session_slots; ++slot) {
     const session_slot* const session = process.slot(slot).slot;
     const std::uint64_t id = session != nullptr ? session->id.load() : 0;
-    if (id == 0 || interest_in(hook.probe, process, slot, id) == interest::none) continue;
+    if (id == 0 || interest_in(probe, process, slot, id) == interest::none) continue;
     const std::uint64_t request =
         combine_hash(id + session->capture_serial, process.state->process_id);
     due = std::exchange(hook.request_seen[slot], request) != request || due;
@@ -55,8 +56,8 @@ capture_hook* begin_next_due(const process_block& process) {
 
 }  // namespace
 
-capture_hook::capture_hook(const schema_header& provider, void (*function)()) noexcept
-    : probe{.provider = &provider}, callback{function} {
+capture_hook::capture_hook(const schema_header& schema, void (*function)()) noexcept
+    : provider{&schema}, callback{function} {
   process_block* const process = find_process_block();
   if (process == nullptr) return;
   const list_lock lock{*process->state};

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "sdk/common/provider_identity.hpp"
+
 namespace evtrace::inline v1::detail {
 namespace {
 
@@ -67,8 +69,7 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
   for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
     const filter_rule rule = filter.rules[i].load();
     if (!rule.names(owner.id, owner.name)) continue;
-    const bool enabled =
-        rule.enables(owner, where.id, static_cast<std::uint8_t>(where.level), where.keywords);
+    const bool enabled = rule.enables(owner, where.descriptor);
     const interest own = enabled ? interest::event : interest::provider_only;
     if (rule.kind == rule_kind::disable) return interest::none;
     if (rule.kind == rule_kind::add_stack) stack = stack || enabled;

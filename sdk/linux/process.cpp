@@ -11,9 +11,12 @@ control_file* join_control_file(const folder_path& path) {
   const opened_folder opened = open_runtime_folder(path);
   if (!opened.folder) return nullptr;
   const auto [control, fault] = map_control_file(opened.folder.get());
-  if (fault != folder_fault::other_version) return control;
-  control->prefix.stranger_process = sys::process_id();
-  control->prefix.stranger_version = shared_memory_version;
+  const bool usable = fault != folder_fault::other_version;
+  if (control != nullptr && (!usable || protocol_version != 1)) {
+    control->prefix.stranger_process = sys::process_id();
+    control->prefix.stranger_version = protocol_version;
+  }
+  if (usable) return control;
   sys::unmap(control, sizeof(control_file));
   return nullptr;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/back_end/linux/own_lane.hpp>
+
 #include "sdk/linux/runtime_folder.hpp"
 #include "sdk/shm/control_layout.hpp"
 
@@ -16,8 +18,14 @@ struct attachment {
   pool_view pool;
 };
 
+struct thread_claim {
+  std::uint32_t thread_id = 0;  ///< 0 until the entry is whole.
+  /// Keeps two threads from both taking an entry whose thread id was reused.
+  std::uint32_t times_taken_over = 0;
+};
+
 struct thread_entry {
-  std::atomic<std::uint64_t> claim;  ///< Times claimed << 32 | thread id.
+  std::atomic<thread_claim> claim;
   std::atomic<thread_state*> state;
 };
 

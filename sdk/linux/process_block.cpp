@@ -11,11 +11,14 @@ EVTRACE_DETAIL_HIDDEN [[gnu::used]] constinit std::atomic<evtrace::detail::proce
     evtrace_v1_process_block{nullptr};
 }
 
-// The note's type is the version of the block's layout.
+#define EVTRACE_DETAIL_QUOTED(text) #text
+#define EVTRACE_DETAIL_DIGITS(number) EVTRACE_DETAIL_QUOTED(number)
+
+// The note's type is the version, so copies of different versions leave each other alone.
 asm(R"(
   .pushsection .note.evtrace, "a", %note
   .balign 4
-  .long 8, 4, 1
+  .long 8, 4, )" EVTRACE_DETAIL_DIGITS(EVTRACE_DETAIL_PROTOCOL_VERSION) R"(
   .asciz "evtrace"
   .long evtrace_v1_process_block - .
   .popsection
@@ -25,8 +28,8 @@ namespace evtrace::inline v1::detail {
 namespace {
 
 int search_module(dl_phdr_info* module, std::size_t /*size*/, void* result) {
-  const byte_view note =
-      find_note({module->dlpi_phdr, module->dlpi_phnum}, module->dlpi_addr, "evtrace", 1);
+  const byte_view note = find_note({module->dlpi_phdr, module->dlpi_phnum}, module->dlpi_addr,
+                                   "evtrace", protocol_version);
   if (note.size() != 4) return 0;
   const std::byte* const target = note.data() + byte_reader{note}.read<std::int32_t>();
   process_block* const block = reinterpret_cast<const std::atomic<process_block*>*>(target)->load();

@@ -45,7 +45,7 @@ opened_folder open_runtime_folder(const folder_path& path) noexcept {
 
 mapped_control map_control_file(int folder) noexcept {
   const sys::descriptor file =
-      sys::open_at(folder, control_file_name, O_RDWR | O_CREAT | O_NOFOLLOW);
+      sys::open_at(folder, control_file_name().c_str(), O_RDWR | O_CREAT | O_NOFOLLOW);
   // The filters are backed by whoever starts a session; until then nobody reads them.
   constexpr std::size_t backed = offsetof(control_file, table.filters);
   std::byte* const bytes = file && sys::reserve(file.get(), sizeof(control_file), backed)
@@ -54,9 +54,8 @@ mapped_control map_control_file(int folder) noexcept {
   if (bytes == nullptr) return {.fault = folder_fault::system_error};
   auto* const control = reinterpret_cast<control_file*>(bytes);
   std::uint32_t version = 0;
-  const bool ours =
-      control->prefix.version.compare_exchange_strong(version, shared_memory_version) ||
-      version == shared_memory_version;
+  const bool ours = control->prefix.version.compare_exchange_strong(version, protocol_version) ||
+                    version == protocol_version;
   return {.control = control, .fault = ours ? folder_fault::none : folder_fault::other_version};
 }
 

@@ -29,8 +29,6 @@ struct opened_folder {
 /// Creates the folder if need be, and refuses one that another user could read or change.
 opened_folder open_runtime_folder(const folder_path& path) noexcept;
 
-inline constexpr const char* control_file_name = "control";
-
 struct mapped_control {
   control_file* control = nullptr;  ///< With other_version, only its prefix may be touched.
   folder_fault fault = folder_fault::none;

@@ -1,5 +1,6 @@
 #include <evtrace/detail/back_end/site.hpp>
 
+#include "sdk/common/provider_identity.hpp"
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/interest.hpp"
 #include "sdk/shm/pool_access.hpp"

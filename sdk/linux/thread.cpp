@@ -11,9 +11,8 @@ namespace {
 
 constexpr int probes_for_ended_thread = 4;
 
-/// Counting the claims keeps two threads from both taking an entry whose thread id was reused.
-bool take_over(thread_entry& entry, std::uint64_t claim, std::uint32_t thread_id) {
-  return entry.claim.compare_exchange_strong(claim, ((claim >> 32) + 1) << 32 | thread_id);
+bool take_over(thread_entry& entry, thread_claim claim, std::uint32_t thread_id) {
+  return entry.claim.compare_exchange_strong(claim, {thread_id, claim.times_taken_over + 1});
 }
 
 void start_over(thread_state& thread, std::uint32_t thread_id) {
@@ -21,11 +20,11 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
   thread.thread_id = thread_id;
   thread.activity = {};
   for (auto& level : thread.lanes) {
-    for (lane& way : level) {
-      if (way.seat == nullptr) continue;
-      way.seat->busy.store(0);
-      way.holder.store(0);
-      way.introduced = way.named = false;
+    for (lane& lane : level) {
+      if (lane.seat == nullptr) continue;
+      lane.seat->busy.store(0);
+      lane.holder.store(0);
+      lane.introduced = lane.named = false;
     }
   }
 }
@@ -41,9 +40,8 @@ thread_state* find_or_take(process_state& process, std::uint32_t thread_id) {
   const auto used = std::span{process.threads}.first(
       std::min<std::size_t>(process.thread_count.load(), process.threads.size()));
   for (thread_entry& entry : used) {
-    const std::uint64_t claim = entry.claim.load();
-    if (static_cast<std::uint32_t>(claim) != thread_id || !take_over(entry, claim, thread_id))
-      continue;
+    const thread_claim claim = entry.claim.load();
+    if (claim.thread_id != thread_id || !take_over(entry, claim, thread_id)) continue;
     // Made by another copy of the SDK, or left by an earlier thread with this id.
     thread_state* const thread = entry.state.load();
     if (thread->owner != thread_pointer()) start_over(*thread, thread_id);
@@ -51,8 +49,8 @@ thread_state* find_or_take(process_state& process, std::uint32_t thread_id) {
   }
   for (int i = 0; reuse_ended_threads && i < probes_for_ended_thread && !used.empty(); ++i) {
     thread_entry& entry = used[process.next_thread_to_probe++ % used.size()];
-    const std::uint64_t claim = entry.claim.load();
-    if (claim != 0 && sys::thread_has_ended(static_cast<std::uint32_t>(claim)) &&
+    const thread_claim claim = entry.claim.load();
+    if (claim.thread_id != 0 && sys::thread_has_ended(claim.thread_id) &&
         take_over(entry, claim, thread_id)) {
       start_over(*entry.state.load(), thread_id);
       return entry.state.load();
@@ -74,7 +72,7 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
   thread->owner = thread_pointer();
   thread->thread_id = thread_id;
   process.threads[index].state = thread;
-  process.threads[index].claim = thread_id;
+  process.threads[index].claim = thread_claim{thread_id};
   return thread;
 }
 

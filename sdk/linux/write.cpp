@@ -1,4 +1,4 @@
-// The slow half of a write: whatever evtrace/detail/write.hpp does not find ready.
+// The slow half of a write: whatever back_end/linux/write.hpp does not find ready.
 
 #include <algorithm>
 #include <evtrace/detail/back_end/linux/write.hpp>
@@ -6,7 +6,7 @@
 
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/call_stack.hpp"
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/linux/pool_waiting.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -20,60 +20,61 @@ static_assert(context_size<thread_context> + 2 * context_size<guid> + sizeof(rec
 
 /// Published by the event that follows.
 template <class T>
-void append_context(lane& way, std::uint64_t key, const T& content) {
+void append_context(lane& lane, std::uint64_t key, const T& content) {
   const record_header header{.key_and_size = key | sizeof(T), .ticks = 0};
-  std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
+  std::byte* const record = lane.chunk + chunk_position{lane.position}.bytes;
   std::memcpy(record, &header, sizeof header);
   std::memcpy(record + sizeof header, &content, sizeof content);
-  way.position += context_size<T>;
+  lane.position += context_size<T>;
 }
 
-/// One write's way into one session.
-class entrance {
+/// Makes a lane ready for one write.
+class lane_preparer {
  public:
-  entrance(const process_block& process, thread_state& thread, lane& way)
-      : process_{process}, thread_{thread}, way_{way} {}
+  lane_preparer(const process_block& process, thread_state& thread, lane& lane)
+      : process_{process}, thread_{thread}, lane_{lane} {}
 
   /// Points the lane at the session's pool and takes a seat there.
   const pool_view* attach(std::size_t slot, std::uint64_t session_id) {
     process_state& state = *process_.state;
-    if (way_.attachment == 0 || state.attachments[way_.attachment - 1U].session_id != session_id) {
-      way_.seat = &thread_.no_seat;
-      way_.limit = 0;
-      const pool_reference former{state, std::exchange(way_.attachment, 0)};
+    if (lane_.attachment == 0 ||
+        state.attachments[lane_.attachment - 1U].session_id != session_id) {
+      lane_.seat = &thread_.no_seat;
+      lane_.limit = 0;
+      const pool_reference former{state, std::exchange(lane_.attachment, 0)};
       pool_reference current = pool_reference::to_session(process_, slot, session_id);
-      seat* const place = current ? claim_seat(current->pool, current->process_token) : nullptr;
-      if (place == nullptr) return nullptr;
-      way_.seat = place;
-      way_.lease = 0;
-      way_.dry_epoch = 0;
-      way_.introduced = way_.named = false;
-      way_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
-      way_.attachment = current.release();
+      seat* const seat = current ? claim_seat(current->pool, current->process_token) : nullptr;
+      if (seat == nullptr) return nullptr;
+      lane_.seat = seat;
+      lane_.lease = 0;
+      lane_.dry_epoch = 0;
+      lane_.introduced = lane_.named = false;
+      lane_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
+      lane_.attachment = current.release();
       thread_.lanes_in_use.fetch_or(session_set{1} << slot);
     }
-    return &state.attachments[way_.attachment - 1U].pool;
+    return &state.attachments[lane_.attachment - 1U].pool;
   }
 
   bool make_room(const pool_view& pool, std::size_t payload_size, const guid* related_activity) {
-    way_.seat->busy.store(1, std::memory_order_relaxed);
+    lane_.seat->busy.store(1, std::memory_order_relaxed);
     compiler_fence();
     const bool leased =
-        way_.lease != 0 && way_.seat->lease.load(std::memory_order_relaxed) == way_.lease;
+        lane_.lease != 0 && lane_.seat->lease.load(std::memory_order_relaxed) == lane_.lease;
     // Leaves room for all context. The fast path stops at the same place, so it comes here once
     // for each chunk, and never with a payload above the largest.
     const auto limit = static_cast<std::uint32_t>(pool.largest_payload() + 1);
-    if (!leased || static_cast<std::uint32_t>(way_.position) + payload_size >= limit) {
+    if (!leased || chunk_position{lane_.position}.bytes + payload_size >= limit) {
       // A revoked chunk may have a new writer already, and must not be touched.
-      if (leased) way_.published->store(way_.position | chunk_sealed, std::memory_order_release);
-      way_.seat->lease.store(0, std::memory_order_release);
-      way_.limit = 0;
-      if (!claim_chunk(pool, way_)) return false;
+      if (leased) lane_.published->store(lane_.position | chunk_sealed, std::memory_order_release);
+      lane_.seat->lease.store(0, std::memory_order_release);
+      lane_.limit = 0;
+      if (!claim_chunk(pool, lane_)) return false;
       // The collector closes, then revokes. A lease taken in between is given up here.
-      if (pool.header().closed.load() != 0) way_.seat->lease = 0;
+      if (pool.header().closed.load() != 0) lane_.seat->lease = 0;
     }
     state_context(related_activity);
-    way_.limit = limit;
+    lane_.limit = limit;
     return true;
   }
 
@@ -90,45 +91,49 @@ class entrance {
       return make_room(pool, payload_size, related_activity);
     if (!make_room(pool, payload_size + size, related_activity)) return false;
     const record_header header{.key_and_size = code_key | code.size(), .ticks = 0};
-    std::byte* const record = way_.chunk + static_cast<std::uint32_t>(way_.position);
+    std::byte* const record = lane_.chunk + chunk_position{lane_.position}.bytes;
     std::memcpy(record, &header, sizeof header);
     code.write(record + sizeof header);
-    way_.position += size;
+    lane_.position += size;
     return true;
   }
 
  private:
   void state_context(const guid* related_activity) {
-    bool activity_changed = way_.activity_serial != thread_.activity_serial;
-    if (!way_.introduced) {
-      if (!std::exchange(way_.named, true)) sys::thread_name(thread_.name);
+    bool activity_changed = lane_.activity_serial != thread_.activity_serial;
+    if (!lane_.introduced) {
+      if (!std::exchange(lane_.named, true)) sys::thread_name(thread_.name);
       thread_context context{.process_id = process_.state->process_id.load(),
                              .thread_id = thread_.thread_id,
                              .thread_name = thread_.name,
                              .process_name = {}};
       set_padded_text(context.process_name, program_invocation_short_name);
-      append_context(way_, thread_key, context);
-      way_.introduced = true;
+      append_context(lane_, thread_key, context);
+      lane_.introduced = true;
       activity_changed = thread_.activity != guid{};
     }
-    way_.activity_serial = thread_.activity_serial;
-    if (activity_changed) append_context(way_, activity_key, thread_.activity);
-    if (related_activity != nullptr) append_context(way_, related_activity_key, *related_activity);
+    lane_.activity_serial = thread_.activity_serial;
+    if (activity_changed) append_context(lane_, activity_key, thread_.activity);
+    if (related_activity != nullptr) append_context(lane_, related_activity_key, *related_activity);
   }
 
   const process_block& process_;
   thread_state& thread_;
-  lane& way_;
+  lane& lane_;
 };
+
+void lose_event(const pool_view& pool, loss_cause cause) {
+  count_loss(pool, cause, read_ticks(pool.settings.cycle_counter != 0));
+}
 
 /// A signal handler that interrupts a write takes the lane of the next level.
 lane* take_idle_lane(thread_state& thread, std::size_t slot) {
   for (auto& level : thread.lanes) {
-    lane& way = level[slot];
-    if (way.holder.load(std::memory_order_relaxed) == lane::writing) continue;
-    way.holder.store(lane::writing, std::memory_order_relaxed);
+    lane& lane = level[slot];
+    if (lane.holder.load(std::memory_order_relaxed) == lane::writing) continue;
+    lane.holder.store(lane::writing, std::memory_order_relaxed);
     compiler_fence();
-    return &way;
+    return &lane;
   }
   return nullptr;
 }
@@ -164,36 +169,37 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   }
 
   thread_state* const thread = this_thread();
-  lane* const way = thread != nullptr ? take_idle_lane(*thread, slot) : nullptr;
-  if (way == nullptr) {
+  lane* const lane = thread != nullptr ? take_idle_lane(*thread, slot) : nullptr;
+  if (lane == nullptr) {
     const pool_reference mapped = pool_reference::to_session(*process, slot, session_id);
     if (thread != nullptr && mapped) {
-      count_loss(mapped->pool, loss_cause::nested_too_deep);
+      lose_event(mapped->pool, loss_cause::nested_too_deep);
     } else {
       ++session->not_attached;
     }
     return nullptr;
   }
 
-  entrance door{*process, *thread, *way};
+  lane_preparer preparer{*process, *thread, *lane};
   const void* const caller =
       (where.with_stack >> slot & 1) != 0 ? __builtin_return_address(0) : nullptr;
   const bool with_code = caller != nullptr || (thread->code_untold >> slot & 1) != 0;
   thread->code_untold &= ~(session_set{1} << slot);
-  const pool_view* const pool = door.attach(slot, session_id);
+  const pool_view* const pool = preparer.attach(slot, session_id);
   if (pool == nullptr) {
     ++session->not_attached;
   } else if (payload_size > pool->largest_payload()) {
-    count_loss(*pool, payload_size < refused_size ? loss_cause::too_large : loss_cause::refused);
-  } else if (with_code ? door.make_room_after_code(*pool, payload_size, related_activity, caller)
-                       : door.make_room(*pool, payload_size, related_activity)) {
-    return way;
+    lose_event(*pool, payload_size < refused_size ? loss_cause::too_large : loss_cause::refused);
+  } else if (with_code
+                 ? preparer.make_room_after_code(*pool, payload_size, related_activity, caller)
+                 : preparer.make_room(*pool, payload_size, related_activity)) {
+    return lane;
   } else if (pool->header().closed == 0) {
-    count_loss(*pool, loss_cause::pool_full);
+    lose_event(*pool, loss_cause::pool_full);
   }
   // The context may still be unstated, which the fast path does not check.
-  if (!way->introduced) way->limit = 0;
-  leave(*way, ready_mark(*way));
+  if (!lane->introduced) lane->limit = 0;
+  leave(*lane, ready_mark(*lane));
   return nullptr;
 }
 

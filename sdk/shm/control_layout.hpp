@@ -2,8 +2,8 @@
 
 #include <evtrace/detail/back_end/site.hpp>
 
-#include "sdk/common/filter_rule.hpp"
 #include "sdk/shm/pool_layout.hpp"
+#include "sdk/shm/stored_filter.hpp"
 
 // The control file: the table of running sessions. All zeros is an empty table.
 namespace evtrace::inline v1::detail {
@@ -31,10 +31,11 @@ struct session_table {
   std::array<filter_pair, Count> filters;
 };
 
-/// The same in every version, so that a program and a tool that disagree can say so.
+/// The same in every version, so that a tool can name a program that it cannot trace. A program
+/// signs here unless both it and the file are of version 1, which every collector speaks.
 struct control_prefix {
   std::atomic<std::uint32_t> version;
-  std::atomic<std::uint32_t> stranger_version;  ///< Left by the last program of another version.
+  std::atomic<std::uint32_t> stranger_version;
   std::atomic<std::uint32_t> stranger_process;
 };
 

@@ -1,10 +1,7 @@
 #include "sdk/shm/pool_access.hpp"
 
 #include <algorithm>
-#include <evtrace/detail/back_end/linux/write.hpp>
 #include <evtrace/detail/declaring/schema_format.hpp>
-
-#include "sdk/linux/system.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -33,36 +30,6 @@ bool fill_schema_entry(pool_front& front, schema_entry& entry, byte_view schema)
   }
   entry.size = static_cast<std::uint32_t>(schema.size());
   return true;
-}
-
-bool try_claim_chunk(const pool_view& pool, lane& way) {
-  pool_header& header = pool.header();
-  std::uint32_t ticket = ++header.last_ticket;
-  if (ticket == 0) ticket = ++header.last_ticket;
-  const auto seat_index = static_cast<std::uint64_t>(way.seat - pool.front().seats.data());
-  const std::uint32_t count = pool.settings.chunk_count;
-  for (std::uint32_t tried = 0, index = ticket % count; tried < count;
-       ++tried, index = index + 1 == count ? 0 : index + 1) {
-    chunk_head& head = pool.head(index);
-    std::uint64_t unclaimed = 0;
-    if (head.claim.load(std::memory_order_relaxed) != 0 ||
-        !head.claim.compare_exchange_strong(unclaimed, std::uint64_t{ticket} << 32 | seat_index)) {
-      continue;
-    }
-    way.chunk = pool.chunk(index);
-    way.published = &head.published;
-    way.position = 0;
-    way.lease = ticket;
-    way.introduced = false;
-    way.seat->lease = ticket;
-    // A read maps the 64 KiB around it, where writes would fault on each page. A chunk may
-    // straddle two such windows.
-    for (const volatile std::byte* end : {way.chunk, way.chunk + pool.settings.chunk_size - 1})
-      static_cast<void>(*end);
-    if (static_cast<std::int32_t>(ticket - header.wake_ticket.load()) >= 0) wake_collector(header);
-    return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -112,41 +79,40 @@ seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept {
   return nullptr;
 }
 
-bool claim_chunk(const pool_view& pool, lane& way) noexcept {
+bool try_claim_chunk(const pool_view& pool, lane& lane) noexcept {
   pool_header& header = pool.header();
-  // Nothing has been freed since the last failure. So a stalled collector costs a thread one
-  // deadline, not one for each event.
-  if (way.dry_epoch == header.free_epoch.load() + 1) return false;
-  for (std::uint64_t deadline = 0;;) {
-    const std::uint32_t epoch = header.free_epoch.load();
-    if (header.closed.load() != 0) return false;
-    if (try_claim_chunk(pool, way)) return true;
-    wake_collector(header);
-    const std::uint64_t now = boot_time();
-    if (deadline == 0) deadline = now + pool.settings.blocking_deadline_ns;
-    if (now >= deadline) {
-      way.dry_epoch = epoch + 1;
-      return false;
+  std::uint32_t ticket = ++header.last_ticket;
+  if (ticket == 0) ticket = ++header.last_ticket;
+  const auto seat_index = static_cast<std::uint32_t>(lane.seat - pool.front().seats.data());
+  const std::uint32_t count = pool.settings.chunk_count;
+  for (std::uint32_t tried = 0, index = ticket % count; tried < count;
+       ++tried, index = index + 1 == count ? 0 : index + 1) {
+    chunk_head& head = pool.head(index);
+    chunk_claim unclaimed;
+    if (!head.claim.load(std::memory_order_relaxed).is_free() ||
+        !head.claim.compare_exchange_strong(unclaimed, {seat_index, ticket})) {
+      continue;
     }
-    // Idle while it waits, or the collector could not take back the chunk that it last held.
-    way.seat->busy = 0;
-    sys::futex_wait(header.free_epoch, epoch, deadline - now);
-    way.seat->busy = 1;
+    lane.chunk = pool.chunk(index);
+    lane.published = &head.published;
+    lane.position = 0;
+    lane.lease = ticket;
+    lane.introduced = false;
+    lane.seat->lease = ticket;
+    // A read maps the 64 KiB around it, where writes would fault on each page. A chunk may
+    // straddle two such windows.
+    for (const volatile std::byte* end : {lane.chunk, lane.chunk + pool.settings.chunk_size - 1})
+      static_cast<void>(*end);
+    return true;
   }
+  return false;
 }
 
-void count_loss(const pool_view& pool, loss_cause cause) noexcept {
+void count_loss(const pool_view& pool, loss_cause cause, std::uint64_t ticks) noexcept {
   loss_counter& counter = pool.header().lost[static_cast<std::size_t>(cause)];
-  const std::uint64_t ticks = read_ticks(pool.settings.cycle_counter != 0);
   if (counter.first_ticks.load(std::memory_order_relaxed) == 0) counter.first_ticks = ticks;
   counter.last_ticks.store(ticks, std::memory_order_relaxed);
   ++counter.count;
-}
-
-void wake_collector(pool_header& header) noexcept {
-  if (header.collector_asleep.load() != 0 && header.collector_asleep.exchange(0) != 0) {
-    sys::futex_wake(header.collector_asleep);
-  }
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -15,10 +15,14 @@ bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept;
 /// Null if all are taken.
 seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept;
 
-/// Gives an entered lane a fresh chunk, waiting for one if the session blocks.
-bool claim_chunk(const pool_view& pool, lane& way) noexcept;
+/// Gives an entered lane a fresh chunk. False if none is free.
+bool try_claim_chunk(const pool_view& pool, lane& lane) noexcept;
 
-void count_loss(const pool_view& pool, loss_cause cause) noexcept;
-void wake_collector(pool_header& header) noexcept;
+/// Whether the collector has asked to be woken by this ticket or an earlier one. They wrap around.
+inline bool wakes_collector(const pool_header& header, std::uint32_t ticket) noexcept {
+  return static_cast<std::int32_t>(ticket - header.wake_ticket.load()) >= 0;
+}
+
+void count_loss(const pool_view& pool, loss_cause cause, std::uint64_t ticks) noexcept;
 
 }  // namespace evtrace::inline v1::detail

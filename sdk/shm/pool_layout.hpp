@@ -2,14 +2,12 @@
 
 #include <evtrace/detail/back_end/lane.hpp>
 
+#include "sdk/shm/version.hpp"
+
 // A session's shared memory. It holds no pointers, and all zeros is an empty pool.
 //
 //   pool_header | seats | schema index | schema bytes | chunk heads | collector's area | chunks
-//
-// Change shared_memory_version whenever this layout, the control file's or their protocol changes.
 namespace evtrace::inline v1::detail {
-
-inline constexpr std::uint32_t shared_memory_version = 1;
 
 inline constexpr std::size_t seat_count = 8192;
 inline constexpr std::size_t schema_index_size = 32768;
@@ -59,6 +57,9 @@ struct pool_header {
   std::atomic<std::uint32_t> last_process_token;
   std::atomic<std::uint32_t> seats_in_use;  ///< A high-water mark.
   std::atomic<std::uint32_t> schema_bytes_used;
+  std::uint64_t features;  ///< Bits of pool_feature.
+  std::uint32_t
+      collector_version;  ///< Of the part of the collector's area that only recovery reads.
 
   alignas(64) std::atomic<std::uint32_t> last_ticket;  ///< Numbers the claims of chunks.
   std::atomic<std::uint32_t> wake_ticket;       ///< The claim that should wake the collector.
@@ -75,13 +76,37 @@ struct schema_entry {
   std::atomic<std::uint32_t> size;  ///< Stored last: nonzero once the bytes are whole.
 };
 
+/// Who holds a chunk. All zeros while it is free.
+struct chunk_claim {
+  std::uint32_t seat = 0;    ///< Its index.
+  std::uint32_t ticket = 0;  ///< Never 0 in a claim.
+
+  [[nodiscard]] bool is_free() const { return *this == chunk_claim{}; }
+  friend bool operator==(const chunk_claim&, const chunk_claim&) = default;
+};
+
 /// In a chunk's published position: its writer has moved on.
 inline constexpr std::uint64_t chunk_sealed = std::uint64_t{1} << 63;
 
-struct alignas(64) chunk_head {
-  std::atomic<std::uint64_t> claim;      ///< ticket << 32 | seat's index, or 0 while it is free.
-  std::atomic<std::uint64_t> published;  ///< events << 32 | bytes, and perhaps chunk_sealed.
+/// A lane's `position` or a chunk's `published`, taken apart. A write adds to it as one number.
+struct chunk_position {
+  explicit chunk_position(std::uint64_t word)
+      : bytes{static_cast<std::uint32_t>(word)},
+        events{static_cast<std::uint32_t>((word & ~chunk_sealed) / one_event)},
+        sealed{(word & chunk_sealed) != 0} {}
+
+  std::uint32_t bytes;
+  std::uint32_t events;
+  bool sealed;
 };
+
+struct alignas(64) chunk_head {
+  std::atomic<chunk_claim> claim;
+  std::atomic<std::uint64_t> published;
+};
+
+/// Whether a record's key is an event's. Any other but 0 is a kind of context record.
+constexpr bool is_event_key(std::uint64_t key) { return key >> 63 != 0; }
 
 /// Keys of the records that state context for the events after them. Every chunk begins with a
 /// thread.
@@ -130,7 +155,6 @@ struct pool_front {
   std::array<schema_entry, schema_index_size> schema_index;
   std::array<std::atomic<std::uint64_t>, schema_bytes_size / 8> schema_words;
 };
-static_assert(sizeof(pool_header) == 320 && sizeof(pool_front) == 4'194'624);
 
 /// Finds the parts of a mapped pool.
 struct pool_view {
@@ -148,7 +172,7 @@ struct pool_view {
     return chunks_offset() + std::size_t{settings.chunk_count} * settings.chunk_size;
   }
   [[nodiscard]] bool fits(std::size_t mapped) const {
-    return settings.version == shared_memory_version && settings.chunk_count != 0 &&
+    return settings.version == protocol_version && settings.chunk_count != 0 &&
            settings.chunk_size >= 1024 && settings.chunk_size <= largest_chunk && size() == mapped;
   }
   [[nodiscard]] std::size_t largest_payload() const {

@@ -1,16 +1,22 @@
 #pragma once
 
 #include "etl/write/file_writer.hpp"
+#include "sdk/linux/system.hpp"
 #include "sdk/shm/pool_layout.hpp"
 
 // The part of a pool that writers never touch: what the session is, how it is doing, how it is
-// steered, and from where it can be recovered. Its layout falls under shared_memory_version.
+// steered, and from where it can be recovered. A later collector may only append to it.
 namespace evtrace::inline v1::collect {
+
+namespace sys = detail::sys;
 
 using detail::loss_cause;
 using loss_array = std::array<std::uint64_t, detail::loss_causes>;
 
 constexpr std::size_t index_of(loss_cause cause) { return static_cast<std::size_t>(cause); }
+
+/// Of the checkpoints and all behind them, which only recovery reads. Release 1.0.0's is 0.
+inline constexpr std::uint32_t collector_version = 0;
 
 enum class destination : std::uint8_t { file, ring, live };
 
@@ -101,7 +107,13 @@ struct checkpoint {
   loss_array marked{};  ///< The losses that records in the trace tell of.
 };
 
-/// Followed by two arrays with, for each chunk, ticket << 32 | events in the file.
+/// How much of a chunk is in the file.
+struct chunk_progress {
+  std::uint32_t events = 0;
+  std::uint32_t ticket = 0;  ///< Of the claim that they were written under.
+};
+
+/// Followed by an array of chunk_progress for each checkpoint.
 struct collector_area {
   session_description description;
   session_status status;

@@ -16,7 +16,7 @@ constexpr std::uint64_t usual_pool_size = 16 << 20;
 constexpr std::uint64_t fewest_usual_buffers = 4;
 
 std::size_t area_size(std::size_t chunk_count) {
-  return sizeof(collector_area) + 2 * chunk_count * sizeof(std::uint64_t);
+  return sizeof(collector_area) + 2 * chunk_count * sizeof(chunk_progress);
 }
 
 /// Unless the count is given, eight sessions fit the file system, even Docker's 64 MiB.
@@ -30,7 +30,7 @@ detail::pool_settings lay_out(session_settings& settings, std::uint64_t file_sys
   const std::uint64_t chunk_size =
       std::min<std::uint64_t>(settings.buffer_size, detail::largest_chunk);
   const std::uint64_t chunk_count = settings.buffer_count * settings.buffer_size / chunk_size;
-  return {.version = detail::shared_memory_version,
+  return {.version = detail::protocol_version,
           .chunk_size = static_cast<std::uint32_t>(chunk_size),
           .chunk_count = static_cast<std::uint32_t>(chunk_count),
           .collector_area_size = static_cast<std::uint32_t>(area_size(chunk_count)),
@@ -56,6 +56,8 @@ pool::pool(const std::string& folder, std::uint64_t id, session_description desc
   for (std::size_t at = view_.chunks_offset(); at < view_.size(); at += 4096)
     view_.base[at] = std::byte{};
   area().description = description;
+  header().features = detail::skips_unknown_records;
+  header().collector_version = collector_version;
   header().settings = view_.settings;
 }
 
@@ -89,7 +91,7 @@ std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
   pool result;
   result.id_ = id;
   result.file_path_ = pool_path(folder, id);
-  result.file_ = sys::open_at(AT_FDCWD, result.file_path_.c_str(), O_RDWR | O_NOFOLLOW);
+  result.file_ = try_open(result.file_path_, O_RDWR | O_NOFOLLOW);
   // Not knowing must not pass for "gone", or a session would be withdrawn or its pool deleted.
   if (!result.file_ && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
     fail_with_errno(result.file_path_, "open");
@@ -98,7 +100,7 @@ std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
   // Read, not mapped: touching a pool that is not yet backed could raise SIGBUS.
   detail::pool_settings& settings = result.view_.settings;
   read_at(result.file_, 0, std::as_writable_bytes(std::span{&settings, 1}), result.file_path_);
-  if (!result.view_.fits(size) || settings.collector_area_size != area_size(settings.chunk_count))
+  if (!result.view_.fits(size) || settings.collector_area_size < area_size(settings.chunk_count))
     return std::nullopt;
   result.memory_ = mapping{size, result.file_path_, result.file_.get()};
   result.view_.base = result.memory_.bytes().data();
@@ -132,9 +134,9 @@ void pool::record_failure(std::string_view text) const {
       static_cast<std::uint32_t>(text.copy(status.failure.data(), status.failure.size()));
 }
 
-std::span<std::uint64_t> pool::chunk_progress(std::uint64_t checkpoint_number) const {
+std::span<chunk_progress> pool::progress_at(std::uint64_t checkpoint_number) const {
   const std::size_t count = view_.settings.chunk_count;
-  return {reinterpret_cast<std::uint64_t*>(&area() + 1) + checkpoint_number % 2 * count, count};
+  return {reinterpret_cast<chunk_progress*>(&area() + 1) + checkpoint_number % 2 * count, count};
 }
 
 bool pool::is_locked(std::int64_t byte) const {
@@ -143,12 +145,12 @@ bool pool::is_locked(std::int64_t byte) const {
   return !file_ || ::fcntl(file_.get(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
 }
 
-bool pool::try_lock(std::int64_t byte) const { return sys::try_lock_byte(file_.get(), byte); }
+bool pool::try_lock(std::int64_t byte) const { return try_lock_byte(file_, byte); }
 
 void pool::give_up_mapping() {
   memory_.release();
   // The mapping holds the lock from here on. A child of fork would inherit a descriptor.
-  file_ = sys::descriptor{};
+  file_ = descriptor{};
 }
 
 void pool::remove(bool chunks_are_idle) const {

@@ -33,7 +33,7 @@ class pool {
   void record_failure(std::string_view text) const;
 
   /// Of the last checkpoint, or of the one to be made next.
-  [[nodiscard]] std::span<std::uint64_t> chunk_progress(std::uint64_t checkpoint_number) const;
+  [[nodiscard]] std::span<chunk_progress> progress_at(std::uint64_t checkpoint_number) const;
 
   /// Whether another holds the lock on this byte. Always, once the pool is given to this process.
   [[nodiscard]] bool is_locked(std::int64_t byte) const;
@@ -51,7 +51,7 @@ class pool {
 
   std::uint64_t id_ = 0;
   std::string file_path_;
-  sys::descriptor file_;
+  descriptor file_;
   mapping memory_;
   detail::pool_view view_;
 };

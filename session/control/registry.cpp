@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 
 #include "session/control/file_names.hpp"
 #include "session/control/orphaned_pools.hpp"
+#include "session/control/other_versions.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -52,14 +52,14 @@ registry::registry() {
     fail(
         "{}: made by a program with shared-memory version {}, and this evtrace has version {}; "
         "use the evtrace that came with that program, or end it and remove the file",
-        control_path(), control().prefix.version.load(), detail::shared_memory_version);
+        control_path(), control().prefix.version.load(), detail::protocol_version);
   }
 }
 
-sys::descriptor registry::lock() const {
-  sys::descriptor file = open_file(control_path(), O_RDWR | O_NOFOLLOW);
+descriptor registry::lock() const {
+  descriptor file = open_file(control_path(), O_RDWR | O_NOFOLLOW);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{30};
-  while (!sys::try_lock_byte(file.get(), 0)) {
+  while (!try_lock_byte(file, 0)) {
     if (std::chrono::steady_clock::now() > deadline)
       fail("{}: another evtrace command has held it for 30 seconds", control_path());
     std::this_thread::sleep_for(std::chrono::milliseconds{2});
@@ -115,11 +115,7 @@ detail::slot_view registry::slot(std::size_t index) const {
 
 void registry::publish(std::size_t index, std::uint64_t id, const session_filter& filter,
                        std::uint32_t ancestor) const {
-  // A program of another version that has ended is nothing to this session.
-  if (const auto stranger = static_cast<pid_t>(control().prefix.stranger_process.load());
-      stranger != 0 && ::kill(stranger, 0) != 0 && errno == ESRCH) {
-    control().prefix.stranger_version = 0;
-  }
+  forget_ended_strangers(folder_);
   const detail::slot_view target = slot(index);
   store_filter(target, filter);
   target.slot->ancestor = ancestor;
@@ -136,16 +132,6 @@ void registry::update(std::size_t index, const session_filter& filter) const {
 void registry::withdraw(std::size_t index, std::uint64_t id) const {
   slot(index).slot->id.compare_exchange_strong(id, 0);
   control().generation += detail::generation_step;
-}
-
-std::string registry::version_warning() const {
-  const detail::control_prefix& prefix = control().prefix;
-  if (prefix.stranger_version == 0) return {};
-  return fmt::format(
-      "process {} could not be traced: it was built for shared-memory version {}, and this evtrace "
-      "has version {}",
-      prefix.stranger_process.load(), prefix.stranger_version.load(),
-      detail::shared_memory_version);
 }
 
 }  // namespace evtrace::inline v1::collect

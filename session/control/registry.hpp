@@ -24,7 +24,7 @@ class registry {
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
   /// Held while the table is changed. Programs never take it.
-  [[nodiscard]] sys::descriptor lock() const;
+  [[nodiscard]] descriptor lock() const;
 
   /// The live ones, and those whose collector has died.
   [[nodiscard]] std::vector<listed_session> sessions() const;
@@ -40,13 +40,10 @@ class registry {
   void update(std::size_t index, const session_filter& filter) const;
   void withdraw(std::size_t index, std::uint64_t id) const;
 
-  /// Why some program's events cannot arrive, or nothing.
-  [[nodiscard]] std::string version_warning() const;
-
  private:
   [[nodiscard]] detail::control_file& control() const { return *control_; }
   [[nodiscard]] std::string control_path() const {
-    return folder_ + "/" + detail::control_file_name;
+    return folder_ + "/" + detail::control_file_name().c_str();
   }
 
   struct unmapper {

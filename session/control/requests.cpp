@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/linux/pool_waiting.hpp"
 
 namespace evtrace::inline v1::collect {
 

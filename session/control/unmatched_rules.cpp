@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sdk/common/provider_identity.hpp"
 #include "session/drain/catalog.hpp"
 
 namespace evtrace::inline v1::collect {

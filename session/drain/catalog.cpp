@@ -6,20 +6,10 @@
 #include <utility>
 
 #include "manifest/schema_bytes/described_statement.hpp"
+#include "manifest/tmf/tmf_writer.hpp"
 #include "manifest/xml/xml_writer.hpp"
 
 namespace evtrace::inline v1::collect {
-
-etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor) {
-  return {.provider = provider,
-          .id = descriptor.id,
-          .version = descriptor.version,
-          .channel = descriptor.channel,
-          .level = descriptor.level,
-          .opcode = descriptor.opcode,
-          .task = descriptor.task,
-          .keywords = descriptor.keywords};
-}
 
 const event_type* catalog::look_up(std::uint64_t key) {
   if (!types_.contains(key) && std::exchange(may_reload_, false)) reload();
@@ -53,11 +43,10 @@ void catalog::reload() {
       std::memcpy(bytes.data() + i * 8, &word, 8);
     }
     bytes.resize(size);
-    if (byte_reader{bytes}.read<detail::schema_header>().kind == detail::schema_kind::module) {
-      add_module(bytes);
-    } else {
-      waiting_.push_back(std::move(bytes));
-    }
+    // A kind beyond these is a later SDK's.
+    const detail::schema_kind kind = byte_reader{bytes}.read<detail::schema_header>().kind;
+    if (kind == detail::schema_kind::module) add_module(bytes);
+    if (kind < detail::schema_kind::module) waiting_.push_back(std::move(bytes));
   }
   for (const bool statements : {false, true}) {
     std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
@@ -99,31 +88,35 @@ void catalog::add_provider(const model::schema_view& view) {
                                          owner.id,
                                          model::write_manifest({&owner, 1}, ""),
                                          {view.bytes.begin(), view.bytes.end()},
-                                         owner});
+                                         owner,
+                                         false,
+                                         ++last_serial_});
   providers_.emplace(schema.hash, &schema);
   for (const model::event& event : schema.definition.events) {
     const std::uint64_t key =
         detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
-    types_.emplace(key, event_type{key, &schema, &event, header_for(owner.id, event.descriptor)});
+    types_.emplace(
+        key,
+        event_type{key, &schema, &event, {.provider = owner.id, .descriptor = event.descriptor}});
   }
 }
 
 void catalog::add_statement(const model::schema_view& view) {
-  const std::string text =
-      view.sections.empty()
-          ? ""
-          : model::tmf_text_of(view, providers_.at(model::provider_hash_of(view))->bytes);
+  const std::string text = view.sections.empty()
+                               ? ""
+                               : model::write_tmf(model::statement_of(
+                                     view, providers_.at(model::provider_hash_of(view))->bytes));
   const std::uint64_t hash = view.header.hash;
   const std::uint64_t key = detail::type_key(hash, 0, 0);
   if (types_.contains(key)) {
     if (text.empty() || !without_text_.contains(hash)) return;
     known_schema& stripped = *without_text_.extract(hash).mapped();
     stripped.text = text;
-    stripped.defined_in_segment = 0;
+    stripped.serial = ++last_serial_;
     return;
   }
-  known_schema& schema =
-      schemas_.emplace_back(known_schema{.hash = hash, .text = text, .is_statement = true});
+  known_schema& schema = schemas_.emplace_back(
+      known_schema{.hash = hash, .text = text, .is_statement = true, .serial = ++last_serial_});
   if (text.empty()) without_text_.emplace(hash, &schema);
   types_.emplace(
       key, event_type{key, &schema, nullptr, {.provider = model::message_id_of(schema.hash)}});

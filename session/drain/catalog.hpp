@@ -17,7 +17,7 @@ struct known_schema {
   std::vector<std::byte> bytes{};
   model::provider definition{};
   bool is_statement = false;
-  mutable std::uint64_t defined_in_segment = 0;  ///< The encoder's.
+  std::size_t serial = 0;  ///< Dense. A stripped statement gets a new one with its text.
 };
 
 struct known_module {
@@ -63,6 +63,7 @@ class catalog {
   detail::pool_view pool_;
   std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
   std::size_t bytes_read_ = 0;
+  std::size_t last_serial_ = 0;
   bool may_reload_ = true;
   std::unordered_map<std::uint64_t, known_schema*>
       without_text_;  ///< Stripped statements, by hash.
@@ -74,7 +75,5 @@ class catalog {
   std::unordered_map<std::uint64_t, event_type> types_;
   std::array<const event_type*, 1024> cache_{};
 };
-
-etl::event_header header_for(const guid& provider, const model::event_descriptor& descriptor);
 
 }  // namespace evtrace::inline v1::collect

@@ -2,9 +2,8 @@
 
 namespace evtrace::inline v1::collect {
 
-void chunk_reader::extend(std::uint64_t published) {
-  const auto bytes = static_cast<std::uint32_t>(published);
-  const auto events = static_cast<std::uint32_t>((published & ~detail::chunk_sealed) >> 32);
+void chunk_reader::extend(detail::chunk_position published) {
+  const auto [bytes, events, sealed] = published;
   // An impossible position is ignored; the writer's next store puts it right.
   if (bytes > chunk_.size() || bytes < bytes_published_ || events < events_published_ ||
       events > bytes / sizeof(detail::record_header)) {
@@ -14,7 +13,7 @@ void chunk_reader::extend(std::uint64_t published) {
   events_published_ = events;
 }
 
-bool chunk_reader::peek(catalog& types) {
+bool chunk_reader::peek(catalog& types, std::uint64_t& damaged) {
   while (!broken_ && events_read_ < events_published_) {
     // The records lie in another core's cache, or in none.
     __builtin_prefetch(chunk_.data() + offset_ + 1024);
@@ -22,20 +21,26 @@ bool chunk_reader::peek(catalog& types) {
     const auto header = reader.read<detail::record_header>();
     const std::uint64_t key = header.key_and_size & ~std::uint64_t{UINT16_MAX};
     const byte_view content = reader.bytes(header.key_and_size & UINT16_MAX);
-    if (key >> 63 == 0) [[unlikely]] {
+    if (!detail::is_event_key(key)) [[unlikely]] {
       broken_ = reader.failed() || !read_context(key, content, types);
       offset_ += static_cast<std::uint32_t>(sizeof header + content.size());
       continue;
     }
-    event.type = types.find(key);
-    broken_ = reader.failed() || event.type == nullptr || offset_ == 0 ||
-              content.size() > chunk_.size() - detail::record_overhead;
+    broken_ =
+        reader.failed() || !introduced_ || content.size() > chunk_.size() - detail::record_overhead;
     if (broken_) break;
+    event.type = types.find(key);
     event.ticks = header.ticks;
     event.untrusted_payload = content;
-    if (events_read_ >= skip_) return true;
+    if (events_read_ >= skip_) [[likely]] {
+      if (event.type != nullptr) [[likely]]
+        return true;
+      ++damaged;
+    }
     consume();
   }
+  damaged += events_published_ - std::min(events_published_, events_done());
+  events_read_ = events_published_;
   return false;
 }
 
@@ -43,6 +48,7 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
   byte_reader reader{content};
   if (key == detail::thread_key) {
     writer = {.thread = reader.read<detail::thread_context>()};
+    introduced_ = true;
   } else if (key == detail::activity_key) {
     writer.activity = reader.read<guid>();
   } else if (key == detail::related_activity_key) {
@@ -57,16 +63,9 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
     }
     event.untrusted_stack = reader.bytes(counts.frames * sizeof(std::uint64_t));
     if (counts.frames > detail::most_frames) return false;
-  } else {
-    return false;
   }
-  return !reader.failed() && reader.at_end();
-}
-
-std::uint32_t chunk_reader::write_off_damage() {
-  const std::uint32_t lost = events_published_ - std::min(events_published_, events_done());
-  events_read_ = events_published_;
-  return lost;
+  // Other kinds, and the ends of longer records, are a later SDK's.
+  return key != 0 && !reader.failed();
 }
 
 }  // namespace evtrace::inline v1::collect

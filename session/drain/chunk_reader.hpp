@@ -4,7 +4,7 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Who is writing, and what the encoder remembers of having said so.
+/// Who is writing. The rest is room for the encoder to note what it has said of this writer.
 struct writer_context {
   detail::thread_context thread{};
   guid activity{};
@@ -31,10 +31,11 @@ class chunk_reader {
   chunk_reader(byte_view chunk, std::uint32_t skip) : chunk_{chunk}, skip_{skip} {}
 
   /// Takes note of how far the writer has published.
-  void extend(std::uint64_t published);
+  void extend(detail::chunk_position published);
 
-  /// Finds the next event. False at the end of what is published, or from the first damage on.
-  bool peek(catalog& types);
+  /// Finds the next event. False at the end of what is published. Events that cannot be read are
+  /// added to `damaged`: one of an unknown type alone, and after a broken record all the rest.
+  bool peek(catalog& types, std::uint64_t& damaged);
 
   void consume() {
     offset_ +=
@@ -44,9 +45,6 @@ class chunk_reader {
     event.untrusted_stack = {};
     event.modules.clear();
   }
-
-  /// After peek() has failed: gives up the events that were published but cannot be read.
-  std::uint32_t write_off_damage();
 
   /// Those consumed, skipped or written off.
   [[nodiscard]] std::uint32_t events_done() const { return std::max(events_read_, skip_); }
@@ -63,6 +61,7 @@ class chunk_reader {
   std::uint32_t events_read_ = 0;
   std::uint32_t bytes_published_ = 0;
   std::uint32_t events_published_ = 0;
+  bool introduced_ = false;
   bool broken_ = false;
 };
 

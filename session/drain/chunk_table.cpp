@@ -18,7 +18,7 @@ chunk_table::chunk_table(const pool& shared)
 
 chunk_table::chunk_table(const pool& shared, std::function<void()> fence)
     : pool_{shared}, fence_{std::move(fence)}, chunks_(shared.view().settings.chunk_count) {
-  const auto progress = shared.chunk_progress(shared.area().checkpoints_made);
+  const auto progress = shared.progress_at(shared.area().checkpoints_made);
   recovered_progress_.assign(progress.begin(), progress.end());
 }
 
@@ -31,13 +31,13 @@ void chunk_table::update(std::size_t index, bool fenced) {
   tracked_chunk& chunk = chunks_[index];
   const detail::pool_view& view = pool_.view();
   const detail::chunk_head& head = view.head(index);
-  if (const std::uint64_t claim = head.claim.load(); claim != chunk.claim) {
-    const std::uint64_t progress = std::exchange(recovered_progress_[index], 0);
-    const auto skip = static_cast<std::uint32_t>(progress >> 32 == claim >> 32 ? progress : 0);
+  if (const detail::chunk_claim claim = head.claim.load(); claim != chunk.claim) {
+    const chunk_progress progress = std::exchange(recovered_progress_[index], {});
+    const std::uint32_t skip = progress.ticket == claim.ticket ? progress.events : 0;
     chunk = {.claim = claim, .reader = {{view.chunk(index), view.settings.chunk_size}, skip}};
   }
-  if (chunk.claim == 0) ++free_;
-  if (chunk.claim == 0 || chunk.retired) return;
+  if (chunk.claim.is_free()) ++free_;
+  if (chunk.claim.is_free() || chunk.retired) return;
   // Decided before the position is read, which is then the final one.
   const detail::seat& writer = view.front().seats[chunk.seat()];
   chunk.fenced = chunk.revoked && (chunk.fenced || fenced);
@@ -45,8 +45,9 @@ void chunk_table::update(std::size_t index, bool fenced) {
   if (std::ranges::binary_search(dead_seats_, chunk.seat())) chunk.finished = true;
   const std::uint64_t published = head.published.load();
   chunk.idle = published != 0 && std::exchange(chunk.published, published) == published;
-  if ((published & detail::chunk_sealed) != 0) chunk.finished = true;
-  chunk.reader.extend(published);
+  const detail::chunk_position position{published};
+  if (position.sealed) chunk.finished = true;
+  chunk.reader.extend(position);
   in_use_.push_back(&chunk);
 }
 
@@ -74,12 +75,11 @@ void chunk_table::retire(tracked_chunk& chunk) {
   retired_.push_back(static_cast<std::uint32_t>(&chunk - chunks_.data()));
 }
 
-std::vector<std::uint64_t> chunk_table::progress() const {
-  std::vector<std::uint64_t> result = recovered_progress_;
+std::vector<chunk_progress> chunk_table::progress() const {
+  std::vector<chunk_progress> result = recovered_progress_;
   for (std::size_t index = 0; index < chunks_.size(); ++index) {
     const tracked_chunk& chunk = chunks_[index];
-    if (chunk.claim != 0)
-      result[index] = std::uint64_t{chunk.ticket()} << 32 | chunk.reader.events_done();
+    if (!chunk.claim.is_free()) result[index] = {chunk.reader.events_done(), chunk.ticket()};
   }
   return result;
 }
@@ -89,7 +89,7 @@ void chunk_table::free_chunks(const detail::pool_view& pool,
   if (indices.empty()) return;
   for (const std::uint32_t index : indices) {
     pool.head(index).published = 0;
-    pool.head(index).claim = 0;
+    pool.head(index).claim = detail::chunk_claim{};
   }
   // In steps of two, so that a lane's "epoch + 1" is never its initial 0.
   pool.header().free_epoch += 2;
@@ -135,7 +135,7 @@ std::uint64_t chunk_table::close() {
   for (detail::seat& writer : seats()) writer.lease = 0;
   find_dead_writers();
   const auto vacant = static_cast<std::size_t>(
-      std::ranges::count_if(seats(), [](const detail::seat& place) { return place.process == 0; }));
+      std::ranges::count_if(seats(), [](const detail::seat& seat) { return seat.process == 0; }));
   if (vacant + dead_seats_.size() < seats().size()) {
     fence_.start();
     fence_.wait();

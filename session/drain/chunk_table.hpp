@@ -8,7 +8,7 @@ namespace evtrace::inline v1::collect {
 
 /// What the collector knows of one chunk.
 struct tracked_chunk {
-  std::uint64_t claim = 0;
+  detail::chunk_claim claim{};
   std::uint64_t published = 0;
   chunk_reader reader{};
   bool idle = false;      ///< Nothing was published between the last two scans.
@@ -17,10 +17,8 @@ struct tracked_chunk {
   bool finished = false;  ///< Nobody will write to it again.
   bool retired = false;   ///< Read to its end; freed once the file has its events.
 
-  [[nodiscard]] std::uint32_t ticket() const { return static_cast<std::uint32_t>(claim >> 32); }
-  [[nodiscard]] std::size_t seat() const {
-    return static_cast<std::uint32_t>(claim) % detail::seat_count;
-  }
+  [[nodiscard]] std::uint32_t ticket() const { return claim.ticket; }
+  [[nodiscard]] std::size_t seat() const { return claim.seat % detail::seat_count; }
 };
 
 /// Follows each chunk from its claim back to the free list, without ever waiting on a writer.
@@ -34,7 +32,7 @@ class chunk_table {
   std::span<tracked_chunk* const> scan();
 
   void retire(tracked_chunk& chunk);
-  [[nodiscard]] std::vector<std::uint64_t> progress() const;
+  [[nodiscard]] std::vector<chunk_progress> progress() const;
   std::vector<std::uint32_t> take_retired() { return std::exchange(retired_, {}); }
 
   /// May be called from another thread, as it touches only the pool.
@@ -59,7 +57,7 @@ class chunk_table {
   const pool& pool_;
   writer_fence fence_;
   std::vector<tracked_chunk> chunks_;
-  std::vector<std::uint64_t> recovered_progress_;
+  std::vector<chunk_progress> recovered_progress_;
   std::vector<tracked_chunk*> in_use_;
   std::vector<std::uint32_t> retired_;
   std::vector<std::size_t> dead_seats_;  ///< Sorted.

@@ -80,27 +80,29 @@ void encoder::append(const writer_context& writer, const pending_event& event, b
   if (body.data() == event.untrusted_payload.data()) [[likely]]
     return;
   etl::put(record + offsetof(header, flags), header::has_items);
-  if (body_is_described_) etl::put(record + offsetof(header, channel), self_description::channel);
+  if (body_is_described_)
+    etl::put(record + offsetof(header, descriptor.channel), self_description::channel);
 }
 
-bool encoder::write_message(writer_context& writer, const pending_event& event,
-                            std::uint64_t time) {
+placement encoder::write_message(writer_context& writer, const pending_event& event,
+                                 std::uint64_t time) {
   using header = etl::message_header;
   constexpr std::uint16_t options =
       header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
   const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
   const guid activity_told =
       any_activity_told_ ? told_of(writer.thread.thread_id).activity : guid{};
-  if (event.type->schema->defined_in_segment != segment_ || writer.announced_epoch != epoch_ ||
+  if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ ||
       writer.activity != activity_told || size > open_.room() || open_.empty()) [[unlikely]] {
-    if (!prepare(writer, event, size, time)) return false;
+    if (const placement front = prepare(writer, event, size, time); front != placement::written)
+      return front;
   }
   const header front{static_cast<std::uint16_t>(size), etl::header_type::message,
                      etl::message_marker, model::statement_message_number, options};
   detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
                         writer.thread.thread_id, writer.thread.process_id),
                event_data{event.untrusted_payload});
-  return true;
+  return placement::written;
 }
 
 encoder::told_thread encoder::told_of(std::uint32_t thread_id) const {
@@ -131,8 +133,7 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
   const known_schema& schema = *event.type->schema;
   if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
     records.add_binding(schema);
-  if (schema.defined_in_segment != segment_ && sink_.wants_definitions())
-    records.add_definition(schema);
+  if (!is_defined(schema) && sink_.wants_definitions()) records.add_definition(schema);
   return records;
 }
 
@@ -150,7 +151,8 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
     bindings_.clear();
     ++epoch_;
   }
-  type.schema->defined_in_segment = segment_;
+  defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
+  defined_[type.schema->serial] = true;
   process_names_[thread.process_id] = thread.process_name;
   threads_[thread.thread_id] = told;
   for (const auto& [place, module] : event.modules) {
@@ -167,64 +169,61 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   bound = type.schema;
 }
 
-/// The records and what follows them go into one segment, so they are made again for a new one.
-template <class MakeRecords>
-bool encoder::write_after_making_room(MakeRecords make_records, std::size_t then_size,
-                                      std::uint64_t time) {
-  if (reached_limit_) return false;
-  if (!sink_.has_room(1) && sink_.on_overflow() == sink::overflow::drop_event) return false;
-  record_list records = make_records();
+bool encoder::drops_all() {
+  return reached_limit_ ||
+         (!sink_.has_room(1) && sink_.on_overflow() == sink::overflow::drop_event);
+}
+
+/// The records and what follows them go into one segment.
+placement encoder::write_with_room_for(const record_list& records, std::size_t then_size,
+                                       std::uint64_t time) {
   if (!sink_.has_room(buffers_needed(open_, records, then_size))) {
-    if (sink_.on_overflow() == sink::overflow::next_segment && !segment_is_empty()) {
-      owner_.next_segment();
-      records = make_records();
-    }
-    reached_limit_ = sink_.on_overflow() == sink::overflow::stop_session;
+    const sink::overflow rule = sink_.on_overflow();
+    reached_limit_ = rule == sink::overflow::stop_session;
     if (reached_limit_) ++epoch_;
-    if (sink_.on_overflow() != sink::overflow::next_segment) return false;
+    if (rule != sink::overflow::next_segment) return placement::dropped;
+    // An empty segment has to take them, however large they are.
+    if (session_defined_) return placement::segment_full;
   }
+  const std::size_t first_size =
+      records.records().empty() ? then_size : records.records().front().size();
+  if (first_size > open_.room() && !open_.empty()) return placement::buffer_full;
   session_defined_ = true;
   for (const auto& record : records.records()) {
     ensure_room(record.size(), time);
     etl::put(open_.append(record.size()), record);
   }
   ensure_room(then_size, time);
-  return true;
+  return placement::written;
 }
 
 void encoder::ensure_room(std::size_t size, std::uint64_t time) {
-  if (size <= open_.room()) return;
-  sink_.add(open_.records(), time);
-  open_.clear();
-  if (sink_.wants_commit()) owner_.commit(etl::commit_kind::data);
+  if (size > open_.room()) sink_.add(open_, time);
 }
 
-bool encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
-                      std::uint64_t time) {
-  if (!write_after_making_room([&] { return announcements(writer, event, time); }, size, time)) {
-    return false;
-  }
+placement encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
+                           std::uint64_t time) {
+  if (drops_all()) return placement::dropped;
+  const placement result = write_with_room_for(announcements(writer, event, time), size, time);
+  if (result != placement::written) return result;
   remember(writer, event);
   writer.announced_schema = event.type->schema;
   writer.announced_epoch = epoch_;
-  return true;
+  return result;
 }
 
-bool encoder::write(const record_list& own, std::uint64_t time) {
-  return write_after_making_room(
-      [&] {
-        record_list records{{.time = time}, open_.capacity()};
-        if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
-        records.append(own);
-        return records;
-      },
-      0, time);
+placement encoder::write(const record_list& own, std::uint64_t time) {
+  if (drops_all()) return placement::dropped;
+  record_list records{{.time = time}, open_.capacity()};
+  if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+  records.append(own);
+  return write_with_room_for(records, 0, time);
 }
 
 void encoder::begin_segment() {
   ++epoch_;
   session_defined_ = false;
-  ++segment_;
+  defined_.clear();
   modules_.clear();
   bindings_.clear();
   process_names_.clear();

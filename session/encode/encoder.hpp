@@ -9,25 +9,22 @@
 
 namespace evtrace::inline v1::collect {
 
+/// What became of an event. With the last two nothing has been written, and the caller tries again.
+enum class placement : std::uint8_t {
+  written,
+  dropped,      ///< The sink has no room for it.
+  buffer_full,  ///< The open buffer must go to the sink first.
+  segment_full
+};
+
 /// Expands events into .etl records, and precedes each with what its segment has not yet been told:
 /// the manifest, which schema the process uses, and the names of the process and the thread.
 class encoder {
  public:
-  /// What the encoder needs of the collector, between two events.
-  class owner {
-   public:
-    virtual void commit(etl::commit_kind kind) = 0;
-    virtual void next_segment() = 0;
+  encoder(sink& output, etl::buffer& open, bool self_describing)
+      : sink_{output}, open_{open}, self_describing_{self_describing} {}
 
-   protected:
-    ~owner() = default;
-  };
-
-  encoder(sink& output, etl::buffer& open, owner& keeper, bool self_describing)
-      : sink_{output}, open_{open}, owner_{keeper}, self_describing_{self_describing} {}
-
-  /// False if the sink has no room for it.
-  bool write(writer_context& writer, const pending_event& event, std::uint64_t time) {
+  placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
     if (event.type->definition == nullptr) return write_message(writer, event, time);
     const bool has_items =
         self_describing_ || event.related_activity || !event.untrusted_stack.empty();
@@ -35,17 +32,17 @@ class encoder {
     const std::size_t size = sizeof(etl::event_header) + body.size();
     if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
         size > open_.room() || open_.empty() || !event.modules.empty()) [[unlikely]] {
-      if (!prepare(writer, event, size, time)) return false;
+      if (const placement front = prepare(writer, event, size, time); front != placement::written)
+        return front;
     }
     append(writer, event, body, time);
-    return true;
+    return placement::written;
   }
 
   /// Writes records of the session's own.
-  bool write(const record_list& own, std::uint64_t time);
+  placement write(const record_list& own, std::uint64_t time);
 
   void begin_segment();
-  [[nodiscard]] bool segment_is_empty() const { return !session_defined_; }
   [[nodiscard]] bool reached_limit() const { return reached_limit_; }
 
  private:
@@ -54,24 +51,27 @@ class encoder {
     guid activity{};  ///< Of its log statements, whose records have no room for one.
   };
 
+  [[nodiscard]] bool is_defined(const known_schema& schema) const {
+    return schema.serial < defined_.size() && defined_[schema.serial];
+  }
+  [[nodiscard]] bool drops_all();
   [[nodiscard]] told_thread told_of(std::uint32_t thread_id) const;
   void append(const writer_context& writer, const pending_event& event, byte_view body,
               std::uint64_t time);
   byte_view body_with_items(const pending_event& event);
-  bool write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
-  bool prepare(writer_context& writer, const pending_event& event, std::size_t size,
-               std::uint64_t time);
+  placement write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
+  placement prepare(writer_context& writer, const pending_event& event, std::size_t size,
+                    std::uint64_t time);
   [[nodiscard]] record_list announcements(const writer_context& writer, const pending_event& event,
                                           std::uint64_t time) const;
   void remember(const writer_context& writer, const pending_event& event);
 
-  template <class MakeRecords>
-  bool write_after_making_room(MakeRecords make_records, std::size_t then_size, std::uint64_t time);
+  placement write_with_room_for(const record_list& records, std::size_t then_size,
+                                std::uint64_t time);
   void ensure_room(std::size_t size, std::uint64_t time);
 
   sink& sink_;
   etl::buffer& open_;
-  owner& owner_;
   bool self_describing_;
   self_description description_;
   std::vector<std::byte> body_;
@@ -81,7 +81,7 @@ class encoder {
   // What this segment has been told. The epoch rises whenever any of it stops being true.
   std::uint64_t epoch_ = 1;
   bool session_defined_ = false;
-  std::uint64_t segment_ = 1;
+  std::vector<bool> defined_;  ///< By the schema's serial.
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
   std::unordered_map<std::uint32_t, told_thread> threads_;

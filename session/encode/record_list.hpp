@@ -23,7 +23,8 @@ class record_list {
   void add(model::session_event id, const Pieces&... pieces) {
     const model::event& definition =
         model::session_provider().events[static_cast<std::size_t>(id) - 1];
-    add_record(header_for(model::session_provider_id, definition.descriptor), pieces...);
+    add_record({.provider = model::session_provider_id, .descriptor = definition.descriptor},
+               pieces...);
   }
 
   void add_name(model::session_event id, std::string_view name) { add(id, bytes_of(name), '\0'); }

@@ -7,20 +7,20 @@
 #include "support/fail.hpp"
 #include "support/tell.hpp"
 
-namespace evtrace::inline v1::cli {
+namespace evtrace::inline v1::collect {
 namespace {
 
 constexpr std::string_view ready_word = "ready";
 
-const collect::shared_recording* stopped_by_signals = nullptr;
+const shared_recording* stopped_by_signals = nullptr;
 
 /// Tells the waiting parent through `report` that the session is live, or why not.
-int run_collector(const collect::session_plan& plan, int report) {
+int run_collector(const session_plan& plan, int report) {
   constexpr int kept = STDERR_FILENO + 1;
   // Whatever else the shell left open, a pipe say, must not stay open as long as the session.
   ::dup2(report, kept);
   ::closefrom(kept + 1);
-  std::optional<collect::shared_recording> recording;
+  std::optional<shared_recording> recording;
   try {
     recording.emplace(plan, tell);
   } catch (const std::exception& cause) {
@@ -29,7 +29,7 @@ int run_collector(const collect::session_plan& plan, int report) {
   }
   stop_on_signals(*recording);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  const sys::descriptor nothing = sys::open_at(AT_FDCWD, "/dev/null", O_RDWR);
+  const descriptor nothing = try_open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     ::dup2(nothing.get(), stream);
   // Neither failure matters: the session's paths are absolute, and it runs on without its parent.
@@ -42,7 +42,7 @@ int run_collector(const collect::session_plan& plan, int report) {
 
 }  // namespace
 
-void start_in_background(const collect::session_plan& plan) {
+void start_in_background(const session_plan& plan) {
   std::array<int, 2> ends{};
   if (::pipe(ends.data()) != 0) fail_with_errno(plan.name, "make a pipe");
   const pid_t child = ::fork();
@@ -52,7 +52,7 @@ void start_in_background(const collect::session_plan& plan) {
     ::setsid();
     ::_exit(::fork() == 0 ? run_collector(plan, ends[1]) : EXIT_SUCCESS);
   }
-  const sys::descriptor report{ends[0]};
+  const descriptor report{ends[0]};
   ::close(ends[1]);
   ::waitpid(child, nullptr, 0);
   const std::string answer = read_all(report, 1, "the collector's pipe");
@@ -60,7 +60,7 @@ void start_in_background(const collect::session_plan& plan) {
     throw error{answer.empty() ? "the collector ended before its session was live" : answer};
 }
 
-void stop_on_signals(const collect::shared_recording& recording) {
+void stop_on_signals(const shared_recording& recording) {
   stopped_by_signals = &recording;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     static_cast<void>(std::signal(number, [](int) {
@@ -70,4 +70,4 @@ void stop_on_signals(const collect::shared_recording& recording) {
   }
 }
 
-}  // namespace evtrace::inline v1::cli
+}  // namespace evtrace::inline v1::collect

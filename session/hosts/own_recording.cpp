@@ -61,7 +61,8 @@ own_recording::own_recording(const session_description& description,
     mapped_ = detail::pool_reference::own(*process.state, pool_.view(), pool_.id(), 1);
     if (!mapped_) fail("{}: idle threads still hold too many earlier trace sessions", pool_.path());
     pool_.give_up_mapping();
-    sink_.emplace(description, anchor_now());
+    sink_ = compressed_if_asked(std::make_unique<file_sink>(description, anchor_now()),
+                                description.settings);
     collector_.emplace(pool_, *sink_, open_, slot);
   } catch (const std::exception&) {
     pool_.remove(false);

@@ -3,7 +3,7 @@
 #include "sdk/linux/attachment.hpp"
 #include "session/control/session_filter.hpp"
 #include "session/hosts/service.hpp"
-#include "session/sinks/file_sink.hpp"
+#include "session/sinks/compressing_sink.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -43,7 +43,7 @@ class own_recording {
   detail::pool_reference mapped_;  ///< Keeps the pool mapped for the members below.
   pool pool_;
   etl::buffer open_;
-  std::optional<file_sink> sink_;
+  std::unique_ptr<sink> sink_;
   std::optional<collector> collector_;
   service_hooks hooks_;
   worker thread_{"evtrace"};

@@ -5,7 +5,7 @@
 #include "session/collector.hpp"
 #include "session/control/file_names.hpp"
 #include "session/control/session_description.hpp"
-#include "session/sinks/file_sink.hpp"
+#include "session/sinks/compressing_sink.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -17,6 +17,9 @@ recovery_result recover(const registry& table, const listed_session& dead,
     fail("the trace session '{}' is running; stop it instead", shared.name());
   if (shared.view().settings.cycle_counter != 0 && !detail::reads_cycle_counter && !options.discard)
     fail("the trace session '{}' counts x86-64 cycles; recover it with an evtrace for x86-64",
+         shared.name());
+  if (shared.header().collector_version > collector_version && !options.discard)
+    fail("the trace session '{}' was started by a later evtrace; recover it with that one",
          shared.name());
   collector_area& area = shared.area();
   if (dead.slot) {
@@ -34,12 +37,12 @@ recovery_result recover(const registry& table, const listed_session& dead,
 
   const checkpoint last = area.checkpoints[area.checkpoints_made % 2];
   etl::buffer open{session.settings.buffer_size};
-  std::optional<file_sink> output;
+  std::unique_ptr<file_sink> file;
   recovery_result result{options.other_file};
   if (options.other_file.empty()) {
     result.path = numbered_path(shared.path(), last.position.file_number);
     try {
-      output.emplace(session, last.position, open);
+      file = std::make_unique<file_sink>(session, last.position, open);
     } catch (const error& cause) {
       fail("{}; `evtrace recover '{}'` can write the rest to another file (-o), or --discard it",
            cause.what(), shared.name());
@@ -49,10 +52,11 @@ recovery_result recover(const registry& table, const listed_session& dead,
                                {.buffer_size = session.settings.buffer_size,
                                 .self_describing = session.settings.self_describing,
                                 .compress = session.settings.compress});
-    output.emplace(session, last.position.anchor);
+    file = std::make_unique<file_sink>(session, last.position.anchor);
     // Checkpoints will refer to this file, and another attempt must look there.
     area.description = session;
   }
+  const std::unique_ptr<sink> output = compressed_if_asked(std::move(file), session.settings);
   collector work{shared, *output, open, nullptr};
   const bool writers_have_left = work.finish();
   if (const std::string failure = output->current_state().failure; !failure.empty())

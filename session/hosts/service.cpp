@@ -3,6 +3,7 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <utility>
 
+#include "sdk/shm/pool_access.hpp"
 #include "session/control/requests.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -51,9 +52,9 @@ class service {
       duration = std::min(duration, next_flush_ - std::min(next_flush_, detail::boot_time()));
     // Announced before the last look, so that whoever comes in between finds it and wakes us.
     header_.collector_asleep = 1;
-    if (static_cast<std::int32_t>(header_.last_ticket - header_.wake_ticket) < 0 &&
-        mailbox_.stop.asked == 0 && mailbox_.flush.asked == mailbox_.flush.done &&
-        mailbox_.snapshot.asked == snapshot_seen && !collector_.reached_limit()) {
+    if (!detail::wakes_collector(header_, header_.last_ticket) && mailbox_.stop.asked == 0 &&
+        mailbox_.flush.asked == mailbox_.flush.done && mailbox_.snapshot.asked == snapshot_seen &&
+        !collector_.reached_limit()) {
       sys::futex_wait(header_.collector_asleep, 1, duration);
     }
     header_.collector_asleep = 0;

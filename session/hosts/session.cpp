@@ -45,7 +45,8 @@ class session::state {
   /// Null in a child of fork, which has neither the threads nor the memory, and for a moved-from
   /// session.
   static state* usable(state* candidate) {
-    return candidate != nullptr && candidate->process_ == sys::process_id() ? candidate : nullptr;
+    return candidate != nullptr && candidate->process_ == detail::sys::process_id() ? candidate
+                                                                                    : nullptr;
   }
 
   void set_rule(const detail::filter_rule& rule) {
@@ -125,7 +126,7 @@ class session::state {
   }
 
   session_options options_;
-  std::uint32_t process_ = sys::process_id();
+  std::uint32_t process_ = detail::sys::process_id();
   std::mutex mutex_;
   collect::session_filter filter_;
   std::shared_ptr<collect::own_recording> recording_;

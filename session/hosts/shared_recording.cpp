@@ -5,7 +5,7 @@
 #include "session/control/requests.hpp"
 #include "session/control/session_description.hpp"
 #include "session/hosts/recovery.hpp"
-#include "session/sinks/file_sink.hpp"
+#include "session/sinks/compressing_sink.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -15,7 +15,7 @@ shared_recording::shared_recording(const session_plan& plan,
   check_session_name(plan.name);
   check_size(plan.filter);
   const session_description description = describe_session(plan.name, plan.path, plan.settings);
-  const sys::descriptor lock = table_.lock();
+  const descriptor lock = table_.lock();
   slot_ = make_way(description, tell);
   pool_.emplace(table_.folder(), sys::random_number() | 1, description);
   try {
@@ -70,7 +70,8 @@ void shared_recording::make_sink(const session_description& description) {
   } else if (description.settings.target == destination::live) {
     sink_ = std::make_unique<live_sink>(anchor_now());
   } else {
-    sink_ = std::make_unique<file_sink>(description, anchor_now());
+    sink_ = compressed_if_asked(std::make_unique<file_sink>(description, anchor_now()),
+                                description.settings);
   }
 }
 

@@ -10,7 +10,7 @@
 
 #include "support/tell.hpp"
 
-namespace evtrace::inline v1::cli {
+namespace evtrace::inline v1::collect {
 namespace {
 
 constexpr int killed_status = 128;
@@ -85,4 +85,4 @@ bool supervisor::reap() {
   }
 }
 
-}  // namespace evtrace::inline v1::cli
+}  // namespace evtrace::inline v1::collect

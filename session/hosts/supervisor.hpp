@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace evtrace::inline v1::cli {
+namespace evtrace::inline v1::collect {
 
 /// Runs a command, passes signals on to it, and adopts its orphans so that they stay descendants.
 class supervisor {
@@ -31,4 +31,4 @@ class supervisor {
   std::optional<int> status_;
 };
 
-}  // namespace evtrace::inline v1::cli
+}  // namespace evtrace::inline v1::collect

@@ -54,7 +54,7 @@ std::unique_ptr<etl::file_writer> file_sink::create(const sink_position& positio
       settings_.write_through, identity(position.anchor));
 }
 
-bool file_sink::has_room(std::size_t buffers) const {
+bool file_sink::has_room(std::size_t buffers) {
   return !failed() && (settings_.size_limit == 0 ||
                        writer_->length() + buffers * settings_.buffer_size <= settings_.size_limit);
 }

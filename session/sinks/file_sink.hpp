@@ -6,7 +6,8 @@
 
 namespace evtrace::inline v1::collect {
 
-/// One file, or rotating files.
+/// One file, or rotating files. Its const functions and has_room() may run during add() or
+/// commit().
 class file_sink : public sink {
  public:
   file_sink(const session_description& session, const etl::time_anchor& anchor);
@@ -14,10 +15,14 @@ class file_sink : public sink {
   /// Carries on the file of a session whose collector died, without its size limit.
   file_sink(const session_description& session, const sink_position& position, etl::buffer& open);
 
-  [[nodiscard]] bool has_room(std::size_t buffers) const override;
+  [[nodiscard]] bool has_room(std::size_t buffers) override;
   [[nodiscard]] overflow on_overflow() const override;
   void next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) override;
-  void add(byte_view records, std::uint64_t time) override { writer_->add(records, time); }
+  void add(etl::buffer& full, std::uint64_t time) override {
+    writer_->add(full.records(), time);
+    full.clear();
+  }
+  void add(const etl::stored_buffer& records, std::uint64_t time) { writer_->add(records, time); }
   [[nodiscard]] bool wants_commit() const override { return writer_->batch_is_full(); }
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   void wait() override { writer_->wait(); }

@@ -2,17 +2,18 @@
 
 namespace evtrace::inline v1::collect {
 
-void live_sink::add(byte_view records, std::uint64_t /*time*/) {
+void live_sink::add(etl::buffer& full, std::uint64_t /*time*/) {
+  const byte_view records = full.records();
   total_bytes_ += records.size();
   queued_bytes_ += records.size();
   const std::scoped_lock lock{mutex_};
   queue_.emplace_back(records.begin(), records.end());
+  full.clear();
   changed_.notify_one();
 }
 
 void live_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
-  if (!open.empty()) add(open.records(), request.ticks);
-  open.clear();
+  if (!open.empty()) add(open, request.ticks);
   done(true, {.anchor = anchor_});
   const std::scoped_lock lock{mutex_};
   closed_ = request.kind == etl::commit_kind::close;

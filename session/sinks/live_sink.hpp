@@ -12,11 +12,11 @@ class live_sink : public sink {
  public:
   explicit live_sink(const etl::time_anchor& anchor) : anchor_{anchor} {}
 
-  [[nodiscard]] bool has_room(std::size_t /*buffers*/) const override {
+  [[nodiscard]] bool has_room(std::size_t /*buffers*/) override {
     return queued_bytes_ < most_queued_bytes;
   }
   [[nodiscard]] overflow on_overflow() const override { return overflow::drop_event; }
-  void add(byte_view records, std::uint64_t time) override;
+  void add(etl::buffer& full, std::uint64_t time) override;
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   [[nodiscard]] const etl::time_anchor& anchor() const override { return anchor_; }
   [[nodiscard]] state current_state() const override { return {.bytes = total_bytes_}; }

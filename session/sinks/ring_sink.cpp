@@ -2,6 +2,7 @@
 
 #include <evtrace/error.hpp>
 
+#include "etl/xpress/record_compressor.hpp"
 #include "sdk/common/fixed_text.hpp"
 #include "session/encode/record_list.hpp"
 
@@ -20,18 +21,16 @@ void ring_sink::next_segment(std::uint64_t time, std::uint64_t events, std::uint
   segments_.push_back({time, events, lost});
 }
 
-void ring_sink::add(byte_view records, std::uint64_t /*time*/) {
+void ring_sink::add(etl::buffer& full, std::uint64_t /*time*/) {
   segments_.back().buffers.push_back(
-      std::make_shared<std::vector<std::byte>>(records.begin(), records.end()));
+      std::make_shared<std::vector<std::byte>>(full.records().begin(), full.records().end()));
+  full.clear();
   for (++buffers_; buffers_ > most_buffers_ && segments_.size() > 1; segments_.pop_front())
     buffers_ -= segments_.front().buffers.size();
 }
 
 void ring_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
-  if (request.kind == etl::commit_kind::close && !open.empty()) {
-    add(open.records(), request.ticks);
-    open.clear();
-  }
+  if (request.kind == etl::commit_kind::close && !open.empty()) add(open, request.ticks);
   done(true, {.anchor = identity_.anchor});
 }
 
@@ -59,8 +58,9 @@ std::uint64_t ring_snapshot::save(const std::string& path, bool overwrite,
   etl::file_writer file{path, overwrite ? etl::open_mode::overwrite : etl::open_mode::create, false,
                         identity};
   etl::buffer open{identity.buffer_size};
+  etl::record_compressor compressor;
   const auto seal = [&] {
-    file.add(open.records(), end_time);
+    file.add(identity.compressed ? compressor.pack(open.records()) : open.records(), end_time);
     ++buffers_saved;
     open.clear();
   };
@@ -80,6 +80,7 @@ std::uint64_t ring_snapshot::save(const std::string& path, bool overwrite,
     seal();
     etl::put(open.append(records->size()), *records);
   }
+  seal();
   file.commit(open, {etl::commit_kind::close, end_time, lost}, {});
   file.wait();
   if (file.failed()) throw error{file.failure()};

@@ -31,13 +31,13 @@ class ring_sink : public sink {
  public:
   ring_sink(const session_description& session, const etl::time_anchor& anchor);
 
-  [[nodiscard]] bool has_room(std::size_t buffers) const override {
+  [[nodiscard]] bool has_room(std::size_t buffers) override {
     return segments_.back().buffers.size() + buffers <= segment_buffers_;
   }
   [[nodiscard]] overflow on_overflow() const override { return overflow::next_segment; }
   [[nodiscard]] bool wants_definitions() const override { return false; }
   void next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) override;
-  void add(byte_view records, std::uint64_t time) override;
+  void add(etl::buffer& full, std::uint64_t time) override;
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   [[nodiscard]] const etl::time_anchor& anchor() const override { return identity_.anchor; }
   [[nodiscard]] state current_state() const override {

@@ -23,7 +23,7 @@ class sink {
   virtual ~sink() = default;
 
   /// Whether this segment takes so many more buffers, the open one included.
-  [[nodiscard]] virtual bool has_room(std::size_t buffers) const = 0;
+  [[nodiscard]] virtual bool has_room(std::size_t buffers) = 0;
   [[nodiscard]] virtual overflow on_overflow() const = 0;
 
   /// False if manifests are left out of the segments, to be added when those are saved.
@@ -33,7 +33,8 @@ class sink {
   virtual void next_segment(std::uint64_t /*time*/, std::uint64_t /*events*/,
                             std::uint64_t /*lost*/) {}
 
-  virtual void add(byte_view records, std::uint64_t time) = 0;
+  /// Takes the records, and leaves the buffer empty.
+  virtual void add(etl::buffer& full, std::uint64_t time) = 0;
   [[nodiscard]] virtual bool wants_commit() const { return false; }
 
   /// `done` may run on another thread, but completions run in order and one at a time.

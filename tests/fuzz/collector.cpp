@@ -7,6 +7,7 @@
 
 #include "etl/read/record.hpp"
 #include "every_type.hpp"
+#include "sdk/common/provider_identity.hpp"
 #include "sdk/shm/pool_access.hpp"
 #include "session/control/session_description.hpp"
 
@@ -15,12 +16,14 @@ using namespace evtrace;
 
 class checking_sink final : public collect::sink {
  public:
-  [[nodiscard]] bool has_room(std::size_t /*buffers*/) const override { return true; }
+  [[nodiscard]] bool has_room(std::size_t /*buffers*/) override { return true; }
   [[nodiscard]] overflow on_overflow() const override { return overflow::drop_event; }
   [[nodiscard]] const etl::time_anchor& anchor() const override { return anchor_; }
   [[nodiscard]] state current_state() const override { return {}; }
 
-  void add(byte_view records, std::uint64_t /*time*/) override {
+  void add(etl::buffer& full, std::uint64_t /*time*/) override {
+    byte_view records = full.records();
+    full.clear();
     for (etl::record next; !records.empty(); last_ticks_ = next.header.ticks) {
       if (etl::take_record(records, 8, next) != nullptr || next.header.ticks < last_ticks_)
         std::abort();
@@ -28,8 +31,7 @@ class checking_sink final : public collect::sink {
   }
 
   void commit(etl::buffer& open, etl::commit_request request, completion done) override {
-    add(open.records(), request.ticks);
-    open.clear();
+    add(open, request.ticks);
     done(true, {});
   }
 
@@ -79,7 +81,8 @@ void fill_chunk(const detail::pool_view& pool, std::uint64_t schema_hash,
     events += header.key_and_size >> 63;
   }
   content.copy(reinterpret_cast<char*>(pool.chunk(index)), pool.settings.chunk_size);
-  pool.head(index).claim = input.ConsumeIntegral<std::uint64_t>() + 1;
+  pool.head(index).claim =
+      std::bit_cast<detail::chunk_claim>(input.ConsumeIntegral<std::uint64_t>() + 1);
   pool.head(index).published =
       input.ConsumeBool() ? input.ConsumeIntegral<std::uint64_t>() : events << 32 | content.size();
 }

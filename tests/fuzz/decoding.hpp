@@ -7,6 +7,8 @@
 
 #include "decoder/event_stream.hpp"
 #include "decoder/outputs/event_output.hpp"
+#include "decoder/sources/file_source.hpp"
+#include "export/perfetto/perfetto_output.hpp"
 #include "export/summary/summary.hpp"
 
 /// Bytes in memory that have a path.
@@ -18,24 +20,26 @@ class memory_file {
   [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
 
  private:
-  evtrace::sys::descriptor file_{memfd_create("fuzz", 0)};
+  evtrace::descriptor file_{memfd_create("fuzz", 0)};
 };
 
 /// Through every output. The only exception allowed is the decoder's own refusal.
 inline void decode_every_way(std::string_view trace,
                              const evtrace::decode::schema_sources& sources) try {
   using namespace evtrace::decode;
+  using namespace evtrace::exports;
   const auto ignore = [](const std::string&) {};
   const memory_file file{trace};
-  event_stream stream{{file.path()}, sources, {ignore, ignore}};
+  file_source source{{file.path()}, ignore};
+  event_stream stream{source, sources, {ignore, ignore}};
   const std::array outputs{make_xml_output({}),
                            make_text_output({}),
                            make_json_output({}),
                            make_csv_output({}),
                            make_csv_output({.cell_per_field = true}),
                            make_perfetto_output({}),
-                           make_summary(stream.files()),
-                           make_tracerpt_summary(stream.files())};
+                           make_summary(source.files()),
+                           make_tracerpt_summary(source.files())};
   text_buffer text;
   while (const decoded_event* event = stream.next()) {
     for (const auto& output : outputs) {

@@ -11,9 +11,9 @@ struct Timed : evtrace::provider<Timed> {
 
 /// As a program for another processor does, which an emulator runs beside the collector.
 void give_up_the_cycle_counter() {
-  evtrace::detail::lane& way = evtrace::detail::usual_lane();
-  way.quick_set = 0;
-  way.holder = evtrace::detail::ready_mark(way);
+  evtrace::detail::lane& lane = evtrace::detail::usual_lane();
+  lane.quick_set = 0;
+  lane.holder = evtrace::detail::ready_mark(lane);
 }
 
 TEST(Clocks, AWriterThatGivesTheBootTimeToASessionOnTheCycleCounterGetsItsOwnTimes) {

@@ -2,7 +2,7 @@
 
 #include "harness.hpp"
 #include "sdk/common/provider_identity.hpp"
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/linux/pool_waiting.hpp"
 #include "session/control/pool.hpp"
 #include "session/control/session_description.hpp"
 #include "test_events.hpp"

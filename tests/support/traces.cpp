@@ -1,6 +1,7 @@
 #include <pugixml.hpp>
 
 #include "decoder/event_stream.hpp"
+#include "decoder/sources/file_source.hpp"
 #include "decoder/text/value_text.hpp"
 #include "harness.hpp"
 #include "test_events.hpp"
@@ -78,7 +79,8 @@ bool numbered_trace::is_unbroken(std::uint32_t writer, std::uint64_t first) cons
 numbered_trace read_numbered(const words& traces) {
   numbered_trace result;
   const auto note = [&](const std::string& damage) { result.damage.push_back(damage); };
-  evtrace::decode::event_stream stream{traces, {}, {note, [](const std::string&) {}}};
+  evtrace::decode::file_source source{traces, note};
+  evtrace::decode::event_stream stream{source, {}, {note, [](const std::string&) {}}};
   evtrace::decode::value_formatter formatter;
   evtrace::decode::moment last;
   while (const auto* event = stream.next()) {
@@ -98,7 +100,7 @@ numbered_trace read_numbered(const words& traces) {
     result.numbers[writer].push_back(number);
     result.process_of[writer] = event->header().process_id;
   }
-  for (const auto& file : stream.files()) result.lost_in_header += file.header().front.events_lost;
+  for (const auto& file : source.files()) result.lost_in_header += file.header().front.events_lost;
   return result;
 }
 

@@ -49,7 +49,7 @@ class FileWriter : public testing::Test {
     etl::record_merger records{files, [](const std::string& damage) { ADD_FAILURE() << damage; }};
     ids found;
     while (const etl::located_record* record = records.next()) {
-      if (record->kind == etl::record_kind::event) found.push_back(record->header.id);
+      if (record->kind == etl::record_kind::event) found.push_back(record->header.descriptor.id);
     }
     return found;
   }

@@ -5,9 +5,10 @@
 #include "harness.hpp"
 
 namespace {
-using namespace evtrace::decode;
+using namespace evtrace::analysis;
 using evtrace::guid;
 using evtrace::opcode;
+using evtrace::decode::event_schema;
 
 class SpanMatcher : public testing::Test {
  protected:
@@ -21,8 +22,8 @@ class SpanMatcher : public testing::Test {
   /// Events are one tick apart, from tick 1.
   const decoded_event& event_at(const where& place, std::uint8_t code) {
     record_.header = {.thread_id = place.thread, .process_id = place.process};
-    record_.header.opcode = code;
-    record_.header.task = place.task;
+    record_.header.descriptor.opcode = code;
+    record_.header.descriptor.task = place.task;
     record_.header.activity = guid{place.activity};
     ++record_.time.filetime;
     event_.record = &record_;
@@ -31,7 +32,7 @@ class SpanMatcher : public testing::Test {
   }
 
   std::size_t start(const where& place) {
-    return matcher.start(event_at(place, opcode::start), "").size();
+    return matcher.start(event_at(place, opcode::start)).size();
   }
 
   /// The tick of the Start that it pairs with, or 0.
@@ -44,7 +45,7 @@ class SpanMatcher : public testing::Test {
   span_matcher matcher;
 
  private:
-  evtrace::etl::located_record record_;
+  evtrace::decode::learned_record record_;
   decoded_event event_;
 };
 

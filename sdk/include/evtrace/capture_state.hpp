@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include <array>
-#include <evtrace/detail/back_end/lane.hpp>
+#include <evtrace/detail/back_end/site.hpp>
 
 // A provider with `static void on_capture_state()` is asked to write its state again whenever a
 // trace session starts to want it, or is updated.
@@ -33,14 +33,17 @@ class capture_thread {
 
 namespace detail {
 
-/// Links a callback into the process's list while its binary is loaded.
+/// Links a callback into the process's list while its binary is loaded. Other copies of the SDK
+/// read it, so its layout is fixed.
 struct capture_hook {
-  capture_hook(const schema_header& provider, void (*function)()) noexcept;
+  capture_hook(const schema_header& schema, void (*function)()) noexcept;
   capture_hook(const capture_hook&) = delete;
   capture_hook& operator=(const capture_hook&) = delete;
   ~capture_hook();
 
-  site probe;
+  std::array<std::uint64_t, 2> zeros_before{};
+  const schema_header* provider;
+  std::array<std::uint64_t, 3> zeros_after{};
   void (*callback)();
   capture_hook* next = nullptr;
   std::array<std::uint64_t, session_slots> request_seen{};

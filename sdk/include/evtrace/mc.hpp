@@ -61,6 +61,10 @@ struct utf16_part {
     }
     return end;
   }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.convert(*this);
+  }
 };
 
 }  // namespace detail

@@ -4,8 +4,8 @@
 
 #include <boost/mp11/set.hpp>
 #include <evtrace/capture_state.hpp>
-#include <evtrace/detail/back_end/linux/write.hpp>
-#include <evtrace/detail/declaring/provider_schema.hpp>
+#include <evtrace/detail/back_end/field_writer.hpp>
+#include <evtrace/detail/declaring/descriptor.hpp>
 #include <evtrace/detail/wire/field_encoding.hpp>
 
 namespace evtrace::inline v1 {
@@ -15,24 +15,25 @@ template <class Provider, class Event>
 EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
     .key = type_key(schema_access::of<Provider>().hash, Event::info.id, Event::info.version),
     .provider = &schema_access::of<Provider>(),
-    .keywords = Event::info.keywords.mask() |
-                (embeds_manifest<Provider> ? 0 : channel_keyword(Event::info.channel)),
-    .id = Event::info.id,
-    .level = Event::info.level};
+    .descriptor = descriptor_of<Provider, Event>()};
 
+/// For an event that says itself what its payload is.
 template <states_payload Event>
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void write_stated_generally(
-    site& where, const Event& event, const guid* related_activity) noexcept {
-  write_payload(where, related_activity, event.template evtrace_payload<wire>());
-}
+struct stated_writer {
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] static void write(
+      site& where, std::uint64_t checked, const Event& event) noexcept {
+    write_usual<stated_writer, const Event&>(where, checked, event);
+  }
 
-template <states_payload Event>
-EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] void write_stated(
-    site& where, std::uint64_t checked, const Event& event) noexcept {
-  lane& way = has_memo() ? usual_lane() : looked_up_lane(checked);
-  if (!try_write_quickly(where, checked, way, event.template evtrace_payload<wire>())) [[unlikely]]
-    write_stated_generally(where, event, nullptr);
-}
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
+      site& where, const Event& event, const guid* related_activity) noexcept {
+    write_payload(where, related_activity, payload(event));
+  }
+
+  EVTRACE_DETAIL_INLINE static auto payload(const Event& event) noexcept {
+    return event.template evtrace_payload<wire>();
+  }
+};
 
 template <string_form Form, class Event, template <class...> class List, class... Member,
           class... Related>
@@ -48,9 +49,9 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
                                             Event, const Event&> event = original;
   using writer = field_writer<field_encoder<Form>, member_type<Member>...>;
   if constexpr (states_payload<Event> && sizeof...(Related) == 0) {
-    write_stated(where, checked, event);
+    stated_writer<Event>::write(where, checked, event);
   } else if constexpr (states_payload<Event>) {
-    write_stated_generally(where, event, &related...);
+    stated_writer<Event>::write_generally(where, event, &related...);
   } else if constexpr (sizeof...(Related) == 0) {
     writer::write(where, checked, event.*Member::pointer...);
   } else {

@@ -7,7 +7,7 @@
 #include <evtrace/detail/back_end/site.hpp>
 #include <evtrace/guid.hpp>
 
-// The state that a write touches. sdk/src/pool_layout.hpp has the rest of the shared memory.
+// The part of the shared-memory protocol that a write inlines. sdk/shm/ has the rest.
 namespace evtrace::inline v1::detail {
 
 /// Starts every record in a chunk. The payload follows, and the next record, without padding.
@@ -49,26 +49,5 @@ struct alignas(64) lane {
   bool named;                     ///< The thread's name has been read for this session.
 };
 static_assert(sizeof(lane) == 64);
-
-inline constexpr std::size_t session_slots = 32;
-inline constexpr std::size_t nesting_levels = 3;
-
-/// One for each thread that traces, shared by every copy of the SDK in the process.
-struct thread_state {
-  std::atomic<std::uintptr_t> owner;
-  std::uint32_t activity_serial;
-  std::atomic<std::uint32_t> thread_id;
-  std::atomic<session_set> lanes_in_use;
-  guid activity;
-  std::array<char, 16> name;
-  /// The code pointers among the fields of the event being written.
-  std::array<std::uint64_t, 8> code_addresses;
-  std::uint32_t code_address_count;
-  session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
-  seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
-  std::array<std::array<lane, session_slots>, nesting_levels> lanes;
-};
-static_assert(sizeof(thread_state) == 6336,
-              "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
 
 }  // namespace evtrace::inline v1::detail

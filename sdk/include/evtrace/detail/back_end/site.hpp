@@ -10,6 +10,7 @@ namespace evtrace::inline v1::detail {
 
 /// One bit for each trace session that can run at once.
 using session_set = std::uint32_t;
+inline constexpr std::size_t session_slots = 32;
 
 /// Counts changes to sessions and filters, in its upper 32 bits.
 using generation_word = std::atomic<std::uint64_t>;
@@ -27,10 +28,8 @@ struct site {
   std::uint64_t key = 0;
   const schema_header* provider = nullptr;
   const schema_header* statement = nullptr;
-  std::uint64_t keywords = 0;
+  event_descriptor descriptor{};
   std::atomic<session_set> with_stack{0};
-  std::uint16_t id = 0;
-  evtrace::level level{};
 
   /// A site without a key is only asked, and never written.
   [[nodiscard]] bool is_typed_event() const noexcept { return key != 0 && statement == nullptr; }

@@ -17,6 +17,11 @@ concept states_payload = requires { &Event::template evtrace_payload<wire>; };
 template <class Provider>
 concept embeds_manifest = requires { Provider::manifest.xml; };
 
+template <class Event>
+constexpr std::string_view event_name() {
+  return Event::info.name.empty() ? type_name<Event>() : Event::info.name;
+}
+
 template <class Event, string_form Form, bool Conventions>
 struct event_source {
   static constexpr const event_info& info = Event::info;
@@ -55,7 +60,7 @@ struct event_source {
   static constexpr void describe(section_builder& out) {
     out.number(info.id);
     out.number(info.version);
-    out.text(info.name.empty() ? type_name<Event>() : info.name);
+    out.text(event_name<Event>());
     out.number(info.level);
     out.number(info.keywords.mask());
     out.number(info.task.value);

@@ -23,7 +23,7 @@ inline constexpr std::uint16_t schema_version = 1;
 
 enum class schema_kind : std::uint16_t {
   described_provider = 1,  ///< A provider section, then a section for each event.
-  statement,               ///< See log_statement.hpp.
+  statement,               ///< See statements/schema.hpp.
   stripped_statement,      ///< The same header, and then zeros.
   manifest_provider,       ///< A provider section, then one with the XML manifest.
   module,  ///< Only in a pool, and without sections: a build id and a path, as texts.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/back_end/field_writer.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -59,13 +59,17 @@ EVTRACE_DETAIL_HIDDEN inline constexpr auto statement_schema =
     make_statement_schema<Signature, place_size(Place::get())>(Place::get(),
                                                                schema_access::of<Provider>().hash);
 
+consteval event_descriptor statement_descriptor(level importance, std::uint64_t keywords) {
+  return {.id = statement_message_number,
+          .level = static_cast<std::uint8_t>(importance),
+          .keywords = keywords};
+}
+
 template <class Provider, class Place, class Signature>
 EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
     .key = type_key(statement_schema<Provider, Place, Signature>.header.hash, 0, 0),
     .provider = &schema_access::of<Provider>(),
     .statement = &statement_schema<Provider, Place, Signature>.header,
-    .keywords = Place::get().keywords,
-    .id = statement_message_number,
-    .level = Place::get().level};
+    .descriptor = statement_descriptor(Place::get().level, Place::get().keywords)};
 
 }  // namespace evtrace::inline v1::detail

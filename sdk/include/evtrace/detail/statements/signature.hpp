@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cerrno>
-#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/back_end/field_writer.hpp>
 #include <evtrace/detail/statements/arguments.hpp>
 #include <evtrace/detail/statements/plan.hpp>
 

@@ -15,9 +15,7 @@ template <class Provider, level Level, std::uint64_t Keywords>
 struct statement_gate {
   EVTRACE_DETAIL_HIDDEN static inline constinit site where{
       .provider = &schema_access::of<Provider>(),
-      .keywords = Keywords,
-      .id = statement_message_number,
-      .level = Level};
+      .descriptor = statement_descriptor(Level, Keywords)};
 
   EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static bool is_wanted() noexcept {
     return is_enabled(where);

@@ -4,7 +4,7 @@
 #include <evtrace/detail/wire/payload.hpp>
 #include <evtrace/event_info.hpp>
 
-// Turns values into the parts of a payload. field_schema.hpp describes the same bytes.
+// Turns values into the parts of a payload. declaring/field_schema.hpp describes the same bytes.
 namespace evtrace::inline v1::detail {
 
 /// A count that does not fit `Count` belongs to a payload that is too large to be written.

@@ -4,9 +4,11 @@
 #include <cstring>
 #include <evtrace/event_data.hpp>
 
-// A payload is a list of parts. A part has size(), and write(out), which stores exactly that many
-// bytes and returns their end. Most parts are a fixed number of descriptors, which inline into
-// copies.
+// A payload is a list of parts. Each has size(), and serves a back end in either of two ways:
+//
+//   write(out)  stores exactly that many bytes, and returns their end.
+//   give(list)  calls list.refer(event_data) for bytes that last as long as the part, and
+//               list.convert(part) for a part whose bytes exist only once it is written.
 namespace evtrace::inline v1::detail {
 
 /// The size of a part that would not match its template. No sum of real parts reaches it.
@@ -53,6 +55,10 @@ struct value_part {
   [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
     return copy(out, event_data{value});
   }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.refer(event_data{value});
+  }
 };
 
 struct bytes_part {
@@ -60,6 +66,10 @@ struct bytes_part {
 
   [[nodiscard]] std::size_t size() const noexcept { return data.size(); }
   [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept { return copy(out, data); }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.refer(data);
+  }
 };
 
 struct zeros_part {
@@ -68,6 +78,10 @@ struct zeros_part {
   [[nodiscard]] std::size_t size() const noexcept { return count; }
   std::byte* write(std::byte* out) const noexcept {
     return static_cast<std::byte*>(std::memset(out, 0, count)) + count;
+  }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.convert(*this);
   }
 };
 
@@ -78,6 +92,10 @@ struct checked_part {
 
   [[nodiscard]] std::size_t size() const noexcept { return valid ? part.size() : refused_size; }
   std::byte* write(std::byte* out) const noexcept { return part.write(out); }
+  template <class List>
+  void give(List& list) const noexcept {
+    part.give(list);
+  }
 };
 
 struct descriptors_part {
@@ -91,6 +109,10 @@ struct descriptors_part {
   std::byte* write(std::byte* out) const noexcept {
     for (const event_data& data : descriptors) out = copy(out, data);
     return out;
+  }
+  template <class List>
+  void give(List& list) const noexcept {
+    for (const event_data& data : descriptors) list.refer(data);
   }
 };
 
@@ -110,6 +132,10 @@ struct joined_parts<std::index_sequence<Index...>, Parts...> : indexed_part<Inde
   [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
     ((out = indexed_part<Index, Parts>::part.write(out)), ...);
     return out;
+  }
+  template <class List>
+  void give([[maybe_unused]] List& list) const noexcept {
+    (indexed_part<Index, Parts>::part.give(list), ...);
   }
 };
 
@@ -140,6 +166,10 @@ class elements_part {
       out = part.write(out);
     }
     return end;
+  }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.convert(*this);
   }
 
  private:

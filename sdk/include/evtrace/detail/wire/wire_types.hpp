@@ -60,6 +60,20 @@ enum class out_type : std::uint8_t {
   code_pointer = 37
 };
 
+/// ETW's EVENT_DESCRIPTOR.
+struct event_descriptor {
+  std::uint16_t id = 0;
+  std::uint8_t version = 0;
+  std::uint8_t channel = 0;
+  std::uint8_t level = 0;
+  std::uint8_t opcode = 0;
+  std::uint16_t task = 0;
+  std::uint64_t keywords = 0;
+
+  friend bool operator==(const event_descriptor&, const event_descriptor&) = default;
+};
+static_assert(sizeof(event_descriptor) == 16);
+
 /// FILETIME counts 100 ns steps since 1601; this is its value at the start of 1970.
 inline constexpr std::int64_t unix_epoch_filetime = 116'444'736'000'000'000;
 

@@ -6,6 +6,26 @@
 // be static, of which dlopen has little to give, or dynamic, which calls malloc on first use.
 namespace evtrace::inline v1::detail {
 
+inline constexpr std::size_t nesting_levels = 3;
+
+/// One for each thread that traces, shared by every copy of the SDK in the process.
+struct thread_state {
+  std::atomic<std::uintptr_t> owner;
+  std::uint32_t activity_serial;
+  std::atomic<std::uint32_t> thread_id;
+  std::atomic<session_set> lanes_in_use;
+  guid activity;
+  std::array<char, 16> name;
+  /// The code pointers among the fields of the event being written.
+  std::array<std::uint64_t, 8> code_addresses;
+  std::uint32_t code_address_count;
+  session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
+  seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
+  std::array<std::array<lane, session_slots>, nesting_levels> lanes;
+};
+static_assert(sizeof(thread_state) == 6336,
+              "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
+
 /// Neither is ever null.
 struct thread_memo {
   thread_state* state;

@@ -7,7 +7,7 @@
 #include <evtrace/detail/wire/payload.hpp>
 
 // The write path: no lock, no allocation, and no system call but to attach or to wake the
-// collector.
+// collector. docs/protocol.md defines its words.
 namespace evtrace::inline v1::detail {
 
 /// Orders this thread against its signal handlers. The collector's membarrier does the rest.
@@ -15,16 +15,20 @@ EVTRACE_DETAIL_INLINE void compiler_fence() noexcept {
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-/// What a lane's `holder` is while it is ready for this thread.
-EVTRACE_DETAIL_INLINE std::uintptr_t ready_mark(const lane& way) noexcept {
-  return thread_pointer() + way.quick_set;
+/// What a lane's `holder` is while it is ready for this thread to write to just these sessions.
+EVTRACE_DETAIL_INLINE std::uintptr_t ready_mark(std::uint64_t sessions) noexcept {
+  return thread_pointer() + sessions;
 }
 
-EVTRACE_DETAIL_INLINE void leave(lane& way, std::uintptr_t mark) noexcept {
+EVTRACE_DETAIL_INLINE std::uintptr_t ready_mark(const lane& lane) noexcept {
+  return ready_mark(lane.quick_set);
+}
+
+EVTRACE_DETAIL_INLINE void leave(lane& lane, std::uintptr_t mark) noexcept {
   // Release: a collector that sees the seat idle also sees all that was published from it.
-  way.seat->busy.store(0, std::memory_order_release);
+  lane.seat->busy.store(0, std::memory_order_release);
   compiler_fence();
-  way.holder.store(mark, std::memory_order_relaxed);
+  lane.holder.store(mark, std::memory_order_relaxed);
 }
 
 /// Attaches, changes chunk and states the context, as needed. Returns an entered lane with room for
@@ -33,20 +37,20 @@ EVTRACE_DETAIL_HIDDEN lane* enter_slowly(site& where, unsigned slot, std::size_t
                                          const guid* related_activity) noexcept;
 
 /// False unless the lane is ready and its chunk has room.
-EVTRACE_DETAIL_INLINE bool enter_quickly(lane& way, std::size_t payload_size,
+EVTRACE_DETAIL_INLINE bool enter_quickly(lane& lane, std::size_t payload_size,
                                          std::uintptr_t mark) noexcept {
-  if (way.holder.load(std::memory_order_relaxed) != mark) [[unlikely]]
+  if (lane.holder.load(std::memory_order_relaxed) != mark) [[unlikely]]
     return false;
-  way.holder.store(lane::writing, std::memory_order_relaxed);
+  lane.holder.store(lane::writing, std::memory_order_relaxed);
   compiler_fence();
-  seat& place = *way.seat;
-  place.busy.store(1, std::memory_order_relaxed);
+  seat& seat = *lane.seat;
+  seat.busy.store(1, std::memory_order_relaxed);
   compiler_fence();
-  if (place.lease.load(std::memory_order_relaxed) == way.lease &&
-      static_cast<std::uint32_t>(way.position) + payload_size < way.limit) [[likely]] {
+  if (seat.lease.load(std::memory_order_relaxed) == lane.lease &&
+      static_cast<std::uint32_t>(lane.position) + payload_size < lane.limit) [[likely]] {
     return true;
   }
-  leave(way, mark);
+  leave(lane, mark);
   return false;
 }
 
@@ -55,11 +59,11 @@ EVTRACE_DETAIL_INLINE bool enter_quickly(lane& way, std::size_t payload_size,
 inline constexpr std::size_t prefetch_distance = 2048;
 
 template <class Payload>
-EVTRACE_DETAIL_INLINE void append(lane& way, const site& where, bool cycle_counter,
+EVTRACE_DETAIL_INLINE void append(lane& lane, const site& where, bool cycle_counter,
                                   const Payload& payload) noexcept {
   const std::size_t size = payload.size();
-  std::byte* const record = way.chunk + static_cast<std::uint32_t>(way.position);
-  way.position += one_event + sizeof(record_header) + size;
+  std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
+  lane.position += one_event + sizeof(record_header) + size;
   __builtin_prefetch(record + prefetch_distance, 1);
   for (std::size_t line = 64; line < size; line += 64) [[unlikely]]
     __builtin_prefetch(record + prefetch_distance + line, 1);
@@ -69,7 +73,7 @@ EVTRACE_DETAIL_INLINE void append(lane& way, const site& where, bool cycle_count
   const std::uint64_t ticks = read_ticks(cycle_counter);
   std::memcpy(record + offsetof(record_header, ticks), &ticks, 8);
   // Release: this one store makes the record, and any context before it, the collector's.
-  way.published->store(way.position, std::memory_order_release);
+  lane.published->store(lane.position, std::memory_order_release);
 }
 
 /// Writes one event to every session that wants it.
@@ -79,68 +83,50 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
   for (session_set sessions = sessions_for(where, where.check(), purpose::write); sessions != 0;
        sessions &= sessions - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(sessions));
-    lane* way = &lane_for(slot);
+    lane* lane = &lane_for(slot);
     if (related_activity != nullptr ||
         (where.with_stack.load(std::memory_order_relaxed) >> slot & 1) != 0 ||
-        !enter_quickly(*way, payload.size(), ready_mark(*way))) {
-      way = enter_slowly(where, slot, payload.size(), related_activity);
+        !enter_quickly(*lane, payload.size(), ready_mark(*lane))) {
+      lane = enter_slowly(where, slot, payload.size(), related_activity);
     }
-    if (way == nullptr) continue;
-    append(*way, where, way->quick_set != 0, payload);
-    leave(*way, ready_mark(*way));
+    if (lane == nullptr) continue;
+    append(*lane, where, lane->quick_set != 0, payload);
+    leave(*lane, ready_mark(*lane));
   }
 }
 
 /// The usual case, one session on the cycle counter, without a loop or a call. False if it is not
 /// that. `checked` is from site::check(), and not 0.
 template <class Payload>
-EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked, lane& way,
+EVTRACE_DETAIL_INLINE bool try_write_quickly(const site& where, std::uint64_t checked, lane& lane,
                                              const Payload& payload) noexcept {
-  const std::uintptr_t mark = thread_pointer() + checked;
-  if (!enter_quickly(way, payload.size(), mark)) [[unlikely]]
+  const std::uintptr_t mark = ready_mark(checked);
+  if (!enter_quickly(lane, payload.size(), mark)) [[unlikely]]
     return false;
-  append(way, where, true, payload);
-  leave(way, mark);
+  append(lane, where, true, payload);
+  leave(lane, mark);
   return true;
 }
 
-/// Small values travel in registers. Through memory, two stores read as one load would stall.
-template <class T>
-using passed = std::conditional_t<std::is_trivially_copy_constructible_v<T> &&
-                                      !std::is_array_v<T> && sizeof(T) <= 16,
-                                  T, const T&>;
+template <class Writer, class... Fields>
+EVTRACE_DETAIL_INLINE void write_through(site& where, std::uint64_t checked, lane& lane,
+                                         Fields... fields) noexcept {
+  if (!try_write_quickly(where, checked, lane, Writer::payload(fields...))) [[unlikely]]
+    Writer::write_generally(where, fields..., nullptr);
+}
 
-/// Shared by all events with the same field types. `Encoder::encode` makes a part of each field.
-template <class Encoder, class... Fields>
-struct field_writer {
-  /// Out of line, so that a call site is a comparison and a call.
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write(site& where, std::uint64_t checked,
-                                                            passed<Fields>... fields) noexcept {
-    write_inline(where, checked, fields...);
-  }
+/// Apart, or a program would save registers for the look-up that only a library makes.
+template <class Writer, class... Fields>
+EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] void write_in_library(
+    site& where, std::uint64_t checked, Fields... fields) noexcept {
+  write_through<Writer, Fields...>(where, checked, looked_up_lane(checked), fields...);
+}
 
-  EVTRACE_DETAIL_INLINE static void write_inline(site& where, std::uint64_t checked,
-                                                 passed<Fields>... fields) noexcept {
-    if (!has_memo()) return write_in_library(where, checked, fields...);
-    write_through(where, checked, usual_lane(), fields...);
-  }
-
-  /// Apart, or a program would save registers for the look-up that only a library makes.
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_in_library(
-      site& where, std::uint64_t checked, passed<Fields>... fields) noexcept {
-    write_through(where, checked, looked_up_lane(checked), fields...);
-  }
-
-  EVTRACE_DETAIL_INLINE static void write_through(site& where, std::uint64_t checked, lane& way,
-                                                  passed<Fields>... fields) noexcept {
-    if (!try_write_quickly(where, checked, way, join(Encoder::encode(fields)...))) [[unlikely]]
-      write_generally(where, fields..., nullptr);
-  }
-
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
-      site& where, passed<Fields>... fields, const guid* related_activity) noexcept {
-    write_payload(where, related_activity, join(Encoder::encode(fields)...));
-  }
-};
+template <class Writer, class... Fields>
+EVTRACE_DETAIL_INLINE void write_usual(site& where, std::uint64_t checked,
+                                       Fields... fields) noexcept {
+  if (!has_memo()) return write_in_library<Writer, Fields...>(where, checked, fields...);
+  write_through<Writer, Fields...>(where, checked, usual_lane(), fields...);
+}
 
 }  // namespace evtrace::inline v1::detail

@@ -1,0 +1,78 @@
+#include "cli/reading/event_filter_arguments.hpp"
+
+#include <algorithm>
+#include <ctime>
+
+#include "cli/provider_spec.hpp"
+#include "cli/quantities.hpp"
+
+namespace evtrace::inline v1::cli {
+
+namespace {
+
+decode::moment after(decode::moment start, std::uint64_t nanoseconds) {
+  const std::uint64_t total = nanoseconds + start.nanoseconds;
+  return {
+      start.filetime + std::min(static_cast<std::int64_t>(total / 100), INT64_MAX - start.filetime),
+      static_cast<std::uint32_t>(total % 100)};
+}
+
+/// A UTC time as decode prints it, or a time since the start.
+decode::moment to_moment(std::string_view option, std::string text, decode::moment start) {
+  if (text.find_first_of("-:") == std::string::npos)
+    return after(start, to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0)));
+  std::ranges::replace(text, ' ', 'T');
+  std::tm date{};
+  const char* const rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
+  std::string_view fraction = rest != nullptr ? rest : "?";
+  if (fraction.ends_with('Z')) fraction.remove_suffix(1);
+  if (!fraction.empty() && (fraction[0] != '.' || fraction.find_first_not_of("0123456789", 1) !=
+                                                      std::string_view::npos)) {
+    throw usage_error{
+        fmt::format("{}: '{}' is neither a UTC time such as 2026-01-31T12:00:00.5Z nor a time "
+                    "since the start such as 1.5s",
+                    option, text)};
+  }
+  const decode::moment second{std::max<std::int64_t>(
+      0, ::timegm(&date) * decode::filetime_per_second + detail::unix_epoch_filetime)};
+  return after(second, to_nanoseconds(option, "0" + std::string{fraction}));
+}
+
+}  // namespace
+
+void event_filter_arguments::declare(command_line& line) {
+  line.values("-p,--provider", "SPEC", providers,
+              "Only these: PROVIDER[:KEYWORDS[:LEVEL]], as for recording");
+  line.values("--event", "EVENT,...", events,
+              "Only events with these ids or names; a name may hold *");
+  line.value("--level", "LEVEL", level,
+             "Only events at least this important: critical, error, warning, info or verbose");
+  line.value("--keywords", "KEYWORDS", keywords,
+             "Only events with one of these keywords, by mask or name");
+  line.values("--pid", "PID,...", processes, "Only these processes");
+  line.values("--tid", "TID,...", threads, "Only these threads");
+  line.values("--activity", "GUID", activities, "Only this activity, and those that it caused");
+  line.value("--from", "TIME", from, "Only from this UTC time, or this long after the start");
+  line.value("--to", "TIME", to, "Only up to it");
+}
+
+decode::event_criteria event_filter_arguments::criteria(decode::moment start) const {
+  decode::event_criteria wanted{.processes = to_numbers("--pid", processes, UINT32_MAX),
+                                .threads = to_numbers("--tid", threads, UINT32_MAX)};
+  std::ranges::transform(providers, std::back_inserter(wanted.providers), parse_spec);
+  for (const std::string& list : events) {
+    for (const std::string_view event : split(list, ",")) wanted.events.emplace_back(event);
+  }
+  if (!level.empty()) wanted.level = to_level("--level", level);
+  if (!keywords.empty()) wanted.keywords = make_rule("*", keywords, "");
+  for (const std::string& text : activities) {
+    const std::optional<guid> id = guid::parse(text);
+    if (!id) throw usage_error{"--activity: '" + text + "' is not a GUID"};
+    wanted.activities.insert(*id);
+  }
+  if (!from.empty()) wanted.from = to_moment("--from", from, start);
+  if (!to.empty()) wanted.to = to_moment("--to", to, start);
+  return wanted;
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "decoder/filter/event_filter.hpp"
+
+namespace evtrace::inline v1::cli {
+
+struct event_filter_arguments {
+  arguments providers;
+  arguments events;
+  std::string level;
+  std::string keywords;
+  arguments processes;
+  arguments threads;
+  arguments activities;
+  std::string from;
+  std::string to;
+
+  void declare(command_line& line);
+
+  /// Times that are not dates count from `start`.
+  [[nodiscard]] decode::event_criteria criteria(decode::moment start) const;
+
+  friend bool operator==(const event_filter_arguments&, const event_filter_arguments&) = default;
+};
+
+}  // namespace evtrace::inline v1::cli

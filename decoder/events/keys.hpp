@@ -1,0 +1,32 @@
+#pragma once
+
+#include "etl/read/record_merger.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// With its file, since the traces of two containers may share a process id.
+struct process_key {
+  static constexpr std::size_t any_file = SIZE_MAX;
+
+  std::size_t file = any_file;
+  std::uint32_t id = 0;
+  friend std::strong_ordering operator<=>(const process_key&, const process_key&) = default;
+};
+
+struct thread_key {
+  process_key process{};
+  std::uint32_t id = 0;
+
+  [[nodiscard]] thread_key in_any_file() const { return {{.id = process.id}, id}; }
+  friend std::strong_ordering operator<=>(const thread_key&, const thread_key&) = default;
+};
+
+inline process_key process_of(const etl::located_record& record) {
+  return {record.file, record.header.process_id};
+}
+
+inline thread_key thread_of(const etl::located_record& record) {
+  return {process_of(record), record.header.thread_id};
+}
+
+}  // namespace evtrace::inline v1::decode

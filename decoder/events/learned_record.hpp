@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "decoder/events/keys.hpp"
+#include "decoder/schemas/event_schema.hpp"
+
+namespace evtrace::inline v1::decode {
+
+struct writer_names {
+  std::string process{};
+  std::string thread{};
+  std::uint64_t serial = 0;  ///< Records with the same have the same process, thread and names.
+};
+
+struct module_identity {
+  std::string path;
+  std::string build_id;
+  friend auto operator<=>(const module_identity&, const module_identity&) = default;
+};
+
+struct code_address {
+  std::uint64_t address = 0;
+  const module_identity* module = nullptr;  ///< Null if none was loaded there.
+  std::uint64_t load_bias = 0;
+};
+
+enum class missing_schema : std::uint8_t { none, manifest, format };
+
+/// A record with all that earlier records have said about it, so that it can be decoded alone.
+/// Nothing that it points to changes. Its bytes are its source's, and the rest is the learner's.
+struct learned_record : etl::located_record {
+  const event_schema* schema = nullptr;
+  guid provider{};
+  missing_schema missing = missing_schema::none;
+  std::shared_ptr<const writer_names> writer{};
+  std::vector<code_address> stack{};          ///< Return addresses, innermost first.
+  std::vector<code_address> code_pointers{};  ///< Among its fields, in their order.
+};
+
+}  // namespace evtrace::inline v1::decode

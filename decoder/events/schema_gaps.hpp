@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "decoder/events/decoded_event.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// Counts the events that had no schema, or did not fit theirs.
+class schema_gaps {
+ public:
+  void add(const decoded_event& event) {
+    if (event.schema->fields_known ? !event.fits() : event.record->missing != missing_schema::none)
+        [[unlikely]]
+      count(event);
+  }
+
+  /// One for each kind of gap.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  struct tally {
+    std::uint64_t count = 0;
+    std::string detail{};
+  };
+
+  void count(const decoded_event& event);
+
+  std::uint64_t without_format_ = 0;
+  std::map<guid, tally> without_manifest_;        ///< With the provider's name.
+  std::map<const event_schema*, tally> misfits_;  ///< With the place of the first.
+};
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,68 @@
+#include "decoder/filter/event_filter.hpp"
+
+#include <algorithm>
+
+namespace evtrace::inline v1::decode {
+
+namespace {
+
+/// Unlike -p, this drops an event without keywords. A message of Windows' WPP has only their names.
+bool has_keyword(const detail::filter_rule& rule, const decoded_event& event) {
+  const auto is_flag = [&](std::string_view name) {
+    return event.schema->keyword_mask(name) == UINT64_MAX;
+  };
+  if (event.header().descriptor.keywords == 0)
+    return std::ranges::any_of(split(detail::padded_text(rule.keyword_names), ","), is_flag);
+  const bool asks_for_none = rule.any_keywords == 0 && rule.keyword_names[0] == '\0';
+  return !asks_for_none &&
+         (event.header().descriptor.keywords & rule.wanted_keywords(*event.schema)) != 0;
+}
+
+bool is_enabled_by(const detail::filter_rule& rule, const decoded_event& event) {
+  const event_schema& schema = *event.schema;
+  return (rule.names(event.provider(), schema.provider_name) ||
+          rule.names(schema.event_class, schema.provider_name)) &&
+         rule.enables(schema, event.header().descriptor);
+}
+
+}  // namespace
+
+bool event_filter::is_in_activity(const decoded_event& event) {
+  const guid& own = event.header().activity;
+  const std::optional<guid> related = event.related_activity();
+  if (!related || !wanted_.activities.contains(*related)) return wanted_.activities.contains(own);
+  if (own != guid{}) wanted_.activities.insert(own);
+  return true;
+}
+
+bool event_filter::is_named(const decoded_event& event) const {
+  return std::ranges::any_of(wanted_.events, [&](const std::string& wanted) {
+    const auto id = parse_number(wanted);
+    if (id) return *id == event.header().descriptor.id;
+    // Or with its provider, as text and summary print it.
+    return detail::matches_pattern(wanted, event.schema->name) ||
+           (wanted.find('/') != std::string::npos &&
+            detail::matches_pattern(wanted, event.provider_label() + "/" + event.name_label()));
+  });
+}
+
+bool event_filter::passes_all(const decoded_event& event) {
+  const etl::event_header& header = event.header();
+  const auto among = [](const std::vector<std::uint64_t>& wanted, std::uint64_t id) {
+    return wanted.empty() || std::ranges::find(wanted, id) != wanted.end();
+  };
+  // First, because it has to see every event to learn which activities were caused.
+  return (wanted_.activities.empty() || is_in_activity(event)) &&
+         (wanted_.bookkeeping || !event.schema->bookkeeping) &&
+         event.record->time >= wanted_.from && event.record->time <= wanted_.to &&
+         among(wanted_.processes, header.process_id) && among(wanted_.threads, header.thread_id) &&
+         (!wanted_.level ||
+          (header.descriptor.level <= *wanted_.level && !event.schema->describes_the_file())) &&
+         (!wanted_.keywords || has_keyword(*wanted_.keywords, event)) &&
+         (wanted_.events.empty() || is_named(event)) &&
+         (wanted_.providers.empty() ||
+          std::ranges::any_of(wanted_.providers,
+                              [&](const auto& rule) { return is_enabled_by(rule, event); }));
+}
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+
+#include "decoder/events/decoded_event.hpp"
+#include "decoder/text/time_text.hpp"
+#include "sdk/common/filter_rule.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// An event must meet every kind of criterion that is given.
+struct event_criteria {
+  std::vector<detail::filter_rule> providers{};
+  std::vector<std::string> events{};  ///< Ids, or names with `*`.
+  std::optional<std::uint8_t> level{};
+  std::optional<detail::filter_rule> keywords{};
+  std::vector<std::uint64_t> processes{};
+  std::vector<std::uint64_t> threads{};
+  std::set<guid> activities{};  ///< Those that they cause count too.
+  moment from{};
+  moment to{INT64_MAX};
+  bool bookkeeping = true;  ///< False drops the records that only help to decode others.
+};
+
+/// Picks among decoded events. It must see them in order, to learn which activities were caused.
+class event_filter {
+ public:
+  /// Passes all.
+  event_filter() = default;
+  explicit event_filter(event_criteria wanted) : active_{true}, wanted_{std::move(wanted)} {}
+
+  bool passes(const decoded_event& event) { return !active_ || passes_all(event); }
+  [[nodiscard]] bool active() const { return active_; }
+
+ private:
+  bool passes_all(const decoded_event& event);
+  bool is_in_activity(const decoded_event& event);
+  [[nodiscard]] bool is_named(const decoded_event& event) const;
+
+  bool active_ = false;
+  event_criteria wanted_;
+};
+
+}  // namespace evtrace::inline v1::decode

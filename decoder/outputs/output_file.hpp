@@ -1,0 +1,42 @@
+#pragma once
+
+#include "decoder/event_stream.hpp"
+#include "decoder/filter/event_filter.hpp"
+#include "decoder/outputs/event_output.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// An output format, and the file that its text goes to.
+class output_file {
+ public:
+  /// An empty path is standard output.
+  output_file(event_output& format, const std::string& path);
+
+  void write(const decoded_event& event) {
+    format_->write(text_, event);
+    if (text_.size() >= write_size) flush();
+  }
+
+  void flush();
+  void finish();
+
+ private:
+  static constexpr std::size_t write_size = 128 << 10;
+
+  event_output* format_;
+  std::string name_;
+  descriptor file_;
+  text_buffer text_;
+};
+
+struct written_events {
+  std::uint64_t all = 0;
+  std::uint64_t of_programs = 0;  ///< Without those that the trace session added.
+};
+
+/// Gives every output each event that the stream has now and the filter passes.
+written_events write_events(event_stream& events, event_filter& filter,
+                            std::span<output_file> outputs,
+                            const std::function<void()>& now_and_then = {});
+
+}  // namespace evtrace::inline v1::decode

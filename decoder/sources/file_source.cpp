@@ -1,0 +1,53 @@
+#include "decoder/sources/file_source.hpp"
+
+#include <fmt/format.h>
+
+namespace evtrace::inline v1::decode {
+
+namespace {
+
+std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
+                                      const etl::damage_handler& report) {
+  std::vector<etl::trace_file> files;
+  files.reserve(paths.size());
+  for (const std::string& path : paths) files.emplace_back(path, report);
+  return files;
+}
+
+}  // namespace
+
+file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report)
+    : files_{open_all(paths, report)}, merger_{files_, report} {}
+
+// In a circular trace from Windows, the manifests may be only at the end.
+std::vector<const etl::trace_file*> file_source::files_out_of_order() const {
+  std::vector<const etl::trace_file*> found;
+  for (const etl::trace_file& file : files_) {
+    const etl::logfile_front& header = file.header().front;
+    if (header.processors != 1 || (header.mode & etl::logfile_front::circular) != 0)
+      found.push_back(&file);
+  }
+  return found;
+}
+
+std::vector<std::string> file_source::warnings() const {
+  std::vector<std::string> lines;
+  for (const etl::trace_file& file : files_) {
+    const etl::logfile_header& header = file.header();
+    if (header.is_evtraces() && !file.was_closed()) {
+      lines.push_back(file.path() +
+                      ": has not been closed: its session still runs, or was killed, and then "
+                      "`evtrace recover` adds the rest");
+    }
+    if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
+      lines.push_back(fmt::format(
+          "{}: {} events{} were lost while it was recorded; `evtrace summary` tells where",
+          file.path(), header.front.events_lost,
+          header.back.buffers_lost != 0 ? fmt::format(" and {} buffers", header.back.buffers_lost)
+                                        : ""));
+    }
+  }
+  return lines;
+}
+
+}  // namespace evtrace::inline v1::decode

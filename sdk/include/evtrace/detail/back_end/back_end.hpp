@@ -1,0 +1,16 @@
+#pragma once
+
+// The one place that names a back end. Its header defines, in evtrace::detail:
+//
+//   write_payload(site&, const guid* related_activity, const Payload&)
+//       Writes the event wherever it is wanted. wire/payload.hpp says what a payload can do.
+//   write_usual<Writer, Fields...>(site&, std::uint64_t checked, Fields...)
+//       The same, without a related activity, for a site whose check() gave `checked`, not 0. It
+//       writes Writer::payload(fields...) by a quick way, or calls Writer::write_generally.
+//
+// Its library defines what site.hpp, activity.hpp and capture_state.hpp declare.
+#ifdef EVTRACE_DETAIL_BACK_END
+#include EVTRACE_DETAIL_BACK_END
+#else
+#include <evtrace/detail/back_end/linux/write.hpp>
+#endif

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sdk/common/fixed_text.hpp"
+
+/// The major version of all that programs and collectors share, and that copies of the SDK share in
+/// a process. A macro, because the ELF note is made of assembler text.
+#define EVTRACE_DETAIL_PROTOCOL_VERSION 1
+
+// docs/protocol.md says what may change within a version.
+namespace evtrace::inline v1::detail {
+
+inline constexpr std::uint32_t protocol_version = EVTRACE_DETAIL_PROTOCOL_VERSION;
+
+/// What a collector has beyond release 1.0.0's. A writer looks before it relies on one.
+enum pool_feature : std::uint8_t {
+  /// It passes over a record of a kind that it does not know, and over the end of a longer one.
+  skips_unknown_records = 1
+};
+
+inline constexpr std::string_view control_file_stem = "control";
+
+/// One for each major version, so that whoever comes first locks nobody out.
+inline fixed_text<32> control_file_name() noexcept {
+  fixed_text<32> name;
+  name.append(control_file_stem);
+  if (protocol_version != 1) name.append("-").append(protocol_version);
+  return name;
+}
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,67 @@
+#include "session/sinks/compressing_sink.hpp"
+
+#include <utility>
+
+namespace evtrace::inline v1::collect {
+
+bool compressing_sink::has_room(std::size_t buffers) {
+  // Only near a size limit does it matter how small those under way will be.
+  if (file_->has_room(buffers + not_yet_in_file_)) return true;
+  if (filled_ != 0) hand_over();
+  thread_.wait();
+  return file_->has_room(buffers);
+}
+
+void compressing_sink::next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) {
+  thread_.wait();
+  file_->next_segment(time, events, lost);
+}
+
+void compressing_sink::add(etl::buffer& full, std::uint64_t time) {
+  if (filled_ == filling_.size()) filling_.push_back({etl::buffer{buffer_size_}});
+  std::swap(filling_[filled_].records, full);
+  filling_[filled_++].time = time;
+  full.clear();
+  ++not_yet_in_file_;
+  uncommitted_ += buffer_size_;
+  if (filled_ * buffer_size_ >= batch_size) hand_over();
+}
+
+void compressing_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
+  if (!open.empty()) add(open, request.ticks);
+  uncommitted_ = 0;
+  hand_over([this, request, done = std::move(done)]() mutable {
+    etl::buffer nothing_open{sizeof(etl::buffer_header)};
+    file_->commit(nothing_open, request, std::move(done));
+  });
+}
+
+void compressing_sink::wait() {
+  thread_.wait();
+  file_->wait();
+}
+
+void compressing_sink::hand_over(std::function<void()> then) {
+  thread_.wait();
+  if (failure_) std::rethrow_exception(failure_);
+  std::swap(filling_, compressing_);
+  thread_.run([this, count = std::exchange(filled_, 0), then = std::move(then)] {
+    try {
+      for (const auto& [full, time] : std::span{compressing_}.first(count)) {
+        file_->add(compressor_.pack(full.records()), time);
+        --not_yet_in_file_;
+      }
+      if (then) then();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+  });
+}
+
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<file_sink> file,
+                                          const session_settings& settings) {
+  if (!settings.compress) return file;
+  return std::make_unique<compressing_sink>(std::move(file), settings.buffer_size);
+}
+
+}  // namespace evtrace::inline v1::collect
