@@ -25,9 +25,17 @@ test_program(debug_logger)
 test_program(many_events)
 test_program(stepping_clock)
 test_program(counting_malloc)
+test_program(any_back_end)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   test_program(single_stepper)
 endif()
+
+add_executable(printing_back_end programs/any_back_end.cpp)
+target_include_directories(printing_back_end PRIVATE programs support ../sdk/include)
+target_compile_definitions(printing_back_end PRIVATE "EVTRACE_DETAIL_BACK_END=<printing_back_end.hpp>")
+target_compile_features(printing_back_end PRIVATE cxx_std_20)
+target_link_libraries(printing_back_end PRIVATE Boost::headers)
+evtrace_warnings(printing_back_end)
 
 # Each holds a hidden copy of the SDK, and its own build of one provider.
 foreach(build 1 2)

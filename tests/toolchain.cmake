@@ -46,6 +46,12 @@ endforeach()
 
 toolchain_test(Stacks.AgreeWithLlvmSymbolizer toolchain/stacks.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
 toolchain_test(ReleasedSdk.IsStillRecorded compatibility/released_sdk.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
+toolchain_test(ReleasedSdk.SharesASessionAndAProcessWithTodays compatibility/mixed_versions.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
+foreach(component support etl session decoder codegen)
+  file(GENERATE OUTPUT includes_of_${component}.txt
+       CONTENT "-idirafter\n$<JOIN:$<TARGET_PROPERTY:evtrace_${component},INCLUDE_DIRECTORIES>,\n-idirafter\n>\n")
+endforeach()
+toolchain_test(Layers.RefuseWhatIsNotDeclared toolchain/layers.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${sdk_flags})
 foreach(way installed fetched)
   toolchain_test(Package.WorksWhen.${way} toolchain/consumer.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()
@@ -64,6 +70,7 @@ endif()
 # The scripts compile these. This target is there so that clang-tidy sees them.
 add_library(compiled_by_scripts OBJECT EXCLUDE_FROM_ALL
   statements/places.cpp statements/arguments.cpp statements/formats.cpp
-  hosts/host.cpp hosts/other_libraries.cpp hosts/plugin_host.cpp hosts/logging_plugin.cpp)
+  hosts/host.cpp hosts/other_libraries.cpp hosts/plugin_host.cpp hosts/logging_plugin.cpp
+  compatibility/mixed/host.cpp compatibility/mixed/part.cpp)
 target_link_libraries(compiled_by_scripts PRIVATE evtrace::session)
 set_target_properties(compiled_by_scripts PROPERTIES UNITY_BUILD OFF)

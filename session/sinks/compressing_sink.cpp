@@ -24,7 +24,9 @@ void compressing_sink::add(etl::buffer& full, std::uint64_t time) {
   full.clear();
   ++not_yet_in_file_;
   uncommitted_ += buffer_size_;
-  if (filled_ * buffer_size_ >= batch_size) hand_over();
+  // A few batches of slack, or the two threads would take turns on one core.
+  const bool thread_is_busy = not_yet_in_file_ > filled_;
+  if (filled_ * buffer_size_ >= (thread_is_busy ? 4 * batch_size : batch_size)) hand_over();
 }
 
 void compressing_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {

@@ -8,7 +8,8 @@
 //       The same, without a related activity, for a site whose check() gave `checked`, not 0. It
 //       writes Writer::payload(fields...) by a quick way, or calls Writer::write_generally.
 //
-// Its library defines what site.hpp, activity.hpp and capture_state.hpp declare.
+// Its library defines what site.hpp, wire/scalars.hpp, statements/at_once.hpp, activity.hpp and
+// capture_state.hpp only declare.
 #ifdef EVTRACE_DETAIL_BACK_END
 #include EVTRACE_DETAIL_BACK_END
 #else
