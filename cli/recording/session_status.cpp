@@ -14,8 +14,12 @@ namespace {
 
 std::string_view mode_of(const collect::pool& shared) {
   const collect::session_settings& settings = shared.description().settings;
-  if (settings.target == collect::destination::file) return settings.rotate ? "rotating" : "file";
-  return settings.target == collect::destination::ring ? "ring" : "live";
+  switch (settings.target) {
+    case collect::destination::file: return settings.rotate ? "rotating" : "file";
+    case collect::destination::ring: return "ring";
+    case collect::destination::live: return "live";
+  }
+  return "unknown";
 }
 
 std::string_view state_of(const collect::listed_session& session) {

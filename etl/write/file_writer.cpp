@@ -18,7 +18,7 @@ file_writer::file_writer(const std::string& path, open_mode mode, bool write_thr
     : identity_{std::move(identity)}, file_{path, mode, write_through, identity_.buffer_size} {
   write_first_buffer(header_.bytes(), identity_, path);
   length_ = base_ = identity_.buffer_size;
-  written_ = {.length = base_, .buffers = 1};
+  committed_ = written_ = {.length = base_, .buffers = 1};
   // On the writing thread, where a file size limit cannot raise SIGXFSZ in the host.
   io_.run([this] {
     try {
@@ -41,7 +41,8 @@ file_writer::file_writer(const std::string& path, file_identity identity,
       buffers_{position.buffers},
       last_buffer_{position.last_buffer},
       length_{position.length},
-      written_{position} {
+      written_{position},
+      committed_{position} {
   const logfile_header found{header_.bytes().first(file_.read(0, header_.bytes())), path};
   const std::uint64_t last_sector = file_.sector_start(end_of(position) - 1);
   if (found.back.start_time != identity_.anchor.filetime || position.open_used > open.capacity() ||
@@ -94,7 +95,15 @@ void file_writer::commit(buffer& open, const commit_request& request, completion
     open.clear();
   }
   const std::size_t open_size = open.empty() ? 0 : stage(open.records(), request.ticks);
-  submit(open_size, open.records().size(), request, std::move(done));
+  submit(
+      open_size, open.records().size(), request,
+      done ? std::move(done) : [](bool, const file_position&) {});
+}
+
+void file_writer::give_up(std::string reason) {
+  io_.run([this, reason = std::move(reason)] {
+    if (!failed_) failure_ = reason;
+  });
 }
 
 void file_writer::submit(std::size_t open_size, std::size_t open_used,
@@ -112,12 +121,12 @@ void file_writer::submit(std::size_t open_size, std::size_t open_used,
   staged_ -= whole;
 
   io_.run([this, work, done = std::move(done)] {
-    write_batch(work);
+    write_batch(work, static_cast<bool>(done));
     if (done) done(!failed_, written_);
   });
 }
 
-void file_writer::write_batch(const batch& work) {
+void file_writer::write_batch(const batch& work, bool is_commit) {
   const auto attempt = [this](auto step) {
     try {
       step();
@@ -127,8 +136,11 @@ void file_writer::write_batch(const batch& work) {
     }
   };
   if (!failed_) {
-    attempt([&] { write_data(work); });
+    failed_ = !failure_.empty();
+    if (!failed_) attempt([&] { write_data(work); });
+    if (failed_) written_ = committed_;
     if (failed_) attempt([&] { roll_back(work.memory); });
+    if (is_commit) committed_ = written_;
   }
   if (work.request.kind == commit_kind::data) return;
   // Rewriting the header needs no new space, so even a full disk's trace tells of its losses.

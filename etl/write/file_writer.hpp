@@ -55,6 +55,8 @@ class file_writer {
   /// rewritten in place when it has grown, so that flushing a quiet trace does not bloat it.
   void commit(buffer& open, const commit_request& request, completion done);
   void wait() { io_.wait(); }
+  /// Carries on as if a write had failed.
+  void give_up(std::string reason);
 
   // Any thread may call these.
   [[nodiscard]] std::uint64_t length() const { return length_; }
@@ -72,7 +74,7 @@ class file_writer {
   void finish_buffer(const stored_buffer& records, std::uint64_t ticks);
   void submit(std::size_t open_size, std::size_t open_used, const commit_request& request,
               completion done);
-  void write_batch(const batch& work);
+  void write_batch(const batch& work, bool is_commit);
   void write_data(const batch& work);
   void mark_as_closed(std::span<std::byte> scratch);
   void roll_back(std::span<std::byte> scratch);
@@ -93,6 +95,7 @@ class file_writer {
 
   // The writing thread's.
   file_position written_;
+  file_position committed_;  ///< What the last commit reported, and a failure returns to.
   std::string failure_;
   std::atomic<bool> failed_ = false;
   worker io_{"evtrace-io"};

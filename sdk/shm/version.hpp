@@ -4,7 +4,7 @@
 
 /// The major version of all that programs and collectors share, and that copies of the SDK share in
 /// a process. A macro, because the ELF note is made of assembler text.
-#define EVTRACE_DETAIL_PROTOCOL_VERSION 1
+#define EVTRACE_DETAIL_PROTOCOL_VERSION 1  // NOLINT(modernize-macro-to-enum)
 
 // docs/protocol.md says what may change within a version.
 namespace evtrace::inline v1::detail {

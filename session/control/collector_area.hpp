@@ -5,7 +5,7 @@
 #include "sdk/shm/pool_layout.hpp"
 
 // The part of a pool that writers never touch: what the session is, how it is doing, how it is
-// steered, and from where it can be recovered. A later collector may only append to it.
+// steered, and from where it can be recovered. Its size is frozen too.
 namespace evtrace::inline v1::collect {
 
 namespace sys = detail::sys;

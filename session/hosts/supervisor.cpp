@@ -43,6 +43,7 @@ int supervisor::obstacle(const std::string& program) {
 
 int supervisor::spawn(std::vector<std::string> command) {
   std::vector<char*> words;
+  words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
   words.push_back(nullptr);
   posix_spawnattr_t attributes;

@@ -1,5 +1,6 @@
 #include "session/sinks/compressing_sink.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace evtrace::inline v1::collect {
@@ -45,18 +46,22 @@ void compressing_sink::wait() {
 
 void compressing_sink::hand_over(std::function<void()> then) {
   thread_.wait();
-  if (failure_) std::rethrow_exception(failure_);
   std::swap(filling_, compressing_);
   thread_.run([this, count = std::exchange(filled_, 0), then = std::move(then)] {
     try {
+      std::size_t stored = 1;
       for (const auto& [full, time] : std::span{compressing_}.first(count)) {
-        file_->add(compressor_.pack(full.records()), time);
+        const etl::stored_buffer packed = compressor_.pack(full.records());
+        stored += packed.bytes.size();
+        file_->add(packed, time);
         --not_yet_in_file_;
       }
-      if (then) then();
-    } catch (const std::exception&) {
-      failure_ = std::current_exception();
+      commit_size_ =
+          std::clamp(batch_size * count * buffer_size_ / stored, batch_size, 8 * batch_size);
+    } catch (const std::exception& cause) {
+      file_->give_up(cause.what());
     }
+    if (then) then();
   });
 }
 

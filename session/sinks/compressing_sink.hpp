@@ -15,16 +15,14 @@ class compressing_sink final : public sink {
   [[nodiscard]] overflow on_overflow() const override { return file_->on_overflow(); }
   void next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) override;
   void add(etl::buffer& full, std::uint64_t time) override;
-  [[nodiscard]] bool wants_commit() const override { return uncommitted_ >= commit_size; }
+  [[nodiscard]] bool wants_commit() const override { return uncommitted_ >= commit_size_; }
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   void wait() override;
   [[nodiscard]] const etl::time_anchor& anchor() const override { return file_->anchor(); }
   [[nodiscard]] state current_state() const override { return file_->current_state(); }
 
  private:
-  // Both in bytes before compression.
   static constexpr std::size_t batch_size = 1 << 20;
-  static constexpr std::size_t commit_size = 8 << 20;
 
   struct full_buffer {
     etl::buffer records;
@@ -39,12 +37,13 @@ class compressing_sink final : public sink {
   std::vector<full_buffer> filling_;  ///< The first `filled_`; the others are spare.
   std::size_t filled_ = 0;
   std::size_t uncommitted_ = 0;
+  /// So many bytes have lately made one batch in the file, which is what a failed write costs.
+  std::atomic<std::size_t> commit_size_ = batch_size;
   std::atomic<std::size_t> not_yet_in_file_ = 0;  ///< Buffers.
 
   // The thread's.
   std::vector<full_buffer> compressing_;
   etl::record_compressor compressor_;
-  std::exception_ptr failure_;
   worker thread_{"evtrace-xpress"};
 };
 

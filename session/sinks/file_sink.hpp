@@ -26,6 +26,7 @@ class file_sink : public sink {
   [[nodiscard]] bool wants_commit() const override { return writer_->batch_is_full(); }
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   void wait() override { writer_->wait(); }
+  void give_up(std::string reason) { writer_->give_up(std::move(reason)); }
   [[nodiscard]] const etl::time_anchor& anchor() const override { return position_.anchor; }
   [[nodiscard]] state current_state() const override;
 

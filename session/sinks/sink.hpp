@@ -37,7 +37,8 @@ class sink {
   virtual void add(etl::buffer& full, std::uint64_t time) = 0;
   [[nodiscard]] virtual bool wants_commit() const { return false; }
 
-  /// `done` may run on another thread, but completions run in order and one at a time.
+  /// Must call `done`, which saves the checkpoint and frees chunks. That may be on another thread,
+  /// but completions run in order and one at a time.
   virtual void commit(etl::buffer& open, etl::commit_request request, completion done) = 0;
   virtual void wait() {}
 

@@ -36,7 +36,10 @@ record_together() {
     mkfifo go$((++number))
     eval "$command" <>go$number >go$number.out &
     processes+=($!)
-    until grep -qs attached go$number.out; do kill -0 $! && sleep 0.01; done
+    until grep -qs attached go$number.out; do
+      kill -0 $!
+      sleep 0.01
+    done
   done
   # Fewer chunks than threads, so that the collector takes some back.
   "$evtrace" start s -o t.etl --overwrite --buffers 2 --blocking-deadline 60

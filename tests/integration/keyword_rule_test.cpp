@@ -12,11 +12,11 @@ struct Keyed {
   static constexpr evtrace::event_info info{.id = Id, .level = Level, .keywords = Keywords};
 };
 using Reading = Keyed<1, evtrace::level::info, 1>;
-using Writing = Keyed<2, evtrace::level::verbose, 2>;
+using Storing = Keyed<2, evtrace::level::verbose, 2>;
 using Neither = Keyed<3, evtrace::level::info, 0>;
 
 // The keywords' messages differ from their names, and one is the other's name.
-struct Worded : evtrace::provider<Worded, Reading, Writing, Neither> {
+struct Worded : evtrace::provider<Worded, Reading, Storing, Neither> {
   static constexpr evtrace::provider_info info{
       .name = "Worded",
       .guid = "11111111-2222-3333-4444-555555555555",
@@ -50,7 +50,7 @@ TEST(KeywordRule, IsTheSameAtRecordingAndAtDecoding) {
     tool_output({"start", name, "-o", name + ".etl", "-p", spec});
   }
   Worded::write(Reading{});
-  Worded::write(Writing{});
+  Worded::write(Storing{});
   Worded::write(Neither{});
   EVTRACE_LOG_KEYWORDS(Worded, info, 2, "a statement");
   shell("for n in {0..5}; do evtrace stop s$n; done");

@@ -171,6 +171,20 @@ TEST(Failures, AFullDiskIsShownAndCountedAndOlderFilesStay) {
   }
 }
 
+TEST(Failures, WhatAFullDiskTookOfACompressedTraceIsNotCountedAsLost) {
+  for (const std::string size : {"1500k", "4500k"}) {
+    const auto result = shell_with_mounts("mkdir -p disk; mount -t tmpfs -o size=" + size +
+                                          " none disk;"
+                                          "evtrace record -o disk/t.etl --blocking --compress -- "
+                                          "writer count 200000; cp disk/t.etl .");
+    if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+    const numbered_trace trace = read_numbered({"t.etl"});
+    EXPECT_TRUE(trace.is_unbroken(0) && trace.lost_in_header != 0);
+    EXPECT_EQ(trace.events + trace.lost_in_header, 200000U) << size;
+    expect_valid("t.etl");
+  }
+}
+
 TEST(Failures, APoolLargerThanSharedMemoryIsRefusedWithBothSizes) {
   const auto result = shell_with_mounts(
       "mkdir shm; mount -t tmpfs -o size=8M,mode=700 none shm; export EVTRACE_DIR=shm;"
