@@ -3,6 +3,8 @@
 #include <evtrace/event_info.hpp>
 #include <utility>
 
+#include "manifest/model/resolve.hpp"
+
 namespace evtrace::inline v1::analysis {
 namespace {
 
@@ -22,12 +24,7 @@ guid pairing_activity(const decoded_event& event) {
 std::string span_name(const decoded_event& event) {
   const decode::event_schema& schema = *event.schema;
   if (schema.statement != nullptr) return schema.statement->function;
-  if (!schema.shown.task.empty()) return schema.shown.task;
-  std::string name = event.name_label();
-  for (const std::string_view suffix : {"Start", "Stop", "/"}) {
-    if (name.ends_with(suffix) && name != suffix) name.erase(name.size() - suffix.size());
-  }
-  return name;
+  return model::span_name(schema.shown.task, schema.shown.task.empty() ? event.name_label() : "");
 }
 
 }  // namespace

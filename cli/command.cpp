@@ -6,6 +6,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <sstream>
+
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -37,7 +40,78 @@ void command_line::verbatim_tail(const char* name, arguments& target, const char
   words_.erase(dashes, words_.end());
 }
 
+void command_line::word_list(const char* names, const char* placeholder, arguments& target,
+                             const char* help) {
+  app_.add_option(names, target, help)->type_name(placeholder);
+}
+
+void command_line::config_file() {
+  value("--config", "FILE", config_path_,
+        "Take the options that are not given here from lines such as: ring = \"64M\"");
+}
+
 void command_line::footer(const char* text) { app_.footer(text); }
+
+// CLI11 is given one setting at a time, since it would not say on which line a mistake is.
+void command_line::read_config_file() {
+  if (config_path_.empty()) return;
+  const std::string text = read_text_file(config_path_, 1);
+  std::string entry;
+  std::string place;
+  for (const auto& [number, line] : numbered_lines(text)) {
+    const std::string_view content = trim(line);
+    if (content.empty() || content[0] == '#' || content[0] == ';') continue;
+    if (entry.empty()) place = fmt::format("{}:{}: ", config_path_, number);
+    const std::string_view before_comment = trim(content.substr(0, content.find('#')));
+    if (std::ranges::count(before_comment, '"') % 2 != 0)
+      throw usage_error{place + "a quotation is not closed, or holds a '#'"};
+    entry += before_comment;
+    if (std::ranges::count(entry, '[') <= std::ranges::count(entry, ']'))
+      take_setting(std::exchange(entry, {}), place);
+  }
+  if (!entry.empty()) throw usage_error{place + "the list is not closed with ']'"};
+}
+
+void command_line::take_setting(const std::string& entry, const std::string& place) {
+  if (entry.starts_with('['))
+    throw usage_error{place + "the file has no sections; give only lines of NAME = VALUE"};
+  std::istringstream input{entry};
+  const std::vector<CLI::ConfigItem> items = CLI::ConfigTOML{}.from_config(input);
+  std::string name = "--" + CLI::detail::to_lower(items.empty() ? entry : items[0].fullname());
+  std::ranges::replace(name, '_', '-');
+  CLI::Option* const option = items.empty() || name == "--config" || name == "--help"
+                                  ? nullptr
+                                  : app_.get_option_no_throw(name);
+  if (option == nullptr)
+    throw usage_error{
+        fmt::format("{}'{}' is no setting; write a long option of `{} --help` without its dashes, "
+                    "then = and its value",
+                    place, name.substr(2), app_.get_name())};
+  if (option->count() != 0 && !places_.contains(name)) return;
+  const std::size_t equals = entry.find('=');
+  const std::string_view value =
+      equals != std::string::npos ? trim(std::string_view{entry}.substr(equals + 1)) : "";
+  if (value.empty() && (equals != std::string::npos || option->get_expected_min() != 0))
+    throw usage_error{place + name + " has no value"};
+  if (items[0].inputs.size() > 1 && !value.starts_with('['))
+    throw usage_error{place +
+                      "put a value with spaces or commas in quotes, and several values in [ ]"};
+  places_[name] = place;
+  for (const std::string& letter : option->get_snames()) places_["-" + letter] = place;
+  try {
+    for (const std::string& given : items[0].inputs) {
+      if (!given.empty()) option->add_result(given);
+    }
+    if (option->count() != 0) option->run_callback();
+  } catch (const CLI::ParseError& mistake) {
+    throw usage_error{place + mistake.what()};
+  }
+}
+
+std::string command_line::located(const std::string& complaint) const {
+  const auto found = places_.find(complaint.substr(0, complaint.find_first_of(": ")));
+  return found != places_.end() ? found->second + complaint : complaint;
+}
 
 namespace {
 
@@ -58,7 +132,12 @@ int run_one(const command& chosen, arguments words) {
   } catch (const CLI::ParseError& mistake) {
     throw usage_error{std::string{mistake.what()} + "; see `" + name + " --help`"};
   }
-  return run();
+  line.read_config_file();
+  try {
+    return run();
+  } catch (const usage_error& mistake) {
+    throw usage_error{line.located(mistake.what())};
+  }
 }
 
 int parse_and_run(const std::vector<command>& commands, arguments words) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -37,13 +38,26 @@ class command_line {
              need presence = need::optional);
   void values(const char* names, const char* placeholder, arguments& target, const char* help,
               need presence = need::optional);
+  /// Each use takes all the words that follow it, up to the next option.
+  void word_list(const char* names, const char* placeholder, arguments& target, const char* help);
+  /// Adds --config FILE, which gives the options that the command line does not.
+  void config_file();
   /// All that follows "--", or without that the positional arguments.
   void verbatim_tail(const char* name, arguments& target, const char* help);
   void footer(const char* text);
 
+  /// After parsing.
+  void read_config_file();
+  /// Puts the file and line before a complaint about an option that came from there.
+  [[nodiscard]] std::string located(const std::string& complaint) const;
+
  private:
+  void take_setting(const std::string& entry, const std::string& place);
+
   CLI::App& app_;
   arguments& words_;
+  std::string config_path_;
+  std::map<std::string, std::string> places_;  ///< By each spelling of an option.
 };
 
 /// Declares its arguments, and returns what runs once they are parsed.

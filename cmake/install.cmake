@@ -3,6 +3,13 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/evtrace)
 if(TARGET evtrace_cli)
   install(TARGETS evtrace_cli EXPORT evtrace)
+  # The unit names the program by its whole path, and the prefix may be given as late as this.
+  install(CODE "
+    get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
+    get_filename_component(bin_dir \"${CMAKE_INSTALL_BINDIR}\" ABSOLUTE BASE_DIR \"\${prefix}\")
+    get_filename_component(doc_dir \"${CMAKE_INSTALL_DOCDIR}\" ABSOLUTE BASE_DIR \"\${prefix}\")
+    configure_file(\"${PROJECT_SOURCE_DIR}/cmake/evtrace@.service.in\" \"${PROJECT_BINARY_DIR}/evtrace@.service\" @ONLY)")
+  install(FILES ${PROJECT_BINARY_DIR}/evtrace@.service DESTINATION lib/systemd/system)
 endif()
 install(EXPORT evtrace NAMESPACE evtrace:: FILE evtrace-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(evtrace-config-version.cmake COMPATIBILITY SameMajorVersion)

@@ -1,7 +1,10 @@
 #include "session/collector.hpp"
 
 #include <algorithm>
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <utility>
+
+#include "session/control/session_filter.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -17,15 +20,17 @@ checkpoint starting_point(const pool& shared, const sink& output) {
 
 }  // namespace
 
-collector::collector(const pool& shared, sink& output, etl::buffer& open,
-                     detail::session_slot* slot)
+collector::collector(const pool& shared, sink& output, etl::buffer& open, detail::slot_view slot,
+                     process_hints hints, collector_hooks hooks)
     : pool_{shared},
       sink_{output},
       open_{open},
       slot_{slot},
-      recovering_{slot == nullptr},
+      recovering_{slot.slot == nullptr},
+      hooks_{std::move(hooks)},
       progress_{starting_point(shared, output)},
       clock_{system_clocks(shared.view().settings.cycle_counter != 0), progress_.clock},
+      processes_{shared, std::move(hints), recovering_},
       events_in_file_{progress_.events} {
   commit(etl::commit_kind::data);
   sink_.wait();
@@ -40,7 +45,7 @@ void collector::collect() {
 }
 
 void collector::flush(bool wait) {
-  const std::uint64_t total = progress_.events + total_lost();
+  const std::uint64_t total = progress_.events + total_lost() + own_records_;
   if (std::exchange(flushed_total_, total) != total) commit(etl::commit_kind::flush);
   if (wait) sink_.wait();
   publish_status();
@@ -48,13 +53,15 @@ void collector::flush(bool wait) {
 
 void collector::leave_slot() {
   count_unattached();
-  slot_ = nullptr;
+  slot_ = {};
 }
 
 bool collector::finish() {
   const std::uint64_t busy = chunks_.close();
   progress_.lost[index_of(loss_cause::unfinished)] += busy;
   run_round(true);
+  if (recovering_)
+    add_record(0, model::session_event::recovered, pool_.description().collector_process);
   commit(etl::commit_kind::close);
   sink_.wait();
   // The last write may have failed, and the header must count what it held.
@@ -68,17 +75,16 @@ bool collector::finish() {
 // event that turns up later with an earlier time was still inside its write at that reading, so it
 // can truthfully be given that time. One stream in strict time order is thus enough.
 void collector::run_round(bool last) {
+  search_for_dead(last);
   clock_.advance();
   progress_.clock = clock_.previous();
-  if (clock_.latest().nanoseconds >= next_search_for_dead_ || chunks_.running_out()) {
-    chunks_.find_dead_writers();
-    next_search_for_dead_ = clock_.latest().nanoseconds + dead_writer_period_ns;
-  }
+  follow_filter();
   const std::span<tracked_chunk* const> in_use = chunks_.scan();
   clock_.bound_writers();
+  processes_.meet_newcomers();
   merger_.begin_round(in_use);
 
-  const std::uint64_t horizon = last ? UINT64_MAX : clock_.latest().ticks;
+  const std::uint64_t horizon = last ? UINT64_MAX : clock_.horizon();
   mark_writers_losses(horizon);
   merge_until(horizon);
   progress_.clock = clock_.latest();
@@ -88,11 +94,33 @@ void collector::run_round(bool last) {
        ++cause) {
     mark_loss(static_cast<loss_cause>(cause), progress_.last_time, progress_.last_time);
   }
+  mark_endings();
 }
 
+void collector::search_for_dead(bool last) {
+  const std::uint64_t now = detail::boot_time();
+  const std::uint32_t ticket = pool_.header().last_ticket;
+  if (!last && now < next_search_for_dead_ && !chunks_.running_out() &&
+      ticket - ticket_at_search_ < pool_.view().settings.chunk_count / 4)
+    return;
+  processes_.find_ended();
+  chunks_.find_dead_writers();
+  next_search_for_dead_ = now + dead_writer_period_ns;
+  ticket_at_search_ = ticket;
+}
+
+void collector::follow_filter() {
+  if (slot_.slot == nullptr) return;
+  if (const std::uint32_t version = slot_.slot->filter_version;
+      std::exchange(filter_version_, version) != version)
+    screen_.choose(pool_.annex().chosen_events = event_choice_of(load_filter(slot_)));
+}
+
+/// Into the pool, where a killed collector leaves the count.
 void collector::count_unattached() {
-  if (slot_ != nullptr)
-    progress_.lost[index_of(loss_cause::not_attached)] += slot_->not_attached.exchange(0);
+  if (slot_.slot != nullptr)
+    pool_.header().lost[index_of(loss_cause::not_attached)].count +=
+        slot_.slot->not_attached.exchange(0);
 }
 
 template <class Write>
@@ -111,14 +139,38 @@ bool collector::place(Write write) {
   }
 }
 
+template <class... Pieces>
+bool collector::add_record(std::uint32_t process_id, model::session_event id,
+                           const Pieces&... pieces) {
+  record_list own{{.process_id = process_id, .time = progress_.last_time}, open_.capacity()};
+  own.add(id, pieces...);
+  if (!place([&] { return encoder_.write(own, progress_.last_time); })) return false;
+  ++own_records_;
+  return true;
+}
+
+void collector::mark_endings() {
+  for (const process_ending& ending : processes_.take_ended()) {
+    add_record(ending.process_id, model::session_event::process_ended, bytes_of(ending.name), '\0',
+               ending.process_id, ending.signal, ending.exit_status, bytes_of(ending.how()), '\0');
+    if (hooks_.after_ending) hooks_.after_ending(ending, progress_.last_time);
+  }
+}
+
 void collector::merge_until(std::uint64_t limit) {
   for (; chunk_reader* const next = merger_.earliest(limit); merger_.consume()) {
+    if (!screen_.keeps(next->writer, next->event)) [[unlikely]]
+      continue;
+    if (!next->writer.is_placed) [[unlikely]]
+      processes_.place(next->writer);
     progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(merger_.ticks()));
     if (progress_.last_time >= period_end_) [[unlikely]]
       begin_period();
     const bool written =
         place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
     ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
+    if (hooks_.after_event) [[unlikely]]
+      hooks_.after_event(next->writer, *next->event.type, progress_.last_time);
   }
 }
 
@@ -144,10 +196,9 @@ void collector::mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t un
   const std::uint64_t count = lost(cause);
   if (count <= marked) return;
   const std::uint64_t time = progress_.last_time = std::max(progress_.last_time, from);
-  record_list mark{{.time = time}, open_.capacity()};
-  mark.add(model::session_event::events_lost, static_cast<std::uint32_t>(cause), count - marked,
-           sink_.anchor().filetime_of(std::max(time, until)));
-  if (place([&] { return encoder_.write(mark, time); })) marked = count;
+  if (add_record(0, model::session_event::events_lost, static_cast<std::uint32_t>(cause),
+                 count - marked, sink_.anchor().filetime_of(std::max(time, until))))
+    marked = count;
 }
 
 std::uint64_t collector::unwritten() const {
@@ -192,9 +243,10 @@ void collector::set_period_end() {
 
 void collector::next_segment() {
   set_period_end();
-  const std::uint64_t lost_so_far = total_lost();
+  const trace_totals so_far = totals();
   commit(etl::commit_kind::close);
-  sink_.next_segment(progress_.last_time, progress_.events, lost_so_far);
+  if (hooks_.between_segments) hooks_.between_segments();
+  sink_.next_segment(so_far);
   encoder_.begin_segment();
   commit(etl::commit_kind::data);
 }

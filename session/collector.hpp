@@ -1,16 +1,26 @@
 #pragma once
 
 #include "sdk/shm/control_layout.hpp"
+#include "session/drain/event_screen.hpp"
 #include "session/drain/merger.hpp"
+#include "session/drain/process_watch.hpp"
 #include "session/encode/encoder.hpp"
 
 namespace evtrace::inline v1::collect {
 
+/// Told of what goes into the trace, on the collector's thread. Each may be empty.
+struct collector_hooks {
+  std::function<void(const writer_context&, const event_type&, std::uint64_t time)> after_event{};
+  std::function<void(const process_ending&, std::uint64_t time)> after_ending{};
+  std::function<void()> between_segments{};
+};
+
 /// Drives events from a pool through the merger and the encoder to a sink, and keeps the accounts.
 class collector {
  public:
-  /// Carries on from the pool's last checkpoint if it has one. `slot` is null when recovering.
-  collector(const pool& shared, sink& output, etl::buffer& open, detail::session_slot* slot);
+  /// Carries on from the pool's last checkpoint if it has one. `slot` is empty when recovering.
+  collector(const pool& shared, sink& output, etl::buffer& open, detail::slot_view slot,
+            process_hints hints = {}, collector_hooks hooks = {});
   collector(const collector&) = delete;
   collector& operator=(const collector&) = delete;
   ~collector() { sink_.wait(); }
@@ -30,18 +40,23 @@ class collector {
   [[nodiscard]] bool running_out() const { return chunks_.running_out(); }
   [[nodiscard]] bool reached_limit() const { return encoder_.reached_limit(); }
   [[nodiscard]] const catalog& types() const { return types_; }
-  [[nodiscard]] std::uint64_t events() const { return progress_.events; }
-  [[nodiscard]] std::uint64_t time() const { return progress_.last_time; }
-  [[nodiscard]] std::uint64_t total_lost() const;
+  [[nodiscard]] trace_totals totals() const {
+    return {progress_.last_time, progress_.events, total_lost()};
+  }
 
  private:
   /// Gives the encoder the buffer or segment that it asks for, until `write` succeeds or gives up.
   template <class Write>
   bool place(Write write);
 
+  template <class... Pieces>
+  bool add_record(std::uint32_t process_id, model::session_event id, const Pieces&... pieces);
   void commit(etl::commit_kind kind);
   void next_segment();
   void run_round(bool last);
+  void follow_filter();
+  void search_for_dead(bool last);
+  void mark_endings();
   void begin_period();
   void set_period_end();
   void count_unattached();
@@ -49,6 +64,7 @@ class collector {
   void mark_writers_losses(std::uint64_t limit);
   void mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t until);
   [[nodiscard]] std::uint64_t lost(loss_cause cause) const;
+  [[nodiscard]] std::uint64_t total_lost() const;
   [[nodiscard]] std::uint64_t unwritten() const;
   void save_checkpoint(checkpoint next, std::span<const chunk_progress> chunks, bool written);
   void publish_status();
@@ -56,14 +72,21 @@ class collector {
   const pool& pool_;
   sink& sink_;
   etl::buffer& open_;
-  detail::session_slot* slot_;
+  detail::slot_view slot_;
   bool recovering_;
+  collector_hooks hooks_;
   checkpoint progress_;
   tick_clock clock_;
   catalog types_{pool_.view()};
   chunk_table chunks_{pool_};
   merger merger_{chunks_, types_, clock_, progress_.lost[index_of(loss_cause::damaged)]};
-  encoder encoder_{sink_, open_, pool_.description().settings.self_describing};
+  process_watch processes_;
+  event_screen screen_{pool_.annex().chosen_events, pool_.annex().sample_one_in};
+  encoder encoder_{sink_, open_, pool_.description().settings.self_describing,
+                   pool_.annex().sample_one_in};
+  std::optional<std::uint32_t> filter_version_;
+  std::uint64_t own_records_ = 0;
+  std::uint32_t ticket_at_search_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;
   std::uint64_t period_end_ = 0;  ///< When the next file is due; 0 before the first event.

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <filesystem>
 
 #include "sdk/common/sanitizers.hpp"
@@ -73,6 +74,20 @@ bool try_lock_byte(const descriptor& file, std::int64_t byte) {
   struct flock lock{
       .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
   return ::fcntl(file.get(), F_OFD_SETLK, &lock) == 0;
+}
+
+bool mapping_keeps_locks(descriptor probe, const descriptor& witness) {
+  // A byte that nobody else locks.
+  const std::int64_t byte =
+      (std::int64_t{1} << 40) +
+      std::chrono::steady_clock::now().time_since_epoch().count() % (std::int64_t{1} << 40);
+  if (!try_lock_byte(probe, byte)) return false;
+  void* const address = ::mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED, probe.get(), 0);
+  if (address == MAP_FAILED) return false;
+  probe = descriptor{};
+  const bool kept = !try_lock_byte(witness, byte);
+  ::munmap(address, 1);
+  return kept;
 }
 
 std::size_t read_at(const descriptor& file, std::uint64_t offset, std::span<std::byte> into,

@@ -39,8 +39,13 @@ descriptor try_open(const std::string& path, int flags, mode_t mode = 0600);
 descriptor open_file(const std::string& path, int flags, mode_t mode = 0666);
 struct stat status_of(const descriptor& file, const std::string& path);
 
-/// For as long as the open file lives, which a mapping prolongs. False, with errno set, on failure.
+/// For as long as the open file lives, which a mapping usually prolongs. False, with errno set, on
+/// failure.
 bool try_lock_byte(const descriptor& file, std::int64_t byte);
+
+/// Whether that holds for this file, which both descriptors have opened apart. It does not on
+/// overlayfs, which maps the file beneath, nor where files cannot be mapped.
+bool mapping_keeps_locks(descriptor probe, const descriptor& witness);
 
 /// Returns fewer bytes than asked for only at the end of the file.
 std::size_t read_at(const descriptor& file, std::uint64_t offset, std::span<std::byte> into,

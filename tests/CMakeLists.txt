@@ -20,6 +20,8 @@ function(test_program name)
 endfunction()
 
 test_program(writer ${CMAKE_DL_LIBS})
+test_program(odd_writer)
+test_program(kill_at)
 test_program(lifetimes)
 test_program(debug_logger)
 test_program(many_events)
@@ -46,7 +48,8 @@ foreach(build 1 2)
   evtrace_warnings(plugin${build})
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp protocol/*.cpp integration/*.cpp compatibility/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp protocol/*.cpp integration/*.cpp
+  production/*.cpp compatibility/*.cpp support/*.cpp)
 if(NOT TARGET evtrace_watch)
   list(FILTER sources EXCLUDE REGEX "/watch_[a-z_]*test.cpp$")
 endif()

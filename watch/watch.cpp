@@ -131,7 +131,8 @@ class watch_table {
 watch::watch(std::span<const std::byte> range, const watch_options& options) {
   if (range.empty()) throw error{"watch '" + options.name + "': the range is empty"};
   for (const int thread : options.threads) {
-    if (thread <= 0 || detail::sys::thread_has_ended(static_cast<std::uint32_t>(thread)))
+    if (thread <= 0 || detail::sys::thread_has_ended(detail::sys::process_id(),
+                                                     static_cast<std::uint32_t>(thread)))
       throw error{"watch '" + options.name + "': this process has no thread " +
                   std::to_string(thread)};
   }

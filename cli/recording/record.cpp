@@ -42,8 +42,9 @@ std::function<int()> record_command(command_line& line) {
       "The exit status is the command's.\nExample: evtrace record -o app.etl --compress -- ./app "
       "--port 80");
   return [given, command] {
-    if (given->output.empty()) throw usage_error{"give the file to write with -o FILE"};
-    return record(given->plan(fmt::format("record-{}", ::getpid())), *command);
+    if (given->output.empty() && given->snapshots.triggers.empty())
+      throw usage_error{"give the file to write with -o FILE"};
+    return record(given->plan(fmt::format("record-{}", ::getpid()), "record"), *command);
   };
 }
 

@@ -1,5 +1,7 @@
 #include "cli/recording/session_arguments.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <evtrace/error.hpp>
 
@@ -28,6 +30,34 @@ detail::filter_rule stack_rule(const std::string& spec) {
   return rule;
 }
 
+struct event_list {
+  std::vector<std::uint64_t> ids;
+  std::string names;  ///< With commas between them.
+};
+
+event_list parse_events(std::string_view option, const arguments& lists) {
+  event_list result;
+  for (const std::string& list : lists) {
+    for (const std::string_view event : split(list, ",")) {
+      if (detail::is_digit(event[0]) || event[0] == '-') {
+        result.ids.push_back(to_number(option, event, UINT16_MAX));
+      } else if (event[0] == '@' && !equal_ignoring_case(event, detail::all_statements)) {
+        throw usage_error{fmt::format("{}: '{}' is not {}", option, event, detail::all_statements)};
+      } else {
+        result.names += (result.names.empty() ? "" : ",") + std::string{event};
+      }
+    }
+  }
+  if (result.names.size() > detail::filter_rule{}.pattern.size())
+    throw usage_error{
+        fmt::format("{}: the names exceed 256 characters; use *, or give ids", option)};
+  return result;
+}
+
+bool is_choice(const detail::filter_rule& rule) {
+  return rule.kind == detail::rule_kind::choose_events;
+}
+
 }  // namespace
 
 void filter_arguments::declare(command_line& line) {
@@ -37,9 +67,12 @@ void filter_arguments::declare(command_line& line) {
   line.value("--level", "LEVEL", level,
              "Only events at least this important: critical, error, warning, info or verbose");
   line.value("--all-keywords", "MASK", all_keywords, "Only events with all of these keyword bits");
-  line.values("--event", "ID,...", events, "Only events with these ids");
-  line.values("--exclude-event", "ID,...", excluded_events, "No events with these ids");
-  line.values("--pid", "PID,...", processes, "Only these processes, or 'all'");
+  line.values("--event", "EVENT,...", events,
+              "Only events with these ids or names; a name may hold *, and @statements is every "
+              "log statement");
+  line.values("--exclude-event", "EVENT,...", excluded_events, "None of these events");
+  line.values("--pid", "PID,...", processes,
+              "Only these running processes, also of another user or in a container; or 'all'");
   line.flag("--stacks", stacks, "Add the call stack to every typed event");
   line.values("--stacks-for", "PROVIDER[:ID,...]", stacks_for, "Add it only to these");
 }
@@ -47,15 +80,19 @@ void filter_arguments::declare(command_line& line) {
 void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   if (!events.empty() && !excluded_events.empty())
     throw usage_error{"give --event or --exclude-event, not both"};
-  const auto ids = events.empty() ? to_numbers("--exclude-event", excluded_events, UINT16_MAX)
-                                  : to_numbers("--event", events, UINT16_MAX);
+  const event_list chosen = events.empty() ? parse_events("--exclude-event", excluded_events)
+                                           : parse_events("--event", events);
+  const bool chooses = !chosen.ids.empty() || !chosen.names.empty();
+  if (chooses || (!providers.empty() && !add)) std::erase_if(filter.rules, is_choice);
+  const std::uint8_t excludes = events.empty() ? 1 : 0;
   const auto refine = [&](detail::filter_rule& rule) {
+    if (is_choice(rule)) return;
     if (!level.empty() && !rule.adds_stack()) rule.level = to_level("--level", level);
     if (!all_keywords.empty())
       rule.all_keywords = to_number("--all-keywords", all_keywords, UINT64_MAX);
-    if (ids.empty() || rule.adds_stack()) return;
-    set_event_ids(rule, ids);
-    rule.exclude_event_ids = events.empty() ? 1 : 0;
+    if (!chooses || rule.adds_stack()) return;
+    set_event_ids(rule, chosen.names.empty() ? chosen.ids : std::vector<std::uint64_t>{});
+    rule.exclude_event_ids = excludes;
   };
   std::vector<detail::filter_rule> given;
   std::ranges::transform(providers, std::back_inserter(given), parse_spec);
@@ -67,7 +104,15 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   for (const detail::filter_rule& rule : given) collect::remove_rules_like(filter, rule);
   filter.rules.insert(filter.rules.end(), given.begin(), given.end());
 
-  if (!processes.empty()) filter.processes.clear();
+  if (!chosen.names.empty()) {
+    detail::filter_rule& choice = filter.rules.emplace_back(detail::filter_rule{
+        .exclude_event_ids = excludes, .kind = detail::rule_kind::choose_events});
+    detail::set_padded_text(choice.pattern, chosen.names);
+    set_event_ids(choice, chosen.ids);
+  }
+  if (processes.empty()) return;
+  filter.processes.clear();
+  filter.pid_namespace = 0;
   if (processes == arguments{"all"}) return;
   for (const std::uint64_t process : to_numbers("--pid", processes, INT32_MAX))
     filter.processes.push_back(static_cast<std::uint32_t>(process));
@@ -115,40 +160,59 @@ void recording_arguments::declare(command_line& line) {
   line.value("--rotate-size", "SIZE", rotate_size,
              "Start a new file, FILE_000001.etl and on, at this size");
   line.value("--rotate-time", "TIME", rotate_time, "Start a new file after this time");
-  line.value("--keep", "N", keep, "Keep only the newest N of the rotated files");
+  line.value("--keep", "N", keep,
+             "Keep only the newest N rotated files, or N snapshots of each kind (default 10)");
   line.value("--ring", "SIZE", ring,
              "Keep only the newest events, in memory; `snapshot` saves them, and so does stopping "
              "if -o is given");
+  snapshots.declare(line);
+  line.value("--sample", "N", sample,
+             "Keep one in N top-level activities, with their children, and all events outside any");
 }
 
-collect::session_plan recording_arguments::plan(const std::string& name) const {
-  collect::session_plan result{name, output, switches, filter.filter()};
-  collect::session_settings& settings = result.settings;
-  buffers.apply(settings);
+void recording_arguments::apply_size_limits(collect::session_settings& settings) const {
   settings.rotate = !rotate_size.empty() || !rotate_time.empty();
   if (std::ranges::count(std::array{settings.rotate, !max_size.empty(), !ring.empty()}, true) > 1) {
     throw usage_error{"give only one of --max-size, --ring and rotation"};
   }
-  if (output.empty() && ring.empty())
-    throw usage_error{"give the file to write with -o FILE, or --ring SIZE"};
-  if (!keep.empty() && !settings.rotate)
-    throw usage_error{"--keep needs --rotate-size or --rotate-time"};
-  if (!flush_period.empty())
-    settings.flush_period_ms = to_milliseconds("--flush-period", flush_period);
   if (!max_size.empty()) settings.size_limit = to_size("--max-size", max_size);
   if (!rotate_size.empty()) settings.size_limit = to_size("--rotate-size", rotate_size);
   if (!rotate_time.empty())
     settings.rotate_period_ms = to_milliseconds("--rotate-time", rotate_time);
-  if (!keep.empty())
-    settings.files_to_keep = static_cast<std::uint32_t>(to_number("--keep", keep, UINT32_MAX));
   if (!rotate_time.empty() && settings.rotate_period_ms == 0)
     throw usage_error{"--rotate-time: the time cannot be 0"};
-  if (!keep.empty() && settings.files_to_keep == 0)
-    throw usage_error{"--keep: at least the current file is kept; leave it out to keep all"};
-  if (!ring.empty()) {
-    settings.target = collect::destination::ring;
-    settings.size_limit = to_size("--ring", ring);
+  if (ring.empty()) return;
+  settings.target = collect::destination::ring;
+  settings.size_limit = to_size("--ring", ring);
+  if (settings.size_limit == 0) throw usage_error{"--ring: the size cannot be 0"};
+}
+
+collect::session_plan recording_arguments::plan(const std::string& name,
+                                                const std::string& series) const {
+  collect::session_plan result{name, output, switches, filter.filter()};
+  collect::session_settings& settings = result.settings;
+  buffers.apply(settings);
+  apply_size_limits(settings);
+  if (!snapshots.triggers.empty() && ring.empty()) throw usage_error{"--snapshot-on needs --ring"};
+  if (output.empty() && ring.empty())
+    throw usage_error{"give the file to write with -o FILE, or --ring SIZE"};
+  if (!flush_period.empty())
+    settings.flush_period_ms = to_milliseconds("--flush-period", flush_period);
+  result.options.snapshots = snapshots.policy(series.empty() ? name : series, output);
+  if (!keep.empty()) {
+    if (!settings.rotate && snapshots.triggers.empty())
+      throw usage_error{"--keep needs --rotate-size, --rotate-time or --snapshot-on"};
+    const auto count = static_cast<std::uint32_t>(to_number("--keep", keep, UINT32_MAX));
+    if (count == 0)
+      throw usage_error{
+          "--keep: at least the newest file is kept; leave it out to keep all rotated files"};
+    (settings.rotate ? settings.files_to_keep : result.options.snapshots.keep) = count;
   }
+  if (!sample.empty())
+    result.options.sample_one_in =
+        static_cast<std::uint32_t>(to_number("--sample", sample, UINT32_MAX));
+  if (result.options.sample_one_in == 0)
+    throw usage_error{"--sample: give 1 to keep every activity, or more"};
   try {
     collect::describe_session(name, output, settings);
   } catch (const error& out_of_range) {

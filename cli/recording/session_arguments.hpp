@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "session/hosts/shared_recording.hpp"
+#include "cli/recording/snapshot_arguments.hpp"
+#include "session/hosts/listed_recording.hpp"
 
 // The options that the commands which start or change a session have in common.
 namespace evtrace::inline v1::cli {
@@ -46,9 +47,16 @@ struct recording_arguments {
   std::string rotate_time;
   std::string keep;
   std::string ring;
+  snapshot_arguments snapshots;
+  std::string sample;
 
   void declare(command_line& line);
-  [[nodiscard]] collect::session_plan plan(const std::string& name) const;
+  /// Snapshots are named after `series`, or else after the session.
+  [[nodiscard]] collect::session_plan plan(const std::string& name,
+                                           const std::string& series = "") const;
+
+ private:
+  void apply_size_limits(collect::session_settings& settings) const;
 };
 
 }  // namespace evtrace::inline v1::cli

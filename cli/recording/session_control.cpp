@@ -21,7 +21,7 @@ void recover_session(const collect::registry& table, const collect::listed_sessi
                      const collect::recovery_options& options) {
   const collect::recovery_result result = collect::recover(table, dead, options);
   if (result.path.empty()) {
-    tell(fmt::format("the collector of '{}' had died; its session is removed", dead.shared.name()));
+    tell(removal_text(dead.shared, result));
   } else if (!options.other_file.empty()) {
     tell(fmt::format("recovered {} events of '{}' into {}", result.events_added, dead.shared.name(),
                      result.path));

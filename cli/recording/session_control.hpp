@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "session/control/steering.hpp"
-#include "session/hosts/recovery.hpp"
+#include "session/hosts/dead_sessions.hpp"
 
 // What evtrace's own commands and their logman spellings do to sessions.
 namespace evtrace::inline v1::cli {

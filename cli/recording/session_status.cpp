@@ -6,8 +6,8 @@
 #include "decoder/text/escaping.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "session/control/file_names.hpp"
-#include "session/control/other_versions.hpp"
 #include "session/control/unmatched_rules.hpp"
+#include "session/control/warnings.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {
@@ -32,19 +32,13 @@ collect::session_filter filter_of(const collect::registry& table,
   return session.slot ? collect::load_filter(table.slot(*session.slot)) : collect::session_filter{};
 }
 
-std::vector<std::string> warnings_of(const collect::registry& table, const collect::pool& shared,
-                                     const collect::session_filter& filter) {
-  std::vector<std::string> lines = collect::unmatched_rules(shared, filter);
-  for (std::string& line : collect::stranger_warnings(table.folder()))
-    lines.push_back(std::move(line));
-  return lines;
-}
-
 std::vector<std::string> rule_texts(const collect::session_filter& filter) {
   std::vector<std::string> texts;
   for (const detail::filter_rule& rule : filter.rules) {
     std::string& text =
         texts.emplace_back((rule.adds_stack() ? "stacks for " : "") + collect::spec_of(rule));
+    if (rule.kind == detail::rule_kind::choose_events)
+      text.insert(0, rule.exclude_event_ids != 0 ? "--exclude-event " : "--event ");
     if (rule.all_keywords != 0) text += fmt::format(" --all-keywords {:#x}", rule.all_keywords);
     const auto ids = std::span{rule.event_ids}.first(
         std::min<std::size_t>(rule.event_id_count, rule.event_ids.size()));
@@ -65,14 +59,16 @@ void append_json_list(decode::text_buffer& out, std::string_view key,
 
 }  // namespace
 
-std::string counts_text(const session_report& report) {
+std::string counts_text(const session_report& report, bool some_unreached) {
   std::vector<std::string> causes;
   const auto lost = std::bit_cast<collect::loss_array>(report.lost);
   for (std::size_t cause = 0; cause < lost.size(); ++cause) {
     if (lost[cause] != 0)
       causes.push_back(fmt::format("{} {}", model::loss_cause_names[cause], lost[cause]));
   }
-  return fmt::format("{} events, {} lost{}, {} bytes", report.events, report.lost.total(),
+  std::string total = std::to_string(report.lost.total());
+  if (some_unreached) total = causes.empty() ? "an unknown number" : "more than " + total;
+  return fmt::format("{} events, {} lost{}, {} bytes", report.events, total,
                      causes.empty() ? "" : fmt::format(" ({})", fmt::join(causes, ", ")),
                      report.bytes);
 }
@@ -81,6 +77,13 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
                  const collect::session_filter& filter) {
   const session_report report = shared.report();
   for (const std::string& line : warnings_of(table, shared, filter)) tell(line);
+  const bool some_unreached = has_unreached_programs(table, shared);
+  if (shared.header().last_process_token == 0 && report.lost.total() == 0 && !some_unreached) {
+    tell(filter.processes.empty() && !shared.name().starts_with("record-")
+             ? "no program has joined the session. Only those of your user that use its runtime "
+               "folder can; --pid reaches any other"
+             : "no program has joined the session: none that it covers has come to an event");
+  }
   if (report.lost.unfinished != 0)
     tell(fmt::format("{} threads were stopped inside a write, which is left out",
                      report.lost.unfinished));
@@ -93,7 +96,7 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
   if (shared.description().settings.target == collect::destination::ring && shared.path().empty())
     tell("the ring had no -o, so only its snapshots remain");
   const bool rotated = shared.area().status.file_number > 1;
-  tell(counts_text(report) +
+  tell(counts_text(report, some_unreached) +
        (shared.path().empty() ? ""
                               : (rotated ? " in files up to " : " in ") + current_file(shared)));
   return report.error.empty() ? success : failure;
@@ -133,8 +136,12 @@ std::string status_text(const collect::registry& table, const collect::listed_se
                       : "events are dropped"));
   for (const std::string& rule : rule_texts(filter)) row("Provider", rule);
   if (!filter.processes.empty())
-    row("Processes", fmt::format("{}", fmt::join(filter.processes, ", ")));
-  row("So far", counts_text(report));
+    row("Processes", fmt::format("{}{}", fmt::join(filter.processes, ", "),
+                                 filter.pid_namespace != 0 &&
+                                         filter.pid_namespace != detail::sys::pid_namespace()
+                                     ? fmt::format(", in pid namespace {}", filter.pid_namespace)
+                                     : ""));
+  row("So far", counts_text(report, has_unreached_programs(table, shared)));
   for (const std::string& line : warnings_of(table, shared, filter)) row("Warning", line);
   if (!report.error.empty()) row("Error", report.error);
   return text;

@@ -6,7 +6,7 @@
 namespace evtrace::inline v1::cli {
 
 /// "12 events, 3 lost (pool_full 3), 131072 bytes"
-std::string counts_text(const session_report& report);
+std::string counts_text(const session_report& report, bool some_unreached = false);
 
 /// Tells of what matched nothing, of any failure, and last of the counts. Returns the exit status.
 int tell_outcome(const collect::registry& table, const collect::pool& shared,

@@ -10,6 +10,8 @@
 #include "decoder/outputs/output_file.hpp"
 #include "decoder/sources/live_source.hpp"
 #include "session/hosts/collector_process.hpp"
+#include "session/hosts/shared_recording.hpp"
+#include "session/reach/envoy.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -42,8 +44,9 @@ void print_live(collect::live_sink& session, decode::event_output& format,
   if (!reader_has_gone()) throw;
 }
 
-[[noreturn]] void follow(const collect::session_plan& plan, decode::event_output& format) {
-  collect::shared_recording recording{plan, tell};
+[[noreturn]] void follow(const collect::session_plan& plan, decode::event_output& format,
+                         const std::string& folder) {
+  collect::shared_recording recording{plan, tell, folder};
   collect::stop_on_signals(recording);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   tell(fmt::format("following as the trace session '{}'; Ctrl-C ends it", plan.name));
@@ -97,7 +100,11 @@ std::function<int()> tail_command(command_line& line) {
     given->buffers.apply(plan.settings);
     const auto make_output = given->json || given->format == "json" ? decode::make_json_output
                                                                     : decode::make_text_output;
-    follow(plan, *make_output({.colour = output_takes_colour()}));
+    const std::unique_ptr<decode::event_output> output =
+        make_output({.colour = output_takes_colour()});
+    if (const std::optional<collect::target> afar = aim(plan))
+      return run_with_rights_of(*afar, [&]() -> int { follow(plan, *output, "."); });
+    follow(plan, *output, collect::own_runtime_folder());
   };
 }
 

@@ -1,8 +1,25 @@
 #include "cli/commands.hpp"
 #include "cli/recording/session_arguments.hpp"
 #include "cli/recording/session_control.hpp"
+#include "session/reach/target.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
+
+namespace {
+
+/// A session stays in the runtime folder where it was started.
+void aim_anew(collect::session_filter& filter, const collect::pool& shared) try {
+  const collect::target found = collect::find_target(filter.processes);
+  aim(filter, found);
+  if (found.is_near != (shared.annex().relay.process_id == 0))
+    fail("process {} uses the runtime folder {}, and this trace session another; start one for it",
+         found.process_id, found.folder);
+} catch (const error& cause) {
+  tell(fmt::format("--pid will match nothing: {}", cause.what()));
+}
+
+}  // namespace
 
 std::function<int()> update_command(command_line& line) {
   struct options {
@@ -17,9 +34,12 @@ std::function<int()> update_command(command_line& line) {
   line.footer(
       "Every update, even one that changes nothing, asks providers to write their state again.");
   return [given] {
-    collect::update_session(given->name, [&](collect::session_filter& filter) {
-      given->filter.apply(filter, given->add);
-    });
+    collect::update_session(given->name,
+                            [&](collect::session_filter& filter, const collect::pool& shared) {
+                              given->filter.apply(filter, given->add);
+                              if (!given->filter.processes.empty() && !filter.processes.empty())
+                                aim_anew(filter, shared);
+                            });
     return success;
   };
 }

@@ -73,7 +73,7 @@ class logman {
                       "only its providers",
                       flag)};
     }
-    collect::update_session(name_, [&](collect::session_filter& filter) {
+    collect::update_session(name_, [&](collect::session_filter& filter, const collect::pool&) {
       for (const detail::filter_rule& rule : logman_rules(given_))
         collect::replace_rule(filter, rule);
     });

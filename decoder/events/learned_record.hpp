@@ -11,6 +11,7 @@ struct writer_names {
   std::string process{};
   std::string thread{};
   std::uint64_t serial = 0;  ///< Records with the same have the same process, thread and names.
+  std::string host{};
 };
 
 struct module_identity {

@@ -39,6 +39,8 @@ bool event_filter::is_named(const decoded_event& event) const {
   return std::ranges::any_of(wanted_.events, [&](const std::string& wanted) {
     const auto id = parse_number(wanted);
     if (id) return *id == event.header().descriptor.id;
+    if (equal_ignoring_case(wanted, detail::all_statements))
+      return event.record->kind == etl::record_kind::message;
     // Or with its provider, as text and summary print it.
     return detail::matches_pattern(wanted, event.schema->name) ||
            (wanted.find('/') != std::string::npos &&

@@ -106,9 +106,10 @@ class text_output final : public event_output {
   void write_statement(text_buffer& out, const decoded_event& event) {
     constexpr std::size_t deepest_indent = 40;
     const scope_edge edge = event.schema->statement->scope;
-    const auto known = edge == scope_edge::enter
-                           ? depths_.try_emplace(event.header().thread_id).first
-                           : depths_.find(event.header().thread_id);
+    const std::uint64_t thread =
+        std::uint64_t{event.header().process_id} << 32 | event.header().thread_id;
+    const auto known =
+        edge == scope_edge::enter ? depths_.try_emplace(thread).first : depths_.find(thread);
     std::size_t depth = 0;
     if (known != depths_.end()) {
       depth = edge == scope_edge::leave ? --known->second : known->second;
@@ -141,7 +142,7 @@ class text_output final : public event_output {
   std::uint64_t writer_serial_ = 0;
   text_buffer writer_;
   /// Of the threads that are inside a scope.
-  std::unordered_map<std::uint32_t, std::size_t> depths_;
+  std::unordered_map<std::uint64_t, std::size_t> depths_;
 };
 
 }  // namespace

@@ -10,7 +10,12 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
                                       const etl::damage_handler& report) {
   std::vector<etl::trace_file> files;
   files.reserve(paths.size());
-  for (const std::string& path : paths) files.emplace_back(path, report);
+  // The first stay open, since a running session deletes the oldest of its files.
+  constexpr std::size_t most_open_files = 16;
+  for (const std::string& path : paths) {
+    files.emplace_back(path, report);
+    if (files.size() > most_open_files) files.back().close_between_loads();
+  }
   return files;
 }
 

@@ -9,8 +9,6 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-constexpr std::size_t most_threads_in_activities = 1 << 17;
-
 bool is_manifest_piece(const etl::event_header& header) {
   using envelope = etl::manifest_envelope;
   return header.descriptor.id == envelope::event_id &&
@@ -98,9 +96,8 @@ const event_schema& learner::schema_for_message(learned_record& record) {
   if (schema.statement == nullptr) return schema;
   header.descriptor.level = schema.descriptor.level;
   header.descriptor.keywords = schema.descriptor.keywords;
-  if (const auto told = statement_activities_.find(thread_of(record));
-      told != statement_activities_.end())
-    header.activity = told->second;
+  if (const guid* const told = statement_activities_.find(thread_of(record)))
+    header.activity = *told;
   if (schema.provider_id != guid{}) record.provider = schema.provider_id;
   return schema;
 }
@@ -163,9 +160,8 @@ void learner::learn_from_payload(const learned_record& record) {
   } else if (is(model::session_event::thread_name) ||
              is(model::session_event::statement_activity)) {
     const guid activity = is(model::session_event::thread_name) ? guid{} : payload.read<guid>();
-    if (statement_activities_.size() >= most_threads_in_activities) statement_activities_.clear();
     statement_activities_.erase(thread_of(record));
-    if (activity != guid{}) statement_activities_.emplace(thread_of(record), activity);
+    if (activity != guid{}) statement_activities_.set(thread_of(record), activity);
   }
 }
 

@@ -54,7 +54,7 @@ class learner {
   statement_store statements_{arena_, tell_};
   name_table names_;
   module_table modules_;
-  std::map<thread_key, guid> statement_activities_;
+  recent_map<thread_key, guid> statement_activities_;
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
   std::map<guid, const event_schema*> placeholders_;
   const event_schema* string_only_ = nullptr;

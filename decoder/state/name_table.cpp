@@ -7,23 +7,19 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 template <class Key>
-std::string name_in(const std::map<Key, std::string>& names, const Key& own, const Key& kernels) {
-  auto found = names.find(own);
-  if (found == names.end()) found = names.find(kernels);
-  return found != names.end() ? found->second : "";
+std::string name_in(recent_map<Key, std::string>& names, const Key& own, const Key& kernels) {
+  const std::string* found = names.find(own);
+  if (found == nullptr) found = names.find(kernels);
+  return found != nullptr ? *found : "";
 }
 
 }  // namespace
 
 template <class Key>
-void name_table::store(std::map<Key, std::string>& names, const Key& owner,
+void name_table::store(recent_map<Key, std::string>& names, const Key& owner,
                        const field_value* name) {
   if (name == nullptr || name->bytes.empty()) return;
-  if (processes_.size() + threads_.size() >= most_names) {
-    processes_.clear();
-    threads_.clear();
-  }
-  names[owner] = formatter_.plain_text(*name).substr(0, 256);
+  names.set(owner, std::string{formatter_.plain_text(*name).substr(0, 256)});
   handed_out_.clear();
   last_ = nullptr;
 }
@@ -42,17 +38,19 @@ void name_table::learn(const decoded_event& event) {
     store(processes_, process_of(*event.record), event.find("Name"));
   } else if (id == static_cast<std::uint16_t>(model::session_event::thread_name)) {
     store(threads_, thread_of(*event.record), event.find("Name"));
+  } else if (id == static_cast<std::uint16_t>(model::session_event::host)) {
+    store(hosts_, event.record->file, event.find("Name"));
   }
 }
 
 const name_table::writer_map::value_type& name_table::entry_for(const thread_key& writer) {
-  if (handed_out_.size() >= most_names / 8) handed_out_.clear();
+  if (handed_out_.size() >= most_handed_out) handed_out_.clear();
   auto& entry = *handed_out_.try_emplace(writer).first;
   if (entry.second == nullptr) {
     const thread_key kernels = writer.in_any_file();
-    entry.second = std::make_shared<const writer_names>(
-        writer_names{name_in(processes_, writer.process, kernels.process),
-                     name_in(threads_, writer, kernels), ++last_serial_});
+    entry.second = std::make_shared<const writer_names>(writer_names{
+        name_in(processes_, writer.process, kernels.process), name_in(threads_, writer, kernels),
+        ++last_serial_, name_in(hosts_, writer.process.file, process_key::any_file)});
   }
   return entry;
 }

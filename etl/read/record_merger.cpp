@@ -16,7 +16,6 @@ constexpr auto comes_later = [](const auto* a, const auto* b) {
 
 record_merger::record_merger(std::span<const trace_file> files, damage_handler report)
     : report_{std::move(report)} {
-  std::size_t memory = 0;
   for (const trace_file& file : files) {
     for (const buffer_stream& stream : file.streams()) {
       cursor& added = cursors_.emplace_back(cursor{&file, stream.buffers});
@@ -26,17 +25,26 @@ record_merger::record_merger(std::span<const trace_file> files, damage_handler r
       added.current.processor = stream.processor;
       added.current.time = {file.header().back.start_time};
       buffers_ += stream.buffers.size();
-      memory += std::ranges::max(stream.buffers, {}, &buffer_place::used).used;
-      if (memory > most_buffer_memory) {
-        fail("{}: one buffer for each processor would take more than the limit of 1 GiB",
-             file.path());
-      }
+      added.memory = std::ranges::max(stream.buffers, {}, &buffer_place::used).used;
     }
   }
   for (cursor& stream : cursors_) {
-    if (advance(stream)) heap_.push_back(&stream);
+    stream.is_waiting = stream.file->header().is_evtraces() && stream.file->streams().size() == 1;
+    if (stream.is_waiting)
+      heap_.push_back(&stream);
+    else
+      begin(stream);
   }
   std::ranges::make_heap(heap_, comes_later);
+}
+
+/// Puts it at the back of the heap, unless it has no record.
+void record_merger::begin(cursor& stream) {
+  memory_ += stream.memory;
+  if (memory_ > most_buffer_memory)
+    fail("{}: one buffer for each processor would take more than the limit of 1 GiB",
+         stream.file->path());
+  if (advance(stream)) heap_.push_back(&stream);
 }
 
 bool record_merger::advance(cursor& stream) {
@@ -64,7 +72,8 @@ bool record_merger::advance(cursor& stream) {
           "a buffer has filler among its records; the rest of it is passed over"));
     }
     if (stream.ahead.empty()) {
-      stream.storage = {};
+      stream.storage = std::vector<std::byte>{};
+      memory_ -= stream.memory;
       return false;
     }
     stream.place = stream.ahead.data();
@@ -81,11 +90,15 @@ const located_record* record_merger::next() {
     std::ranges::push_heap(heap_, comes_later);
   }
   delivered_ = nullptr;
-  if (heap_.empty()) return nullptr;
-  std::ranges::pop_heap(heap_, comes_later);
-  delivered_ = heap_.back();
-  heap_.pop_back();
-  return &delivered_->current;
+  while (!heap_.empty()) {
+    std::ranges::pop_heap(heap_, comes_later);
+    cursor& first = *heap_.back();
+    heap_.pop_back();
+    if (!std::exchange(first.is_waiting, false)) return &(delivered_ = &first)->current;
+    begin(first);
+    std::ranges::push_heap(heap_, comes_later);
+  }
+  return nullptr;
 }
 
 double record_merger::progress() const {

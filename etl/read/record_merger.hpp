@@ -21,7 +21,7 @@ struct located_record : record {
 };
 
 /// Reads the records of all processors of all files in time order, with one buffer of each in
-/// memory.
+/// memory. Of evtrace's files, only those whose time has come have one.
 class record_merger {
  public:
   static constexpr std::size_t most_buffer_memory = std::size_t{1} << 30;
@@ -43,14 +43,19 @@ class record_merger {
     std::vector<std::byte> storage{};
     byte_view rest{};
     located_record current{};
+    std::size_t memory = 0;
+    bool is_waiting =
+        false;  ///< Nothing has been read, and `current` has the time of its file's start.
   };
 
+  void begin(cursor& stream);
   bool advance(cursor& stream);
 
   damage_handler report_;
   std::vector<cursor> cursors_;
   std::vector<cursor*> heap_;
   cursor* delivered_ = nullptr;
+  std::size_t memory_ = 0;
   std::size_t buffers_ = 0;
   std::size_t buffers_loaded_ = 0;
 };

@@ -1,5 +1,7 @@
 #include "etl/read/trace_file.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <map>
 
@@ -129,13 +131,35 @@ void trace_file::index_buffers(const damage_handler& report) {
   }
 }
 
+void trace_file::close_between_loads() {
+  if (path_ == "-") return;
+  const struct stat status = status_of(file_, path_);
+  identity_ = {status.st_dev, status.st_ino};
+  file_ = descriptor{};
+}
+
+/// Empty if it is no longer there.
+descriptor trace_file::open_again() const {
+  descriptor file = try_open(path_, O_RDONLY | O_NONBLOCK);
+  if (!file && errno != ENOENT) fail_with_errno(path_, "open");
+  if (!file) return file;
+  const struct stat status = status_of(file, path_);
+  return std::pair{status.st_dev, status.st_ino} == identity_ ? std::move(file) : descriptor{};
+}
+
 byte_view trace_file::load(const buffer_place& place, std::vector<std::byte>& storage,
                            const damage_handler& report) const {
+  const descriptor reopened = file_ ? descriptor{} : open_again();
+  const descriptor& file = file_ ? file_ : reopened;
+  if (!file) {
+    report(describe(place.offset, "the file has been deleted or replaced since decoding began"));
+    return {};
+  }
   const std::uint64_t start = place.offset + sizeof(buffer_header);
   if (!place.compressed) {
     if (storage.size() < place.stored) storage.resize(place.stored);
     return std::span{storage}.first(
-        read_at(file_, start, std::span{storage}.first(place.stored), path_));
+        read_at(file, start, std::span{storage}.first(place.stored), path_));
   }
   if (const std::uint32_t algorithm = header_.buffer.state & 0xFFFF;
       algorithm == 2 || algorithm == 4) {
@@ -146,7 +170,7 @@ byte_view trace_file::load(const buffer_place& place, std::vector<std::byte>& st
   if (storage.size() < std::size_t{place.used} + place.stored)
     storage.resize(std::size_t{place.used} + place.stored);
   const std::span<std::byte> packed = std::span{storage}.subspan(place.used, place.stored);
-  const std::size_t size = xpress_expand(packed.first(read_at(file_, start, packed, path_)),
+  const std::size_t size = xpress_expand(packed.first(read_at(file, start, packed, path_)),
                                          std::span{storage}.first(place.used));
   if (size < place.used && !place.cut)
     report(describe(place.offset, "a buffer's compressed data is damaged"));

@@ -38,6 +38,8 @@ class trace_file {
   /// False if the file is whole, but its last buffer lacks the mark that closing leaves.
   [[nodiscard]] bool was_closed() const { return closed_; }
 
+  /// Gives up its descriptor. From here on the file is opened for each load().
+  void close_between_loads();
   /// The records of a buffer, or as many of their bytes as can be had. They are kept in `storage`.
   byte_view load(const buffer_place& place, std::vector<std::byte>& storage,
                  const damage_handler& report) const;
@@ -45,12 +47,14 @@ class trace_file {
   [[nodiscard]] std::string describe(std::uint64_t offset, std::string_view damage) const;
 
  private:
+  [[nodiscard]] descriptor open_again() const;
   void index_buffers(const damage_handler& report);
   [[nodiscard]] const char* fault_of(const buffer_header& candidate) const;
   [[nodiscard]] std::uint64_t next_buffer(std::uint64_t after, bool& only_zeros) const;
 
   std::string path_;
   descriptor file_;
+  std::pair<dev_t, ino_t> identity_{};  ///< Once that is closed.
   logfile_header header_;
   std::uint64_t size_;
   std::vector<buffer_stream> streams_;

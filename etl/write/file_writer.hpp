@@ -1,10 +1,12 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "etl/format/logfile_header.hpp"
 #include "etl/write/buffer.hpp"
-#include "etl/write/direct_file.hpp"
+#include "etl/write/sector_file.hpp"
+#include "support/files.hpp"
 #include "support/worker.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -37,15 +39,17 @@ struct commit_request {
 /// After a failure the file keeps what it had at the last commit, and later data is discarded.
 class file_writer {
  public:
+  static constexpr std::size_t batch_size = 1 << 20;
+
   /// Called on the writing thread, with whether the data arrived and how far the file reaches.
   using completion = std::function<void(bool written, const file_position&)>;
 
   /// Writes the header before it returns.
-  file_writer(const std::string& path, open_mode mode, bool write_through, file_identity identity);
+  file_writer(std::unique_ptr<sector_file> file, file_identity identity);
 
   /// Carries on a file from `position`, dropping what lies beyond, and refills the open buffer.
-  file_writer(const std::string& path, file_identity identity, const file_position& position,
-              buffer& open);
+  file_writer(std::unique_ptr<sector_file> file, file_identity identity,
+              const file_position& position, buffer& open);
 
   /// Only the file of a compressed identity takes compressed records.
   void add(const stored_buffer& records, std::uint64_t ticks);
@@ -60,15 +64,13 @@ class file_writer {
 
   // Any thread may call these.
   [[nodiscard]] std::uint64_t length() const { return length_; }
-  [[nodiscard]] bool is_direct() const { return file_.is_direct(); }
+  [[nodiscard]] bool is_direct() const { return file_->is_direct(); }
   [[nodiscard]] bool failed() const { return failed_; }
 
   /// Empty until failed().
   [[nodiscard]] std::string failure() const { return failed_ ? failure_ : ""; }
 
  private:
-  static constexpr std::size_t batch_size = 1 << 20;
-
   struct batch;
   std::size_t stage(const stored_buffer& records, std::uint64_t ticks);
   void finish_buffer(const stored_buffer& records, std::uint64_t ticks);
@@ -83,7 +85,7 @@ class file_writer {
   }
 
   file_identity identity_;
-  direct_file file_;
+  std::unique_ptr<sector_file> file_;
   mapping header_{identity_.buffer_size, "the trace's header"};
   mapping filling_{batch_size + 4 * std::size_t{identity_.buffer_size}, "the write buffer"};
   mapping writing_{filling_.bytes().size(), "the write buffer"};

@@ -45,6 +45,7 @@ class summary_output final : public event_output {
       lost += file.header().front.events_lost;
       buffers_lost += file.header().back.buffers_lost;
     }
+    for (const std::string& host : summary_.hosts) out << "Host    " << printable(host) << '\n';
     out << "Events  " << summary_.counts.total << '\n';
     if (summary_.counts.total != 0) {
       out << fmt::format(
@@ -65,12 +66,25 @@ class summary_output final : public event_output {
     if (summary_.gap_count > summary_.gaps.size())
       out << "  and at " << summary_.gap_count - summary_.gaps.size()
           << " more places, which `decode --event EventsLost` lists\n";
+    write_notes(out);
     write_counts(out);
     write_pairs(out);
     write_unfinished(out);
   }
 
  private:
+  void write_notes(text_buffer& out) const {
+    decoded_event note;
+    for (const kept_event& kept : summary_.notes) {
+      kept.restore(note);
+      out << fmt::format("Note    {}  {}\n", utc_text(note.record->time),
+                         printable(value_formatter{}.message(note)));
+    }
+    if (summary_.note_count > summary_.notes.size())
+      out << "        and " << summary_.note_count - summary_.notes.size()
+          << " more, which `decode -p EvTrace-Session --format text` lists\n";
+  }
+
   void write_counts(text_buffer& out) const {
     std::vector<std::pair<event_counts::kind, std::uint64_t>> rows{summary_.counts.by_kind.begin(),
                                                                    summary_.counts.by_kind.end()};

@@ -130,4 +130,13 @@ std::string display_name(const event& named) {
   return named.references.task + (named.descriptor.opcode != 0 ? "/" + named.shown.opcode : "");
 }
 
+std::string span_name(const std::string& task, std::string event_name) {
+  if (!task.empty()) return task;
+  for (const std::string_view suffix : {"Start", "Stop", "/"}) {
+    if (event_name.ends_with(suffix) && event_name != suffix)
+      event_name.erase(event_name.size() - suffix.size());
+  }
+  return event_name;
+}
+
 }  // namespace evtrace::inline v1::model

@@ -11,4 +11,7 @@ void resolve(provider& owner, findings& found);
 /// What people call the event: its name, its symbol, or else its task and opcode.
 std::string display_name(const event& named);
 
+/// The span that a Start or Stop event belongs to: its task, or else its name without that word.
+std::string span_name(const std::string& task, std::string event_name);
+
 }  // namespace evtrace::inline v1::model

@@ -5,6 +5,11 @@
 namespace evtrace::inline v1::model {
 namespace {
 
+const char* level_of(session_event id) {
+  if (id == session_event::process_ended) return "win:Error";
+  return id == session_event::events_lost ? "win:Warning" : "win:Informational";
+}
+
 provider make_session_provider() {
   provider result{.name = std::string{session_provider_name},
                   .id = session_provider_id,
@@ -17,13 +22,11 @@ provider make_session_provider() {
   const auto add = [&](session_event id, const std::string& name, const char* message,
                        std::vector<field> fields) {
     result.tasks.push_back({{name, static_cast<std::uint16_t>(id)}});
-    result.events.push_back(
-        {.descriptor = {.id = static_cast<std::uint16_t>(id)},
-         .symbol = name,
-         .message = message,
-         .references = {id == session_event::events_lost ? "win:Warning" : "win:Informational",
-                        name},
-         .layout = result.templates.size()});
+    result.events.push_back({.descriptor = {.id = static_cast<std::uint16_t>(id)},
+                             .symbol = name,
+                             .message = message,
+                             .references = {level_of(id), name},
+                             .layout = result.templates.size()});
     result.templates.push_back({name + "Args", std::move(fields)});
   };
   const field name{"Name", in_type::ansi_string, out_type::utf8};
@@ -47,6 +50,25 @@ provider make_session_provider() {
        {"BuildId", in_type::ansi_string},
        {"Path", in_type::ansi_string, out_type::utf8}});
   add(session_event::statement_activity, "StatementActivity", "", {{"Activity", in_type::guid}});
+  add(session_event::host, "Host", "", {name});
+  add(session_event::process_origin, "ProcessOrigin", "",
+      {{"PidNamespace", in_type::uint32}, {"InnerId", in_type::uint32}});
+  add(session_event::process_ended, "ProcessEnded",
+      "%1 (process %2) ended without a normal exit: %5",
+      {name,
+       {"ProcessId", in_type::uint32},
+       {"Signal", in_type::uint32},
+       {"ExitStatus", in_type::uint32},
+       {"How", in_type::ansi_string, out_type::utf8}});
+  add(session_event::snapshot_cause, "SnapshotCause", "Saved for %1, set off at %2 by %3",
+      {{"Trigger", in_type::ansi_string, out_type::utf8},
+       {"When", in_type::filetime},
+       {"Cause", in_type::ansi_string, out_type::utf8}});
+  add(session_event::sampling, "Sampling", "One in %1 top-level activities is kept",
+      {{"OneIn", in_type::uint32}});
+  add(session_event::recovered, "Recovered",
+      "Completed from shared memory, after process %1 had died while it collected",
+      {{"Collector", in_type::uint32}});
   findings none;
   resolve(result, none);
   return result;

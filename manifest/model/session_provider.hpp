@@ -18,12 +18,19 @@ enum class session_event : std::uint8_t {
   message_format,
   module_load,
   statement_activity,
+  host,
+  process_origin,
+  process_ended,
+  snapshot_cause,
+  sampling,
+  recovered,
 };
 
 /// Whether the event only helps to decode others.
 constexpr bool is_bookkeeping(std::uint16_t id) {
   return id != static_cast<std::uint16_t>(session_event::events_lost) &&
-         id != static_cast<std::uint16_t>(session_event::snapshot_start);
+         id != static_cast<std::uint16_t>(session_event::snapshot_start) &&
+         id < static_cast<std::uint16_t>(session_event::process_ended);
 }
 
 /// In the order of detail::loss_cause.

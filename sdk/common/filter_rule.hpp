@@ -43,7 +43,28 @@ enum class rule_kind : std::uint32_t {
   enable,
   enable_alone,  ///< Other rules do not count for its provider.
   disable,       ///< Nor do they beside this, which enables nothing.
-  add_stack      ///< To what other rules enable.
+  add_stack,     ///< To what other rules enable.
+  /// Narrows all others to some events, or all but those. Its pattern is their names, with commas.
+  choose_events
+};
+
+/// Among names of events, this stands for every log statement.
+inline constexpr std::string_view all_statements = "@statements";
+
+struct event_label {
+  std::uint16_t id = 0;
+  bool is_statement = false;
+  std::string_view provider{};
+  std::string_view name{};
+
+  /// By a pattern for its name, or for Provider/Name as text and summary print it.
+  [[nodiscard]] bool is_named(std::string_view wanted) const noexcept {
+    if (equal_ignoring_case(wanted, all_statements)) return is_statement;
+    const std::size_t slash = wanted.find('/');
+    return matches_pattern(wanted, name) ||
+           (slash != std::string_view::npos && matches_pattern(wanted.substr(0, slash), provider) &&
+            matches_pattern(wanted.substr(slash + 1), name));
+  }
 };
 
 /// Picks some events of the providers that it names.
@@ -81,6 +102,14 @@ struct filter_rule {
     if ((level != 0 && event.level > level) || !admits_id(event.id)) return false;
     return event.keywords == 0 || ((event.keywords & wanted_keywords(owner)) != 0 &&
                                    (event.keywords & all_keywords) == all_keywords);
+  }
+
+  /// For a rule that chooses events.
+  [[nodiscard]] bool chooses(const event_label& event) const noexcept {
+    bool listed = is_listed(event_ids, event_id_count, event.id);
+    for (std::string_view list = padded_text(pattern); !listed && !list.empty();)
+      listed = event.is_named(take_item(list));
+    return listed != (exclude_event_ids != 0);
   }
 
   [[nodiscard]] bool admits_id(std::uint16_t id) const noexcept {

@@ -1,6 +1,7 @@
 #include <evtrace/activity.hpp>
 #include <evtrace/detail/back_end/linux/write.hpp>
 
+#include "sdk/common/activity_family.hpp"
 #include "sdk/linux/process.hpp"
 
 namespace evtrace::inline v1 {
@@ -18,7 +19,8 @@ guid new_activity_id() noexcept {
   if (std::uint64_t unset = 0; state.activity_prefix.load() == unset) {
     state.activity_prefix.compare_exchange_strong(unset, detail::sys::random_number());
   }
-  return std::bit_cast<guid>(std::array{++state.activity_count, state.activity_prefix.load()});
+  return detail::make_activity_id(state.activity_prefix, ++state.activity_count,
+                                  current_activity());
 }
 
 guid detail::exchange_activity(const guid& id) noexcept {

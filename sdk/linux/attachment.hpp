@@ -30,6 +30,9 @@ class pool_reference {
   static pool_reference to_session(const process_block& process, std::size_t slot,
                                    std::uint64_t session_id) noexcept;
 
+  /// Empty if the attachment is gone.
+  static pool_reference share(process_state& process, std::uint16_t number) noexcept;
+
   /// Lets other threads find this pool in `slot`.
   void install(std::size_t slot) const noexcept;
 
@@ -40,8 +43,6 @@ class pool_reference {
   attachment* operator->() const noexcept { return &process_->attachments[number_ - 1U]; }
 
  private:
-  static pool_reference share(process_state& process, std::uint16_t number) noexcept;
-
   process_state* process_ = nullptr;
   std::uint16_t number_ = 0;
 };

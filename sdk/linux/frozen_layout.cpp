@@ -58,7 +58,7 @@ EVTRACE_FROZEN_SIZE(failed_mapping, 16);
 EVTRACE_FROZEN_AT(failed_mapping, session_id, 0);
 EVTRACE_FROZEN_AT(failed_mapping, next_try, 8);
 
-EVTRACE_FROZEN_SIZE(process_state, 1717496);
+EVTRACE_FROZEN_SIZE(process_state, 1717504);
 EVTRACE_FROZEN_AT(process_state, process_id, 0);
 EVTRACE_FROZEN_AT(process_state, thread_count, 4);
 EVTRACE_FROZEN_AT(process_state, next_thread_to_probe, 8);
@@ -75,16 +75,23 @@ EVTRACE_FROZEN_AT(process_state, failed, 248);
 EVTRACE_FROZEN_AT(process_state, attachments, 504);
 EVTRACE_FROZEN_AT(process_state, threads, 57848);
 EVTRACE_FROZEN_AT(process_state, private_table, 582136);
+EVTRACE_FROZEN_AT(process_state, owner_id, 1717496);
+EVTRACE_FROZEN_AT(process_state, known_pid_namespace, 1717500);
 
-EVTRACE_FROZEN_SIZE(connection, 1040);
+EVTRACE_FROZEN_SIZE(connection, 1056);
 EVTRACE_FROZEN_AT(connection, folder, 0);
 EVTRACE_FROZEN_AT(connection, control, 1024);
 EVTRACE_FROZEN_AT(connection, private_generation, 1032);
+EVTRACE_FROZEN_AT(connection, first_try, 1040);
+EVTRACE_FROZEN_AT(connection, next_try, 1048);
 
-EVTRACE_FROZEN_SIZE(process_block, 24);
+EVTRACE_FROZEN_SIZE(process_block, 40);
 EVTRACE_FROZEN_AT(process_block, state, 0);
 EVTRACE_FROZEN_AT(process_block, link, 8);
 EVTRACE_FROZEN_AT(process_block, capture_hooks, 16);
+EVTRACE_FROZEN_AT(process_block, copies_loaded, 24);
+EVTRACE_FROZEN_AT(process_block, loaded_as, 28);
+EVTRACE_FROZEN_AT(process_block, thread_exit_key, 32);
 
 EVTRACE_FROZEN_SIZE(capture_hook, 320);
 EVTRACE_FROZEN_AT(capture_hook, provider, 16);

@@ -10,11 +10,15 @@
 namespace evtrace::inline v1::detail {
 namespace {
 
-bool named_in_environment(std::uint64_t session_id) {
+std::string_view recordings_in_environment() {
   const char* const variable = ::secure_getenv(recording_variable);
+  return variable != nullptr ? variable : "";
+}
+
+bool named_in_environment(std::uint64_t session_id) {
   fixed_text<16> id;
   id.append(session_id, 16);
-  for (std::string_view list = variable != nullptr ? variable : ""; !list.empty();) {
+  for (std::string_view list = recordings_in_environment(); !list.empty();) {
     if (take_item(list) == id.view()) return true;
   }
   return false;
@@ -59,15 +63,40 @@ bool takes_part(const process_block& process, std::size_t slot, std::uint64_t se
   return (answer & 1) != 0;
 }
 
-interest evaluate(const stored_filter& filter, const site& where, std::uint32_t process_id) {
+/// Empty unless the event is declared as a struct.
+std::string_view declared_name(const site& where) {
+  if (!where.is_typed_event() || where.provider->kind != schema_kind::described_provider) return {};
+  byte_reader sections{bytes_of(*where.provider).subspan(sizeof(schema_header))};
+  for (sections.bytes(sections.read<std::uint32_t>()); !sections.at_end();) {
+    byte_reader event{sections.bytes(sections.read<std::uint32_t>())};
+    if (event.read<std::uint16_t>() == where.descriptor.id &&
+        event.read<std::uint8_t>() == where.descriptor.version)
+      return event.counted_text();
+  }
+  return {};
+}
+
+/// Where the name is not known here and could matter, the collector decides.
+bool may_be_chosen(const filter_rule& rule, const site& where, std::string_view provider) {
+  const event_label event{where.descriptor.id, !where.is_typed_event(), provider,
+                          declared_name(where)};
+  return rule.chooses(event) || (event.name.empty() && rule.exclude_event_ids == 0);
+}
+
+interest evaluate(const stored_filter& filter, const site& where, process_state& process) {
   const filter_head head = filter.head.load();
-  if (!head.admits(process_id)) return interest::none;
+  if (!head.admits(process.process_id)) return interest::none;
+  if (head.pid_namespace() != 0 && process.pid_namespace() != 0 &&
+      head.pid_namespace() != process.pid_namespace())
+    return interest::none;
   const provider_identity owner{bytes_of(*where.provider)};
   interest found = interest::none;
   std::optional<interest> alone;
   bool stack = false;
+  bool chosen = true;
   for (std::size_t i = 0; i < std::min<std::size_t>(head.rule_count, filter.rules.size()); ++i) {
     const filter_rule rule = filter.rules[i].load();
+    if (rule.kind == rule_kind::choose_events) chosen = may_be_chosen(rule, where, owner.name);
     if (!rule.names(owner.id, owner.name)) continue;
     const bool enabled = rule.enables(owner, where.descriptor);
     const interest own = enabled ? interest::event : interest::provider_only;
@@ -76,12 +105,25 @@ interest evaluate(const stored_filter& filter, const site& where, std::uint32_t 
     if (rule.kind == rule_kind::enable) found = std::max(found, own);
     if (rule.kind == rule_kind::enable_alone) alone = own;
   }
-  found = alone.value_or(found);
+  found = std::min(alone.value_or(found), chosen ? interest::event : interest::provider_only);
   return found == interest::event && stack && where.is_typed_event() ? interest::event_with_stack
                                                                      : found;
 }
 
 }  // namespace
+
+void tell_recordings_out_of_reach(const process_block& process) noexcept {
+  for (std::string_view list = recordings_in_environment(); !list.empty();) {
+    const std::string_view wanted = take_item(list);
+    bool found = false;
+    for (std::size_t slot = 0; slot < shared_slots; ++slot) {
+      const session_slot* const session = process.slot(slot).slot;
+      found = found ||
+              (session != nullptr && fixed_text<16>{}.append(session->id, 16).view() == wanted);
+    }
+    if (!found) sys::send_notice(recording_socket(wanted).view(), program_invocation_short_name);
+  }
+}
 
 interest interest_in(const site& where, const process_block& process, std::size_t slot,
                      std::uint64_t session_id) noexcept {
@@ -89,8 +131,7 @@ interest interest_in(const site& where, const process_block& process, std::size_
   const slot_view session = process.slot(slot);
   for (;;) {
     const std::uint32_t version = session.slot->filter_version.load();
-    const interest found =
-        evaluate((*session.filters)[version % 2], where, process.state->process_id);
+    const interest found = evaluate((*session.filters)[version % 2], where, *process.state);
     if (session.slot->filter_version.load() == version) return found;
   }
 }

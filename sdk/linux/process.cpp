@@ -1,24 +1,55 @@
 #include "sdk/linux/process.hpp"
 
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <new>
+
+#include "sdk/linux/interest.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
 
 constinit const generation_word before_first_event{~std::uint64_t{0} << 32};
 
-control_file* join_control_file(const folder_path& path) {
-  const opened_folder opened = open_runtime_folder(path);
-  if (!opened.folder) return nullptr;
-  const auto [control, fault] = map_control_file(opened.folder.get());
-  const bool usable = fault != folder_fault::other_version;
-  if (control != nullptr && (!usable || protocol_version != 1)) {
+constexpr std::uint64_t rejoin_period_ns = 50'000'000;
+constexpr std::uint64_t patience_with_folder_ns = 60'000'000'000;
+
+bool is_shortage(int code) {
+  return code == EMFILE || code == ENFILE || code == ENOMEM || code == ENOSPC || code == EDQUOT ||
+         code == EAGAIN || code == EINTR;
+}
+
+std::uint32_t own_id(const process_state& state) {
+  const std::uint32_t noted = state.owner_id;
+  return noted != 0 ? noted : sys::process_id();
+}
+
+/// Only one thread at a time gets past the first step, and nobody waits.
+void try_to_join(connection& link) {
+  const std::uint64_t now = boot_time();
+  if (std::uint64_t due = link.next_try;
+      now < due || !link.next_try.compare_exchange_strong(due, now + rejoin_period_ns))
+    return;
+  const unchecked_scope unchecked;
+  if (link.first_try == 0) link.first_try = now;
+  const opened_folder opened = open_runtime_folder(link.folder);
+  const auto [control, fault] =
+      opened.folder ? map_control_file(opened.folder.get()) : mapped_control{.fault = opened.fault};
+  const bool passing = fault == folder_fault::system_error && is_shortage(errno);
+  if (control != nullptr && (fault != folder_fault::none || protocol_version != 1)) {
     control->prefix.stranger_process = sys::process_id();
     control->prefix.stranger_version = protocol_version;
   }
-  if (usable) return control;
-  sys::unmap(control, sizeof(control_file));
-  return nullptr;
+  if (control_file* none = nullptr;
+      fault == folder_fault::none && link.control.compare_exchange_strong(none, control)) {
+    // A copy of release 1.0.0's SDK goes on looking here, and must agree with no verdict.
+    link.private_generation = before_first_event.load();
+    return;
+  }
+  if (control != nullptr) sys::unmap(control, sizeof(control_file));
+  // While it waits, even a disabled write reads the clock.
+  if (fault == folder_fault::other_version ||
+      (!passing && now - link.first_try > patience_with_folder_ns))
+    link.next_try = UINT64_MAX;
 }
 
 /// Threads that race here each connect, and all but one undo it: nobody waits.
@@ -28,10 +59,12 @@ connection* connect(process_block& process) {
   if (memory == nullptr) return nullptr;
   auto* const mine = new (memory) connection{};
   find_runtime_folder(mine->folder);
-  mine->control = join_control_file(mine->folder);
+  mine->private_generation = generation_step;
+  try_to_join(*mine);
   connection* winner = nullptr;
   if (process.link.compare_exchange_strong(winner, mine)) {
-    process.state->process_id = sys::process_id();
+    process.state->process_id = own_id(*process.state);
+    tell_recordings_out_of_reach(process);
     return mine;
   }
   if (mine->control != nullptr) sys::unmap(mine->control, sizeof(control_file));
@@ -62,9 +95,10 @@ process_block* this_process() noexcept {
   if (process->state->process_id.load() == 0) {
     // A child of fork: the verdicts that it inherited name its parent's sessions and pools.
     process->raise_generation();
-    process->state->process_id = sys::process_id();
+    process->state->process_id = own_id(*process->state);
   }
-  if (generation::current.load() == &before_first_event) generation::current = &link->generation();
+  if (link->is_waiting()) try_to_join(*link);
+  if (generation::current.load() != &link->generation()) generation::current = &link->generation();
   return process;
 }
 

@@ -56,16 +56,31 @@ struct process_state {
   std::array<attachment, 1024> attachments;
   std::array<thread_entry, 32768> threads;
   session_table<session_slots - shared_slots> private_table;
+  // Release 1.0.0 ends here. Its mapping has room for the rest, in its last page.
+  /// Noted at load time and after fork. A child of vfork shares this memory under another id.
+  std::atomic<std::uint32_t> owner_id;
+  std::atomic<std::uint32_t> known_pid_namespace;
+
+  [[nodiscard]] std::uint32_t pid_namespace() noexcept {
+    if (known_pid_namespace == 0) known_pid_namespace = sys::pid_namespace();
+    return known_pid_namespace;
+  }
 };
 
 /// The runtime folder, as the process found it at its first event.
 struct connection {
   folder_path folder;
-  control_file* control;  ///< Null if the folder cannot be used.
+  std::atomic<control_file*> control;  ///< Null if the folder cannot be used.
   generation_word private_generation;
+  std::atomic<std::uint64_t> first_try;
+  std::atomic<std::uint64_t> next_try;  ///< UINT64_MAX: never.
+
+  /// Whether the folder may yet become usable.
+  [[nodiscard]] bool is_waiting() const { return control == nullptr && next_try != UINT64_MAX; }
 
   generation_word& generation() {
-    return control != nullptr ? control->generation : private_generation;
+    control_file* const joined = control;
+    return joined != nullptr ? joined->generation : private_generation;
   }
 };
 
@@ -73,6 +88,9 @@ struct process_block {
   process_state* state;
   std::atomic<connection*> link;
   capture_hook* capture_hooks;
+  std::atomic<std::uint32_t> copies_loaded;  ///< Of the SDK. Release 1.0.0's are not counted.
+  std::atomic<std::uint32_t> loaded_as;  ///< A process id, which in a child of fork is another's.
+  std::atomic<std::uint32_t> thread_exit_key;  ///< A pthread key + 1, or 0.
 
   /// Empty for a shared slot without a control file.
   [[nodiscard]] slot_view slot(std::size_t index) const noexcept;
@@ -87,6 +105,9 @@ process_block* this_process() noexcept;
 
 /// The block that another copy of the SDK has made, or a new one.
 process_block* find_process_block() noexcept;
+
+/// Whether this copy of the SDK is in the program, or in a library that was loaded with it.
+bool is_never_unloaded() noexcept;
 
 /// Gives the calling thread its state, perhaps that of a thread that has ended. Null on failure.
 thread_state* this_thread() noexcept;

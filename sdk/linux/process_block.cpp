@@ -2,6 +2,7 @@
 // pointer to the process block, so the next copy can find the block without any exported symbol.
 
 #include <link.h>
+#include <sys/auxv.h>
 
 #include "sdk/linux/elf_notes.hpp"
 #include "sdk/linux/process.hpp"
@@ -27,12 +28,17 @@ asm(R"(
 namespace evtrace::inline v1::detail {
 namespace {
 
-int search_module(dl_phdr_info* module, std::size_t /*size*/, void* result) {
-  const byte_view note = find_note({module->dlpi_phdr, module->dlpi_phnum}, module->dlpi_addr,
+const std::atomic<process_block*>* block_pointer_of(const dl_phdr_info& module) {
+  const byte_view note = find_note({module.dlpi_phdr, module.dlpi_phnum}, module.dlpi_addr,
                                    "evtrace", protocol_version);
-  if (note.size() != 4) return 0;
+  if (note.size() != 4) return nullptr;
   const std::byte* const target = note.data() + byte_reader{note}.read<std::int32_t>();
-  process_block* const block = reinterpret_cast<const std::atomic<process_block*>*>(target)->load();
+  return reinterpret_cast<const std::atomic<process_block*>*>(target);
+}
+
+int search_module(dl_phdr_info* module, std::size_t /*size*/, void* result) {
+  const std::atomic<process_block*>* const pointer = block_pointer_of(*module);
+  process_block* const block = pointer != nullptr ? pointer->load() : nullptr;
   *static_cast<process_block**>(result) = block;
   return block != nullptr ? 1 : 0;
 }
@@ -50,14 +56,30 @@ process_block* make_process_block() {
   return block;
 }
 
-// The search takes the loader's lock, so it is done at load time and not at the first write. The
-// loader also runs one constructor at a time, so two copies cannot both make a block.
-[[gnu::constructor(101)]] void find_process_block_at_load() {
-  const sys::host_guard guard;
-  find_process_block();
+struct load_order {
+  std::size_t modules_seen = 0;
+  bool before_the_loader = false;
+};
+
+// The program comes first, and what it needs directly before the loader. Whatever dlopen loads
+// comes behind that, or in a list of its own.
+int place_this_copy(dl_phdr_info* module, std::size_t /*size*/, void* result) {
+  auto& order = *static_cast<load_order*>(result);
+  const std::uintptr_t loader = ::getauxval(AT_BASE);
+  if (order.modules_seen++ == 0 ? module->dlpi_name[0] != '\0'
+                                : loader == 0 || module->dlpi_addr == loader)
+    return 1;
+  order.before_the_loader = block_pointer_of(*module) == &evtrace_v1_process_block;
+  return order.before_the_loader ? 1 : 0;
 }
 
 }  // namespace
+
+bool is_never_unloaded() noexcept {
+  load_order order;
+  ::dl_iterate_phdr(place_this_copy, &order);
+  return order.before_the_loader;
+}
 
 process_block* find_process_block() noexcept {
   process_block* known = evtrace_v1_process_block.load();

@@ -3,30 +3,31 @@
 #include "sdk/common/provider_identity.hpp"
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/interest.hpp"
+#include "sdk/linux/missed_events.hpp"
 #include "sdk/shm/pool_access.hpp"
 
 namespace evtrace::inline v1::detail {
+namespace {
 
-session_set refresh(site& where, purpose why) noexcept {
-  const sys::host_guard guard;
-  const process_block* const process = this_process();
-  if (process == nullptr) return 0;
-  // Read first: a change made during the evaluation then leaves the verdict out of date.
-  const std::uint64_t generation = process->link.load()->generation().load();
+/// Makes a verdict that is out of date for check(), and so brings each event here.
+constexpr std::uint64_t provisional = std::uint64_t{1} << 63;
+
+session_set evaluate_sessions(site& where, purpose why, const process_block& process,
+                              std::uint64_t generation) {
   session_set reached = 0;
   session_set unreachable = 0;
   session_set with_stack = 0;
   for (std::size_t slot = 0; slot < session_slots; ++slot) {
-    session_slot* const session = process->slot(slot).slot;
+    session_slot* const session = process.slot(slot).slot;
     const std::uint64_t session_id = session != nullptr ? session->id.load() : 0;
     if (session_id == 0) {
-      if (slot < shared_slots) forget_ended_session(*process, slot);
+      if (slot < shared_slots) forget_ended_session(process, slot);
       continue;
     }
-    const interest wanted = interest_in(where, *process, slot, session_id);
+    const interest wanted = interest_in(where, process, slot, session_id);
     if (wanted == interest::none) continue;
     // Published even if this event is filtered out, so the session knows that the provider exists.
-    const pool_reference mapped = pool_reference::to_session(*process, slot, session_id);
+    const pool_reference mapped = pool_reference::to_session(process, slot, session_id);
     bool published = mapped && publish_schema(mapped->pool, bytes_of(*where.provider));
     if (wanted < interest::event) continue;
     if (wanted == interest::event_with_stack) with_stack |= session_set{1} << slot;
@@ -42,6 +43,32 @@ session_set refresh(site& where, purpose why) noexcept {
   if (unreachable == 0 && with_stack == 0)
     where.verdict.store(generation | reached, std::memory_order_release);
   return why == purpose::write ? reached : reached | unreachable;
+}
+
+}  // namespace
+
+session_set refresh(site& where, purpose why) noexcept {
+  const sys::host_guard guard;
+  const process_block* const process = this_process();
+  if (process == nullptr) {
+    note_missed_event(where);
+    return 0;
+  }
+  connection& link = *process->link.load();
+  const bool waiting = link.is_waiting();
+  // Read first: a change made during the evaluation then leaves the verdict out of date.
+  const std::uint64_t generation = link.generation() ^ (waiting ? provisional : 0);
+  if (!waiting) {
+    count_missed_events(*process);
+    return evaluate_sessions(where, why, *process, generation);
+  }
+  const std::uint64_t known = where.verdict ^ generation;
+  const session_set sessions = known <= UINT32_MAX
+                                   ? static_cast<session_set>(known)
+                                   : evaluate_sessions(where, why, *process, generation);
+  // After a "no", the write that would have been counted does not come.
+  if (why == purpose::write || sessions == 0) note_missed_event(where);
+  return sessions;
 }
 
 }  // namespace evtrace::inline v1::detail

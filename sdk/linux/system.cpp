@@ -6,7 +6,9 @@
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <climits>
@@ -89,6 +91,21 @@ bool try_lock_byte(int file, std::int64_t byte) noexcept {
   return ::fcntl(file, F_OFD_SETLK, &lock) == 0;
 }
 
+bool is_byte_locked(int file, std::int64_t byte) noexcept {
+  struct flock lock{
+      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
+  return ::fcntl(file, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+void send_notice(std::string_view socket_name, std::string_view text) noexcept {
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  const std::size_t size = socket_name.copy(address.sun_path, sizeof address.sun_path);
+  if (socket_name.starts_with('@')) address.sun_path[0] = '\0';
+  const descriptor sender{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+  ::syscall(SYS_sendto, sender.get(), text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL,
+            &address, offsetof(sockaddr_un, sun_path) + size);
+}
+
 void futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
                 std::uint64_t timeout_ns) noexcept {
   const timespec timeout{.tv_sec = static_cast<time_t>(timeout_ns / 1'000'000'000),
@@ -103,8 +120,14 @@ void futex_wake(const std::atomic<std::uint32_t>& word) noexcept {
 std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
 std::uint32_t thread_id() noexcept { return static_cast<std::uint32_t>(::gettid()); }
 
-bool thread_has_ended(std::uint32_t thread) noexcept {
-  return ::tgkill(::getpid(), static_cast<pid_t>(thread), 0) != 0 && errno == ESRCH;
+bool thread_has_ended(std::uint32_t process, std::uint32_t thread) noexcept {
+  return ::tgkill(static_cast<pid_t>(process), static_cast<pid_t>(thread), 0) != 0 &&
+         errno == ESRCH;
+}
+
+std::uint32_t pid_namespace() noexcept {
+  struct stat status{};
+  return ::stat("/proc/self/ns/pid", &status) == 0 ? static_cast<std::uint32_t>(status.st_ino) : 0;
 }
 
 void thread_name(std::span<char, 16> into) noexcept { ::prctl(PR_GET_NAME, into.data()); }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "sdk/common/sanitizers.hpp"
@@ -78,8 +79,15 @@ std::byte* map(std::size_t size, on_fork child_gets, int file = -1) noexcept;
 void unmap(void* address, std::size_t size) noexcept;
 
 /// Locks one byte for as long as the open file lives. A mapping keeps it alive after close, and
-/// with on_fork::drop no child shares it, so the lock ends exactly when the process does.
+/// with on_fork::drop no child shares it, so the lock ends exactly when the process does. That does
+/// not hold in a pool that has `locks_lapse`.
 bool try_lock_byte(int file, std::int64_t byte) noexcept;
+
+/// Whether another open file holds that lock. True also if that cannot be told.
+bool is_byte_locked(int file, std::int64_t byte) noexcept;
+
+/// Sends a datagram to a local socket without waiting. A name that starts with '@' is abstract.
+void send_notice(std::string_view socket_name, std::string_view text) noexcept;
 
 /// Returns when woken, when `word` is not `expected`, or after the timeout.
 void futex_wait(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
@@ -88,7 +96,9 @@ void futex_wake(const std::atomic<std::uint32_t>& word) noexcept;
 
 std::uint32_t process_id() noexcept;
 std::uint32_t thread_id() noexcept;
-bool thread_has_ended(std::uint32_t thread) noexcept;
+bool thread_has_ended(std::uint32_t process, std::uint32_t thread) noexcept;
+/// The inode number of this process's. 0 where there is no /proc.
+std::uint32_t pid_namespace() noexcept;
 void thread_name(std::span<char, 16> into) noexcept;
 std::uint64_t random_number() noexcept;
 

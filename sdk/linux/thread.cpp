@@ -1,9 +1,9 @@
-// Threads are not told to say goodbye: a destructor could outlive its library, and registering one
-// allocates. A new thread takes over the state of one that has ended instead.
+// A thread's state is never freed. A new thread takes over that of one that has ended.
 
 #include <algorithm>
 #include <evtrace/detail/back_end/linux/own_lane.hpp>
 
+#include "sdk/linux/kept_thread_id.hpp"
 #include "sdk/linux/process.hpp"
 
 namespace evtrace::inline v1::detail {
@@ -50,7 +50,7 @@ thread_state* find_or_take(process_state& process, std::uint32_t thread_id) {
   for (int i = 0; reuse_ended_threads && i < probes_for_ended_thread && !used.empty(); ++i) {
     thread_entry& entry = used[process.next_thread_to_probe++ % used.size()];
     const thread_claim claim = entry.claim.load();
-    if (claim.thread_id != 0 && sys::thread_has_ended(claim.thread_id) &&
+    if (claim.thread_id != 0 && sys::thread_has_ended(process.process_id, claim.thread_id) &&
         take_over(entry, claim, thread_id)) {
       start_over(*entry.state.load(), thread_id);
       return entry.state.load();
@@ -90,7 +90,9 @@ thread_state* this_thread() noexcept {
   const sys::signal_blocker no_handler_may_write_meanwhile;
   const process_block* const process = this_process();
   if (process == nullptr) return nullptr;
-  const std::uint32_t thread_id = sys::thread_id();
+  // A child of vfork has borrowed its parent's thread, which will carry on with this state.
+  const std::uint32_t thread_id =
+      process->state->process_id == sys::process_id() ? sys::thread_id() : kept_thread_id::get();
   thread_state* thread = find_or_take(*process->state, thread_id);
   if (thread == nullptr) thread = add_thread(*process->state, thread_id);
   if (thread != nullptr) remember_thread(*thread);

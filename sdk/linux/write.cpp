@@ -6,6 +6,7 @@
 
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/call_stack.hpp"
+#include "sdk/linux/endings.hpp"
 #include "sdk/linux/pool_waiting.hpp"
 
 namespace evtrace::inline v1::detail {
@@ -14,7 +15,12 @@ namespace {
 template <class T>
 constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
 
-static_assert(context_size<thread_context> + 2 * context_size<guid> + sizeof(record_header) <=
+struct introduction {
+  thread_context thread;
+  process_origin origin;
+};
+
+static_assert(context_size<introduction> + 2 * context_size<guid> + sizeof(record_header) <=
                   record_overhead,
               "the largest payload must fit a fresh chunk");
 
@@ -46,7 +52,8 @@ class lane_preparer {
       seat* const seat = current ? claim_seat(current->pool, current->process_token) : nullptr;
       if (seat == nullptr) return nullptr;
       lane_.seat = seat;
-      lane_.lease = 0;
+      resume_chunk(current->pool, lane_);
+      park_seats_at_thread_exit(process_, thread_);
       lane_.dry_epoch = 0;
       lane_.introduced = lane_.named = false;
       lane_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
@@ -73,7 +80,7 @@ class lane_preparer {
       // The collector closes, then revokes. A lease taken in between is given up here.
       if (pool.header().closed.load() != 0) lane_.seat->lease = 0;
     }
-    state_context(related_activity);
+    state_context(pool, related_activity);
     lane_.limit = limit;
     return true;
   }
@@ -99,7 +106,7 @@ class lane_preparer {
   }
 
  private:
-  void state_context(const guid* related_activity) {
+  void state_context(const pool_view& pool, const guid* related_activity) {
     bool activity_changed = lane_.activity_serial != thread_.activity_serial;
     if (!lane_.introduced) {
       if (!std::exchange(lane_.named, true)) sys::thread_name(thread_.name);
@@ -108,7 +115,13 @@ class lane_preparer {
                              .thread_name = thread_.name,
                              .process_name = {}};
       set_padded_text(context.process_name, program_invocation_short_name);
-      append_context(lane_, thread_key, context);
+      if (process_state& state = *process_.state; pool.has(follows_processes)) {
+        const process_origin origin{state.attachments[lane_.attachment - 1U].process_token,
+                                    state.known_pid_namespace};
+        append_context(lane_, thread_key, introduction{context, origin});
+      } else {
+        append_context(lane_, thread_key, context);
+      }
       lane_.introduced = true;
       activity_changed = thread_.activity != guid{};
     }

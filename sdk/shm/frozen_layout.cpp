@@ -13,6 +13,12 @@ EVTRACE_FROZEN_SIZE(seat, 64);
 EVTRACE_FROZEN_AT(seat, busy, 0);
 EVTRACE_FROZEN_AT(seat, lease, 4);
 EVTRACE_FROZEN_AT(seat, process, 8);
+EVTRACE_FROZEN_AT(seat, entry.token, 12);
+EVTRACE_FROZEN_AT(seat, entry.marks, 16);
+EVTRACE_FROZEN_AT(seat, entry.process_id, 20);
+EVTRACE_FROZEN_AT(seat, entry.pid_namespace, 24);
+EVTRACE_FROZEN_AT(seat, entry.outer_id, 28);
+EVTRACE_FROZEN_AT(seat, entry.name, 32);
 
 EVTRACE_FROZEN_SIZE(session_slot, 32);
 EVTRACE_FROZEN_AT(session_slot, id, 0);
@@ -74,6 +80,7 @@ EVTRACE_FROZEN_AT(pool_header, seats_in_use, 40);
 EVTRACE_FROZEN_AT(pool_header, schema_bytes_used, 44);
 EVTRACE_FROZEN_AT(pool_header, features, 48);
 EVTRACE_FROZEN_AT(pool_header, collector_version, 56);
+EVTRACE_FROZEN_AT(pool_header, entries_in_use, 60);
 EVTRACE_FROZEN_AT(pool_header, last_ticket, 64);
 EVTRACE_FROZEN_AT(pool_header, wake_ticket, 68);
 EVTRACE_FROZEN_AT(pool_header, collector_asleep, 72);
@@ -105,6 +112,10 @@ EVTRACE_FROZEN_AT(thread_context, process_id, 0);
 EVTRACE_FROZEN_AT(thread_context, thread_id, 4);
 EVTRACE_FROZEN_AT(thread_context, thread_name, 8);
 EVTRACE_FROZEN_AT(thread_context, process_name, 24);
+
+EVTRACE_FROZEN_SIZE(process_origin, 8);
+EVTRACE_FROZEN_AT(process_origin, token, 0);
+EVTRACE_FROZEN_AT(process_origin, pid_namespace, 4);
 
 EVTRACE_FROZEN_SIZE(code_counts, 2);
 EVTRACE_FROZEN_AT(code_counts, modules, 0);

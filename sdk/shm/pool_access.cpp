@@ -32,6 +32,23 @@ bool fill_schema_entry(pool_front& front, schema_entry& entry, byte_view schema)
   return true;
 }
 
+template <class Owner>
+seat* claim_first_free(const pool_view& pool, std::atomic<std::uint32_t>& in_use,
+                       std::uint32_t process_token, Owner owner_of) {
+  for (std::uint32_t index = 0; index < seat_count; ++index) {
+    seat& candidate = pool.front().seats[index];
+    if (owner_of(candidate).load(std::memory_order_relaxed) != 0) continue;
+    // The mark is raised first, so that the collector looks at every one that has an owner.
+    std::uint32_t mark = in_use.load();
+    while (mark <= index && !in_use.compare_exchange_weak(mark, index + 1)) {
+    }
+    if (std::uint32_t vacant = 0;
+        owner_of(candidate).compare_exchange_strong(vacant, process_token))
+      return &candidate;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
@@ -63,20 +80,44 @@ bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept {
 }
 
 seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept {
-  pool_front& front = pool.front();
-  for (std::uint32_t index = 0; index < seat_count; ++index) {
-    seat& candidate = front.seats[index];
-    if (candidate.process.load(std::memory_order_relaxed) != 0) continue;
-    // The mark is raised first, so that the collector looks at every seat that has an owner.
-    std::uint32_t mark = front.header.seats_in_use.load();
-    while (mark <= index && !front.header.seats_in_use.compare_exchange_weak(mark, index + 1)) {
-    }
-    if (std::uint32_t vacant = 0;
-        candidate.process.compare_exchange_strong(vacant, process_token)) {
+  for (seat& candidate : pool.seats_in_use()) {
+    if (std::uint32_t parked = parked_token;
+        candidate.process.load(std::memory_order_relaxed) == parked &&
+        candidate.process.compare_exchange_strong(parked, process_token)) {
       return &candidate;
     }
   }
-  return nullptr;
+  return claim_first_free(pool, pool.header().seats_in_use, process_token,
+                          [](seat& next) -> auto& { return next.process; });
+}
+
+// If the lease is revoked meanwhile, what is read here is wrong, and the write sees that it is.
+void resume_chunk(const pool_view& pool, lane& lane) noexcept {
+  const chunk_claim held{static_cast<std::uint32_t>(lane.seat - pool.front().seats.data()),
+                         lane.seat->lease};
+  const std::uint32_t count = pool.settings.chunk_count;
+  lane.lease = 0;
+  for (std::uint32_t tried = 0; held.ticket != 0 && tried < count; ++tried) {
+    const std::uint32_t index = (held.ticket % count + tried) % count;
+    chunk_head& head = pool.head(index);
+    if (head.claim.load() != held) continue;
+    lane.chunk = pool.chunk(index);
+    lane.published = &head.published;
+    lane.position = head.published;
+    lane.lease = held.ticket;
+    return;
+  }
+}
+
+process_entry* claim_entry(const pool_view& pool, std::uint32_t process_token) noexcept {
+  seat* const found = claim_first_free(pool, pool.header().entries_in_use, process_token,
+                                       [](seat& next) -> auto& { return next.entry.token; });
+  return found != nullptr ? &found->entry : nullptr;
+}
+
+bool is_half_full(const pool_view& pool) noexcept {
+  const std::uint32_t count = pool.settings.chunk_count;
+  return !pool.head((pool.header().last_ticket + count / 2) % count).claim.load().is_free();
 }
 
 bool try_claim_chunk(const pool_view& pool, lane& lane) noexcept {

@@ -12,8 +12,17 @@ bool publish_schema(const pool_view& pool, byte_view schema) noexcept;
 
 bool is_published(const pool_view& pool, std::uint64_t schema_hash) noexcept;
 
-/// Null if all are taken.
+/// A parked seat if there is one. Null if all are taken.
 seat* claim_seat(const pool_view& pool, std::uint32_t process_token) noexcept;
+
+/// Lets a lane carry on in the chunk whose lease came with its seat, if there is one.
+void resume_chunk(const pool_view& pool, lane& lane) noexcept;
+
+/// Null if all are taken. The caller fills it in, and then marks it as whole.
+process_entry* claim_entry(const pool_view& pool, std::uint32_t process_token) noexcept;
+
+/// Whether the chunk of half a pool's claims ago is still not free.
+bool is_half_full(const pool_view& pool) noexcept;
 
 /// Gives an entered lane a fresh chunk. False if none is free.
 bool try_claim_chunk(const pool_view& pool, lane& lane) noexcept;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <evtrace/detail/back_end/lane.hpp>
+#include <span>
 
 #include "sdk/shm/version.hpp"
 
@@ -21,6 +23,17 @@ inline constexpr std::uint32_t record_overhead = 72 + 80 + 24;
 inline constexpr std::int64_t collector_lock_byte = 0;
 inline constexpr std::int64_t command_lock_byte = 1;
 constexpr std::int64_t process_lock_byte(std::uint32_t token) { return std::int64_t{token} + 1; }
+
+/// In place of a seat's token. Any writer may take a parked seat, and carry on in its chunk.
+inline constexpr std::uint32_t parked_token = UINT32_MAX;
+/// The collector has taken the seat from an owner that has ended, and is about to free it.
+inline constexpr std::uint32_t vacated_token = UINT32_MAX - 1;
+
+enum process_mark : std::uint8_t {
+  entry_is_whole = 1,
+  is_child_of_fork = 2,
+  is_exiting = 4  ///< Through exit() or the end of main.
+};
 
 /// Why an event is not in the trace. The numbers are stored in files.
 enum class loss_cause : std::uint8_t {
@@ -60,6 +73,8 @@ struct pool_header {
   std::uint64_t features;  ///< Bits of pool_feature.
   std::uint32_t
       collector_version;  ///< Of the part of the collector's area that only recovery reads.
+
+  std::atomic<std::uint32_t> entries_in_use;  ///< A high-water mark.
 
   alignas(64) std::atomic<std::uint32_t> last_ticket;  ///< Numbers the claims of chunks.
   std::atomic<std::uint32_t> wake_ticket;       ///< The claim that should wake the collector.
@@ -149,6 +164,12 @@ struct thread_context {
   friend bool operator==(const thread_context&, const thread_context&) = default;
 };
 
+/// Follows a thread_context in its record, if the collector follows processes.
+struct process_origin {
+  std::uint32_t token;
+  std::uint32_t pid_namespace;
+};
+
 struct pool_front {
   pool_header header;
   std::array<seat, seat_count> seats;
@@ -181,6 +202,15 @@ struct pool_view {
 
   [[nodiscard]] pool_front& front() const { return *reinterpret_cast<pool_front*>(base); }
   [[nodiscard]] pool_header& header() const { return front().header; }
+  [[nodiscard]] bool has(pool_feature feature) const { return (header().features & feature) != 0; }
+  [[nodiscard]] std::span<seat> seats_in_use() const {
+    return std::span{front().seats}.first(std::min<std::size_t>(header().seats_in_use, seat_count));
+  }
+  /// The seats whose `entry` has been used.
+  [[nodiscard]] std::span<seat> entries_in_use() const {
+    return std::span{front().seats}.first(
+        std::min<std::size_t>(header().entries_in_use, seat_count));
+  }
   [[nodiscard]] chunk_head& head(std::size_t index) const {
     return reinterpret_cast<chunk_head*>(base + sizeof(pool_front))[index];
   }

@@ -8,10 +8,21 @@
 // A session's filter, as it lies in the control file.
 namespace evtrace::inline v1::detail {
 
+/// A namespace's inode number is larger than any process id.
+constexpr bool is_pid_namespace(std::uint32_t number) { return number > INT32_MAX; }
+
 struct filter_head {
   std::uint32_t rule_count = 0;
   std::uint32_t process_count = 0;  ///< 0: every process.
+  /// Ids, as the processes see them, and last perhaps the namespace that they are in.
   std::array<std::uint32_t, 32> processes{};
+
+  /// 0: any.
+  [[nodiscard]] std::uint32_t pid_namespace() const noexcept {
+    const std::uint32_t last =
+        process_count != 0 ? processes[(process_count - 1) % processes.size()] : 0;
+    return is_pid_namespace(last) ? last : 0;
+  }
 
   [[nodiscard]] bool admits(std::uint32_t process_id) const noexcept {
     return process_count == 0 || is_listed(processes, process_count, process_id);

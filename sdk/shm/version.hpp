@@ -14,7 +14,11 @@ inline constexpr std::uint32_t protocol_version = EVTRACE_DETAIL_PROTOCOL_VERSIO
 /// What a collector has beyond release 1.0.0's. A writer looks before it relies on one.
 enum pool_feature : std::uint8_t {
   /// It passes over a record of a kind that it does not know, and over the end of a longer one.
-  skips_unknown_records = 1
+  skips_unknown_records = 1,
+  /// It reads process entries, and frees parked seats. The pool has a collector's annex.
+  follows_processes = 2,
+  /// On this file system a lock ends when its file is closed, and so does not show who lives.
+  locks_lapse = 4
 };
 
 inline constexpr std::string_view control_file_stem = "control";

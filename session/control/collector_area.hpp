@@ -1,6 +1,7 @@
 #pragma once
 
 #include "etl/write/file_writer.hpp"
+#include "sdk/common/filter_rule.hpp"
 #include "sdk/linux/system.hpp"
 #include "sdk/shm/pool_layout.hpp"
 
@@ -111,6 +112,27 @@ struct checkpoint {
 struct chunk_progress {
   std::uint32_t events = 0;
   std::uint32_t ticket = 0;  ///< Of the claim that they were written under.
+};
+
+/// Whom a session records through an envoy, a process with that one's rights.
+struct relay_target {
+  std::uint32_t process_id = 0;  ///< 0: the session has no envoy.
+  std::uint64_t process_start = 0;
+  std::uint64_t session_id = 0;  ///< In the runtime folder there.
+};
+
+/// What collectors have needed since release 1.0.0. It takes the first of the pool's schema bytes.
+struct collector_annex {
+  relay_target relay;
+  detail::filter_rule chosen_events;  ///< Of another kind if all are.
+  std::uint32_t sample_one_in;
+  std::atomic<std::uint32_t> ring_save_began;
+  std::uint64_t ring_room;  ///< Bytes at the end of the collector's area that hold its ring.
+  std::atomic<std::uint64_t> ring_start;
+  std::atomic<std::uint32_t> some_unreached;  ///< Programs tried to write, and could not.
+  std::atomic<std::uint32_t> notes_are_all;   ///< No warning can be worked out from the pool.
+  std::atomic<std::uint32_t> notes_size;
+  std::array<char, 7580> notes;  ///< Lines of warning.
 };
 
 /// Followed by an array of chunk_progress for each checkpoint.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace evtrace::inline v1::collect {
@@ -23,11 +24,13 @@ struct name_pattern {
     return fmt::format("{}{:0{}}{}", before, number, padded ? 6 : 1, after);
   }
 
-  [[nodiscard]] bool matches(const std::string& candidate) const {
-    if (candidate.size() <= before.size() + after.size()) return false;
+  [[nodiscard]] std::uint32_t number_in(const std::string& candidate) const {
+    if (candidate.size() <= before.size() + after.size()) return 0;
     const auto number = parse_number(
         candidate.substr(before.size(), candidate.size() - before.size() - after.size()));
-    return number && name(*number) == candidate;
+    return number && *number <= INT32_MAX && name(*number) == candidate
+               ? static_cast<std::uint32_t>(*number)
+               : 0;
   }
 
   std::string before;
@@ -42,15 +45,26 @@ std::string numbered_path(const std::string& path, std::uint32_t number) {
                      : fs::path{path}.replace_filename(name_pattern{path}.name(number)).string();
 }
 
-std::vector<std::string> numbered_files(const std::string& path) {
+std::uint32_t number_in_series(const std::string& path, const std::string& candidate) {
+  const std::uint32_t number = name_pattern{path}.number_in(fs::path{candidate}.filename());
+  return numbered_path(path, number) == candidate ? number : 0;
+}
+
+std::vector<std::uint32_t> existing_numbers(const std::string& path) {
   const name_pattern pattern{path};
-  std::vector<std::string> found;
+  std::vector<std::uint32_t> found;
   std::error_code unreadable;
   for (const fs::directory_entry& entry :
        fs::directory_iterator{fs::path{path}.parent_path(), unreadable}) {
-    if (pattern.matches(entry.path().filename().string())) found.push_back(entry.path().string());
+    if (const std::uint32_t number = pattern.number_in(entry.path().filename()))
+      found.push_back(number);
   }
+  std::ranges::sort(found);
   return found;
+}
+
+std::string crashed_series(const std::string& path) {
+  return fs::path{path}.replace_extension(".crashed" + fs::path{path}.extension().string());
 }
 
 std::string current_file(const pool& shared) {

@@ -44,29 +44,41 @@ std::string pool_path(const std::string& folder, std::uint64_t id) {
 
 }  // namespace
 
-pool::pool(const std::string& folder, std::uint64_t id, session_description description) : id_{id} {
+pool::pool(const std::string& folder, std::uint64_t id, session_description description,
+           std::uint64_t ring_room)
+    : id_{id} {
   if (folder.empty()) {
+    ring_room = 0;
     view_.settings = lay_out(description.settings, UINT64_MAX);
     memory_ = mapping{view_.size(), "the trace session's buffers"};
   } else {
-    create_file(folder, description);
+    create_file(folder, description, ring_room);
   }
   view_.base = memory_.bytes().data();
   // Touched here, so that no writer waits for the kernel to clear a page.
   for (std::size_t at = view_.chunks_offset(); at < view_.size(); at += 4096)
     view_.base[at] = std::byte{};
   area().description = description;
-  header().features = detail::skips_unknown_records;
+  header().features = detail::skips_unknown_records | detail::follows_processes;
+  if (file_ && !mapping_keeps_locks(try_open(file_path_, O_RDWR), file_))
+    header().features |= detail::locks_lapse;
+  header().schema_bytes_used = sizeof(collector_annex);
+  annex().ring_room = ring_room;
   header().collector_version = collector_version;
   header().settings = view_.settings;
 }
 
-void pool::create_file(const std::string& folder, session_description& description) {
+void pool::create_file(const std::string& folder, session_description& description,
+                       std::uint64_t& ring_room) {
   struct statvfs space{};
   if (::statvfs(folder.c_str(), &space) != 0) fail_with_errno(folder, "examine");
   const bool unlimited = space.f_blocks == 0;
   view_.settings =
       lay_out(description.settings, unlimited ? UINT64_MAX : space.f_blocks * space.f_frsize);
+  if (ring_room > INT32_MAX ||
+      (!unlimited && view_.size() + ring_room > space.f_bavail * space.f_frsize / 2))
+    ring_room = 0;
+  view_.settings.collector_area_size += static_cast<std::uint32_t>(ring_room);
   if (!unlimited && view_.size() > space.f_bavail * space.f_frsize) {
     fail(
         "{}: the session's buffers need {} KiB of shared memory, and only {} KiB are free; "
@@ -111,6 +123,19 @@ collector_area& pool::area() const {
   return *reinterpret_cast<collector_area*>(view_.base + view_.collector_area_offset());
 }
 
+collector_annex& pool::annex() const {
+  if (view_.has(detail::follows_processes))
+    return *reinterpret_cast<collector_annex*>(view_.front().schema_words.data());
+  if (!empty_annex_) empty_annex_ = std::make_unique<collector_annex>();
+  return *empty_annex_;
+}
+
+std::span<std::byte> pool::ring_room() const {
+  const std::size_t before = area_size(view_.settings.chunk_count);
+  return {view_.base + view_.collector_area_offset() + before,
+          std::min<std::size_t>(annex().ring_room, view_.settings.collector_area_size - before)};
+}
+
 std::string pool::name() const { return std::string{detail::padded_text(description().name)}; }
 std::string pool::path() const { return std::string{detail::padded_text(description().path)}; }
 
@@ -134,31 +159,64 @@ void pool::record_failure(std::string_view text) const {
       static_cast<std::uint32_t>(text.copy(status.failure.data(), status.failure.size()));
 }
 
+void pool::note(std::string_view line) const {
+  auto& text = annex().notes;
+  if (annex().notes_size + line.size() >= text.size()) return;
+  const std::size_t at = annex().notes_size.fetch_add(static_cast<std::uint32_t>(line.size() + 1));
+  if (at + line.size() < text.size()) text[at + line.copy(&text[at], line.size())] = '\0';
+}
+
+std::vector<std::string> pool::notes() const {
+  const std::string text{annex().notes.data(),
+                         std::min<std::size_t>(annex().notes_size, annex().notes.size())};
+  const std::vector<std::string_view> lines = split(text, {"\0", 1});
+  return {lines.begin(), lines.end()};
+}
+
 std::span<chunk_progress> pool::progress_at(std::uint64_t checkpoint_number) const {
   const std::size_t count = view_.settings.chunk_count;
   return {reinterpret_cast<chunk_progress*>(&area() + 1) + checkpoint_number % 2 * count, count};
 }
 
 bool pool::is_locked(std::int64_t byte) const {
-  struct flock lock{
-      .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
-  return !file_ || ::fcntl(file_.get(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+  return !file_ || sys::is_byte_locked(file_.get(), byte);
 }
+
+bool pool::writer_has_ended(std::uint32_t token) const {
+  // A program's own pool has one writer, which lives as long as the collector.
+  if (description().self_recording) return !is_locked(detail::collector_lock_byte);
+  return !view_.has(detail::locks_lapse) && !is_locked(detail::process_lock_byte(token));
+}
+
+bool pool::is_deleted() const { return file_ && status_of(file_, file_path_).st_nlink == 0; }
 
 bool pool::try_lock(std::int64_t byte) const { return try_lock_byte(file_, byte); }
 
 void pool::give_up_mapping() {
   memory_.release();
   // The mapping holds the lock from here on. A child of fork would inherit a descriptor.
+  if (view_.has(detail::locks_lapse)) lock_holder_ = std::move(file_);
   file_ = descriptor{};
 }
 
 void pool::remove(bool chunks_are_idle) const {
   if (!file_path_.empty()) ::unlink(file_path_.c_str());
-  if (chunks_are_idle) {
-    ::madvise(view_.chunk(0), view_.size() - view_.chunks_offset(),
-              file_path_.empty() ? MADV_DONTNEED : MADV_REMOVE);
+  if (!chunks_are_idle) return;
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const auto release = [&](std::size_t from, std::size_t to) {
+    from = (from + page - 1) / page * page;
+    to = to / page * page;
+    if (from < to)
+      ::madvise(view_.base + from, to - from, file_path_.empty() ? MADV_DONTNEED : MADV_REMOVE);
+  };
+  // Without an annex for its warnings, the tool that stops a session still reads the schemas.
+  if (view_.has(detail::follows_processes)) {
+    constexpr std::size_t annex_offset = offsetof(detail::pool_front, schema_words);
+    const std::size_t seats = std::max(view_.seats_in_use().size(), view_.entries_in_use().size());
+    release(offsetof(detail::pool_front, seats) + seats * sizeof(detail::seat), annex_offset);
+    release(annex_offset + sizeof(collector_annex), view_.collector_area_offset());
   }
+  release(view_.collector_area_offset() + sizeof(collector_area), view_.size());
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -12,7 +12,9 @@ namespace evtrace::inline v1::collect {
 class pool {
  public:
   /// Makes the pool and takes the collector's lock. With no folder it lives in anonymous memory.
-  pool(const std::string& folder, std::uint64_t id, session_description description);
+  /// It has `ring_room` more bytes if they take at most half of the folder's free space.
+  pool(const std::string& folder, std::uint64_t id, session_description description,
+       std::uint64_t ring_room = 0);
 
   /// Borrows a mapping that a writer holds.
   explicit pool(const detail::pool_view& mapped) : view_{mapped} {}
@@ -25,6 +27,10 @@ class pool {
   [[nodiscard]] detail::pool_header& header() const { return view_.header(); }
   [[nodiscard]] collector_area& area() const;
   [[nodiscard]] const session_description& description() const { return area().description; }
+  /// An empty one of this object's own for a pool that release 1.0.0 made.
+  [[nodiscard]] collector_annex& annex() const;
+  /// Empty unless the ring is kept here, where it outlives its collector.
+  [[nodiscard]] std::span<std::byte> ring_room() const;
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string path() const;
   [[nodiscard]] session_report report() const;
@@ -32,26 +38,36 @@ class pool {
   /// Keeps the first failure, for report().
   void record_failure(std::string_view text) const;
 
+  /// Adds a warning for `query` and `stop`, while there is room. Any thread may.
+  void note(std::string_view line) const;
+  [[nodiscard]] std::vector<std::string> notes() const;
   /// Of the last checkpoint, or of the one to be made next.
   [[nodiscard]] std::span<chunk_progress> progress_at(std::uint64_t checkpoint_number) const;
 
   /// Whether another holds the lock on this byte. Always, once the pool is given to this process.
   [[nodiscard]] bool is_locked(std::int64_t byte) const;
+  /// Only where the pool's locks show it.
+  [[nodiscard]] bool writer_has_ended(std::uint32_t token) const;
+  [[nodiscard]] bool is_deleted() const;
   [[nodiscard]] bool try_lock(std::int64_t byte) const;
 
   /// For a session that records its own process, whose writers unmap the pool when all are done.
   void give_up_mapping();
 
-  /// Deletes the file. `chunks_are_idle` also returns their memory, which writers may still map.
+  /// Deletes the file. `chunks_are_idle` also returns nearly all of its memory, which idle threads
+  /// may map for good. What remains is the header, the seats in use, the area and the annex.
   void remove(bool chunks_are_idle) const;
 
  private:
   pool() = default;
-  void create_file(const std::string& folder, session_description& description);
+  void create_file(const std::string& folder, session_description& description,
+                   std::uint64_t& ring_room);
 
   std::uint64_t id_ = 0;
   std::string file_path_;
   descriptor file_;
+  descriptor lock_holder_;  ///< Where a mapping cannot hold it.
+  mutable std::unique_ptr<collector_annex> empty_annex_;
   mapping memory_;
   detail::pool_view view_;
 };

@@ -1,6 +1,7 @@
 #include "session/control/registry.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -18,8 +19,14 @@ void refuse(detail::folder_fault fault, const std::string& folder) {
   constexpr std::string_view remedy = "remove it, or set EVTRACE_DIR to a folder of your own";
   if (fault == system_error) fail_with_errno(folder, "use the runtime folder");
   if (fault == symbolic_link) fail("{}: the runtime folder is a symbolic link; {}", folder, remedy);
-  if (fault == wrong_owner)
-    fail("{}: the runtime folder belongs to another user; {}", folder, remedy);
+  if (fault == wrong_owner) {
+    fail(
+        "{}: the runtime folder belongs to another user, whose programs may need it; leave it as "
+        "it is, and "
+        "set EVTRACE_DIR to a folder of your own. To trace their programs, run evtrace as that "
+        "user, or as root with --pid",
+        folder);
+  }
   if (fault == wrong_mode)
     fail("{}: the runtime folder is open to other users; give it mode 700 with chmod", folder);
 }
@@ -39,15 +46,24 @@ void check_session_name(const std::string& name) {
   }
 }
 
-registry::registry() {
+std::string own_runtime_folder() {
   detail::folder_path path;
   detail::find_runtime_folder(path);
-  folder_ = path.view();
+  if (path.overflowed()) fail("{}...: the path of the runtime folder is too long", path.view());
+  return std::string{path.view()};
+}
+
+registry::registry(std::string folder) : folder_{std::move(folder)} {
+  detail::folder_path path;
+  path.append(folder_);
   const detail::opened_folder opened = detail::open_runtime_folder(path);
   refuse(opened.fault, folder_);
   const auto [mapped, fault] = detail::map_control_file(opened.folder.get());
   refuse(fault, folder_);
   control_.reset(mapped);
+  // A child may go on to take another user's rights.
+  ::madvise(mapped, sizeof *mapped, MADV_DONTFORK);
+  control_file_ = open_file(control_path(), O_PATH | O_NOFOLLOW);
   if (fault == detail::folder_fault::other_version) {
     fail(
         "{}: made by a program with shared-memory version {}, and this evtrace has version {}; "
@@ -55,6 +71,8 @@ registry::registry() {
         control_path(), control().prefix.version.load(), detail::protocol_version);
   }
 }
+
+bool registry::is_deleted() const { return status_of(control_file_, folder_).st_nlink == 0; }
 
 descriptor registry::lock() const {
   descriptor file = open_file(control_path(), O_RDWR | O_NOFOLLOW);

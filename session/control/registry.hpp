@@ -15,14 +15,19 @@ struct listed_session {
 /// Throws unless the name is fit for a session, and so for a file in the runtime folder.
 void check_session_name(const std::string& name);
 
+/// Where this process's own sessions and programs meet.
+std::string own_runtime_folder();
+
 /// The user's table of trace sessions, as the tools see it.
 class registry {
  public:
   /// Throws, with the remedy, if the runtime folder is unsafe or of another version.
-  registry();
+  registry() : registry{own_runtime_folder()} {}
+  explicit registry(std::string folder);
 
   [[nodiscard]] const std::string& folder() const { return folder_; }
 
+  [[nodiscard]] bool is_deleted() const;
   /// Held while the table is changed. Programs never take it.
   [[nodiscard]] descriptor lock() const;
 
@@ -51,6 +56,7 @@ class registry {
   };
 
   std::string folder_;
+  descriptor control_file_;
   std::unique_ptr<detail::control_file, unmapper> control_;
 };
 

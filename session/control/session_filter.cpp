@@ -20,6 +20,8 @@ void store_filter(const detail::slot_view& session, const session_filter& filter
   detail::filter_head head{.rule_count = static_cast<std::uint32_t>(filter.rules.size()),
                            .process_count = static_cast<std::uint32_t>(filter.processes.size())};
   std::ranges::copy(filter.processes, head.processes.begin());
+  if (filter.pid_namespace != 0 && head.process_count < head.processes.size())
+    head.processes[head.process_count++] = filter.pid_namespace;
   detail::stored_filter& spare = (*session.filters)[(session.slot->filter_version + 1) % 2];
   spare.head.store(head);
   for (std::size_t i = 0; i < filter.rules.size(); ++i) spare.rules[i].store(filter.rules[i]);
@@ -34,7 +36,15 @@ session_filter load_filter(const detail::slot_view& session) {
     filter.rules.push_back(current.rules[i].load());
   for (std::size_t i = 0; i < head.process_count && i < head.processes.size(); ++i)
     filter.processes.push_back(head.processes[i]);
+  filter.pid_namespace = head.pid_namespace();
+  if (filter.pid_namespace != 0) filter.processes.pop_back();
   return filter;
+}
+
+detail::filter_rule event_choice_of(const session_filter& filter) {
+  const auto found =
+      std::ranges::find(filter.rules, detail::rule_kind::choose_events, &detail::filter_rule::kind);
+  return found != filter.rules.end() ? *found : detail::filter_rule{};
 }
 
 void remove_rules_like(session_filter& filter, const detail::filter_rule& rule) {

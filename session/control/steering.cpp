@@ -28,13 +28,31 @@ void ask_collector(const pool& shared, request_counter& request) {
              "recover`");
 }
 
-void update_session(const std::string& name, const std::function<void(session_filter&)>& change) {
+void update_session(const std::string& name,
+                    const std::function<void(session_filter&, const pool&)>& change) {
   const registry table;
   const descriptor lock = table.lock();
-  const std::size_t slot = find_running(table, name).slot.value();
-  session_filter filter = load_filter(table.slot(slot));
-  change(filter);
-  table.update(slot, filter);
+  const listed_session session = find_running(table, name);
+  session_filter filter = load_filter(table.slot(session.slot.value()));
+  change(filter, session.shared);
+  const auto flush = [&] {
+    ask(session.shared, session.shared.area().mailbox.flush, std::chrono::seconds{1});
+  };
+  // The collector chooses by name too, and must judge what has been written by the old names.
+  if (event_choice_of(filter).kind == detail::rule_kind::choose_events) flush();
+  table.update(*session.slot, filter);
+  if (session.shared.annex().relay.process_id != 0) flush();
+}
+
+snapshot_slip ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,
+                               const std::function<void(request_counter&)>& ask_and_wait) {
+  session_mailbox& mailbox = shared.area().mailbox;
+  const std::string path = std::filesystem::absolute(output);
+  if (path.size() >= mailbox.slip.path.size()) fail("{}: the path is too long", output);
+  detail::set_padded_text(mailbox.slip.path, path);
+  mailbox.slip.overwrite = overwrite;
+  ask_and_wait(mailbox.snapshot);
+  return mailbox.slip;
 }
 
 snapshot_slip request_snapshot(const std::string& name, const std::string& output, bool overwrite) {
@@ -43,17 +61,13 @@ snapshot_slip request_snapshot(const std::string& name, const std::string& outpu
     fail("'{}' is not a flight recorder (--ring); `evtrace flush` brings its file up to date",
          name);
   }
-  session_mailbox& mailbox = shared.area().mailbox;
+  const session_mailbox& mailbox = shared.area().mailbox;
   if (!shared.try_lock(detail::command_lock_byte) ||
       mailbox.snapshot.asked != mailbox.snapshot.done) {
     fail("another snapshot of '{}' is being saved; try again", name);
   }
-  snapshot_slip& slip = mailbox.slip;
-  const std::string path = std::filesystem::absolute(output);
-  if (path.size() >= slip.path.size()) fail("{}: the path is too long", output);
-  detail::set_padded_text(slip.path, path);
-  slip.overwrite = overwrite;
-  ask_collector(shared, mailbox.snapshot);
+  const snapshot_slip slip = ask_for_snapshot(
+      shared, output, overwrite, [&](request_counter& request) { ask_collector(shared, request); });
   if (slip.failure[0] != '\0') fail("{}", detail::padded_text(slip.failure));
   return slip;
 }

@@ -15,6 +15,16 @@ std::string provider_of(const detail::filter_rule& rule) {
                                  : "{" + to_string(rule.provider) + "}";
 }
 
+void add_unmatched_names(const catalog& seen, const detail::filter_rule& choice,
+                         std::vector<std::string>& lines) {
+  for (const std::string_view name : split(detail::padded_text(choice.pattern), ",")) {
+    const auto has_it = [&](const auto& known) { return known.second.label().is_named(name); };
+    // A statement that is turned off shows the session nothing.
+    if (!name.starts_with('@') && std::ranges::none_of(seen.types(), has_it))
+      lines.push_back(fmt::format("the event '{}' matched nothing", name));
+  }
+}
+
 }  // namespace
 
 std::string spec_of(const detail::filter_rule& rule) {
@@ -30,6 +40,10 @@ std::vector<std::string> unmatched_rules(const pool& shared, const session_filte
   seen.reload();
   std::vector<std::string> lines;
   for (const detail::filter_rule& rule : filter.rules) {
+    if (rule.kind == detail::rule_kind::choose_events) {
+      add_unmatched_names(seen, rule, lines);
+      continue;
+    }
     std::vector<detail::provider_identity> named;
     for (const known_schema& schema : seen.schemas()) {
       if (schema.is_statement) continue;

@@ -3,13 +3,40 @@
 #include <fmt/format.h>
 
 #include <evtrace/error.hpp>
+#include <evtrace/event_info.hpp>
 #include <utility>
 
+#include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
 #include "manifest/xml/xml_writer.hpp"
+#include "session/control/collector_area.hpp"
 
 namespace evtrace::inline v1::collect {
+
+namespace {
+
+void name_type(event_type& type, const model::provider& owner, const model::event& event) {
+  type.header.descriptor = event.descriptor;
+  type.provider = owner.name;
+  type.name = model::display_name(event);
+  if (event.statement) {
+    const std::string& file = event.statement->file;
+    if (!file.empty())
+      type.name = fmt::format("{}:{}", file.substr(file.rfind('/') + 1), event.statement->line);
+    type.span = event.statement->function;
+    type.edge = event.statement->scope;
+    return;
+  }
+  if (event.descriptor.opcode == opcode::start) type.edge = model::scope_edge::enter;
+  if (event.descriptor.opcode == opcode::stop) type.edge = model::scope_edge::leave;
+  type.span = model::span_name(event.shown.task, type.name);
+}
+
+}  // namespace
+
+catalog::catalog(const detail::pool_view& pool)
+    : pool_{pool}, bytes_read_{pool.has(detail::follows_processes) ? sizeof(collector_annex) : 0} {}
 
 const event_type* catalog::look_up(std::uint64_t key) {
   if (!types_.contains(key) && std::exchange(may_reload_, false)) reload();
@@ -95,31 +122,35 @@ void catalog::add_provider(const model::schema_view& view) {
   for (const model::event& event : schema.definition.events) {
     const std::uint64_t key =
         detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
-    types_.emplace(
-        key,
-        event_type{key, &schema, &event, {.provider = owner.id, .descriptor = event.descriptor}});
+    const auto [entry, is_new] =
+        types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
+    if (is_new) name_type(entry->second, owner, event);
   }
 }
 
 void catalog::add_statement(const model::schema_view& view) {
-  const std::string text = view.sections.empty()
-                               ? ""
-                               : model::write_tmf(model::statement_of(
-                                     view, providers_.at(model::provider_hash_of(view))->bytes));
+  std::optional<model::provider> owner;
+  if (!view.sections.empty())
+    owner = model::statement_of(view, providers_.at(model::provider_hash_of(view))->bytes);
+  const std::string text = owner ? model::write_tmf(*owner) : "";
   const std::uint64_t hash = view.header.hash;
   const std::uint64_t key = detail::type_key(hash, 0, 0);
   if (types_.contains(key)) {
-    if (text.empty() || !without_text_.contains(hash)) return;
+    if (!owner || !without_text_.contains(hash)) return;
     known_schema& stripped = *without_text_.extract(hash).mapped();
     stripped.text = text;
     stripped.serial = ++last_serial_;
-    return;
+  } else {
+    known_schema& schema = schemas_.emplace_back(
+        known_schema{.hash = hash, .text = text, .is_statement = true, .serial = ++last_serial_});
+    if (!owner) without_text_.emplace(hash, &schema);
+    types_.emplace(key, event_type{key,
+                                   &schema,
+                                   nullptr,
+                                   {.provider = model::message_id_of(schema.hash),
+                                    .descriptor = {.id = model::statement_message_number}}});
   }
-  known_schema& schema = schemas_.emplace_back(
-      known_schema{.hash = hash, .text = text, .is_statement = true, .serial = ++last_serial_});
-  if (text.empty()) without_text_.emplace(hash, &schema);
-  types_.emplace(
-      key, event_type{key, &schema, nullptr, {.provider = model::message_id_of(schema.hash)}});
+  if (owner) name_type(types_.at(key), *owner, owner->events.at(0));
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -5,6 +5,7 @@
 
 #include "etl/format/layout.hpp"
 #include "manifest/schema_bytes/schema_bytes.hpp"
+#include "sdk/common/filter_rule.hpp"
 #include "sdk/shm/pool_layout.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -30,12 +31,21 @@ struct event_type {
   const known_schema* schema = nullptr;
   const model::event* definition = nullptr;  ///< Null for a log statement.
   etl::event_header header{};  ///< With all that every event of the type has in common.
+  // As the decoder names them. A stripped statement has none, nor a level.
+  std::string provider{};
+  std::string name{};
+  std::string span{};  ///< That it starts or stops.
+  model::scope_edge edge = model::scope_edge::none;
+
+  [[nodiscard]] detail::event_label label() const {
+    return {header.descriptor.id, definition == nullptr, provider, name};
+  }
 };
 
 /// The schemas that writers have published in a pool, copied out and checked.
 class catalog {
  public:
-  explicit catalog(const detail::pool_view& pool) : pool_{pool} {}
+  explicit catalog(const detail::pool_view& pool);
 
   /// Null for a key that no valid schema gives.
   const event_type* find(std::uint64_t key) {
@@ -53,6 +63,9 @@ class catalog {
   void reload();
 
   [[nodiscard]] const std::deque<known_schema>& schemas() const { return schemas_; }
+  [[nodiscard]] const std::unordered_map<std::uint64_t, event_type>& types() const {
+    return types_;
+  }
 
  private:
   const event_type* look_up(std::uint64_t key);

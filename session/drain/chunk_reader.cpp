@@ -48,6 +48,7 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
   byte_reader reader{content};
   if (key == detail::thread_key) {
     writer = {.thread = reader.read<detail::thread_context>()};
+    writer.origin = byte_reader{reader.rest()}.read<detail::process_origin>();
     introduced_ = true;
   } else if (key == detail::activity_key) {
     writer.activity = reader.read<guid>();

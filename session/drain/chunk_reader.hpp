@@ -7,6 +7,9 @@ namespace evtrace::inline v1::collect {
 /// Who is writing. The rest is room for the encoder to note what it has said of this writer.
 struct writer_context {
   detail::thread_context thread{};
+  detail::process_origin origin{};
+  bool is_placed = false;  ///< thread.process_id is the trace's, and no longer the writer's own.
+  std::uint32_t inner_id = 0;  ///< That one, if the process is in another pid namespace.
   guid activity{};
   const known_schema* announced_schema = nullptr;
   std::uint64_t announced_epoch = 0;

@@ -10,21 +10,23 @@ namespace {
 
 constexpr std::uint64_t patience_with_writers_ns = 1'000'000'000;
 
+std::function<void()> fence_for(const pool& shared) {
+  return [&shared, own = shared.description().self_recording, told = false]() mutable {
+    if (fence_all_threads(own) || std::exchange(told, true)) return;
+    shared.note(
+        "the kernel refused membarrier, so each buffer is taken back from its writer after a wait "
+        "of 10 ms instead");
+  };
+}
+
 }  // namespace
 
-chunk_table::chunk_table(const pool& shared)
-    : chunk_table{shared, [own = shared.description().self_recording] { fence_all_threads(own); }} {
-}
+chunk_table::chunk_table(const pool& shared) : chunk_table{shared, fence_for(shared)} {}
 
 chunk_table::chunk_table(const pool& shared, std::function<void()> fence)
     : pool_{shared}, fence_{std::move(fence)}, chunks_(shared.view().settings.chunk_count) {
   const auto progress = shared.progress_at(shared.area().checkpoints_made);
   recovered_progress_.assign(progress.begin(), progress.end());
-}
-
-std::span<detail::seat> chunk_table::seats() const {
-  return std::span{pool_.view().front().seats}.first(
-      std::min<std::size_t>(pool_.header().seats_in_use, detail::seat_count));
 }
 
 void chunk_table::update(std::size_t index, bool fenced) {
@@ -116,14 +118,16 @@ void chunk_table::revoke_idle() {
 }
 
 void chunk_table::find_dead_writers() {
-  std::map<std::uint32_t, bool> alive;
+  std::map<std::uint32_t, bool> ended{{detail::parked_token, true}, {detail::vacated_token, true}};
   dead_seats_.clear();
   const std::span<detail::seat> used = seats();
   for (std::size_t index = 0; index < used.size(); ++index) {
-    const std::uint32_t token = used[index].process.load();
+    std::uint32_t token = used[index].process.load();
     if (token == 0) continue;
-    if (!alive.contains(token)) alive[token] = pool_.is_locked(detail::process_lock_byte(token));
-    if (!alive[token]) dead_seats_.push_back(index);
+    if (!ended.contains(token)) ended[token] = pool_.writer_has_ended(token);
+    // A new writer may take the seat over first.
+    if (ended[token] && used[index].process.compare_exchange_strong(token, detail::vacated_token))
+      dead_seats_.push_back(index);
   }
 }
 
@@ -134,9 +138,10 @@ std::uint64_t chunk_table::close() {
   sys::futex_wake(header.free_epoch);
   for (detail::seat& writer : seats()) writer.lease = 0;
   find_dead_writers();
-  const auto vacant = static_cast<std::size_t>(
-      std::ranges::count_if(seats(), [](const detail::seat& seat) { return seat.process == 0; }));
-  if (vacant + dead_seats_.size() < seats().size()) {
+  const auto has_owner = [](const detail::seat& seat) {
+    return seat.process != 0 && seat.process != detail::vacated_token;
+  };
+  if (std::ranges::any_of(seats(), has_owner)) {
     fence_.start();
     fence_.wait();
   }

@@ -44,14 +44,15 @@ class chunk_table {
   /// Takes chunks back from idle threads if they hold most of the pool.
   void revoke_idle();
 
-  /// Makes the next scan finish the chunks, and free the seats, of processes that have ended.
+  /// Makes the next scan finish the chunks, and free the seats, of processes and threads that have
+  /// ended.
   void find_dead_writers();
 
   /// Turns writers away, and waits a while for those inside a write. Returns how many remain.
   std::uint64_t close();
 
  private:
-  [[nodiscard]] std::span<detail::seat> seats() const;
+  [[nodiscard]] std::span<detail::seat> seats() const { return pool_.view().seats_in_use(); }
   void update(std::size_t index, bool fenced);
 
   const pool& pool_;

@@ -67,6 +67,7 @@ void tick_clock::bound_writers() {
 // boot time. To take a very late event for such a one does no harm: either way it is given a time
 // in this round, when it was still inside its write.
 std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {
+  if (was_suspended_) return time_beside_suspension(written);
   if (written < from_.nanoseconds || written > bound_.nanoseconds)
     return written < from_.ticks ? written : 0;
   if (written >= to_.nanoseconds) return to_.ticks + (written - to_.nanoseconds);
@@ -75,16 +76,36 @@ std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {
          static_cast<std::uint64_t>((wide{written - from_.nanoseconds} << slope_bits) / slope_);
 }
 
+// The counter has stood still, or started again, while the boot clock went on. A round is short,
+// and suspending and resuming take long, so an event lies on the side of the nearer reading.
+std::uint64_t tick_clock::time_beside_suspension(std::uint64_t written) const {
+  const auto duration = [this](std::uint64_t ticks) {
+    return static_cast<std::uint64_t>(std::min<wide>(wide{ticks} * usual_slope_ >> slope_bits,
+                                                     to_.nanoseconds - from_.nanoseconds));
+  };
+  const auto distance = [written](const clock_point& point) {
+    return std::max(written, point.ticks) - std::min(written, point.ticks);
+  };
+  if (distance(from_) < distance(to_))
+    return from_.nanoseconds + (written > from_.ticks ? duration(distance(from_)) : 0);
+  if (written > bound_.ticks) return 0;
+  return written < to_.ticks ? to_.nanoseconds - duration(distance(to_))
+                             : to_.nanoseconds + duration(distance(to_));
+}
+
 void tick_clock::advance() {
+  constexpr std::uint64_t long_enough_ns = 100'000;
+  constexpr std::uint64_t shortest_suspension_ns = 100'000'000;
   from_ = to_;
   to_ = read();
   to_.nanoseconds = std::max(to_.nanoseconds, from_.nanoseconds);
-  // The counter may start again after a suspend.
-  slope_ =
-      to_.ticks <= from_.ticks
-          ? 0
-          : static_cast<std::uint64_t>((wide{to_.nanoseconds - from_.nanoseconds} << slope_bits) /
-                                       (to_.ticks - from_.ticks));
+  const std::uint64_t elapsed = to_.nanoseconds - from_.nanoseconds;
+  const std::uint64_t ticks = to_.ticks - std::min(to_.ticks, from_.ticks);
+  slope_ = ticks == 0 ? 0 : static_cast<std::uint64_t>((wide{elapsed} << slope_bits) / ticks);
+  // A tenth is more than the usual rate can be wrong by.
+  const wide counted = wide{ticks} * usual_slope_ >> slope_bits;
+  was_suspended_ = usual_slope_ != 0 && elapsed > counted + counted / 10 + shortest_suspension_ns;
+  if (!was_suspended_ && elapsed >= long_enough_ns) usual_slope_ = slope_;
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "session/control/collector_area.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -29,18 +31,26 @@ class tick_clock {
   [[nodiscard]] const clock_point& previous() const { return from_; }
   [[nodiscard]] const clock_point& latest() const { return to_; }
 
+  /// The latest reading, as ticks_of() gives times.
+  [[nodiscard]] std::uint64_t horizon() const {
+    return was_suspended_ ? to_.nanoseconds : to_.ticks;
+  }
+
   /// Notes how late a writer's time can be. To be called after the chunks have been scanned.
   void bound_writers();
 
-  /// A writer's time in this clock's ticks, or 0 if it is not credible.
+  /// A writer's time in this round's ticks, or 0 if it is not credible. Those of a round in which
+  /// the machine was suspended are nanoseconds.
   [[nodiscard]] std::uint64_t ticks_of(std::uint64_t written) const {
-    if (written >= from_.ticks && written <= bound_.ticks) [[likely]]
+    if (written >= from_.ticks && written <= bound_.ticks && !was_suspended_) [[likely]]
       return written;
     return ticks_of_stray(written);
   }
 
   /// Ticks outside the two readings give the nearer one.
   [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
+    if (was_suspended_) [[unlikely]]
+      return std::clamp(ticks, from_.nanoseconds, to_.nanoseconds);
     if (ticks >= to_.ticks) return to_.nanoseconds;
     if (ticks <= from_.ticks) return from_.nanoseconds;
     return from_.nanoseconds +
@@ -54,11 +64,15 @@ class tick_clock {
   [[nodiscard]] clock_point read() const;
   [[nodiscard]] std::uint64_t ticks_of_stray(std::uint64_t written) const;
 
+  [[nodiscard]] std::uint64_t time_beside_suspension(std::uint64_t written) const;
+
   clock_pair clocks_;
   clock_point from_;
   clock_point to_;
   clock_point bound_;
   std::uint64_t slope_ = 0;
+  std::uint64_t usual_slope_ = 0;  ///< Of the last round that was long enough to tell.
+  bool was_suspended_ = false;
 };
 
 }  // namespace evtrace::inline v1::collect

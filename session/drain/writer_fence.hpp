@@ -7,7 +7,8 @@
 namespace evtrace::inline v1::collect {
 
 /// Returns once every thread has passed a full memory barrier: those of this process, or of all.
-void fence_all_threads(bool own_process_only);
+/// False if the kernel would not see to that, and only time has passed.
+bool fence_all_threads(bool own_process_only);
 
 /// The fence that the write path leaves out. Once it has passed, each writer has either shown that
 /// it is busy, or will see that its lease is gone. That can take milliseconds, so it has a thread.

@@ -18,6 +18,10 @@ bool holds(const Map& map, const typename Map::key_type& key,
   return found != map.end() && found->second == value;
 }
 
+std::uint64_t key_of(const detail::thread_context& thread) {
+  return std::uint64_t{thread.process_id} << 32 | thread.thread_id;
+}
+
 std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
                            std::size_t then_size) {
   std::size_t buffers = 1;
@@ -90,8 +94,7 @@ placement encoder::write_message(writer_context& writer, const pending_event& ev
   constexpr std::uint16_t options =
       header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
   const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
-  const guid activity_told =
-      any_activity_told_ ? told_of(writer.thread.thread_id).activity : guid{};
+  const guid activity_told = any_activity_told_ ? told_of(writer.thread).activity : guid{};
   if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ ||
       writer.activity != activity_told || size > open_.room() || open_.empty()) [[unlikely]] {
     if (const placement front = prepare(writer, event, size, time); front != placement::written)
@@ -105,8 +108,14 @@ placement encoder::write_message(writer_context& writer, const pending_event& ev
   return placement::written;
 }
 
-encoder::told_thread encoder::told_of(std::uint32_t thread_id) const {
-  const auto found = threads_.find(thread_id);
+void encoder::add_preamble(record_list& records) const {
+  if (session_defined_ || !sink_.wants_definitions()) return;
+  records.add_session_manifest();
+  records.add_session_facts(sample_one_in_);
+}
+
+encoder::told_thread encoder::told_of(const detail::thread_context& thread) const {
+  const auto found = threads_.find(key_of(thread));
   return found != threads_.end() ? found->second : told_thread{};
 }
 
@@ -114,11 +123,14 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
                                    std::uint64_t time) const {
   const detail::thread_context& thread = writer.thread;
   record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
-  if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+  add_preamble(records);
   if (!holds(process_names_, thread.process_id, thread.process_name)) {
     records.add_name(model::session_event::process_name, detail::padded_text(thread.process_name));
+    if (writer.inner_id != 0)
+      records.add(model::session_event::process_origin, writer.origin.pid_namespace,
+                  writer.inner_id);
   }
-  told_thread told = told_of(thread.thread_id);
+  told_thread told = told_of(thread);
   if (told.context != thread) {
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
     told.activity = {};
@@ -140,7 +152,7 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
 void encoder::remember(const writer_context& writer, const pending_event& event) {
   const detail::thread_context& thread = writer.thread;
   const event_type& type = *event.type;
-  told_thread told = told_of(thread.thread_id);
+  told_thread told = told_of(thread);
   if (told.context != thread) told = {thread};
   if (type.schema->is_statement) told.activity = writer.activity;
   any_activity_told_ = any_activity_told_ || told.activity != guid{};
@@ -153,8 +165,10 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   }
   defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
   defined_[type.schema->serial] = true;
-  process_names_[thread.process_id] = thread.process_name;
-  threads_[thread.thread_id] = told;
+  // Programs of release 1.0.0 in two pid namespaces may have one id. Each must then be named anew.
+  auto& name = process_names_.try_emplace(thread.process_id, thread.process_name).first->second;
+  if (std::exchange(name, thread.process_name) != thread.process_name) ++epoch_;
+  threads_[key_of(thread)] = told;
   for (const auto& [place, module] : event.modules) {
     // A reader forgets the modules that this one overlaps, so they must be stated again.
     const std::pair key{thread.process_id, place.start + place.size};
@@ -215,7 +229,7 @@ placement encoder::prepare(writer_context& writer, const pending_event& event, s
 placement encoder::write(const record_list& own, std::uint64_t time) {
   if (drops_all()) return placement::dropped;
   record_list records{{.time = time}, open_.capacity()};
-  if (!session_defined_ && sink_.wants_definitions()) records.add_session_manifest();
+  add_preamble(records);
   records.append(own);
   return write_with_room_for(records, 0, time);
 }

@@ -21,8 +21,11 @@ enum class placement : std::uint8_t {
 /// the manifest, which schema the process uses, and the names of the process and the thread.
 class encoder {
  public:
-  encoder(sink& output, etl::buffer& open, bool self_describing)
-      : sink_{output}, open_{open}, self_describing_{self_describing} {}
+  encoder(sink& output, etl::buffer& open, bool self_describing, std::uint32_t sample_one_in)
+      : sink_{output},
+        open_{open},
+        self_describing_{self_describing},
+        sample_one_in_{sample_one_in} {}
 
   placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
     if (event.type->definition == nullptr) return write_message(writer, event, time);
@@ -55,7 +58,8 @@ class encoder {
     return schema.serial < defined_.size() && defined_[schema.serial];
   }
   [[nodiscard]] bool drops_all();
-  [[nodiscard]] told_thread told_of(std::uint32_t thread_id) const;
+  [[nodiscard]] told_thread told_of(const detail::thread_context& thread) const;
+  void add_preamble(record_list& records) const;
   void append(const writer_context& writer, const pending_event& event, byte_view body,
               std::uint64_t time);
   byte_view body_with_items(const pending_event& event);
@@ -73,6 +77,7 @@ class encoder {
   sink& sink_;
   etl::buffer& open_;
   bool self_describing_;
+  std::uint32_t sample_one_in_;
   self_description description_;
   std::vector<std::byte> body_;
   bool body_is_described_ = false;
@@ -84,7 +89,7 @@ class encoder {
   std::vector<bool> defined_;  ///< By the schema's serial.
   std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
   std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
-  std::unordered_map<std::uint32_t, told_thread> threads_;
+  std::unordered_map<std::uint64_t, told_thread> threads_;  ///< By process and thread.
   bool any_activity_told_ = false;
   /// By process and end.
   std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place> modules_;

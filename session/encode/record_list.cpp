@@ -1,5 +1,7 @@
 #include "session/encode/record_list.hpp"
 
+#include <sys/utsname.h>
+
 #include "manifest/xml/xml_writer.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -36,6 +38,13 @@ void record_list::add_definition(const known_schema& schema) {
 void record_list::add_session_manifest() {
   add_manifest(model::session_provider_id,
                model::write_manifest({&model::session_provider(), 1}, ""));
+}
+
+void record_list::add_session_facts(std::uint32_t sample_one_in) {
+  utsname system{};
+  ::uname(&system);
+  add_name(model::session_event::host, system.nodename);
+  if (sample_one_in > 1) add(model::session_event::sampling, sample_one_in);
 }
 
 }  // namespace evtrace::inline v1::collect

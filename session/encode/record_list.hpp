@@ -34,6 +34,8 @@ class record_list {
   void add_manifest(const guid& provider, std::string_view manifest);
   void add_definition(const known_schema& schema);
   void add_session_manifest();
+  /// What every file says of the session that made it.
+  void add_session_facts(std::uint32_t sample_one_in);
   void append(const record_list& more) {
     records_.insert(records_.end(), more.records_.begin(), more.records_.end());
   }

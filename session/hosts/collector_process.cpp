@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "session/hosts/shared_recording.hpp"
+#include "session/reach/relayed_recording.hpp"
 #include "support/fail.hpp"
 #include "support/tell.hpp"
 
@@ -12,7 +14,21 @@ namespace {
 
 constexpr std::string_view ready_word = "ready";
 
-const shared_recording* stopped_by_signals = nullptr;
+const listed_recording* stopped_by_signals = nullptr;
+
+/// Signals stop it. Those that come while it starts wait for that.
+std::unique_ptr<listed_recording> start_session(session_plan plan) {
+  const sys::signal_blocker until_it_can_be_stopped;
+  std::unique_ptr<listed_recording> started;
+  if (const std::optional<target> afar = aim(plan)) {
+    started = std::make_unique<relayed_recording>(plan, *afar, tell);
+  } else {
+    started = std::make_unique<shared_recording>(plan, tell);
+  }
+  stop_on_signals(*started);
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  return started;
+}
 
 /// Tells the waiting parent through `report` that the session is live, or why not.
 int run_collector(const session_plan& plan, int report) {
@@ -20,15 +36,13 @@ int run_collector(const session_plan& plan, int report) {
   // Whatever else the shell left open, a pipe say, must not stay open as long as the session.
   ::dup2(report, kept);
   ::closefrom(kept + 1);
-  std::optional<shared_recording> recording;
+  std::unique_ptr<listed_recording> recording;
   try {
-    recording.emplace(plan, tell);
+    recording = start_session(plan);
   } catch (const std::exception& cause) {
     write_all(kept, cause.what(), "the pipe");
     return EXIT_FAILURE;
   }
-  stop_on_signals(*recording);
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   const descriptor nothing = try_open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     ::dup2(nothing.get(), stream);
@@ -60,7 +74,16 @@ void start_in_background(const session_plan& plan) {
     throw error{answer.empty() ? "the collector ended before its session was live" : answer};
 }
 
-void stop_on_signals(const shared_recording& recording) {
+std::unique_ptr<listed_recording> run_in_foreground(const session_plan& plan) {
+  std::unique_ptr<listed_recording> recording = start_session(plan);
+  if (const char* const socket = std::getenv("NOTIFY_SOCKET")) sys::send_notice(socket, "READY=1");
+  recording->run();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP})
+    static_cast<void>(std::signal(number, SIG_IGN));
+  return recording;
+}
+
+void stop_on_signals(const listed_recording& recording) {
   stopped_by_signals = &recording;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     static_cast<void>(std::signal(number, [](int) {

@@ -21,8 +21,11 @@ class command_recording {
   [[nodiscard]] const shared_recording& recording() const { return recording_; }
 
  private:
+  void note_unreached_programs() const;
+
   supervisor children_;
   shared_recording recording_;
+  descriptor notices_;  ///< From descendants that have another runtime folder.
 };
 
 }  // namespace evtrace::inline v1::collect

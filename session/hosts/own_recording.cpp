@@ -1,7 +1,10 @@
 #include "session/hosts/own_recording.hpp"
 
+#include "sdk/linux/endings.hpp"
 #include "session/control/orphaned_pools.hpp"
 #include "session/control/requests.hpp"
+#include "session/control/steering.hpp"
+#include "session/hosts/recovery.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -12,20 +15,40 @@ constexpr std::size_t most_orphans = 8;
 
 constexpr std::chrono::hours as_long_as_the_disk_takes{24 * 365};
 
-/// In the runtime folder where that works, so that a crash leaves the events to `evtrace recover`.
-pool make_pool(const detail::connection& link, const session_description& description) {
-  const std::uint64_t id = sys::random_number() | 1;
-  if (link.control != nullptr && detail::open_runtime_folder(link.folder).folder) {
+/// Completes the traces that earlier runs left at this path. Returns how many other dead sessions
+/// there are.
+std::size_t recover_earlier_runs(const std::string& folder, const session_description& description,
+                                 const teller& tell) {
+  std::size_t others = 0;
+  for (const pool& orphan : orphaned_pools(folder)) {
+    ++others;
+    if (!orphan.description().self_recording || orphan.description().path != description.path ||
+        !(description.settings.overwrite || description.settings.rotate))
+      continue;
     try {
-      std::size_t kept = 0;
-      for (const pool& orphan : orphaned_pools(link.folder.c_str())) {
-        const bool superseded = orphan.description().self_recording &&
-                                description.settings.overwrite &&
-                                orphan.description().path == description.path;
-        if (superseded) orphan.remove(false);
-        kept += superseded ? 0 : 1;
-      }
-      if (kept < most_orphans) return {link.folder.c_str(), id, description};
+      const recovery_result saved = recover(orphan, {.or_beside = orphan.path()}, own_files());
+      if (!saved.path.empty() && saved.path != orphan.path())
+        tell(fmt::format("the run before this one crashed; its last events are in {}", saved.path));
+      --others;
+    } catch (const error& cause) {
+      tell(fmt::format("the trace of the run before this one cannot be completed: {}",
+                       cause.what()));
+    }
+  }
+  return others;
+}
+
+/// In the runtime folder where that works, so that a crash leaves the events, and a ring, behind.
+pool make_pool(const detail::connection& link, const session_description& description,
+               const teller& tell) {
+  const std::uint64_t id = sys::random_number() | 1;
+  const session_settings& settings = description.settings;
+  if (description.path[0] != '\0' && link.control != nullptr &&
+      detail::open_runtime_folder(link.folder).folder) {
+    try {
+      if (recover_earlier_runs(link.folder.c_str(), description, tell) < most_orphans)
+        return {link.folder.c_str(), id, description,
+                settings.target == destination::ring ? ring_sink::memory_needed(settings) : 0};
     } catch (const error&) {
       return {"", id, description};
     }
@@ -50,27 +73,24 @@ own_recording::private_slot::~private_slot() {
   process->state->private_slots_taken &= ~(1U << index);
 }
 
-own_recording::own_recording(const session_description& description,
-                             std::function<void(const std::string&)> on_failure)
+own_recording::own_recording(const session_description& description, teller on_failure,
+                             const teller& tell)
     : slot_{std::string{detail::padded_text(description.path)}},
-      pool_{make_pool(*slot_.process->link.load(), description)},
-      open_{description.settings.buffer_size} {
+      pool_{make_pool(*slot_.process->link.load(), description, tell)} {
   const detail::process_block& process = *slot_.process;
   detail::session_slot* const slot = process.slot(slot_.index).slot;
   try {
     mapped_ = detail::pool_reference::own(*process.state, pool_.view(), pool_.id(), 1);
     if (!mapped_) fail("{}: idle threads still hold too many earlier trace sessions", pool_.path());
     pool_.give_up_mapping();
-    sink_ = compressed_if_asked(std::make_unique<file_sink>(description, anchor_now()),
-                                description.settings);
-    collector_.emplace(pool_, *sink_, open_, slot);
+    recording_.emplace(pool_, process.slot(slot_.index), own_files(), recording_options{}, tell);
+    detail::introduce_process(process, pool_.view(), 1);
   } catch (const std::exception&) {
     pool_.remove(false);
     throw;
   }
   mapped_.install(slot_.index);
   store_filter(process.slot(slot_.index), {});
-  slot->not_attached = 0;
   slot->id = pool_.id();
   hooks_ = {.disable =
                 [&process, slot] {
@@ -78,7 +98,7 @@ own_recording::own_recording(const session_description& description,
                   process.raise_generation();
                 },
             .on_failure = std::move(on_failure)};
-  thread_.run([this] { serve(pool_, *collector_, hooks_); });
+  thread_.run([this] { recording_->run(hooks_); });
 }
 
 own_recording::~own_recording() { stop(); }
@@ -92,6 +112,15 @@ void own_recording::set_filter(const session_filter& filter) const {
 
 void own_recording::flush() { request(pool_.area().mailbox.flush); }
 void own_recording::stop() { request(pool_.area().mailbox.stop); }
+
+snapshot_slip own_recording::snapshot(const std::string& path) {
+  const std::scoped_lock lock{one_snapshot_at_a_time_};
+  return ask_for_snapshot(pool_, path, pool_.description().settings.overwrite,
+                          [&](request_counter& counter) {
+                            if (ask(pool_, counter, as_long_as_the_disk_takes) != reply::done)
+                              fail("{}: the trace session has stopped", path);
+                          });
+}
 
 void own_recording::request(request_counter& counter) {
   if (is_calling()) {

@@ -2,16 +2,14 @@
 
 #include "sdk/linux/attachment.hpp"
 #include "session/control/session_filter.hpp"
-#include "session/hosts/service.hpp"
-#include "session/sinks/compressing_sink.hpp"
+#include "session/hosts/recording.hpp"
 
 namespace evtrace::inline v1::collect {
 
 /// A running session that records this process, with the collector as a thread.
 class own_recording {
  public:
-  own_recording(const session_description& description,
-                std::function<void(const std::string&)> on_failure);
+  own_recording(const session_description& description, teller on_failure, const teller& tell);
   own_recording(const own_recording&) = delete;
   own_recording& operator=(const own_recording&) = delete;
   ~own_recording();
@@ -19,6 +17,9 @@ class own_recording {
   void set_filter(const session_filter& filter) const;
   void flush();
   void stop();
+  /// Only for a ring, and not from the collector's thread.
+  snapshot_slip snapshot(const std::string& path);
+  [[nodiscard]] std::vector<std::string> notes() const { return pool_.notes(); }
   [[nodiscard]] session_report report() const { return pool_.report(); }
 
   /// Whether the caller is the collector, through on_failure, which must not wait for itself.
@@ -42,9 +43,8 @@ class own_recording {
   private_slot slot_;
   detail::pool_reference mapped_;  ///< Keeps the pool mapped for the members below.
   pool pool_;
-  etl::buffer open_;
-  std::unique_ptr<sink> sink_;
-  std::optional<collector> collector_;
+  std::optional<recording> recording_;
+  std::mutex one_snapshot_at_a_time_;
   service_hooks hooks_;
   worker thread_{"evtrace"};
 };

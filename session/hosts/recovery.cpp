@@ -1,70 +1,168 @@
 #include "session/hosts/recovery.hpp"
 
 #include <evtrace/detail/back_end/linux/clock.hpp>
+#include <filesystem>
 
 #include "session/collector.hpp"
 #include "session/control/file_names.hpp"
 #include "session/control/session_description.hpp"
+#include "session/files/series.hpp"
+#include "session/ring/ring_sink.hpp"
 #include "session/sinks/compressing_sink.hpp"
+#include "session/sinks/file_sink.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
+namespace {
 
-recovery_result recover(const registry& table, const listed_session& dead,
-                        const recovery_options& options) {
-  const pool& shared = dead.shared;
-  if (!shared.try_lock(detail::collector_lock_byte))
-    fail("the trace session '{}' is running; stop it instead", shared.name());
-  if (shared.view().settings.cycle_counter != 0 && !detail::reads_cycle_counter && !options.discard)
-    fail("the trace session '{}' counts x86-64 cycles; recover it with an evtrace for x86-64",
-         shared.name());
-  if (shared.header().collector_version > collector_version && !options.discard)
-    fail("the trace session '{}' was started by a later evtrace; recover it with that one",
-         shared.name());
-  collector_area& area = shared.area();
-  if (dead.slot) {
-    const std::uint64_t unattached = table.slot(*dead.slot).slot->not_attached.exchange(0);
-    area.checkpoints[area.checkpoints_made % 2].lost[index_of(loss_cause::not_attached)] +=
-        unattached;
-    table.withdraw(*dead.slot, shared.id());
-  }
-  session_description session = shared.description();
-  const bool has_file = session.settings.target == destination::file;
-  if (options.discard || area.checkpoints_made == 0 || (!has_file && options.other_file.empty())) {
-    shared.remove(chunk_table{shared}.close() == 0);
-    return {};
-  }
+class recovery {
+ public:
+  recovery(const pool& dead, const recovery_options& options, file_store& files)
+      : pool_{dead}, options_{options}, files_{files} {}
 
-  const checkpoint last = area.checkpoints[area.checkpoints_made % 2];
-  etl::buffer open{session.settings.buffer_size};
-  std::unique_ptr<file_sink> file;
-  recovery_result result{options.other_file};
-  if (options.other_file.empty()) {
-    result.path = numbered_path(shared.path(), last.position.file_number);
-    try {
-      file = std::make_unique<file_sink>(session, last.position, open);
-    } catch (const error& cause) {
-      fail("{}; `evtrace recover '{}'` can write the rest to another file (-o), or --discard it",
-           cause.what(), shared.name());
+  recovery_result run() {
+    const bool can_write = !options_.discard && pool_.area().checkpoints_made != 0;
+    const destination target = session_.settings.target;
+    // A ring that was in the collector's memory has left less than its last saving holds.
+    const bool ring_has_file =
+        !pool_.path().empty() &&
+        (session_.self_recording || pool_.header().last_process_token != 0) &&
+        (!pool_.ring_room().empty() || pool_.annex().ring_save_began == 0);
+    if (can_write && target == destination::ring &&
+        (ring_has_file || !options_.other_file.empty())) {
+      save_ring();
+    } else if (can_write && (target == destination::file || !options_.other_file.empty())) {
+      complete_file();
+    } else {
+      if (!options_.discard && !pool_.path().empty()) remove_empty_first_file();
+      writers_have_left_ = chunk_table{pool_}.close() == 0;
     }
-  } else {
-    session = describe_session(shared.name(), options.other_file,
-                               {.buffer_size = session.settings.buffer_size,
-                                .self_describing = session.settings.self_describing,
-                                .compress = session.settings.compress});
-    file = std::make_unique<file_sink>(session, last.position.anchor);
-    // Checkpoints will refer to this file, and another attempt must look there.
-    area.description = session;
+    if (went_beside_) keep_newest(files_, crashed_series(options_.or_beside), crashed_traces_kept);
+    result_.report = pool_.report();
+    pool_.remove(writers_have_left_);
+    return result_;
   }
-  const std::unique_ptr<sink> output = compressed_if_asked(std::move(file), session.settings);
-  collector work{shared, *output, open, nullptr};
-  const bool writers_have_left = work.finish();
-  if (const std::string failure = output->current_state().failure; !failure.empty())
-    throw error{failure};
-  result.events_added = work.events() - last.events;
-  result.report = shared.report();
-  shared.remove(writers_have_left);
-  return result;
+
+ private:
+  /// The collector may have died between making it and writing its header.
+  void remove_empty_first_file() {
+    const std::vector<std::uint32_t> numbers =
+        session_.settings.rotate ? files_.numbers(own_path_) : std::vector<std::uint32_t>{};
+    remove_if_shorter(files_, numbered_path(own_path_, numbers.empty() ? 0 : numbers.back()),
+                      session_.settings.buffer_size);
+  }
+
+  std::string path_instead(const std::string& fault) {
+    if (options_.or_beside.empty()) {
+      fail("{}; `evtrace recover '{}'` can write the rest to another file (-o), or --discard it",
+           fault, pool_.name());
+    }
+    went_beside_ = true;
+    return next_in_series(files_, crashed_series(options_.or_beside));
+  }
+
+  std::unique_ptr<file_sink> open_file() {
+    result_.path = options_.other_file;
+    if (result_.path.empty()) {
+      try {
+        result_.path = numbered_path(own_path_, last_.position.file_number);
+        return std::make_unique<file_sink>(files_, session_, last_.position, open_);
+      } catch (const error& cause) {
+        result_.path = path_instead(cause.what());
+      }
+    }
+    session_description other =
+        describe_session(pool_.name(), result_.path,
+                         {.buffer_size = session_.settings.buffer_size,
+                          .self_describing = session_.settings.self_describing,
+                          .compress = session_.settings.compress});
+    other.collector_process = session_.collector_process;
+    other.self_recording = session_.self_recording;
+    auto file = std::make_unique<file_sink>(files_, other, last_.position.anchor);
+    // Checkpoints will refer to this file, and another attempt must look there.
+    pool_.area().description = other;
+    return file;
+  }
+
+  void complete_file() {
+    const std::unique_ptr<sink> output = compressed_if_asked(open_file(), session_.settings);
+    collector work{pool_, *output, open_, {}};
+    writers_have_left_ = work.finish();
+    if (const std::string failure = output->current_state().failure; !failure.empty())
+      throw error{failure};
+    result_.events_added = work.totals().events - last_.events;
+  }
+
+  /// A later run's trace may have taken its place.
+  bool holds_another_trace(const std::string& path) try {
+    std::array<std::byte, 512> start{};
+    const std::size_t size = files_.open(path, {.mode = etl::open_mode::resume})->read(0, start);
+    if (size == 0) return false;
+    const std::int64_t began =
+        etl::logfile_header{std::span{start}.first(size), path}.back.start_time;
+    return began < last_.position.anchor.filetime ||
+           began > last_.position.anchor.filetime_of(last_.last_time);
+  } catch (const error&) {
+    return !can_create(path);
+  }
+
+  bool can_create(const std::string& path) try {
+    return files_.open(path, {.mode = etl::open_mode::create}) != nullptr;
+  } catch (const error&) {
+    return false;
+  }
+
+  void save_ring() {
+    result_.path = options_.other_file;
+    if (result_.path.empty()) {
+      result_.path =
+          holds_another_trace(own_path_)
+              ? path_instead(own_path_ + ": is no longer the file that the trace session wrote")
+              : own_path_;
+    }
+    auto owned = std::make_unique<ring_sink>(pool_, last_);
+    const ring_sink& ring = *owned;
+    const std::unique_ptr<sink> output = compressed_if_asked(std::move(owned), session_.settings);
+    collector work{pool_, *output, open_, {}};
+    writers_have_left_ = work.finish();
+    catalog types{pool_.view()};
+    types.reload();
+    pool_.annex().ring_save_began = 1;
+    const saved_snapshot saved =
+        ring.snapshot(types, work.totals())
+            .save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
+                  pool_.area().mailbox.buffers_saved);
+    if (!saved.failure.empty()) throw error{saved.failure};
+    result_.events_added = saved.events;
+    pool_.area().status.bytes = saved.bytes;
+  }
+
+  const pool& pool_;
+  const recovery_options& options_;
+  file_store& files_;
+  session_description session_ = pool_.description();
+  std::string own_path_ = pool_.path();
+  checkpoint last_ = pool_.area().checkpoints[pool_.area().checkpoints_made % 2];
+  etl::buffer open_{session_.settings.buffer_size};
+  recovery_result result_{};
+  bool writers_have_left_ = false;
+  bool went_beside_ = false;
+};
+
+}  // namespace
+
+recovery_result recover(const pool& dead, const recovery_options& options, file_store& files,
+                        const std::function<void()>& once_certain) {
+  if (!dead.try_lock(detail::collector_lock_byte))
+    fail("the trace session '{}' is running; stop it instead", dead.name());
+  if (dead.view().settings.cycle_counter != 0 && !detail::reads_cycle_counter && !options.discard)
+    fail("the trace session '{}' counts x86-64 cycles; recover it with an evtrace for x86-64",
+         dead.name());
+  if (dead.header().collector_version > collector_version && !options.discard)
+    fail("the trace session '{}' was started by a later evtrace; recover it with that one",
+         dead.name());
+  if (once_certain) once_certain();
+  return recovery{dead, options, files}.run();
 }
 
 }  // namespace evtrace::inline v1::collect

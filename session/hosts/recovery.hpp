@@ -1,23 +1,27 @@
 #pragma once
 
-#include "session/control/registry.hpp"
+#include "session/control/pool.hpp"
+#include "session/files/file_store.hpp"
 
 namespace evtrace::inline v1::collect {
 
 struct recovery_options {
   std::string other_file{};  ///< For what is left, instead of the session's own file.
   bool discard = false;
+  /// If its own file has gone or been replaced, what is left goes among this path's crashed traces.
+  std::string or_beside{};
 };
 
 struct recovery_result {
-  std::string path;  ///< Empty if nothing was written.
+  std::string path{};  ///< Empty if nothing was written.
   std::uint64_t events_added = 0;
   session_report report{};
+  bool out_of_reach = false;  ///< Its shared memory is where a process was that has ended.
 };
 
 /// Adds what a dead session still has in shared memory to its file, and frees the rest of it.
-/// If that throws, the session is still there to be recovered.
-recovery_result recover(const registry& table, const listed_session& dead,
-                        const recovery_options& options);
+/// If that throws, the session is still there to be recovered. `once_certain` runs before the work.
+recovery_result recover(const pool& dead, const recovery_options& options, file_store& files,
+                        const std::function<void()>& once_certain = {});
 
 }  // namespace evtrace::inline v1::collect

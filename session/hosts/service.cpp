@@ -14,16 +14,17 @@ constexpr std::uint64_t sleep_when_running_out_ns = 1'000'000;
 
 class service {
  public:
-  service(const pool& shared, collector& work, const service_hooks& hooks)
-      : pool_{shared}, collector_{work}, hooks_{hooks} {}
+  service(const pool& shared, collector& work, flight_recorder* ring, const service_hooks& hooks)
+      : pool_{shared}, collector_{work}, ring_{ring}, hooks_{hooks} {}
 
   void run() {
-    while (mailbox_.stop.asked == 0 && !collector_.reached_limit()) {
+    while (!is_to_end()) {
       const std::uint32_t flush_asked = mailbox_.flush.asked;
       const std::uint32_t snapshot_asked = mailbox_.snapshot.asked;
       // A writer wakes the collector each time an eighth of the pool has been claimed.
       header_.wake_ticket =
           header_.last_ticket + std::max(1U, pool_.view().settings.chunk_count / 8);
+      processes_seen_ = header_.last_process_token;
       collector_.collect();
       if (flush_asked != mailbox_.flush.done) {
         collector_.flush(true);
@@ -33,7 +34,8 @@ class service {
         collector_.flush(false);
         next_flush_ = detail::boot_time() + flush_period_;
       }
-      if (hooks_.after_round) hooks_.after_round(snapshot_asked);
+      if (ring_ != nullptr) ring_->after_round(snapshot_asked);
+      if (hooks_.after_round) hooks_.after_round();
       tell_failure();
       sleep(snapshot_asked);
     }
@@ -45,6 +47,12 @@ class service {
   }
 
  private:
+  /// A program's own session goes on past its size limit, and counts what it cannot write.
+  [[nodiscard]] bool is_to_end() const {
+    return mailbox_.stop.asked != 0 ||
+           (collector_.reached_limit() && !pool_.description().self_recording);
+  }
+
   void sleep(std::uint32_t snapshot_seen) {
     std::uint64_t duration =
         collector_.running_out() ? sleep_when_running_out_ns : longest_sleep_ns;
@@ -52,9 +60,9 @@ class service {
       duration = std::min(duration, next_flush_ - std::min(next_flush_, detail::boot_time()));
     // Announced before the last look, so that whoever comes in between finds it and wakes us.
     header_.collector_asleep = 1;
-    if (!detail::wakes_collector(header_, header_.last_ticket) && mailbox_.stop.asked == 0 &&
+    if (!detail::wakes_collector(header_, header_.last_ticket) && !is_to_end() &&
         mailbox_.flush.asked == mailbox_.flush.done && mailbox_.snapshot.asked == snapshot_seen &&
-        !collector_.reached_limit()) {
+        header_.last_process_token == processes_seen_) {
       sys::futex_wait(header_.collector_asleep, 1, duration);
     }
     header_.collector_asleep = 0;
@@ -62,17 +70,22 @@ class service {
 
   const pool& pool_;
   collector& collector_;
+  flight_recorder* ring_;
   const service_hooks& hooks_;
   detail::pool_header& header_ = pool_.header();
   session_mailbox& mailbox_ = pool_.area().mailbox;
-  std::uint64_t flush_period_ = pool_.description().settings.flush_period_ms * 1'000'000;
+  /// A ring has no file to bring up to date.
+  std::uint64_t flush_period_ =
+      ring_ != nullptr ? 0 : pool_.description().settings.flush_period_ms * 1'000'000;
   std::uint64_t next_flush_ = detail::boot_time() + flush_period_;
+  std::uint32_t processes_seen_ = 0;
   bool failure_told_ = false;
 };
 
 }  // namespace
 
-void serve(const pool& shared, collector& work, const service_hooks& hooks) noexcept {
+void serve(const pool& shared, collector& work, flight_recorder* ring,
+           const service_hooks& hooks) noexcept {
   const auto attempt = [&](const auto& step) {
     try {
       step();
@@ -80,13 +93,14 @@ void serve(const pool& shared, collector& work, const service_hooks& hooks) noex
       shared.record_failure(cause.what());
     }
   };
-  service loop{shared, work, hooks};
+  service loop{shared, work, ring, hooks};
   bool writers_have_left = false;
   attempt([&] { loop.run(); });
   work.leave_slot();
   hooks.disable();
   attempt([&] { writers_have_left = work.finish(); });
-  if (hooks.after_finish) attempt(hooks.after_finish);
+  if (ring != nullptr) attempt([&] { ring->after_finish(); });
+  if (hooks.before_removal) attempt(hooks.before_removal);
   attempt([&] { loop.tell_failure(); });
   shared.remove(writers_have_left);
   answer(shared.area().mailbox.stop, 1);

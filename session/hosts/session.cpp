@@ -6,6 +6,7 @@
 
 #include "session/control/session_description.hpp"
 #include "session/hosts/own_recording.hpp"
+#include "support/fail.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1 {
@@ -15,12 +16,24 @@ collect::session_description describe(const session_options& options) {
   const auto milliseconds = [](std::chrono::milliseconds time) {
     return static_cast<std::uint64_t>(time.count());
   };
+  const bool rotate = options.rotate_size != 0 || options.rotate_period.count() != 0;
+  if (std::ranges::count(std::array{rotate, options.ring_size != 0, options.max_size != 0}, true) >
+      1)
+    fail("{}: give only one of ring_size, max_size and rotation", options.path);
+  if (options.keep != 0 && !rotate)
+    fail("{}: keep needs rotate_size or rotate_period", options.path);
   collect::session_description description = collect::describe_session(
-      std::filesystem::path{options.path}.stem().string(), options.path,
+      options.path.empty() ? "ring" : std::filesystem::path{options.path}.stem().string(),
+      options.path,
       {.buffer_size = options.buffer_size,
        .buffer_count = options.buffer_count,
        .flush_period_ms = milliseconds(options.flush_period),
        .blocking_deadline_ms = options.blocking ? milliseconds(options.blocking_deadline) : 0,
+       .size_limit = std::max({options.ring_size, options.max_size, options.rotate_size}),
+       .rotate_period_ms = milliseconds(options.rotate_period),
+       .files_to_keep = options.keep,
+       .target = options.ring_size != 0 ? collect::destination::ring : collect::destination::file,
+       .rotate = rotate,
        .overwrite = options.overwrite,
        .write_through = options.write_through,
        .self_describing = options.self_describing,
@@ -36,9 +49,11 @@ class session::state {
   explicit state(session_options options) : options_{std::move(options)} {
     if (options_.stacks)
       filter_.rules.push_back({.pattern = {'*'}, .kind = detail::rule_kind::add_stack});
-    if (!options_.on_error) options_.on_error = tell;
+    // What is no failure is not for on_error, and a program that has one may want silence.
+    if (!options_.on_error) options_.on_error = tell_ = tell;
     attempt([this] {
-      recording_ = std::make_shared<collect::own_recording>(describe(options_), options_.on_error);
+      recording_ =
+          std::make_shared<collect::own_recording>(describe(options_), options_.on_error, tell_);
     });
   }
 
@@ -79,7 +94,32 @@ class session::state {
     if (running->is_calling()) return;
     const std::scoped_lock lock{mutex_};
     final_report_ = running->report();
+    if (recording_) std::ranges::for_each(running->notes(), tell_);
     recording_.reset();
+  }
+
+  session_report snapshot(const std::string& path) {
+    const detail::unchecked_scope unchecked;
+    session_report result;
+    try {
+      const auto running = recording();
+      if (options_.ring_size == 0)
+        fail("{}: only a trace session with a ring_size has snapshots", path);
+      if (!running) fail("{}: the trace session is not running", path);
+      if (running->is_calling()) return {.error = path + ": on_error cannot wait for a snapshot"};
+      const collect::snapshot_slip slip = running->snapshot(path);
+      result = {.events = slip.events,
+                .lost = running->report().lost,
+                .error = std::string{detail::padded_text(slip.failure)}};
+      std::error_code missing;
+      if (const std::uint64_t size = std::filesystem::file_size(path, missing);
+          !missing && slip.complete_from != 0)
+        result.bytes = size;
+    } catch (const std::exception& cause) {
+      result.error = cause.what();
+    }
+    if (!result.error.empty()) options_.on_error(result.error);
+    return result;
   }
 
   session_report report() {
@@ -126,6 +166,7 @@ class session::state {
   }
 
   session_options options_;
+  collect::teller tell_ = [](const std::string&) {};
   std::uint32_t process_ = detail::sys::process_id();
   std::mutex mutex_;
   collect::session_filter filter_;
@@ -171,6 +212,11 @@ void session::disable(const guid& provider_id) {
 session_report session::flush() {
   if (state* self = state::usable(state_.get())) self->flush();
   return report();
+}
+
+session_report session::snapshot(const std::string& path) {
+  state* const self = state::usable(state_.get());
+  return self != nullptr ? self->snapshot(path) : session_report{};
 }
 
 session_report session::stop() {

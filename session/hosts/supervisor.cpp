@@ -77,10 +77,20 @@ int supervisor::wait() {
   return *status_;
 }
 
+std::optional<int> supervisor::take_status(std::uint32_t child) {
+  const std::scoped_lock lock{mutex_};
+  const int* const found = reaped_.find(child);
+  const std::optional<int> status = found != nullptr ? std::optional{*found} : std::nullopt;
+  reaped_.erase(child);
+  return status;
+}
+
 bool supervisor::reap() {
+  const std::scoped_lock lock{mutex_};
   for (int status = 0;;) {
     const pid_t ended = ::waitpid(-1, &status, WNOHANG);
     if (ended <= 0) return ended == 0;
+    reaped_.set(static_cast<std::uint32_t>(ended), status);
     if (ended == command_)
       status_ = WIFEXITED(status) ? WEXITSTATUS(status) : killed_status + WTERMSIG(status);
   }

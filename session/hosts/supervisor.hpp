@@ -1,9 +1,12 @@
 #pragma once
 
 #include <csignal>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "support/recent_map.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -20,6 +23,8 @@ class supervisor {
 
   /// The command's exit status, as a shell gives it.
   int wait();
+  /// Of a child that has been reaped, as waitpid gave it; once. Any thread may ask.
+  std::optional<int> take_status(std::uint32_t child);
 
  private:
   /// Returns whether any child is left.
@@ -29,6 +34,8 @@ class supervisor {
   sigset_t original_mask_{};
   pid_t command_ = 0;
   std::optional<int> status_;
+  std::mutex mutex_;
+  recent_map<std::uint32_t, int, 4096> reaped_;
 };
 
 }  // namespace evtrace::inline v1::collect

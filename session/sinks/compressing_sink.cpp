@@ -7,15 +7,15 @@ namespace evtrace::inline v1::collect {
 
 bool compressing_sink::has_room(std::size_t buffers) {
   // Only near a size limit does it matter how small those under way will be.
-  if (file_->has_room(buffers + not_yet_in_file_)) return true;
+  if (next_->has_room(buffers + not_yet_stored_)) return true;
   if (filled_ != 0) hand_over();
   thread_.wait();
-  return file_->has_room(buffers);
+  return next_->has_room(buffers);
 }
 
-void compressing_sink::next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) {
+void compressing_sink::next_segment(const trace_totals& so_far) {
   thread_.wait();
-  file_->next_segment(time, events, lost);
+  next_->next_segment(so_far);
 }
 
 void compressing_sink::add(etl::buffer& full, std::uint64_t time) {
@@ -23,10 +23,10 @@ void compressing_sink::add(etl::buffer& full, std::uint64_t time) {
   std::swap(filling_[filled_].records, full);
   filling_[filled_++].time = time;
   full.clear();
-  ++not_yet_in_file_;
+  ++not_yet_stored_;
   uncommitted_ += buffer_size_;
   // A few batches of slack, or the two threads would take turns on one core.
-  const bool thread_is_busy = not_yet_in_file_ > filled_;
+  const bool thread_is_busy = not_yet_stored_ > filled_;
   if (filled_ * buffer_size_ >= (thread_is_busy ? 4 * batch_size : batch_size)) hand_over();
 }
 
@@ -35,13 +35,13 @@ void compressing_sink::commit(etl::buffer& open, etl::commit_request request, co
   uncommitted_ = 0;
   hand_over([this, request, done = std::move(done)]() mutable {
     etl::buffer nothing_open{sizeof(etl::buffer_header)};
-    file_->commit(nothing_open, request, std::move(done));
+    next_->commit(nothing_open, request, std::move(done));
   });
 }
 
 void compressing_sink::wait() {
   thread_.wait();
-  file_->wait();
+  next_->wait();
 }
 
 void compressing_sink::hand_over(std::function<void()> then) {
@@ -53,22 +53,22 @@ void compressing_sink::hand_over(std::function<void()> then) {
       for (const auto& [full, time] : std::span{compressing_}.first(count)) {
         const etl::stored_buffer packed = compressor_.pack(full.records());
         stored += packed.bytes.size();
-        file_->add(packed, time);
-        --not_yet_in_file_;
+        next_->store(packed, time);
+        --not_yet_stored_;
       }
       commit_size_ =
           std::clamp(batch_size * count * buffer_size_ / stored, batch_size, 8 * batch_size);
     } catch (const std::exception& cause) {
-      file_->give_up(cause.what());
+      next_->give_up(cause.what());
     }
     if (then) then();
   });
 }
 
-std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<file_sink> file,
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next,
                                           const session_settings& settings) {
-  if (!settings.compress) return file;
-  return std::make_unique<compressing_sink>(std::move(file), settings.buffer_size);
+  if (!settings.compress) return next;
+  return std::make_unique<compressing_sink>(std::move(next), settings.buffer_size);
 }
 
 }  // namespace evtrace::inline v1::collect

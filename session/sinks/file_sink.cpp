@@ -1,43 +1,50 @@
 #include "session/sinks/file_sink.hpp"
 
-#include <unistd.h>
-
 #include "sdk/common/fixed_text.hpp"
 #include "session/control/file_names.hpp"
+#include "session/files/series.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 
-file_sink::file_sink(const session_description& session, const etl::time_anchor& anchor)
-    : name_{detail::padded_text(session.name)},
+file_sink::file_sink(file_store& files, const session_description& session,
+                     const etl::time_anchor& anchor)
+    : files_{files},
+      name_{detail::padded_text(session.name)},
       path_{detail::padded_text(session.path)},
       settings_{session.settings},
-      position_{.anchor = anchor, .file_number = settings_.rotate ? 1U : 0U} {
-  if (settings_.rotate) clear_earlier_series();
-  writer_ = create(position_);
-}
+      position_{.anchor = anchor, .file_number = settings_.rotate ? first_number() : 0},
+      // The last file of the run before outlasts the start, whatever is kept.
+      keep_at_next_commit_{settings_.files_to_keep == 1 ? 2 : settings_.files_to_keep},
+      writer_{create(position_)} {}
 
-file_sink::file_sink(const session_description& session, const sink_position& position,
-                     etl::buffer& open)
-    : name_{detail::padded_text(session.name)},
+file_sink::file_sink(file_store& files, const session_description& session,
+                     const sink_position& position, etl::buffer& open)
+    : files_{files},
+      name_{detail::padded_text(session.name)},
       path_{detail::padded_text(session.path)},
       settings_{session.settings},
       position_{position},
-      writer_{std::make_unique<etl::file_writer>(numbered_path(path_, position.file_number),
-                                                 identity(position.anchor), position.file, open)} {
+      writer_{std::make_unique<etl::file_writer>(
+          files.open(numbered_path(path_, position.file_number),
+                     {etl::open_mode::resume, false, settings_.buffer_size}),
+          identity(position.anchor), position.file, open)} {
+  // The collector may have died in the middle of a rotation.
+  if (settings_.rotate)
+    remove_if_shorter(files_, numbered_path(path_, position.file_number + 1),
+                      settings_.buffer_size + 1);
+  keep_at_next_commit_ = position.earlier_bytes != 0 ? settings_.files_to_keep : 0;
   settings_.size_limit = 0;
   settings_.rotate = false;
 }
 
-/// Files of an earlier run would pass for this one's, or stop its rotation halfway.
-void file_sink::clear_earlier_series() const {
-  const std::vector<std::string> earlier = numbered_files(path_);
-  // Opening refuses what must not be overwritten, and what another session is writing.
-  for (const std::string& path : earlier) {
-    const etl::direct_file free_to_go{
-        path, settings_.overwrite ? etl::open_mode::resume : etl::open_mode::create, false, 0};
-  }
-  for (const std::string& path : earlier) ::unlink(path.c_str());
+std::uint32_t file_sink::first_number() const {
+  const std::vector<std::uint32_t> earlier = files_.numbers(path_);
+  if (earlier.empty()) return 1;
+  require_unused(files_, numbered_path(path_, earlier.back()));
+  if (!settings_.overwrite) return earlier.back() + 1;
+  keep_newest(files_, path_, 0);
+  return 1;
 }
 
 etl::file_identity file_sink::identity(const etl::time_anchor& anchor) const {
@@ -49,9 +56,10 @@ etl::file_identity file_sink::identity(const etl::time_anchor& anchor) const {
 
 std::unique_ptr<etl::file_writer> file_sink::create(const sink_position& position) const {
   return std::make_unique<etl::file_writer>(
-      numbered_path(path_, position.file_number),
-      settings_.overwrite ? etl::open_mode::overwrite : etl::open_mode::create,
-      settings_.write_through, identity(position.anchor));
+      files_.open(numbered_path(path_, position.file_number),
+                  {settings_.overwrite ? etl::open_mode::overwrite : etl::open_mode::create,
+                   settings_.write_through, settings_.buffer_size}),
+      identity(position.anchor));
 }
 
 bool file_sink::has_room(std::size_t buffers) {
@@ -64,12 +72,12 @@ sink::overflow file_sink::on_overflow() const {
   return settings_.rotate ? overflow::next_segment : overflow::stop_session;
 }
 
-void file_sink::next_segment(std::uint64_t time, std::uint64_t /*events*/, std::uint64_t lost) {
+void file_sink::next_segment(const trace_totals& so_far) {
   writer_->wait();
   if (failed()) return;
-  const sink_position next{.anchor = position_.anchor.moved_to(time),
+  const sink_position next{.anchor = position_.anchor.moved_to(so_far.time),
                            .earlier_bytes = position_.earlier_bytes + file_size_,
-                           .earlier_losses = lost,
+                           .earlier_losses = so_far.lost,
                            .file_number = position_.file_number + 1};
   try {
     writer_ = create(next);
@@ -79,21 +87,28 @@ void file_sink::next_segment(std::uint64_t time, std::uint64_t /*events*/, std::
   }
   position_ = next;
   file_size_ = writer_->length();
-  // Only now that the new file exists: a full disk must not cost an older one.
-  if (settings_.files_to_keep != 0 && next.file_number > settings_.files_to_keep) {
-    ::unlink(numbered_path(path_, next.file_number - settings_.files_to_keep).c_str());
-  }
+  keep_at_next_commit_ = settings_.files_to_keep;
 }
 
 void file_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
   request.events_lost -= position_.earlier_losses;
-  writer_->commit(open, request,
-                  [this, position = position_, done = std::move(done)](
-                      bool written, const etl::file_position& reached) mutable {
-                    file_size_ = reached.end(settings_.buffer_size);
-                    position.file = reached;
-                    done(written, position);
-                  });
+  writer_->commit(
+      open, request,
+      [this, position = position_, keep = std::exchange(keep_at_next_commit_, 0),
+       done = std::move(done)](bool written, const etl::file_position& reached) mutable {
+        file_size_ = reached.end(settings_.buffer_size);
+        position.file = reached;
+        done(written, position);
+        // Not before the new file exists, or a full disk would cost an older one. Nor before the
+        // checkpoint names it, or a recovery would look for one that is gone.
+        if (written && keep != 0) delete_all_but(keep);
+      });
+}
+
+void file_sink::delete_all_but(std::uint32_t newest) const noexcept try {
+  keep_newest(files_, path_, newest);
+} catch (const std::exception&) {
+  return;  // The next rotation tries again.
 }
 
 sink::state file_sink::current_state() const {

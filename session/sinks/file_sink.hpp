@@ -2,31 +2,30 @@
 
 #include <memory>
 
+#include "session/files/file_store.hpp"
 #include "session/sinks/sink.hpp"
 
 namespace evtrace::inline v1::collect {
 
-/// One file, or rotating files. Its const functions and has_room() may run during add() or
-/// commit().
-class file_sink : public sink {
+/// One file, or rotating files.
+class file_sink final : public storing_sink {
  public:
-  file_sink(const session_description& session, const etl::time_anchor& anchor);
-
+  /// Rotating files go on from the last that exists, unless the session overwrites.
+  file_sink(file_store& files, const session_description& session, const etl::time_anchor& anchor);
   /// Carries on the file of a session whose collector died, without its size limit.
-  file_sink(const session_description& session, const sink_position& position, etl::buffer& open);
+  file_sink(file_store& files, const session_description& session, const sink_position& position,
+            etl::buffer& open);
 
   [[nodiscard]] bool has_room(std::size_t buffers) override;
   [[nodiscard]] overflow on_overflow() const override;
-  void next_segment(std::uint64_t time, std::uint64_t events, std::uint64_t lost) override;
-  void add(etl::buffer& full, std::uint64_t time) override {
-    writer_->add(full.records(), time);
-    full.clear();
+  void next_segment(const trace_totals& so_far) override;
+  void store(const etl::stored_buffer& records, std::uint64_t time) override {
+    writer_->add(records, time);
   }
-  void add(const etl::stored_buffer& records, std::uint64_t time) { writer_->add(records, time); }
+  void give_up(std::string reason) override { writer_->give_up(std::move(reason)); }
   [[nodiscard]] bool wants_commit() const override { return writer_->batch_is_full(); }
   void commit(etl::buffer& open, etl::commit_request request, completion done) override;
   void wait() override { writer_->wait(); }
-  void give_up(std::string reason) { writer_->give_up(std::move(reason)); }
   [[nodiscard]] const etl::time_anchor& anchor() const override { return position_.anchor; }
   [[nodiscard]] state current_state() const override;
 
@@ -34,13 +33,16 @@ class file_sink : public sink {
   [[nodiscard]] bool failed() const { return writer_->failed() || !rotation_failure_.empty(); }
   [[nodiscard]] etl::file_identity identity(const etl::time_anchor& anchor) const;
   [[nodiscard]] std::unique_ptr<etl::file_writer> create(const sink_position& position) const;
-  void clear_earlier_series() const;
+  [[nodiscard]] std::uint32_t first_number() const;
+  void delete_all_but(std::uint32_t newest) const noexcept;
 
+  file_store& files_;
   std::string name_;
   std::string path_;
   session_settings settings_;
   sink_position position_;
   std::string rotation_failure_;
+  std::uint32_t keep_at_next_commit_ = 0;  ///< So many files; 0: all.
   std::atomic<std::uint64_t> file_size_ = 0;
   std::unique_ptr<etl::file_writer> writer_;
 };

@@ -4,6 +4,13 @@
 
 namespace evtrace::inline v1::collect {
 
+/// How far a session has come since it began.
+struct trace_totals {
+  std::uint64_t time = 0;
+  std::uint64_t events = 0;
+  std::uint64_t lost = 0;
+};
+
 /// Where finished buffers go. A sink may cut the trace into segments, each of which decodes alone.
 class sink {
  public:
@@ -29,9 +36,8 @@ class sink {
   /// False if manifests are left out of the segments, to be added when those are saved.
   [[nodiscard]] virtual bool wants_definitions() const { return true; }
 
-  /// Follows a commit that closes. The counts are those of the whole session so far.
-  virtual void next_segment(std::uint64_t /*time*/, std::uint64_t /*events*/,
-                            std::uint64_t /*lost*/) {}
+  /// Follows a commit that closes.
+  virtual void next_segment(const trace_totals& /*so_far*/) {}
 
   /// Takes the records, and leaves the buffer empty.
   virtual void add(etl::buffer& full, std::uint64_t time) = 0;
@@ -44,6 +50,19 @@ class sink {
 
   [[nodiscard]] virtual const etl::time_anchor& anchor() const = 0;
   [[nodiscard]] virtual state current_state() const = 0;
+};
+
+/// A sink that also takes compressed buffers. Its const functions and has_room() may run during
+/// store() or commit().
+class storing_sink : public sink {
+ public:
+  void add(etl::buffer& full, std::uint64_t time) final {
+    store(full.records(), time);
+    full.clear();
+  }
+  virtual void store(const etl::stored_buffer& records, std::uint64_t time) = 0;
+  /// Some buffers could not be given to it.
+  virtual void give_up(std::string reason) = 0;
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -99,7 +99,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   checking_sink output;
   etl::buffer open{4096};
   detail::session_slot slot{};
-  collect::collector work{shared, output, open, &slot};
+  static detail::filter_pair filters;
+  collect::collector work{shared, output, open, {&slot, &filters}};
   const std::uint64_t hash =
       publish_altered(shared.view(), detail::schema_access::of<Counted>(), input);
   for (int step = 0; step < 12 && input.remaining_bytes() != 0; ++step) {

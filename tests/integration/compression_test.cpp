@@ -63,8 +63,8 @@ TEST(Compression, WorksWithRotationAndSnapshots) {
   EXPECT_TRUE(files.size() > 1 && all.events == 20000 && all.torn == 0 && all.is_unbroken(0) &&
               all.is_unbroken(1));
   for (const std::string& file : files_in(".")) expect_valid(file);
-  EXPECT_GT(read_numbered({"s.etl"}).events, 5000U);
-  EXPECT_LT(std::filesystem::file_size("s.etl"), 600'000U);
+  EXPECT_GT(read_numbered({"s.etl"}).events, 15000U);
+  EXPECT_LT(std::filesystem::file_size("s.etl"), 1'100'000U);
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ TEST(Concurrency, LearnedRecordsDecodeOnAnyThreadInAnyOrderWhileLearningGoesOn) 
   std::string json;
   for (const part& done : parts) json += done.json;
   EXPECT_GT(threads.size(), 5U);
-  EXPECT_THAT(json, testing::AllOf(HasSubstr(R"("function":"main")"), HasSubstr("second build")));
+  EXPECT_THAT(json, testing::AllOf(HasSubstr(R"("function":"__libc_start_main)"),
+                                   HasSubstr("second build")));
   EXPECT_TRUE(json == tool_output({"decode", "t.etl", "--json"}));
 }
 

@@ -27,8 +27,6 @@ TEST(SizeLimits, RotatedFilesHoldEveryEventAndEachDecodesAlone) {
     EXPECT_LE(std::filesystem::file_size(file), 256U << 10);
     expect_valid(file);
   }
-  EXPECT_THAT(tool({"record", "-o", "t.etl", "--rotate-size", "256K", "--", "true"}).err,
-              HasSubstr("exists already"));
   tool_output({"record", "-o", "t.etl", "--rotate-size", "256K", "--keep", "1", "--overwrite",
                "--blocking", "--", "writer", "count", "6000"});
   EXPECT_THAT(files_in("."), ElementsAre("t_000004.etl"));

@@ -35,13 +35,15 @@ class script {
 
   void run() {
     while (!words_.empty()) step(word());
-    if (!session_) return;
-    const evtrace::session_report report = session_->stop();
+    if (session_) print(session_->stop());
+  }
+
+ private:
+  static void print(const evtrace::session_report& report) {
     std::printf("events=%lu lost=%lu direct_io=%d\n", report.events, report.lost.total(),
                 report.direct_io ? 1 : 0);
   }
 
- private:
   std::string word() {
     const char* const first = words_.front();
     words_ = words_.subspan(1);
@@ -59,7 +61,8 @@ class script {
         {"threads", [&] { write_on_threads(); }},
         {"churn", [&] { churn_threads(); }},
         {"fork", [&] { fork_while_writing(); }},
-        {"acknowledge", [&] { acknowledge_each(word()); }},
+        {"acknowledge", [&] { acknowledge_each(word(), 1'000'000, 0); }},
+        {"acknowledge-slowly", [&] { acknowledge_each(word(), 10'000, 50); }},
         {"plugin", [&] { call_plugin(word()); }},
         {"unload", [&] { unload_plugin(); }},
         {"activity", [&] { activity_.emplace(); }},
@@ -74,8 +77,13 @@ class script {
         {"poll-on-thread", [&] { capture_.emplace(); }},
         {"descriptors", [&] { leave_descriptors(number()); }},
         {"pause", pause},
+        {"announce", [] { std::cout << "written\n"; }},
         {"signal", [&] { die_of(static_cast<int>(number())); }},
         {"_exit", [] { _exit(0); }},
+        {"fail", [&] { _exit(static_cast<int>(number())); }},
+        {"trap", [] { __builtin_trap(); }},
+        {"exec", [] { execlp("cat", "cat", nullptr); }},
+        {"snapshot", [&] { print(session_->snapshot(word())); }},
     };
     steps.at(name)();
   }
@@ -150,12 +158,13 @@ class script {
   }
 
   /// Writes until it is killed, and counts in a file the writes that have returned.
-  void acknowledge_each(const std::string& path) const {
+  void acknowledge_each(const std::string& path, std::uint64_t most, std::uint64_t burst) const {
     void* const page =
         mmap(nullptr, 8, PROT_READ | PROT_WRITE, MAP_SHARED, open(path.c_str(), O_RDWR), 0);
-    for (auto& returned = *static_cast<std::atomic<std::uint64_t>*>(page); returned < 1'000'000;
-         ++returned)
+    for (auto& returned = *static_cast<std::atomic<std::uint64_t>*>(page); returned < most;) {
       write_numbered(writer_, 1, returned);
+      if (const std::uint64_t count = ++returned; burst != 0 && count % burst == 0) usleep(20);
+    }
   }
 
   void call_plugin(const std::string& path) {
@@ -175,6 +184,13 @@ class script {
       if (option == "write-through") options.write_through = true;
       if (option == "compress") options.compress = true;
       if (option == "no-timer") options.flush_period = {};
+      if (option == "small") options.buffer_size = 8192;
+      if (option == "small") options.buffer_count = 16;
+      if (option == "ring") options.ring_size = number();
+      if (option == "max") options.max_size = number();
+      if (option == "rotate") options.rotate_size = number();
+      if (option == "period") options.rotate_period = std::chrono::milliseconds{number()};
+      if (option == "keep") options.keep = static_cast<std::uint32_t>(number());
       if (option == "stop-on-error")
         options.on_error = [this](const std::string&) { session_->stop(); };
       if (option == "exit-on-error")

@@ -10,16 +10,6 @@
 namespace {
 using namespace harness;
 
-pid_t freeze_collector(const std::string& session) {
-  const pid_t collector = collector_of(session);
-  kill(collector, SIGSTOP);
-  wait_until([&] {
-    return shell("grep -L 'State:.T' /proc/" + std::to_string(collector) + "/task/*/status")
-        .out.empty();
-  });
-  return collector;
-}
-
 TEST(Failures, AStoppedCollectorCostsEventsThatAreCountedAndMarked) {
   for (const std::string blocking : {"0", "50ms"}) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--blocking-deadline", blocking});

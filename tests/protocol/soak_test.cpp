@@ -9,11 +9,6 @@ using namespace harness;
 
 constexpr std::uint32_t witness = 1'000'000;
 
-std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
-  const char* const text = std::getenv(variable);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
-
 /// One writer is known to have run from start to end meanwhile. The others may be cut at either.
 void expect_whole_runs(const std::string& path) {
   numbered_trace trace = read_numbered({path});

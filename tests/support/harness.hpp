@@ -76,6 +76,20 @@ pid_t collector_of(const std::string& session);
 /// Kills it, and waits until the session is dead.
 void kill_collector(const std::string& session);
 
+/// Stops it as SIGSTOP does, and returns its id once all its threads stand still.
+pid_t freeze_collector(const std::string& session);
+
+/// The words of a command line without quotes.
+words words_of(const std::string& line);
+/// A number from the environment, for the tests that scripts/soak runs for longer.
+std::uint64_t setting(const char* variable, std::uint64_t otherwise);
+
+/// The .etl files in a folder, with their paths, in the order of their names.
+words traces_in(const std::string& folder = ".");
+/// A field of each record of the session's own that has this name, a line each.
+std::string own_records(const std::string& trace, const std::string& name,
+                        const std::string& filter = ".message");
+
 /// An <Event> of `evtrace decode`.
 struct xml_event {
   std::map<std::string, std::string> system;  ///< "Level", and attributes as "Provider.Name".
@@ -100,6 +114,7 @@ struct numbered_trace {
   std::uint64_t events = 0;
   std::uint64_t torn = 0;
   std::uint64_t lost_in_header = 0;
+  std::uint64_t overwritten = 0;
   std::map<std::string, std::uint64_t> lost_in_marks;
   std::uint64_t events_before_first_mark = 0;
   bool time_ran_backwards = false;

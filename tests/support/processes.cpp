@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <iterator>
 #include <thread>
 
 #include "harness.hpp"
@@ -92,6 +93,26 @@ pid_t collector_of(const std::string& session) {
 void kill_collector(const std::string& session) {
   ASSERT_EQ(kill(collector_of(session), SIGKILL), 0);
   wait_until([] { return tool_output({"list"}).find(" dead ") != std::string::npos; });
+}
+
+pid_t freeze_collector(const std::string& session) {
+  const pid_t collector = collector_of(session);
+  kill(collector, SIGSTOP);
+  wait_until([&] {
+    return shell("grep -L 'State:.T' /proc/" + std::to_string(collector) + "/task/*/status")
+        .out.empty();
+  });
+  return collector;
+}
+
+words words_of(const std::string& line) {
+  std::istringstream text{line};
+  return {std::istream_iterator<std::string>{text}, {}};
+}
+
+std::uint64_t setting(const char* variable, std::uint64_t otherwise) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::stoull(text) : otherwise;
 }
 
 void wait_until(const std::function<bool()>& condition) {

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <pugixml.hpp>
 
 #include "decoder/event_stream.hpp"
@@ -70,6 +71,21 @@ void expect_valid(const std::string& trace) {
 #endif
 }
 
+words traces_in(const std::string& folder) {
+  words paths = std::filesystem::exists(folder) ? files_in(folder) : words{};
+  std::erase_if(paths, [](const std::string& name) { return !name.ends_with(".etl"); });
+  if (folder == ".") return paths;
+  for (std::string& path : paths) path.insert(0, folder + "/");
+  return paths;
+}
+
+std::string own_records(const std::string& trace, const std::string& name,
+                        const std::string& filter) {
+  return jq(filter, shell("evtrace decode --json " + trace +
+                          R"( | grep '"provider":"EvTrace-Session".*"event":")" + name + "\"'")
+                        .out);
+}
+
 bool numbered_trace::is_unbroken(std::uint32_t writer, std::uint64_t first) const {
   return numbers.contains(writer) &&
          std::ranges::all_of(numbers.at(writer),
@@ -91,6 +107,7 @@ numbered_trace read_numbered(const words& traces) {
       result.lost_in_marks[std::string{formatter.text(event->field(0), *event->schema)}] +=
           event->field(1).bits();
     }
+    if (event->schema->name == "SnapshotStart") result.overwritten += event->field(1).bits();
     if (event->schema->name != "Numbered") continue;
     ++result.events;
     const auto writer = static_cast<std::uint32_t>(event->field(0).bits());

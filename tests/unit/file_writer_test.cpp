@@ -7,12 +7,17 @@
 #include <numeric>
 
 #include "etl/read/record_merger.hpp"
+#include "etl/write/direct_file.hpp"
 #include "harness.hpp"
 #include "trace_builder.hpp"
 
 namespace {
 using namespace harness;
 namespace etl = evtrace::etl;
+
+std::unique_ptr<etl::sector_file> open_trace(etl::open_mode mode) {
+  return std::make_unique<etl::direct_file>("t.etl", etl::open_request{mode, false, 4096});
+}
 
 class FileWriter : public testing::Test {
  protected:
@@ -62,7 +67,7 @@ class FileWriter : public testing::Test {
 
   etl::file_identity identity{"test", 4096, {0, 132'223'104'000'000'000}};
   etl::buffer open{4096};
-  std::optional<etl::file_writer> writer{std::in_place, "t.etl", etl::open_mode::create, false,
+  std::optional<etl::file_writer> writer{std::in_place, open_trace(etl::open_mode::create),
                                          identity};
   etl::file_position reached;
   std::uint16_t last_id = 0;
@@ -103,7 +108,7 @@ TEST_F(FileWriter, CarriesOnFromAPositionAndDropsWhatLayBeyond) {
 
   open.clear();
   last_id = 6;
-  writer.emplace("t.etl", identity, checkpoint, open);
+  writer.emplace(open_trace(etl::open_mode::resume), identity, checkpoint, open);
   EXPECT_EQ(ids_in_file(), up_to(6));
   append(3);
   commit(etl::commit_kind::close);
@@ -114,7 +119,7 @@ TEST_F(FileWriter, RefusesToCarryOnAnotherSessionsFile) {
   commit(etl::commit_kind::data);
   writer.reset();
   ++identity.anchor.filetime;
-  EXPECT_THAT([&] { writer.emplace("t.etl", identity, reached, open); },
+  EXPECT_THAT([&] { writer.emplace(open_trace(etl::open_mode::resume), identity, reached, open); },
               testing::ThrowsMessage<evtrace::error>(HasSubstr("is no longer the file")));
 }
 

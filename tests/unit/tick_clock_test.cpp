@@ -78,6 +78,21 @@ TEST_F(TickClock, NeverRunsBackwardsWhenEitherClockDoes) {
   EXPECT_EQ(time_of(50'002'000), 9500U);
 }
 
+TEST_F(TickClock, KeepsTheTimesOnBothSidesOfASuspension) {
+  constexpr std::uint64_t hour = 3'600'000'000'000;
+  for (const bool counter_restarts : {false, true}) {
+    next_round(ticks + 4'000'000, nanoseconds + 1'000'000);
+    const auto [before, asleep] = clock.latest();
+    const std::uint64_t after = counter_restarts ? 900'000'000 : before + 2'000'000'000;
+    next_round(after, asleep + hour);
+    EXPECT_EQ(time_of(before + 40'000), asleep + 10'000);
+    EXPECT_EQ(time_of(after - 40'000), asleep + hour - 10'000);
+    EXPECT_LT(clock.ticks_of(before + 40'000), clock.ticks_of(after - 40'000));
+    EXPECT_LT(clock.ticks_of(after - 40'000), clock.horizon());
+    EXPECT_GT(clock.ticks_of(after + 400), clock.horizon());
+  }
+}
+
 TEST_F(TickClock, IsExactOverADayBetweenTwoReadings) {
   constexpr std::uint64_t day = 86'400'000'000'000;
   next_round(start + 4 * day, 1000 + day);

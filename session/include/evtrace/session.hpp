@@ -13,7 +13,8 @@ namespace evtrace::inline v1 {
 
 struct session_options {
   std::string path{};
-  bool overwrite = true;
+  bool overwrite =
+      true;  ///< The trace of a run that crashed is kept all the same, under another name.
   std::size_t buffer_size = 64 << 10;            ///< Bytes, rounded up to 4 KiB; at most 16 MiB.
   std::size_t buffer_count = 0;                  ///< 0: as many as make 16 MiB.
   std::chrono::milliseconds flush_period{1000};  ///< 0: only flush() and stop() flush.
@@ -30,6 +31,16 @@ struct session_options {
   /// Told of a failure, once; by default it goes to standard error. It may run on the collector's
   /// thread, where flush() and stop() only ask, and do not wait.
   std::function<void(const std::string&)> on_error{};
+
+  // Sizes are bytes, and 0 is no limit. Give only one of a ring, a size limit and rotation.
+  /// Keep only the newest events, in memory. snapshot() saves them, and stop() does at `path`,
+  /// which may be empty.
+  std::uint64_t ring_size = 0;
+  std::uint64_t max_size = 0;  ///< Once the file is this large, events are counted as not_written.
+  /// Write app_000001.etl and on. The numbers go on from those that exist, whatever `overwrite` is.
+  std::uint64_t rotate_size = 0;
+  std::chrono::milliseconds rotate_period{0};
+  std::uint32_t keep = 0;  ///< Only so many rotated files.
 };
 
 /// Events that are not in the trace, by cause. docs/guarantees.md explains each.
@@ -95,6 +106,9 @@ class session {
   /// Returns once every write that returned before the call is in the file.
   EVTRACE_DETAIL_PASSES_STRINGS session_report flush();
 
+  /// Saves the ring, with every write that returned before the call, and runs on. The report has
+  /// that file's events, bytes and error, and the session's losses so far.
+  EVTRACE_DETAIL_PASSES_STRINGS session_report snapshot(const std::string& path);
   /// Flushes and closes the file. Later calls give the same report.
   EVTRACE_DETAIL_PASSES_STRINGS session_report stop();
 

@@ -16,12 +16,23 @@ struct record_header {
   std::uint64_t ticks;
 };
 
+/// A process that has joined a session. The collector frees the entry when the process has ended.
+struct process_entry {
+  std::atomic<std::uint32_t> token;     ///< 0 while the entry is free.
+  std::atomic<std::uint32_t> marks;     ///< Bits of process_mark.
+  std::uint32_t process_id;             ///< As the process sees it.
+  std::uint32_t pid_namespace;          ///< Its inode number; 0 if there is no /proc to tell.
+  std::atomic<std::uint32_t> outer_id;  ///< As the collector sees it, once that has found out.
+  std::array<char, 32> name;
+};
+
 /// A writer's place in a session's shared memory.
 struct alignas(64) seat {
   /// Raised before `lease` is checked, until the record is whole.
   std::atomic<std::uint32_t> busy;
   std::atomic<std::uint32_t> lease;  ///< The ticket of its chunk. The collector revokes it with 0.
   std::atomic<std::uint32_t> process;  ///< The owner's token, or 0 while the seat is free.
+  process_entry entry;  ///< It only uses the room here, and has nothing to do with the seat.
 };
 
 /// In a chunk's position, the events are counted above the 32 bits that count the bytes.

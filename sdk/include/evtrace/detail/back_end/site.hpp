@@ -30,6 +30,7 @@ struct site {
   const schema_header* statement = nullptr;
   event_descriptor descriptor{};
   std::atomic<session_set> with_stack{0};
+  std::atomic<std::uint32_t> missed{0};  ///< Events from before the runtime folder could be used.
 
   /// A site without a key is only asked, and never written.
   [[nodiscard]] bool is_typed_event() const noexcept { return key != 0 && statement == nullptr; }

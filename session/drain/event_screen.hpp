@@ -1,0 +1,37 @@
+#pragma once
+
+#include "session/drain/chunk_reader.hpp"
+#include "support/recent_map.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Leaves out what a session does not want, and its writers could not tell: events that it chooses
+/// by a name that they lack, and activities that are not in its sample.
+class event_screen {
+ public:
+  event_screen(const detail::filter_rule& choice, std::uint32_t sample_one_in)
+      : one_in_{sample_one_in} {
+    choose(choice);
+  }
+
+  /// A rule of another kind than choose_events chooses all.
+  void choose(const detail::filter_rule& choice);
+
+  bool keeps(const writer_context& writer, const pending_event& event) {
+    return (one_in_ <= 1 || is_in_sample(writer.activity, event)) &&
+           (!choice_ || is_chosen(*event.type));
+  }
+
+ private:
+  bool is_chosen(const event_type& type);
+  bool is_in_sample(const guid& activity, const pending_event& event);
+  bool is_in_sample(const guid& activity);
+
+  std::optional<detail::filter_rule> choice_;
+  std::unordered_map<const event_type*, bool> chosen_;
+  std::uint32_t one_in_;
+  /// The children whose id does not say what their parent's does, as it was not made inside that.
+  recent_map<guid, bool> adopted_;
+};
+
+}  // namespace evtrace::inline v1::collect

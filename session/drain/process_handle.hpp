@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "support/descriptor.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// What the kernel tells of a process that need not be a child.
+class process_handle {
+ public:
+  /// Without `hold`, it costs no descriptor and knows nothing of a process that has been reaped.
+  process_handle(std::uint32_t id, bool hold);
+
+  [[nodiscard]] bool is_held() const { return static_cast<bool>(pidfd_); }
+  [[nodiscard]] bool has_exited() const;
+
+  struct fate {
+    bool is_running = false;
+    std::optional<int> status{};  ///< As waitpid gives it.
+  };
+  [[nodiscard]] fate look() const;
+
+ private:
+  [[nodiscard]] bool is_reaped() const;
+  [[nodiscard]] std::optional<int> kept_status() const;
+
+  std::uint32_t id_;
+  descriptor pidfd_;
+};
+
+}  // namespace evtrace::inline v1::collect

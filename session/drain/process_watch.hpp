@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+
+#include "session/control/pool.hpp"
+#include "session/drain/chunk_reader.hpp"
+#include "session/drain/process_handle.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// A writing process that has ended without a normal exit.
+struct process_ending {
+  std::uint32_t process_id = 0;
+  std::string name{};
+  std::uint32_t signal = 0;       ///< 0: none, or not known.
+  std::uint32_t exit_status = 0;  ///< Given to _exit.
+
+  [[nodiscard]] std::string how() const;
+};
+
+/// Whether an ending is a crash. The signals that ask a process to end are none.
+bool is_crash(std::uint32_t signal);
+
+/// What the collector's host knows of the writers.
+struct process_hints {
+  /// The status, as waitpid gave it, of a child that the host has reaped.
+  std::function<std::optional<int>(std::uint32_t)> status_of_child{};
+  std::uint32_t pid_namespace = 0;                     ///< Of those that the session is aimed at.
+  std::map<std::uint32_t, std::uint32_t> outer_ids{};  ///< By their ids there.
+};
+
+/// Follows the processes that have joined a pool: who they are, and how they end.
+class process_watch {
+ public:
+  /// When `recovering`, process ids may long have gone to others.
+  process_watch(const pool& shared, process_hints hints, bool recovering);
+
+  void meet_newcomers();
+  /// Gives the writer the id that its process has in the trace.
+  void place(writer_context& writer) const;
+
+  /// Notes who has ended. All their events have then been published.
+  void find_ended();
+  /// Once those events are taken, forgets them, and returns the ones whose end was not normal.
+  std::vector<process_ending> take_ended();
+
+ private:
+  struct watched {
+    detail::process_entry* entry;
+    std::uint32_t trace_id;
+    std::optional<process_handle> handle{};  ///< None if the collector cannot see it.
+    bool was_seen_alive = false;
+    bool has_ended = false;
+  };
+
+  [[nodiscard]] std::uint32_t foreign_namespace(std::uint32_t stated) const;
+  void find_outer_ids(std::span<detail::process_entry* const> entries) const;
+  void meet(detail::process_entry& entry);
+  [[nodiscard]] std::optional<process_ending> ending_of(const watched& process) const;
+
+  const pool& pool_;
+  process_hints hints_;
+  bool recovering_;
+  std::uint32_t own_namespace_ = sys::pid_namespace();
+  std::map<std::uint32_t, watched> watched_;  ///< By token.
+  std::size_t handles_held_ = 0;
+};
+
+}  // namespace evtrace::inline v1::collect

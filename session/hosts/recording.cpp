@@ -1,0 +1,64 @@
+#include "session/hosts/recording.hpp"
+
+#include <fmt/format.h>
+
+#include "session/control/file_names.hpp"
+#include "session/files/series.hpp"
+#include "session/sinks/compressing_sink.hpp"
+#include "session/sinks/file_sink.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+/// Starting again destroys no evidence: a crashed trace is moved aside, and a series goes on.
+void spare_evidence(session_description& session, file_store& files, bool follows_crash,
+                    const teller& tell) {
+  const std::string path{detail::padded_text(session.path)};
+  session_settings& settings = session.settings;
+  if (path.empty() || !(settings.overwrite || follows_crash)) return;
+  if (settings.rotate) {
+    const std::vector<std::uint32_t> earlier = files.numbers(path);
+    if (session.self_recording ||
+        (!earlier.empty() && files.tells_of_crash(numbered_path(path, earlier.back()))))
+      settings.overwrite = false;
+    return;
+  }
+  if (const std::optional<std::string> kept = set_aside_if_crashed(files, path))
+    tell(fmt::format("the run before this one crashed; its trace is kept as {}", *kept));
+  // What is still there holds no event.
+  if (follows_crash) remove_if_shorter(files, path, settings.buffer_size + 1);
+}
+
+}  // namespace
+
+recording::recording(const pool& shared, detail::slot_view slot, file_store& files,
+                     const recording_options& options, const teller& tell)
+    : pool_{shared}, open_{shared.description().settings.buffer_size} {
+  session_description session = shared.description();
+  const session_settings& settings = session.settings;
+  spare_evidence(session, files, options.follows_crash, tell);
+  shared.annex().sample_one_in = options.sample_one_in;
+  switch (settings.target) {
+    case destination::file:
+      sink_ =
+          compressed_if_asked(std::make_unique<file_sink>(files, session, anchor_now()), settings);
+      break;
+    case destination::live: sink_ = std::make_unique<live_sink>(anchor_now()); break;
+    case destination::ring: {
+      auto owned = std::make_unique<ring_sink>(shared, anchor_now());
+      ring_sink& ring = *owned;
+      sink_ = compressed_if_asked(std::move(owned), settings);
+      flight_recorder_.emplace(shared, ring, *sink_, files, options.snapshots, tell);
+    }
+  }
+  slot.slot->not_attached = 0;
+  collector_.emplace(shared, *sink_, open_, slot, options.processes,
+                     flight_recorder_ ? flight_recorder_->hooks() : collector_hooks{});
+  if (flight_recorder_) flight_recorder_->begin(*collector_, settings.overwrite);
+}
+
+void recording::run(const service_hooks& hooks) noexcept {
+  serve(pool_, *collector_, flight_recorder_ ? &*flight_recorder_ : nullptr, hooks);
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "session/hosts/service.hpp"
+#include "session/ring/flight_recorder.hpp"
+#include "session/sinks/live_sink.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// What a session is to do, beyond what its pool describes.
+struct recording_options {
+  snapshot_policy snapshots{};
+  std::uint32_t sample_one_in = 1;
+  process_hints processes{};
+  bool follows_crash = false;  ///< A dead session has just been recovered into its file.
+};
+
+/// A collector with its sink, wherever it runs.
+class recording {
+ public:
+  /// Opens the files. The trace of a crashed run is kept, and `tell` says where.
+  recording(const pool& shared, detail::slot_view slot, file_store& files,
+            const recording_options& options, const teller& tell);
+
+  /// Until the session is stopped.
+  void run(const service_hooks& hooks) noexcept;
+
+  /// Only for destination::live.
+  [[nodiscard]] live_sink& live() const { return static_cast<live_sink&>(*sink_); }
+
+ private:
+  const pool& pool_;
+  etl::buffer open_;
+  std::unique_ptr<sink> sink_;
+  std::optional<flight_recorder> flight_recorder_;
+  std::optional<collector> collector_;
+};
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/descriptor.hpp"
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::collect {
+
+using message = std::vector<std::string>;
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+std::string_view field_of(const T& value) {
+  return as_text(std::as_bytes(std::span{&value, 1}));
+}
+
+/// Zeros for a field that is missing or too short.
+template <class T>
+T value_in(const message& fields, std::size_t index) {
+  return byte_reader{index < fields.size() ? bytes_of(fields[index]) : byte_view{}}.read<T>();
+}
+
+/// Messages between two processes, of which neither need trust the other.
+class channel {
+ public:
+  explicit channel(descriptor socket) : socket_{std::move(socket)} {}
+  static std::pair<channel, channel> make_pair();
+
+  /// False if the other has gone.
+  [[nodiscard]] bool send(std::initializer_list<std::string_view> fields) const;
+  /// Nothing if the other has gone, or has sent what is no message.
+  [[nodiscard]] std::optional<message> receive() const;
+  [[nodiscard]] bool has_input(std::chrono::milliseconds patience) const;
+  /// Ends a receive() on another thread, too.
+  void hang_up() const;
+  [[nodiscard]] int number() const { return socket_.get(); }
+
+ private:
+  descriptor socket_;
+};
+
+}  // namespace evtrace::inline v1::collect

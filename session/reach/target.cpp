@@ -1,0 +1,209 @@
+#include "session/reach/target.hpp"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <filesystem>
+
+#include "session/control/proc_files.hpp"
+#include "session/reach/careful_paths.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Its mappings and its current folder are shown from outside, where it has called chroot.
+std::string seen_from_inside(std::uint32_t process, std::string_view path) {
+  std::error_code unreadable;
+  const std::string root = fs::read_symlink(fmt::format("/proc/{}/root", process), unreadable);
+  return std::string{path.substr(root != "/" && path.starts_with(root + "/") ? root.size() : 0)};
+}
+
+/// Where its control file is mapped from, if it has written an event.
+std::optional<std::string> joined_folder(std::uint32_t process) {
+  const std::string maps = proc_file(process, "maps");
+  const std::string name = "/" + std::string{detail::control_file_name().view()};
+  const auto page = static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE));
+  for (const std::string_view line : split(maps, "\n")) {
+    const bool deleted = line.ends_with(name + " (deleted)");
+    if (!deleted && !line.ends_with(name)) continue;
+    const std::vector<std::string_view> words = split(line, "- ");
+    const auto address = [&](std::size_t word) {
+      return parse_number("0x" + std::string{words.at(word)}).value_or(0);
+    };
+    if (address(1) - address(0) != (sizeof(detail::control_file) + page - 1) / page * page)
+      continue;
+    const std::string folder =
+        seen_from_inside(process, line.substr(line.find('/'), line.rfind('/') - line.find('/')));
+    if (deleted)
+      fail(
+          "process {} cannot be reached until it is restarted: its runtime folder, {}, was deleted "
+          "under it",
+          process, folder);
+    return folder;
+  }
+  return std::nullopt;
+}
+
+/// What the user is called inside the process's user namespace.
+std::uint32_t inner_user(std::uint32_t process, std::uint32_t user) {
+  std::error_code unreadable;
+  if (fs::equivalent("/proc/self/ns/user", fmt::format("/proc/{}/ns/user", process), unreadable))
+    return user;
+  const std::string map = proc_file(process, "uid_map");
+  const std::vector<std::string_view> words = split(map, " \n");
+  for (std::size_t at = 0; at + 2 < words.size(); at += 3) {
+    const auto number = [&](std::size_t column) {
+      return parse_number(words[at + column]).value_or(0);
+    };
+    if (user >= number(1) && user - number(1) < number(2))
+      return static_cast<std::uint32_t>(number(0) + user - number(1));
+  }
+  return user;
+}
+
+/// The one that it will use at its first event.
+std::string expected_folder(std::uint32_t process, std::uint32_t user) {
+  constexpr std::string_view setting = "EVTRACE_DIR=";
+  const std::string environment = proc_file(process, "environ");
+  for (const std::string_view entry : split(environment, {"\0", 1})) {
+    if (!entry.starts_with(setting) || entry == setting) continue;
+    std::error_code unreadable;
+    const fs::path current = seen_from_inside(
+        process, fs::read_symlink(fmt::format("/proc/{}/cwd", process), unreadable).string() + "/");
+    return (current / entry.substr(setting.size()) / "x").lexically_normal().parent_path();
+  }
+  return fmt::format("/dev/shm/evtrace-{}", inner_user(process, user));
+}
+
+std::string path_from_here(const target& found) {
+  return fmt::format("/proc/{}/root{}", found.process_id, found.folder);
+}
+
+/// Also where it has not been made yet.
+bool is_same_folder(const fs::path& one, const fs::path& other) {
+  std::error_code missing;
+  return fs::equivalent(one, other, missing) ||
+         (one.filename() == other.filename() &&
+          fs::equivalent(one.parent_path(), other.parent_path(), missing));
+}
+
+target find_one(std::uint32_t process) {
+  const std::string status = proc_file(process, "status");
+  const std::vector<std::uint32_t> users = status_numbers(status, "Uid");
+  const std::vector<std::uint32_t> groups = status_numbers(status, "Gid");
+  const std::vector<std::uint32_t> ids = status_numbers(status, "NStgid");
+  if (users.size() < 2 || groups.size() < 2) fail("there is no process {}", process);
+  if (status.find("\nState:\tZ") != std::string::npos &&
+      status_numbers(status, "Threads") == std::vector{1U})
+    fail("process {} has ended", process);
+  if (!ids.empty() && ids.front() != process)
+    fail("{} is a thread of process {}; give that id", process, ids.front());
+  target found{.process_id = process,
+               .process_start =
+                   number_in_stat(proc_file(process, "stat"), stat_field::start_time).value_or(0),
+               .user = users[1],
+               .group = groups[1],
+               .other_groups = status_numbers(status, "Groups"),
+               .hints = {.pid_namespace = pid_namespace_of(process),
+                         .outer_ids = {{ids.empty() ? process : ids.back(), process}}}};
+  if (found.user != ::geteuid() && ::geteuid() != 0)
+    fail("process {} belongs to another user ({}), and only root or that user can trace it",
+         process, found.user);
+  found.root = try_open(fmt::format("/proc/{}/root", process), O_PATH);
+  if (!found.root && found.user != ::geteuid())
+    fail_with_errno(fmt::format("process {}", process), "look into it");
+  // One of the caller's own may forbid a look, as ssh-agent does, and still be in the usual place.
+  found.folder = found.root ? joined_folder(process).value_or(expected_folder(process, found.user))
+                            : own_runtime_folder();
+  found.is_near = !found.root || (found.user == ::geteuid() &&
+                                  is_same_folder(path_from_here(found), own_runtime_folder()));
+  return found;
+}
+
+}  // namespace
+
+target find_target(std::span<const std::uint32_t> processes) {
+  target first;
+  if (!proc_shows_own_namespace()) {
+    // All that can be told without /proc.
+    for (const std::uint32_t process : processes) {
+      if (::kill(static_cast<pid_t>(process), 0) != 0 || process == 0)
+        fail("there is no process {} that you can trace", process);
+      first.hints.outer_ids.emplace(process, process);
+    }
+    first.is_near = true;
+    return first;
+  }
+  first = find_one(processes.front());
+  for (const std::uint32_t process : processes.subspan(1)) {
+    target other = find_one(process);
+    const bool same_folder = first.is_near
+                                 ? other.is_near
+                                 : is_same_folder(path_from_here(first), path_from_here(other));
+    if (!same_folder || other.user != first.user ||
+        (other.hints.pid_namespace != first.hints.pid_namespace && other.root && first.root)) {
+      fail(
+          "processes {} and {} differ in user, runtime folder or pid namespace; start a trace "
+          "session for each",
+          first.process_id, process);
+    }
+    first.hints.outer_ids.merge(other.hints.outer_ids);
+  }
+  return first;
+}
+
+void aim(session_filter& filter, const target& found) {
+  std::map<std::uint32_t, std::uint32_t> inner_ids;
+  for (const auto& [inner, outer] : found.hints.outer_ids) inner_ids.emplace(outer, inner);
+  for (std::uint32_t& process : filter.processes) process = inner_ids.at(process);
+  filter.pid_namespace =
+      detail::is_pid_namespace(found.hints.pid_namespace) ? found.hints.pid_namespace : 0;
+}
+
+std::optional<target> aim(session_plan& plan) {
+  if (plan.filter.processes.empty()) return std::nullopt;
+  target found = find_target(plan.filter.processes);
+  aim(plan.filter, found);
+  plan.options.processes = found.hints;
+  if (found.is_near) return std::nullopt;
+  return found;
+}
+
+void enter(const target& found) {
+  const std::string whose = fmt::format("process {}", found.process_id);
+  if (found.user != ::geteuid() &&
+      (::setgroups(found.other_groups.size(), found.other_groups.data()) != 0 ||
+       ::setresgid(found.group, found.group, found.group) != 0 ||
+       ::setresuid(found.user, found.user, found.user) != 0))
+    fail_with_errno(whose, "take its user's rights");
+  // A container's root is less than the host's. And that user is not to look into this process.
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  const std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
+  if (::syscall(SYS_capset, &header, none.data()) != 0 ||
+      ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::prctl(PR_SET_DUMPABLE, 0) != 0)
+    fail_with_errno(whose, "give up other rights");
+  try {
+    const fs::path path = found.folder;
+    const descriptor parent =
+        open_folder(found.root, path.parent_path(), links::refused, missing_folders::refused);
+    const descriptor folder =
+        open_folder(parent, path.filename(), links::refused, missing_folders::made);
+    const struct stat status = status_of(folder, path);
+    if (status.st_uid != found.user)
+      fail("it belongs to user {}, and the process runs as user {}", status.st_uid, found.user);
+    if ((status.st_mode & 077) != 0)
+      fail("it is open to other users, so programs ignore it; give it mode 700 with chmod");
+    if (::fchdir(folder.get()) != 0) fail_with_errno(found.folder, "use the folder");
+  } catch (const error& cause) {
+    fail("{} cannot be reached through its runtime folder, {}: {}", whose, found.folder,
+         cause.what());
+  }
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "session/hosts/listed_recording.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// Running processes that meet their sessions in one place, and the rights that they have there.
+struct target {
+  std::uint32_t process_id = 0;  ///< The first.
+  std::uint64_t process_start = 0;
+  std::uint32_t user = 0;
+  std::uint32_t group = 0;
+  std::vector<std::uint32_t> other_groups{};
+  descriptor root{};
+  std::string folder{};  ///< Their runtime folder, below that.
+  bool is_near = false;  ///< It is the caller's own.
+  process_hints hints{};
+};
+
+/// Throws, with the reason, unless all these processes can be reached by one session.
+target find_target(std::span<const std::uint32_t> processes);
+
+/// Gives the filter those ids by which the target's processes know themselves.
+void aim(session_filter& filter, const target& found);
+
+/// The same for a plan that names processes. Returns their target unless it is near.
+std::optional<target> aim(session_plan& plan);
+
+/// Gives up every right but the target's, for good, and makes its runtime folder the current one.
+void enter(const target& found);
+
+}  // namespace evtrace::inline v1::collect

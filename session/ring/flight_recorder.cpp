@@ -1,0 +1,180 @@
+#include "session/ring/flight_recorder.hpp"
+
+#include <filesystem>
+
+#include "session/control/requests.hpp"
+#include "session/files/series.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+constexpr std::uint64_t aftermath_ns = 500'000'000;
+/// Each kind of trigger may save a few snapshots at once, and then one in each period.
+constexpr std::uint64_t period_ns = 10'000'000'000;
+constexpr std::uint64_t at_once = 3;
+/// Each may come to hold a copy of the ring.
+constexpr std::size_t most_waiting_jobs = 3;
+
+}  // namespace
+
+flight_recorder::flight_recorder(const pool& shared, ring_sink& ring, sink& front,
+                                 file_store& files, snapshot_policy policy, teller tell)
+    : pool_{shared},
+      ring_{ring},
+      front_{front},
+      files_{files},
+      policy_{std::move(policy)},
+      tell_{std::move(tell)},
+      triggers_{policy_.triggers, [this](const auto&... alarm) { set_off(alarm...); }} {}
+
+collector_hooks flight_recorder::hooks() {
+  collector_hooks result{
+      .after_ending = [this](const process_ending& ending,
+                             std::uint64_t time) { triggers_.see(ending, time); },
+      // One round may write more than the ring holds.
+      .between_segments =
+          [this] {
+            if (!pending_) return;
+            front_.wait();
+            if (ring_.written() >= pending_->due_offset) take_pending();
+          }};
+  if (triggers_.needs_events())
+    result.after_event = [this](const auto&... event) { triggers_.see(event...); };
+  return result;
+}
+
+void flight_recorder::begin(collector& work, bool overwrite) {
+  collector_ = &work;
+  if (!policy_.triggers.empty()) {
+    files_.make_folder_for(policy_.unfinished_path());
+    files_.open(policy_.unfinished_path(), {.mode = etl::open_mode::overwrite});
+  }
+  if (path_.empty()) return;
+  const saved_snapshot empty =
+      take().save(files_, path_, overwrite, pool_.area().mailbox.buffers_saved);
+  if (!empty.failure.empty()) throw error{empty.failure};
+  // Other sessions learn from their table that a file is taken, but none lists a program's own.
+  if (pool_.description().self_recording)
+    claim_on_path_ = files_.open(path_, {.mode = etl::open_mode::resume});
+}
+
+ring_snapshot flight_recorder::take() const {
+  front_.wait();
+  return ring_.snapshot(collector_->types(), collector_->totals());
+}
+
+void flight_recorder::set_off(const trigger& which, std::uint64_t time,
+                              const std::function<std::string()>& describe) {
+  if (pending_ && pending_->causes.contains(which.kind)) return;
+  std::uint64_t& paid_until = paid_until_[which.kind];
+  if (paid_until > time + (at_once - 1) * period_ns ||
+      (jobs_.size() >= most_waiting_jobs && which.kind != trigger_kind::crash) ||
+      jobs_.size() > most_waiting_jobs) {
+    ++passed_over_;
+    return;
+  }
+  paid_until = std::max(paid_until, time) + period_ns;
+  if (!pending_)
+    pending_ = pending_snapshot{time + aftermath_ns, ring_.written() + ring_.capacity() / 4};
+  pending_->causes.emplace(which.kind, snapshot_cause{which.spelling, time, describe()});
+}
+
+void flight_recorder::take_pending() {
+  ring_snapshot taken = take();
+  for (const auto& [kind, cause] : pending_->causes) taken.causes.push_back(cause);
+  jobs_.emplace_back([this, taken = std::move(taken), kind = pending_->causes.rbegin()->first] {
+    save_triggered(taken, kind);
+  });
+  pending_.reset();
+  start_next_job();
+}
+
+void flight_recorder::after_round(std::uint32_t snapshots_asked) {
+  triggers_.see_time(collector_->totals().time);
+  if (pending_ && collector_->totals().time >= pending_->due_time) {
+    collector_->flush(true);
+    take_pending();
+  }
+  if (std::exchange(requests_taken_, snapshots_asked) != snapshots_asked) {
+    collector_->flush(true);
+    jobs_.emplace_back([this, taken = take(), request = pool_.area().mailbox.slip,
+                        snapshots_asked] { save_requested(taken, request, snapshots_asked); });
+  }
+  start_next_job();
+}
+
+void flight_recorder::start_next_job() {
+  if (jobs_.empty() || saving_.exchange(true)) return;
+  thread_.run([this, job = std::move(jobs_.front())] {
+    job();
+    saving_ = false;
+  });
+  jobs_.pop_front();
+}
+
+void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind kind) {
+  const std::string series = policy_.series(kind);
+  std::string failure;
+  try {
+    files_.make_folder_for(series);
+    const saved_snapshot saved =
+        taken.save(files_, policy_.unfinished_path(), true, pool_.area().mailbox.buffers_saved);
+    if (!saved.has_file) throw error{saved.failure};
+    failure = saved.failure;
+    const std::string path = next_in_series(files_, series);
+    files_.rename(policy_.unfinished_path(), path);
+    ++saved_;
+    // In a storm, the first is the one nearest to the cause.
+    keep_newest(files_, series, policy_.keep,
+                policy_.keep > 1 ? first_saved_.try_emplace(kind, path).first->second : "");
+    tell_(
+        fmt::format("saved {} events in {}, for {}", saved.events, path, taken.causes.back().what));
+  } catch (const std::exception& cause) {
+    failure = cause.what();
+  }
+  if (failure.empty()) return;
+  tell_(failure);
+  if (!std::exchange(failure_noted_, true))
+    pool_.note("a snapshot could not be saved whole: " + failure);
+}
+
+void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_slip& request,
+                                     std::uint32_t asked) {
+  session_mailbox& mailbox = pool_.area().mailbox;
+  const saved_snapshot saved = taken.save(files_, std::string{detail::padded_text(request.path)},
+                                          request.overwrite, mailbox.buffers_saved);
+  snapshot_slip& slip = mailbox.slip;
+  detail::set_padded_text(slip.failure, saved.failure);
+  slip.complete_from = saved.complete_from;
+  slip.events = saved.events;
+  slip.overwritten = saved.overwritten;
+  slip.lost = saved.lost;
+  answer(mailbox.snapshot, asked);
+}
+
+void flight_recorder::after_finish() {
+  triggers_.see_time(collector_->totals().time);
+  if (pending_) take_pending();
+  for (thread_.wait(); !jobs_.empty(); thread_.wait()) start_next_job();
+  if (saved_ + passed_over_ != 0) {
+    pool_.note(fmt::format(
+        "triggers saved {} snapshots in {}{}", saved_,
+        std::filesystem::path{policy_.stem}.parent_path().string(),
+        passed_over_ != 0
+            ? fmt::format(", and were passed over {} times for coming too often", passed_over_)
+            : ""));
+  }
+  if (path_.empty()) return;
+  claim_on_path_.reset();
+  pool_.annex().ring_save_began = 1;
+  const saved_snapshot saved = take().save(files_, path_, true, pool_.area().mailbox.buffers_saved);
+  session_status& status = pool_.area().status;
+  status.bytes = saved.bytes;
+  status.overwritten = saved.overwritten;
+  status.events -= saved.left_out;
+  status.lost[index_of(loss_cause::not_written)] += saved.left_out;
+  if (!saved.failure.empty()) pool_.record_failure(saved.failure);
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,113 @@
+#include "session/ring/ring_sink.hpp"
+
+#include <numeric>
+
+#include "sdk/common/fixed_text.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+constexpr std::size_t segment_head = sizeof(ring_entry) + sizeof(trace_totals);
+
+}  // namespace
+
+// The newest segment is never overwritten. In the smallest ring, the names and modules that go
+// before an event can make it larger than the ring.
+std::uint64_t ring_sink::memory_needed(const session_settings& settings) {
+  return settings.size_limit + (64 << 10);
+}
+
+ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor, std::uint64_t end)
+    : pool_{shared},
+      identity_{shared.name(),
+                static_cast<std::uint32_t>(shared.description().settings.buffer_size), anchor,
+                shared.description().settings.compress},
+      // One more buffer is open.
+      capacity_{shared.description().settings.size_limit - identity_.buffer_size},
+      segment_size_{std::min<std::uint64_t>(capacity_ / 32, 1 << 20)},
+      memory_{shared.ring_room()},
+      start_{shared.annex().ring_start},
+      end_{end} {
+  const std::uint64_t needed = memory_needed(shared.description().settings);
+  if (memory_.bytes.size() >= needed) return;
+  own_memory_ = mapping{needed, "the ring"};
+  memory_.bytes = own_memory_.bytes();
+  start_ = end;
+}
+
+ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor)
+    : ring_sink{shared, anchor, 0} {
+  next_segment({anchor.ticks});
+}
+
+ring_sink::ring_sink(const pool& shared, const checkpoint& last)
+    : ring_sink{shared, last.position.anchor, last.position.file.length} {
+  find_segments();
+  next_segment({last.last_time, last.events,
+                std::accumulate(last.marked.begin(), last.marked.end(), std::uint64_t{0})});
+}
+
+void ring_sink::find_segments() {
+  // All that the checkpoint covers may have been overwritten by what it does not.
+  if (end_ - start_ > memory_.bytes.size()) start_ = end_.load();
+  for (std::uint64_t at = start_; at < end_;) {
+    const std::vector<std::byte> head = memory_.read(at, segment_head);
+    byte_reader reader{head};
+    const auto entry = reader.read<ring_entry>();
+    const std::uint64_t next =
+        at + (entry.stored == 0 ? segment_head : sizeof entry + entry.stored);
+    if (next > end_) end_ = at;  // The program has scribbled on it.
+    if (entry.stored == 0 && at < end_)
+      segments_.push_back(std::make_shared<ring_segment>(memory_, at, reader.read<trace_totals>()));
+    at = next;
+  }
+  start_ = segments_.empty() ? end_.load() : segments_.front()->begin;
+}
+
+std::size_t ring_sink::size_of_segment(std::size_t index) const {
+  return (index + 1 < segments_.size() ? segments_[index + 1]->begin : end_.load()) -
+         segments_[index]->begin;
+}
+
+void ring_sink::append(ring_entry entry, byte_view content) {
+  const std::uint64_t new_end = end_ + sizeof entry + content.size();
+  while (new_end - start_ > capacity_ && segments_.size() > 1) {
+    segments_.front()->rescue(segments_.front().use_count() > 1 ? size_of_segment(0) : 0);
+    segments_.pop_front();
+    start_ = segments_.front()->begin;
+  }
+  memory_.write(end_, std::as_bytes(std::span{&entry, 1}));
+  memory_.write(end_ + sizeof entry, content);
+  end_ = new_end;
+}
+
+void ring_sink::next_segment(const trace_totals& so_far) {
+  segments_.push_back(std::make_shared<ring_segment>(memory_, end_, so_far));
+  append({}, std::as_bytes(std::span{&so_far, 1}));
+  segment_begin_ = end_.load();
+}
+
+void ring_sink::store(const etl::stored_buffer& records, std::uint64_t /*time*/) {
+  if (records.bytes.empty()) return;
+  append({static_cast<std::uint32_t>(records.bytes.size()),
+          static_cast<std::uint32_t>(records.expanded_size)},
+         records.bytes);
+}
+
+void ring_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
+  add(open, request.ticks);
+  done(true, {.file = {.length = end_}, .anchor = identity_.anchor});
+}
+
+ring_snapshot ring_sink::snapshot(const catalog& types, const trace_totals& so_far) const {
+  ring_snapshot result{identity_,
+                       so_far,
+                       pool_.annex().sample_one_in,
+                       {types.schemas().begin(), types.schemas().end()}};
+  result.parts.reserve(segments_.size());
+  for (std::size_t index = 0; index < segments_.size(); ++index)
+    result.parts.push_back({segments_[index], size_of_segment(index)});
+  return result;
+}
+
+}  // namespace evtrace::inline v1::collect

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+
+#include "session/control/pool.hpp"
+#include "session/ring/ring_snapshot.hpp"
+
+namespace evtrace::inline v1::collect {
+
+/// The newest segments, in the pool if that has room for them, and else in the collector's memory.
+class ring_sink final : public storing_sink {
+ public:
+  static std::uint64_t memory_needed(const session_settings& settings);
+
+  ring_sink(const pool& shared, const etl::time_anchor& anchor);
+  /// With what a collector that has died left in the pool.
+  ring_sink(const pool& shared, const checkpoint& last);
+
+  [[nodiscard]] bool has_room(std::size_t buffers) override {
+    return end_ - segment_begin_ + (buffers - 1) * identity_.buffer_size <= segment_size_;
+  }
+  [[nodiscard]] overflow on_overflow() const override { return overflow::next_segment; }
+  [[nodiscard]] bool wants_definitions() const override { return false; }
+  void next_segment(const trace_totals& so_far) override;
+  void store(const etl::stored_buffer& records, std::uint64_t time) override;
+  void give_up(std::string reason) override { pool_.record_failure(reason); }
+  void commit(etl::buffer& open, etl::commit_request request, completion done) override;
+  [[nodiscard]] const etl::time_anchor& anchor() const override { return identity_.anchor; }
+  [[nodiscard]] state current_state() const override { return {.bytes = end_ - start_}; }
+
+  /// Bytes since the session began.
+  [[nodiscard]] std::uint64_t written() const { return end_; }
+  [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
+
+  /// Of what has been committed.
+  [[nodiscard]] ring_snapshot snapshot(const catalog& types, const trace_totals& so_far) const;
+
+ private:
+  ring_sink(const pool& shared, const etl::time_anchor& anchor, std::uint64_t end);
+  void find_segments();
+  void append(ring_entry entry, byte_view content);
+  [[nodiscard]] std::size_t size_of_segment(std::size_t index) const;
+
+  const pool& pool_;
+  etl::file_identity identity_;
+  std::uint64_t capacity_;
+  std::uint64_t segment_size_;
+  mapping own_memory_;
+  ring_memory memory_;
+  std::atomic<std::uint64_t>& start_;  ///< Raised before a segment is overwritten.
+  std::atomic<std::uint64_t> end_;
+  std::atomic<std::uint64_t> segment_begin_ = 0;  ///< Of its first buffer.
+  std::deque<std::shared_ptr<ring_segment>> segments_;
+};
+
+}  // namespace evtrace::inline v1::collect
