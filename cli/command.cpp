@@ -12,6 +12,21 @@
 
 namespace evtrace::inline v1::cli {
 
+namespace {
+
+bool ends_in_quotation(std::string_view text) {
+  char open = 0;
+  for (const char c : text) {
+    if (open == 0 && (c == '"' || c == '\''))
+      open = c;
+    else if (c == open)
+      open = 0;
+  }
+  return open != 0;
+}
+
+}  // namespace
+
 void command_line::flag(const char* names, bool& target, const char* help) {
   app_.add_flag(names, target, help);
 }
@@ -63,8 +78,11 @@ void command_line::read_config_file() {
     if (content.empty() || content[0] == '#' || content[0] == ';') continue;
     if (entry.empty()) place = fmt::format("{}:{}: ", config_path_, number);
     const std::string_view before_comment = trim(content.substr(0, content.find('#')));
-    if (std::ranges::count(before_comment, '"') % 2 != 0)
+    if (ends_in_quotation(before_comment))
       throw usage_error{place + "a quotation is not closed, or holds a '#'"};
+    if (!entry.empty() && !entry.ends_with('[') && !entry.ends_with(',') &&
+        before_comment.find_first_of("],") != 0)
+      throw usage_error{place + "put commas between the values of the list, and close it with ']'"};
     entry += before_comment;
     if (std::ranges::count(entry, '[') <= std::ranges::count(entry, ']'))
       take_setting(std::exchange(entry, {}), place);

@@ -1,4 +1,4 @@
-foreach(example hello server race manifest_by_hand)
+foreach(example hello server flight_recorder race manifest_by_hand)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE evtrace::session)
   evtrace_add_manifest(${example})

@@ -103,7 +103,7 @@ void collector::search_for_dead(bool last) {
   if (!last && now < next_search_for_dead_ && !chunks_.running_out() &&
       ticket - ticket_at_search_ < pool_.view().settings.chunk_count / 4)
     return;
-  processes_.find_ended();
+  processes_.find_ended(last);
   chunks_.find_dead_writers();
   next_search_for_dead_ = now + dead_writer_period_ns;
   ticket_at_search_ = ticket;
@@ -150,11 +150,19 @@ bool collector::add_record(std::uint32_t process_id, model::session_event id,
 }
 
 void collector::mark_endings() {
-  for (const process_ending& ending : processes_.take_ended()) {
+  const std::vector<process_ending> endings = processes_.abnormal_endings();
+  for (const process_ending& ending : endings) {
     add_record(ending.process_id, model::session_event::process_ended, bytes_of(ending.name), '\0',
                ending.process_id, ending.signal, ending.exit_status, bytes_of(ending.how()), '\0');
+    if (is_crash(ending.signal)) ++crashes_;
     if (hooks_.after_ending) hooks_.after_ending(ending, progress_.last_time);
   }
+  // Until the records are safe, a recovery must find the processes' entries.
+  if (!endings.empty()) {
+    commit(etl::commit_kind::data);
+    sink_.wait();
+  }
+  if (!recovering_) processes_.forget_ended();
 }
 
 void collector::merge_until(std::uint64_t limit) {
@@ -219,7 +227,7 @@ std::uint64_t collector::total_lost() const {
 
 void collector::commit(etl::commit_kind kind) {
   sink_.commit(
-      open_, {kind, progress_.last_time, total_lost()},
+      open_, {kind, progress_.last_time, total_lost(), crashes_ != crashes_before_segment_},
       [this, next = progress_, chunks = chunks_.progress(), retired = chunks_.take_retired()](
           bool written, const sink_position& position) mutable {
         // A recovery that cannot write leaves all in the pool, for another attempt.
@@ -247,6 +255,7 @@ void collector::next_segment() {
   commit(etl::commit_kind::close);
   if (hooks_.between_segments) hooks_.between_segments();
   sink_.next_segment(so_far);
+  crashes_before_segment_ = crashes_;
   encoder_.begin_segment();
   commit(etl::commit_kind::data);
 }

@@ -27,6 +27,8 @@ class collector {
 
   /// Takes every event that was published before the call.
   void collect();
+  /// Has the next collect() also take the end of every process that has died by then.
+  void expect_endings() { next_search_for_dead_ = 0; }
 
   /// Leaves all that was collected in a valid file, at once or when the writes complete.
   void flush(bool wait);
@@ -41,7 +43,7 @@ class collector {
   [[nodiscard]] bool reached_limit() const { return encoder_.reached_limit(); }
   [[nodiscard]] const catalog& types() const { return types_; }
   [[nodiscard]] trace_totals totals() const {
-    return {progress_.last_time, progress_.events, total_lost()};
+    return {progress_.last_time, progress_.events, total_lost(), crashes_};
   }
 
  private:
@@ -86,6 +88,8 @@ class collector {
                    pool_.annex().sample_one_in};
   std::optional<std::uint32_t> filter_version_;
   std::uint64_t own_records_ = 0;
+  std::uint64_t crashes_ = recovering_ ? 1 : 0;
+  std::uint64_t crashes_before_segment_ = 0;
   std::uint32_t ticket_at_search_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;

@@ -20,6 +20,8 @@ int stop_session(const std::string& name) {
 void recover_session(const collect::registry& table, const collect::listed_session& dead,
                      const collect::recovery_options& options) {
   const collect::recovery_result result = collect::recover(table, dead, options);
+  if (result.ring_was_lost && !result.path.empty())
+    tell(fmt::format("'{}': {}", dead.shared.name(), collect::lost_ring_text));
   if (result.path.empty()) {
     tell(removal_text(dead.shared, result));
   } else if (!options.other_file.empty()) {

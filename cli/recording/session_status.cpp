@@ -82,7 +82,8 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
     tell(filter.processes.empty() && !shared.name().starts_with("record-")
              ? "no program has joined the session. Only those of your user that use its runtime "
                "folder can; --pid reaches any other"
-             : "no program has joined the session: none that it covers has come to an event");
+             : "no program has joined the session: those that it covers wrote no event, or could "
+               "not use its runtime folder");
   }
   if (report.lost.unfinished != 0)
     tell(fmt::format("{} threads were stopped inside a write, which is left out",

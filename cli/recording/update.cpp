@@ -12,11 +12,14 @@ namespace {
 void aim_anew(collect::session_filter& filter, const collect::pool& shared) try {
   const collect::target found = collect::find_target(filter.processes);
   aim(filter, found);
-  if (found.is_near != (shared.annex().relay.process_id == 0))
+  const collect::relay_target& relay = shared.annex().relay;
+  if (relay.process_id == 0 ? !found.is_near : folder_identity(found) != relay.folder_identity)
     fail("process {} uses the runtime folder {}, and this trace session another; start one for it",
          found.process_id, found.folder);
 } catch (const error& cause) {
-  tell(fmt::format("--pid will match nothing: {}", cause.what()));
+  const std::string warning = fmt::format("--pid may match nothing: {}", cause.what());
+  tell(warning);
+  shared.note(warning);
 }
 
 }  // namespace

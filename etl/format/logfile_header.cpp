@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "etl/write/buffer.hpp"
 #include "support/fail.hpp"
@@ -48,6 +49,7 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
   header.state = buffer_header::xpress_state;
   header.flags = buffer_header::wide_processor_index | buffer_header::flush_marker;
   header.type = buffer_header::header_type;
+  header.links[0] = std::bit_cast<std::uint64_t>(file_marks{});
 
   const system_header record{
       {2, 0, header_type::system64, typed_marker, static_cast<std::uint16_t>(size), 0, 0},
@@ -86,7 +88,10 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
 }
 
 void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
-                         std::uint64_t events_lost) {
+                         std::uint64_t events_lost, file_marks marks) {
+  constexpr std::size_t marks_offset = offsetof(buffer_header, links);
+  marks.has_crash |= byte_reader{buffer.subspan(marks_offset)}.read<file_marks>().has_crash;
+  put(buffer.data() + marks_offset, marks);
   auto front = byte_reader{buffer.subspan(front_offset)}.read<logfile_front>();
   front.buffers_written = static_cast<std::uint32_t>(buffers);
   front.end_time = std::max(front.end_time, end_time);
@@ -115,6 +120,12 @@ bool logfile_header::is_evtraces() const {
   return (front.mode & ~logfile_front::compressed) ==
              (logfile_front::sequential | logfile_front::one_stream) &&
          ticks_per_second_ == nanoseconds_per_second;
+}
+
+bool logfile_header::tells_of_crash() const {
+  const auto marks = std::bit_cast<file_marks>(buffer.links[0]);
+  return is_evtraces() && marks.signature == file_marks::evtraces &&
+         (marks.is_open != 0 || marks.has_crash != 0);
 }
 
 logfile_header::moment logfile_header::time_of(std::uint64_t ticks) const {

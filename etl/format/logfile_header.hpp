@@ -31,12 +31,21 @@ struct file_identity {
   bool compressed = false;
 };
 
+/// What evtrace notes of a file in its first buffer, where Windows leaves zeros or a stale pointer.
+struct file_marks {
+  static constexpr std::uint32_t evtraces = 0x52545645;  // "EVTR"
+
+  std::uint32_t signature = evtraces;
+  std::uint16_t is_open = 1;
+  std::uint16_t has_crash = 0;  ///< Or was completed by a recovery.
+};
+
 /// Fills the start of a file's first buffer. What it writes fits 4096 bytes.
 void write_first_buffer(std::span<std::byte> buffer, const file_identity& identity,
                         std::string_view path);
 
 void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
-                         std::uint64_t events_lost);
+                         std::uint64_t events_lost, file_marks marks);
 
 struct logfile_header {
   buffer_header buffer{};
@@ -57,6 +66,8 @@ struct logfile_header {
   /// Whether it has the marks of a file that evtrace wrote.
   [[nodiscard]] bool is_evtraces() const;
 
+  /// Whether evtrace never closed it, or noted a crash in it.
+  [[nodiscard]] bool tells_of_crash() const;
   [[nodiscard]] moment time_of(std::uint64_t ticks) const;
 
  private:

@@ -147,8 +147,11 @@ void file_writer::write_batch(const batch& work, bool is_commit) {
   attempt([&] {
     if (work.request.kind == commit_kind::close && !failed_) mark_as_closed(work.memory);
     if (end_of(written_) % file_->sector() != 0) file_->truncate(end_of(written_));
-    update_first_buffer(header_.bytes(), written_.buffers + (written_.open_used != 0 ? 1 : 0),
-                        identity_.anchor.filetime_of(work.request.ticks), work.request.events_lost);
+    update_first_buffer(
+        header_.bytes(), written_.buffers + (written_.open_used != 0 ? 1 : 0),
+        identity_.anchor.filetime_of(work.request.ticks), work.request.events_lost,
+        {.is_open = static_cast<std::uint16_t>(work.request.kind != commit_kind::close),
+         .has_crash = static_cast<std::uint16_t>(work.request.has_crash)});
     file_->write(0, header_.bytes().first(file_->sector()));
   });
 }

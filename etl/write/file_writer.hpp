@@ -33,6 +33,7 @@ struct commit_request {
   commit_kind kind = commit_kind::data;
   std::uint64_t ticks = 0;
   std::uint64_t events_lost = 0;
+  bool has_crash = false;
 };
 
 /// Streams buffers into an .etl file, many to a write, on a thread of its own while the next fill.

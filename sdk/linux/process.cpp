@@ -10,7 +10,7 @@ namespace {
 
 constinit const generation_word before_first_event{~std::uint64_t{0} << 32};
 
-constexpr std::uint64_t rejoin_period_ns = 50'000'000;
+constexpr std::uint64_t longest_pause_ns = 50'000'000;
 constexpr std::uint64_t patience_with_folder_ns = 60'000'000'000;
 
 bool is_shortage(int code) {
@@ -23,14 +23,17 @@ std::uint32_t own_id(const process_state& state) {
   return noted != 0 ? noted : sys::process_id();
 }
 
-/// Only one thread at a time gets past the first step, and nobody waits.
+/// Of threads that race here, one wins and nobody waits.
 void try_to_join(connection& link) {
   const std::uint64_t now = boot_time();
-  if (std::uint64_t due = link.next_try;
-      now < due || !link.next_try.compare_exchange_strong(due, now + rejoin_period_ns))
+  std::uint64_t due = link.next_try;
+  if (now < due) return;
+  if (link.first_try == 0) link.first_try = now;
+  // Most failures pass at once, so the pauses begin at nothing.
+  const std::uint64_t waited = now - std::min(now, link.first_try.load());
+  if (!link.next_try.compare_exchange_strong(due, now + std::min(waited / 2, longest_pause_ns)))
     return;
   const unchecked_scope unchecked;
-  if (link.first_try == 0) link.first_try = now;
   const opened_folder opened = open_runtime_folder(link.folder);
   const auto [control, fault] =
       opened.folder ? map_control_file(opened.folder.get()) : mapped_control{.fault = opened.fault};
@@ -47,8 +50,7 @@ void try_to_join(connection& link) {
   }
   if (control != nullptr) sys::unmap(control, sizeof(control_file));
   // While it waits, even a disabled write reads the clock.
-  if (fault == folder_fault::other_version ||
-      (!passing && now - link.first_try > patience_with_folder_ns))
+  if (fault == folder_fault::other_version || (!passing && waited > patience_with_folder_ns))
     link.next_try = UINT64_MAX;
 }
 

@@ -51,7 +51,7 @@ session_set refresh(site& where, purpose why) noexcept {
   const sys::host_guard guard;
   const process_block* const process = this_process();
   if (process == nullptr) {
-    note_missed_event(where);
+    note_missed_event(where, sys::process_id());
     return 0;
   }
   connection& link = *process->link.load();
@@ -67,7 +67,7 @@ session_set refresh(site& where, purpose why) noexcept {
                                    ? static_cast<session_set>(known)
                                    : evaluate_sessions(where, why, *process, generation);
   // After a "no", the write that would have been counted does not come.
-  if (why == purpose::write || sessions == 0) note_missed_event(where);
+  if (why == purpose::write || sessions == 0) note_missed_event(where, process->state->process_id);
   return sessions;
 }
 

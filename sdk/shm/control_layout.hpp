@@ -13,13 +13,18 @@ inline constexpr std::size_t shared_slots = 16;
 
 inline constexpr std::uint64_t generation_step = std::uint64_t{1} << 32;
 
+/// The boot time in steps of 17 ms. It wraps around.
+constexpr std::uint32_t coarse_time(std::uint64_t nanoseconds) {
+  return static_cast<std::uint32_t>(nanoseconds >> 24);
+}
+
 struct session_slot {
   std::atomic<std::uint64_t> id;            ///< Random, and names the pool's file; 0 when stopped.
   std::atomic<std::uint64_t> not_attached;  ///< Events of processes that could not map the pool.
   std::atomic<std::uint32_t> filter_version;  ///< Its low bit selects the current filter.
   std::atomic<std::uint32_t> ancestor;  ///< Nonzero: only this process's descendants take part.
   std::atomic<std::uint32_t> capture_serial;  ///< Raised to ask providers for their state.
-  std::uint32_t reserved;
+  std::atomic<std::uint32_t> started_at;  ///< A coarse_time(). Release 1.0.0 leaves it as it is.
 };
 
 /// A change is written to the spare copy, so an updater that is killed leaves the filter whole.

@@ -26,6 +26,7 @@ EVTRACE_FROZEN_AT(session_slot, not_attached, 8);
 EVTRACE_FROZEN_AT(session_slot, filter_version, 16);
 EVTRACE_FROZEN_AT(session_slot, ancestor, 20);
 EVTRACE_FROZEN_AT(session_slot, capture_serial, 24);
+EVTRACE_FROZEN_AT(session_slot, started_at, 28);
 
 EVTRACE_FROZEN_SIZE(control_prefix, 12);
 EVTRACE_FROZEN_AT(control_prefix, version, 0);

@@ -117,8 +117,12 @@ struct chunk_progress {
 /// Whom a session records through an envoy, a process with that one's rights.
 struct relay_target {
   std::uint32_t process_id = 0;  ///< 0: the session has no envoy.
+  std::uint32_t user = 0;
+  std::uint32_t group = 0;
   std::uint64_t process_start = 0;
-  std::uint64_t session_id = 0;  ///< In the runtime folder there.
+  std::array<char, 256> folder{};                  ///< As the process sees it.
+  std::array<std::uint64_t, 2> folder_identity{};  ///< Its device and inode.
+  std::uint64_t session_id = 0;                    ///< In the runtime folder there.
 };
 
 /// What collectors have needed since release 1.0.0. It takes the first of the pool's schema bytes.
@@ -132,7 +136,7 @@ struct collector_annex {
   std::atomic<std::uint32_t> some_unreached;  ///< Programs tried to write, and could not.
   std::atomic<std::uint32_t> notes_are_all;   ///< No warning can be worked out from the pool.
   std::atomic<std::uint32_t> notes_size;
-  std::array<char, 7580> notes;  ///< Lines of warning.
+  std::array<char, 7300> notes;  ///< Lines of warning.
 };
 
 /// Followed by an array of chunk_progress for each checkpoint.

@@ -91,16 +91,20 @@ EVTRACE_FROZEN_AT(checkpoint, marked, 168);
 
 EVTRACE_FROZEN_SIZE(collector_annex, 8192);
 EVTRACE_FROZEN_AT(collector_annex, relay.process_id, 0);
-EVTRACE_FROZEN_AT(collector_annex, relay.process_start, 8);
-EVTRACE_FROZEN_AT(collector_annex, relay.session_id, 16);
-EVTRACE_FROZEN_AT(collector_annex, chosen_events, 24);
-EVTRACE_FROZEN_AT(collector_annex, sample_one_in, 576);
-EVTRACE_FROZEN_AT(collector_annex, ring_save_began, 580);
-EVTRACE_FROZEN_AT(collector_annex, ring_room, 584);
-EVTRACE_FROZEN_AT(collector_annex, ring_start, 592);
-EVTRACE_FROZEN_AT(collector_annex, some_unreached, 600);
-EVTRACE_FROZEN_AT(collector_annex, notes_are_all, 604);
-EVTRACE_FROZEN_AT(collector_annex, notes_size, 608);
-EVTRACE_FROZEN_AT(collector_annex, notes, 612);
+EVTRACE_FROZEN_AT(collector_annex, relay.user, 4);
+EVTRACE_FROZEN_AT(collector_annex, relay.group, 8);
+EVTRACE_FROZEN_AT(collector_annex, relay.process_start, 16);
+EVTRACE_FROZEN_AT(collector_annex, relay.folder, 24);
+EVTRACE_FROZEN_AT(collector_annex, relay.folder_identity, 280);
+EVTRACE_FROZEN_AT(collector_annex, relay.session_id, 296);
+EVTRACE_FROZEN_AT(collector_annex, chosen_events, 304);
+EVTRACE_FROZEN_AT(collector_annex, sample_one_in, 856);
+EVTRACE_FROZEN_AT(collector_annex, ring_save_began, 860);
+EVTRACE_FROZEN_AT(collector_annex, ring_room, 864);
+EVTRACE_FROZEN_AT(collector_annex, ring_start, 872);
+EVTRACE_FROZEN_AT(collector_annex, some_unreached, 880);
+EVTRACE_FROZEN_AT(collector_annex, notes_are_all, 884);
+EVTRACE_FROZEN_AT(collector_annex, notes_size, 888);
+EVTRACE_FROZEN_AT(collector_annex, notes, 892);
 
 }  // namespace evtrace::inline v1::collect

@@ -76,7 +76,7 @@ void pool::create_file(const std::string& folder, session_description& descripti
   view_.settings =
       lay_out(description.settings, unlimited ? UINT64_MAX : space.f_blocks * space.f_frsize);
   if (ring_room > INT32_MAX ||
-      (!unlimited && view_.size() + ring_room > space.f_bavail * space.f_frsize / 2))
+      (!unlimited && view_.size() + ring_room > space.f_bavail * space.f_frsize / 4 * 3))
     ring_room = 0;
   view_.settings.collector_area_size += static_cast<std::uint32_t>(ring_room);
   if (!unlimited && view_.size() > space.f_bavail * space.f_frsize) {

@@ -12,7 +12,7 @@ namespace evtrace::inline v1::collect {
 class pool {
  public:
   /// Makes the pool and takes the collector's lock. With no folder it lives in anonymous memory.
-  /// It has `ring_room` more bytes if they take at most half of the folder's free space.
+  /// It has `ring_room` more bytes if that leaves a quarter of the folder's free space.
   pool(const std::string& folder, std::uint64_t id, session_description description,
        std::uint64_t ring_room = 0);
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <filesystem>
 
 #include "session/control/file_names.hpp"
@@ -137,6 +138,7 @@ void registry::publish(std::size_t index, std::uint64_t id, const session_filter
   const detail::slot_view target = slot(index);
   store_filter(target, filter);
   target.slot->ancestor = ancestor;
+  target.slot->started_at = detail::coarse_time(detail::boot_time());
   target.slot->id = id;
   control().generation += detail::generation_step;
 }

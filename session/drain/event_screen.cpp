@@ -16,20 +16,20 @@ bool event_screen::is_chosen(const event_type& type) {
   return entry->second;
 }
 
-bool event_screen::is_in_sample(const guid& activity) {
-  const bool* const told = adopted_.find(activity);
-  return told != nullptr ? *told : detail::family_of(activity) % one_in_ == 0;
+bool event_screen::verdict_on(const guid& activity) {
+  const bool* const made = verdicts_.find(activity);
+  return made != nullptr ? *made : detail::family_of(activity) % one_in_ == 0;
 }
 
 bool event_screen::is_in_sample(const guid& activity, const pending_event& event) {
   if (activity == guid{}) return true;
-  const bool own = is_in_sample(activity);
-  if (event.related_activity.value_or(guid{}) == guid{} ||
-      event.type->edge == model::scope_edge::leave)
-    return own;
-  const bool parents = is_in_sample(*event.related_activity);
-  if (parents != own) adopted_.set(activity, parents);
-  return parents;
+  if (activity == latest_.first) return latest_.second;
+  if (verdicts_.find(activity) == nullptr) {
+    const guid parent = event.related_activity.value_or(guid{});
+    verdicts_.set(activity, verdict_on(parent != guid{} ? parent : activity));
+  }
+  latest_ = {activity, verdict_on(activity)};
+  return latest_.second;
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -25,13 +25,15 @@ class event_screen {
  private:
   bool is_chosen(const event_type& type);
   bool is_in_sample(const guid& activity, const pending_event& event);
-  bool is_in_sample(const guid& activity);
+  [[nodiscard]] bool verdict_on(const guid& activity);
 
   std::optional<detail::filter_rule> choice_;
   std::unordered_map<const event_type*, bool> chosen_;
   std::uint32_t one_in_;
-  /// The children whose id does not say what their parent's does, as it was not made inside that.
-  recent_map<guid, bool> adopted_;
+  /// Made at an activity's first event. A child whose id was not made inside its parent names that
+  /// there.
+  recent_map<guid, bool> verdicts_;
+  std::pair<guid, bool> latest_{guid{}, true};
 };
 
 }  // namespace evtrace::inline v1::collect

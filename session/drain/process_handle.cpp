@@ -55,11 +55,11 @@ process_handle::fate process_handle::look() const {
   // Asked after the reading, which might have been of another process with this id.
   if (is_reaped()) return {.status = kept_status()};
   const std::optional<std::uint64_t> flags = number_in_stat(stat, stat_field::flags);
-  if (!flags) return {};
+  if (!flags) return {.is_running = pidfd_ && !has_exited(), .may_be_told_later = true};
   if ((*flags & exiting_flag) == 0) return {.is_running = true};
   const std::uint64_t code = number_in_stat(stat, stat_field::exit_code).value_or(0);
-  return {.status =
-              code != 0 || may_inspect ? std::optional{static_cast<int>(code)} : std::nullopt};
+  if (code == 0 && !may_inspect) return {.may_be_told_later = true};
+  return {.status = static_cast<int>(code)};
 }
 
 }  // namespace evtrace::inline v1::collect

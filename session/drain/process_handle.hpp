@@ -18,7 +18,8 @@ class process_handle {
 
   struct fate {
     bool is_running = false;
-    std::optional<int> status{};  ///< As waitpid gives it.
+    std::optional<int> status{};     ///< As waitpid gives it.
+    bool may_be_told_later = false;  ///< When it has been reaped.
   };
   [[nodiscard]] fate look() const;
 

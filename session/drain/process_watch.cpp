@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <filesystem>
 
 #include "session/control/proc_files.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 /// Half of the usual limit of descriptors.
 constexpr std::size_t most_handles_held = 512;
+constexpr std::uint64_t patience_with_kernel_ns = 1'000'000'000;
 
 /// For a process that the collector's namespace does not show. No real id has these upper bits.
 std::uint32_t made_up_id(std::uint32_t token, std::uint32_t inner_id) {
@@ -125,19 +127,26 @@ void process_watch::place(writer_context& writer) const {
   }
 }
 
-void process_watch::find_ended() {
+bool process_watch::is_gone(std::uint32_t token, const watched& process) const {
+  if (pool_.writer_has_ended(token)) return true;
+  // Its id means this process only if both know their namespaces.
+  if (!pool_.view().has(detail::locks_lapse) || !process.handle ||
+      process.entry->pid_namespace == 0 || own_namespace_ == 0 || !process.handle->has_exited())
+    return false;
+  for (detail::seat& place : pool_.view().seats_in_use()) {
+    if (place.process == token) place.process = detail::vacated_token;
+  }
+  return true;
+}
+
+void process_watch::find_ended(bool last) {
   meet_newcomers();
-  const bool locks_lapse = pool_.view().has(detail::locks_lapse);
+  const std::uint64_t now = detail::boot_time();
   for (auto& [token, process] : watched_) {
-    process.has_ended = pool_.writer_has_ended(token);
-    // Its id means this process only if both know their namespaces.
-    if (!locks_lapse || !process.handle || process.entry->pid_namespace == 0 ||
-        own_namespace_ == 0 || !process.handle->has_exited())
-      continue;
-    process.has_ended = true;
-    for (detail::seat& place : pool_.view().seats_in_use()) {
-      if (place.process == token) place.process = detail::vacated_token;
-    }
+    if (!is_gone(token, process)) continue;
+    if (process.handle) process.fate = process.handle->look();
+    if (process.patient_until == 0) process.patient_until = now + patience_with_kernel_ns;
+    process.has_ended = last || !process.fate.may_be_told_later || now >= process.patient_until;
   }
   for (detail::seat& place : pool_.view().entries_in_use()) {
     const std::uint32_t token = place.entry.token;
@@ -150,7 +159,7 @@ void process_watch::find_ended() {
 
 std::optional<process_ending> process_watch::ending_of(const watched& process) const {
   const detail::process_entry& entry = *process.entry;
-  process_handle::fate fate = process.handle ? process.handle->look() : process_handle::fate{};
+  process_handle::fate fate = process.fate;
   // It has called exec, unless the id is another namespace's.
   if (fate.is_running && entry.pid_namespace != 0) return std::nullopt;
   if (!fate.status && hints_.status_of_child)
@@ -169,23 +178,26 @@ std::optional<process_ending> process_watch::ending_of(const watched& process) c
   return ending.exit_status != 0 && !is_child ? std::optional{ending} : std::nullopt;
 }
 
-std::vector<process_ending> process_watch::take_ended() {
+std::vector<process_ending> process_watch::abnormal_endings() const {
   std::vector<process_ending> endings;
-  for (auto next = watched_.begin(); next != watched_.end();) {
-    const watched& process = next->second;
-    if (!process.has_ended) {
-      ++next;
-      continue;
-    }
+  for (const auto& [token, process] : watched_) {
     // A process has several entries if it has called exec.
-    if (std::optional<process_ending> ending = ending_of(process);
+    if (std::optional<process_ending> ending =
+            process.has_ended ? ending_of(process) : std::nullopt;
         ending && std::ranges::count(endings, ending->process_id, &process_ending::process_id) == 0)
       endings.push_back(std::move(*ending));
-    if (process.handle && process.handle->is_held()) --handles_held_;
-    release(*process.entry);
-    next = watched_.erase(next);
   }
   return endings;
+}
+
+void process_watch::forget_ended() {
+  std::erase_if(watched_, [this](const auto& known) {
+    const watched& process = known.second;
+    if (!process.has_ended) return false;
+    if (process.handle && process.handle->is_held()) --handles_held_;
+    release(*process.entry);
+    return true;
+  });
 }
 
 }  // namespace evtrace::inline v1::collect

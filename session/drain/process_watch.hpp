@@ -27,6 +27,7 @@ struct process_hints {
   std::function<std::optional<int>(std::uint32_t)> status_of_child{};
   std::uint32_t pid_namespace = 0;                     ///< Of those that the session is aimed at.
   std::map<std::uint32_t, std::uint32_t> outer_ids{};  ///< By their ids there.
+  std::uint32_t own_pid_namespace = 0;  ///< For a collector that can no longer see /proc.
 };
 
 /// Follows the processes that have joined a pool: who they are, and how they end.
@@ -40,9 +41,11 @@ class process_watch {
   void place(writer_context& writer) const;
 
   /// Notes who has ended. All their events have then been published.
-  void find_ended();
-  /// Once those events are taken, forgets them, and returns the ones whose end was not normal.
-  std::vector<process_ending> take_ended();
+  /// Unless it is the `last` time, it waits a while for the kernel to tell how.
+  void find_ended(bool last);
+  [[nodiscard]] std::vector<process_ending> abnormal_endings() const;
+  /// Once their events are taken.
+  void forget_ended();
 
  private:
   struct watched {
@@ -51,17 +54,21 @@ class process_watch {
     std::optional<process_handle> handle{};  ///< None if the collector cannot see it.
     bool was_seen_alive = false;
     bool has_ended = false;
+    process_handle::fate fate{};
+    std::uint64_t patient_until = 0;
   };
 
   [[nodiscard]] std::uint32_t foreign_namespace(std::uint32_t stated) const;
   void find_outer_ids(std::span<detail::process_entry* const> entries) const;
   void meet(detail::process_entry& entry);
+  [[nodiscard]] bool is_gone(std::uint32_t token, const watched& process) const;
   [[nodiscard]] std::optional<process_ending> ending_of(const watched& process) const;
 
   const pool& pool_;
   process_hints hints_;
   bool recovering_;
-  std::uint32_t own_namespace_ = sys::pid_namespace();
+  std::uint32_t own_namespace_ =
+      hints_.own_pid_namespace != 0 ? hints_.own_pid_namespace : sys::pid_namespace();
   std::map<std::uint32_t, watched> watched_;  ///< By token.
   std::size_t handles_held_ = 0;
 };

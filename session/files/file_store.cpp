@@ -1,31 +1,17 @@
 #include "session/files/file_store.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "etl/read/record.hpp"
-#include "etl/read/trace_file.hpp"
+#include "etl/format/logfile_header.hpp"
 #include "etl/write/direct_file.hpp"
-#include "manifest/model/session_provider.hpp"
 #include "session/control/file_names.hpp"
-#include "session/drain/process_watch.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
-
-bool record_tells_of_crash(const etl::record& record) {
-  if (record.header.provider != model::session_provider_id) return false;
-  const auto is = [&](model::session_event id) {
-    return record.header.descriptor.id == static_cast<std::uint16_t>(id);
-  };
-  byte_reader payload{record.payload};
-  payload.terminated(1);
-  payload.read<std::uint32_t>();
-  return is(model::session_event::recovered) ||
-         (is(model::session_event::process_ended) && is_crash(payload.read<std::uint32_t>()));
-}
 
 class local_store final : public file_store {
  public:
@@ -52,18 +38,10 @@ class local_store final : public file_store {
   }
 
   bool tells_of_crash(const std::string& path) override try {
-    const etl::damage_handler ignore = [](const std::string&) {};
-    const etl::trace_file file{path, ignore};
-    if (!file.header().is_evtraces() || file.streams().empty() ||
-        file.streams()[0].buffers.size() < 2)
-      return false;
-    if (!file.was_closed()) return true;
-    std::vector<std::byte> storage;
-    byte_view records = file.load(file.streams()[0].buffers.back(), storage, ignore);
-    for (etl::record next; !records.empty() && etl::take_record(records, 8, next) == nullptr;) {
-      if (record_tells_of_crash(next)) return true;
-    }
-    return false;
+    const descriptor file = open_file(path, O_RDONLY | O_NONBLOCK);
+    std::array<std::byte, 512> start{};
+    const etl::logfile_header header{std::span{start}.first(read_at(file, 0, start, path)), path};
+    return header.tells_of_crash() && status_of(file, path).st_size > header.front.buffer_size;
   } catch (const error&) {
     return false;  // There is no file, or it is no trace.
   }

@@ -25,7 +25,7 @@ class file_store {
   virtual void rename(const std::string& from, const std::string& to) = 0;
   /// The one that the file will be in, unless that exists.
   virtual void make_folder_for(const std::string& path) = 0;
-  /// Whether it is a trace that was never closed, or ends with a crash or a recovery.
+  /// Whether it is a trace with events that was never closed, or tells of a crash or a recovery.
   virtual bool tells_of_crash(const std::string& path) = 0;
 };
 

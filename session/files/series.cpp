@@ -37,10 +37,10 @@ void remove_if_shorter(file_store& files, const std::string& path, std::uint64_t
   return;
 }
 
-std::optional<std::string> set_aside_if_crashed(file_store& files, const std::string& path) {
+std::optional<std::string> set_aside_if_crashed(file_store& files, const std::string& path,
+                                                const std::string& series) {
   if (!files.tells_of_crash(path)) return std::nullopt;
   require_unused(files, path);
-  const std::string series = crashed_series(path);
   std::string kept = next_in_series(files, series);
   files.rename(path, kept);
   keep_newest(files, series, crashed_traces_kept);

@@ -23,7 +23,8 @@ void require_unused(file_store& files, const std::string& path);
 /// Deletes a file that holds less than `size` bytes, unless it is in use.
 void remove_if_shorter(file_store& files, const std::string& path, std::uint64_t size);
 
-/// Moves the trace of a crashed run into its crashed_series(), and returns its path there.
-std::optional<std::string> set_aside_if_crashed(file_store& files, const std::string& path);
+/// Moves the trace of a crashed run to the end of `series`, and returns its path there.
+std::optional<std::string> set_aside_if_crashed(file_store& files, const std::string& path,
+                                                const std::string& series);
 
 }  // namespace evtrace::inline v1::collect

@@ -24,12 +24,15 @@ recovery_result recover(const registry& table, const listed_session& dead,
 }
 
 std::string removal_text(const pool& dead, const recovery_result& result) {
-  return fmt::format("the collector of '{}' had died; its session is removed{}", dead.name(),
-                     result.out_of_reach
-                         ? ". The process that it recorded has ended too; if that one's runtime "
-                           "folder remains, starting the "
-                           "session again for its successor saves what is left there"
-                         : "");
+  const std::string failure = dead.report().error;
+  std::string text = failure.empty() ? fmt::format("the collector of '{}' had died", dead.name())
+                                     : fmt::format("'{}' had ended: {}", dead.name(), failure);
+  text += "; its session is removed";
+  if (result.out_of_reach)
+    text +=
+        ". What it left in shared memory has gone with the process that it recorded, or is out of "
+        "reach until the session is started for its successor";
+  return text;
 }
 
 cleared_way make_way(const registry& table, const session_description& wanted, file_store& files,
@@ -57,6 +60,8 @@ cleared_way make_way(const registry& table, const session_description& wanted, f
                        std::string{same_name || same_file ? detail::padded_text(wanted.path) : ""}},
                   files);
       follows_crash = follows_crash || same_file;
+      if (saved.ring_was_lost && !saved.path.empty())
+        tell(fmt::format("'{}': {}", other.shared.name(), lost_ring_text));
       tell(saved.path.empty()
                ? removal_text(other.shared, saved)
                : fmt::format("the collector of '{}' had died; {} more events are now in {}",

@@ -13,6 +13,10 @@ recovery_result recover(const registry& table, const listed_session& dead,
 /// What became of a session whose recovery wrote no file.
 std::string removal_text(const pool& dead, const recovery_result& result);
 
+inline constexpr std::string_view lost_ring_text =
+    "its ring was in the memory of the collector; only the events that it had not yet taken in "
+    "remain";
+
 struct cleared_way {
   std::size_t slot = 0;
   bool follows_crash = false;  ///< A dead session had the same file.

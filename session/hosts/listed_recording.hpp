@@ -13,6 +13,8 @@ struct session_plan {
   session_filter filter{};
   bool descendants_only = false;
   recording_options options{};
+  /// Asked now and then. It tells, once, of a process that has joined another runtime folder.
+  std::function<std::optional<std::string>()> find_stray{};
 };
 
 /// A session in a table, which this process keeps alive.

@@ -28,11 +28,10 @@ std::size_t recover_earlier_runs(const std::string& folder, const session_descri
     try {
       const recovery_result saved = recover(orphan, {.or_beside = orphan.path()}, own_files());
       if (!saved.path.empty() && saved.path != orphan.path())
-        tell(fmt::format("the run before this one crashed; its last events are in {}", saved.path));
+        tell(fmt::format("an earlier run crashed; its last events are in {}", saved.path));
       --others;
     } catch (const error& cause) {
-      tell(fmt::format("the trace of the run before this one cannot be completed: {}",
-                       cause.what()));
+      tell(fmt::format("the trace of an earlier run cannot be completed: {}", cause.what()));
     }
   }
   return others;
@@ -89,6 +88,10 @@ own_recording::own_recording(const session_description& description, teller on_f
     pool_.remove(false);
     throw;
   }
+  if (description.settings.target == destination::ring && !pool_.path().empty() &&
+      pool_.ring_room().empty())
+    tell(fmt::format("{}: the ring does not fit the runtime folder, so a crash would lose it",
+                     pool_.path()));
   mapped_.install(slot_.index);
   store_filter(process.slot(slot_.index), {});
   slot->id = pool_.id();

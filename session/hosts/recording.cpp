@@ -16,17 +16,24 @@ void spare_evidence(session_description& session, file_store& files, bool follow
   const std::string path{detail::padded_text(session.path)};
   session_settings& settings = session.settings;
   if (path.empty() || !(settings.overwrite || follows_crash)) return;
-  if (settings.rotate) {
-    const std::vector<std::uint32_t> earlier = files.numbers(path);
-    if (session.self_recording ||
-        (!earlier.empty() && files.tells_of_crash(numbered_path(path, earlier.back()))))
-      settings.overwrite = false;
+  const auto set_aside = [&](const std::string& file) {
+    if (const std::optional<std::string> kept =
+            set_aside_if_crashed(files, file, crashed_series(path)))
+      tell(fmt::format("an earlier run crashed; its trace is kept as {}", *kept));
+  };
+  if (!settings.rotate) {
+    set_aside(path);
+    // What is still there holds no event.
+    if (follows_crash) remove_if_shorter(files, path, settings.buffer_size + 1);
     return;
   }
-  if (const std::optional<std::string> kept = set_aside_if_crashed(files, path))
-    tell(fmt::format("the run before this one crashed; its trace is kept as {}", *kept));
-  // What is still there holds no event.
-  if (follows_crash) remove_if_shorter(files, path, settings.buffer_size + 1);
+  const std::vector<std::uint32_t> earlier = files.numbers(path);
+  if (session.self_recording ||
+      (!earlier.empty() && files.tells_of_crash(numbered_path(path, earlier.back()))))
+    settings.overwrite = false;
+  if (!settings.overwrite || earlier.empty()) return;
+  require_unused(files, numbered_path(path, earlier.back()));
+  for (const std::uint32_t number : earlier) set_aside(numbered_path(path, number));
 }
 
 }  // namespace

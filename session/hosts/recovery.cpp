@@ -38,6 +38,8 @@ class recovery {
       writers_have_left_ = chunk_table{pool_}.close() == 0;
     }
     if (went_beside_) keep_newest(files_, crashed_series(options_.or_beside), crashed_traces_kept);
+    result_.ring_was_lost = target == destination::ring && pool_.ring_room().empty() &&
+                            !options_.discard && last_.events != 0;
     result_.report = pool_.report();
     pool_.remove(writers_have_left_);
     return result_;
@@ -127,13 +129,14 @@ class recovery {
     writers_have_left_ = work.finish();
     catalog types{pool_.view()};
     types.reload();
-    pool_.annex().ring_save_began = 1;
+    ring_snapshot last = ring.snapshot(types, work.totals());
+    last.totals.crashes = UINT64_MAX;  // Its segments have the counts of the collector that died.
     const saved_snapshot saved =
-        ring.snapshot(types, work.totals())
-            .save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
+        last.save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
                   pool_.area().mailbox.buffers_saved);
     if (!saved.failure.empty()) throw error{saved.failure};
     result_.events_added = saved.events;
+    pool_.area().status.events = saved.events;
     pool_.area().status.bytes = saved.bytes;
   }
 

@@ -16,7 +16,8 @@ struct recovery_result {
   std::string path{};  ///< Empty if nothing was written.
   std::uint64_t events_added = 0;
   session_report report{};
-  bool out_of_reach = false;  ///< Its shared memory is where a process was that has ended.
+  bool ring_was_lost = false;  ///< It was in the memory of its collector.
+  bool out_of_reach = false;   ///< Its shared memory is where a process was that has ended.
 };
 
 /// Adds what a dead session still has in shared memory to its file, and frees the rest of it.

@@ -25,6 +25,8 @@ class service {
       header_.wake_ticket =
           header_.last_ticket + std::max(1U, pool_.view().settings.chunk_count / 8);
       processes_seen_ = header_.last_process_token;
+      if (flush_asked != mailbox_.flush.done || snapshot_asked != mailbox_.snapshot.done)
+        collector_.expect_endings();
       collector_.collect();
       if (flush_asked != mailbox_.flush.done) {
         collector_.flush(true);

@@ -8,7 +8,9 @@ namespace evtrace::inline v1::collect {
 
 shared_recording::shared_recording(const session_plan& plan, const teller& tell, std::string folder,
                                    file_store& files)
-    : listed_recording{std::move(folder)}, ends_with_command_{plan.descendants_only} {
+    : listed_recording{std::move(folder)},
+      ends_with_command_{plan.descendants_only},
+      find_stray_{plan.find_stray} {
   check_session_name(plan.name);
   check_size(plan.filter);
   const session_description description = describe_session(plan.name, plan.path, plan.settings);
@@ -31,11 +33,19 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
   table_.publish(slot_, pool_->id(), plan.filter, plan.descendants_only ? sys::process_id() : 0);
 }
 
+void shared_recording::note_stray() const {
+  const std::optional<std::string> warning = find_stray_ ? find_stray_() : std::nullopt;
+  if (!warning) return;
+  pool_->note(*warning);
+  pool_->annex().some_unreached = 1;
+}
+
 void shared_recording::run() noexcept {
   recording_->run({.disable = [this] { leave_table(); },
                    .after_round =
                        [this] {
                          if (!ends_with_command_) stop_if_folder_is_deleted();
+                         note_stray();
                        },
                    .before_removal =
                        [this] {

@@ -17,7 +17,10 @@ class shared_recording final : public listed_recording {
   [[nodiscard]] live_sink& live() const { return recording_->live(); }
 
  private:
+  void note_stray() const;
+
   bool ends_with_command_;
+  std::function<std::optional<std::string>()> find_stray_;
   std::optional<recording> recording_;
 };
 

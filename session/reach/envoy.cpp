@@ -123,7 +123,10 @@ int run_with_rights_of(const target& where, const std::function<int()>& work) {
   told_of_signals = child;
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    static_cast<void>(std::signal(number, [](int) { ::kill(told_of_signals, SIGTERM); }));
+    static_cast<void>(std::signal(number, [](int) {
+      ::kill(told_of_signals, SIGTERM);
+      ::kill(told_of_signals, SIGCONT);
+    }));
   std::array<pollfd, 3> streams{
       {{output.number(), POLLIN, 0}, {errors.number(), POLLIN, 0}, {STDOUT_FILENO, 0, 0}}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {

@@ -19,7 +19,8 @@ class envoy_session {
  public:
   envoy_session(const session_plan& plan, file_store& files)
       : filter_{plan.filter},
-        recording_{plan, [this](const std::string& line) { keep_for_parent(line); }, ".", files},
+        recording_{guarded(plan), [this](const std::string& line) { keep_for_parent(line); }, ".",
+                   files},
         pool_{pool::open(".", recording_.shared().id()).value()} {
     thread_.run([this] { recording_.run(); });
   }
@@ -39,7 +40,7 @@ class envoy_session {
         break;
       case envoy_request::flush: ask_and_wait(mailbox.flush); break;
       case envoy_request::snapshot:
-        mailbox.slip = value_in<snapshot_slip>(request, 1);
+        mailbox.slip = expect(value_in<snapshot_slip>(request, 1));
         detail::set_padded_text(mailbox.slip.failure, "the trace session has ended");
         ask_and_wait(mailbox.snapshot);
         break;
@@ -72,6 +73,20 @@ class envoy_session {
   }
 
  private:
+  session_plan guarded(session_plan plan) {
+    plan.options.snapshots.may_save_as = [this](std::string_view path) {
+      const std::scoped_lock lock{mutex_};
+      return !path.empty() && std::exchange(expected_snapshot_, {}) == path;
+    };
+    return plan;
+  }
+
+  snapshot_slip expect(const snapshot_slip& request) {
+    const std::scoped_lock lock{mutex_};
+    expected_snapshot_ = detail::padded_text(request.path);
+    return request;
+  }
+
   void keep_for_parent(const std::string& line) {
     const std::scoped_lock lock{mutex_};
     to_tell_ += line + '\0';
@@ -79,6 +94,7 @@ class envoy_session {
 
   std::mutex mutex_;
   std::string to_tell_;
+  std::string expected_snapshot_;
   session_filter filter_;
   shared_recording recording_;
   pool pool_;  ///< Opened again, since only another's lock shows that the collector lives.

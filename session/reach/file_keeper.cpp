@@ -21,30 +21,40 @@ constexpr std::size_t largest_read = 64 << 20;
 
 }  // namespace
 
-file_keeper::file_keeper(const std::string& output, const snapshot_policy& snapshots) {
-  if (!output.empty()) series_ = {output, crashed_series(output)};
-  for (const trigger& next : snapshots.triggers) series_.push_back(snapshots.series(next.kind));
-  if (!snapshots.triggers.empty()) series_.push_back(snapshots.unfinished_path());
-}
+file_keeper::file_keeper(std::string output, bool rotates, snapshot_policy snapshots)
+    : output_{std::move(output)}, rotates_{rotates}, snapshots_{std::move(snapshots)} {}
 
 void file_keeper::allow(const std::string& path) {
   const std::scoped_lock lock{mutex_};
   one_more_ = path;
 }
 
-void file_keeper::require_allowed(const std::string& path) {
+file_keeper::grant file_keeper::grant_for(const std::string& path) {
   const std::scoped_lock lock{mutex_};
-  const auto holds_it = [&](const std::string& series) {
+  if (path.empty()) return grant::none;
+  if (path == one_more_ || path == output_ || (rotates_ && number_in_series(output_, path) != 0) ||
+      (!snapshots_.triggers.empty() && path == snapshots_.unfinished_path()))
+    return grant::whole;
+  const auto is_in = [&](const std::string& series) {
     return path == series || number_in_series(series, path) != 0;
   };
-  if (path.empty() || (path != one_more_ && std::ranges::none_of(series_, holds_it)))
-    fail("{}: is not among the files of the trace session", path);
+  const bool is_snapshot = std::ranges::any_of(snapshots_.triggers, [&](const trigger& next) {
+    return is_in(snapshots_.series(next.kind));
+  });
+  return is_snapshot || (!output_.empty() && is_in(crashed_series(output_))) ? grant::history
+                                                                             : grant::none;
+}
+
+file_keeper::grant file_keeper::require_allowed(const std::string& path) {
+  const grant given = grant_for(path);
+  if (given == grant::none) fail("{}: is not among the files of the trace session", path);
+  return given;
 }
 
 std::string file_keeper::on_path(const message& request) {
   const auto what = value_in<file_request>(request, 0);
   const fs::path path = request.at(1);
-  require_allowed(path);
+  const grant given = require_allowed(path);
   descriptor folder = open_folder(
       open_file("/", O_PATH), path.parent_path(), links::own_followed,
       what == file_request::make_folder ? missing_folders::made : missing_folders::refused);
@@ -70,8 +80,9 @@ std::string file_keeper::on_path(const message& request) {
   if (what != file_request::open) return {};
   if (open_.size() >= most_open_files || open_.contains(path))
     fail("{}: another trace session is writing this file", path.string());
-  auto file = std::make_unique<etl::direct_file>(path, value_in<etl::open_request>(request, 2),
-                                                 std::move(folder));
+  auto how = value_in<etl::open_request>(request, 2);
+  if (given == grant::history) how.mode = etl::open_mode::create;
+  auto file = std::make_unique<etl::direct_file>(path, how, std::move(folder));
   const opened_file opened{file->sector(), file->is_direct() ? 1U : 0U};
   open_.emplace(path, std::move(file));
   return std::string{field_of(opened)};

@@ -14,7 +14,7 @@ namespace evtrace::inline v1::collect {
 class file_keeper {
  public:
   /// Both paths are absolute, or empty.
-  file_keeper(const std::string& output, const snapshot_policy& snapshots);
+  file_keeper(std::string output, bool rotates, snapshot_policy snapshots);
 
   /// One more file, in place of the last that was allowed. Any thread may call it.
   void allow(const std::string& path);
@@ -22,11 +22,19 @@ class file_keeper {
   void serve(const channel& envoy, std::atomic<std::uint64_t>& progress);
 
  private:
-  void require_allowed(const std::string& path);
+  enum class grant : std::uint8_t {
+    none,
+    history,  ///< It can be listed, made and deleted, but not written again.
+    whole
+  };
+  grant grant_for(const std::string& path);
+  grant require_allowed(const std::string& path);
   std::string on_path(const message& request);
   std::string on_open_file(const message& request);
 
-  std::vector<std::string> series_;  ///< Each path is allowed, and so are its numbered forms.
+  std::string output_;
+  bool rotates_;
+  snapshot_policy snapshots_;
   std::mutex mutex_;
   std::string one_more_;
   std::map<std::string, std::unique_ptr<etl::direct_file>> open_;

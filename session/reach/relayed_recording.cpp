@@ -1,5 +1,7 @@
 #include "session/reach/relayed_recording.hpp"
 
+#include <fmt/format.h>
+
 #include "session/control/session_description.hpp"
 #include "session/control/warnings.hpp"
 #include "session/hosts/dead_sessions.hpp"
@@ -41,13 +43,19 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
       describe_session(plan.name, "",
                        {.buffer_size = 4096, .buffer_count = 2, .target = destination::live}));
   try {
-    pool_->annex().relay = {where.process_id, where.process_start};
+    relay_target& relay = pool_->annex().relay;
+    relay = {where.process_id, where.user, where.group, where.process_start};
+    detail::set_padded_text(relay.folder, where.folder);
     pool_->area().description = description;
-    files_.emplace(plan.path, plan.options.snapshots);
+    files_.emplace(plan.path, plan.settings.rotate, plan.options.snapshots);
+    find_stray_ = std::exchange(plan.find_stray, {});
+    // The user over there may have a session of this name.
+    plan.name = fmt::format("{:.80} of user {}", plan.name, ::geteuid());
     envoy_.emplace(
         where, *files_, pool_->area().mailbox.buffers_saved,
         [&](const channel& parent, file_store& files) { run_envoy_session(plan, parent, files); });
     take_report(envoy_->receive());
+    relay.folder_identity = folder_identity(where);
   } catch (const std::exception&) {
     envoy_.reset();
     pool_->remove(false);
@@ -61,7 +69,9 @@ bool relayed_recording::take_report(const message& answer) {
   const auto report = value_in<envoy_report>(answer, 1);
   collector_area& area = pool_->area();
   pool_->annex().relay.session_id = report.session_id;
-  pool_->annex().some_unreached = report.some_unreached;
+  if (std::optional<std::string> stray = find_stray_ ? find_stray_() : std::nullopt)
+    stray_ = *stray + '\0';
+  pool_->annex().some_unreached = stray_.empty() ? report.some_unreached : 1;
   pool_->header().last_process_token = report.processes_joined;
   area.description.settings.buffer_count = report.buffer_count;
   set_counts(area.status, report.events, report.bytes, report.lost);
@@ -70,7 +80,7 @@ bool relayed_recording::take_report(const message& answer) {
   area.status.direct_io = report.direct_io;
   area.status.size_limit_reached = report.size_limit_reached;
   if (!answer.at(3).empty()) pool_->record_failure(answer[3]);
-  set_warnings(*pool_, lines_in(answer.at(4)));
+  set_warnings(*pool_, lines_in(stray_ + answer.at(4)));
   std::ranges::for_each(lines_in(answer.at(5)), tell_);
   return report.has_ended == 0;
 }
@@ -116,7 +126,8 @@ void relayed_recording::recover_from(const std::string& failure) {
   std::string outcome = "what it left in shared memory is out of reach";
   try {
     const recovery_result saved = recover_through_envoy(*pool_, {});
-    if (!saved.out_of_reach) outcome = "what it left has been recovered";
+    if (!saved.out_of_reach)
+      outcome = saved.ring_was_lost ? lost_ring_text : "what it left has been recovered";
     if (!saved.path.empty())
       set_counts(pool_->area().status, saved.report.events, saved.report.bytes,
                  std::bit_cast<loss_array>(saved.report.lost));
@@ -134,7 +145,11 @@ void relayed_recording::run() noexcept {
   }
   envoy_.reset();
   leave_table();
-  pool_->remove(true);
+  const collector_area& area = pool_->area();
+  const bool was_expected = area.mailbox.stop.asked != 0 || area.status.size_limit_reached != 0;
+  if (!was_expected) pool_->record_failure("the user whose process it recorded has stopped it");
+  // Otherwise it stays as a dead one, so that `list` and `stop` tell what happened.
+  if (was_expected) pool_->remove(true);
   answer(pool_->area().mailbox.stop, 1);
 }
 

@@ -23,6 +23,8 @@ class relayed_recording final : public listed_recording {
   void recover_from(const std::string& failure);
 
   teller tell_;
+  std::function<std::optional<std::string>()> find_stray_;
+  std::string stray_;
   std::optional<file_keeper> files_;
   std::optional<envoy> envoy_;
   std::uint32_t filter_version_ = 0;

@@ -1,5 +1,7 @@
 #include "session/reach/relayed_recovery.hpp"
 
+#include <fcntl.h>
+
 #include <filesystem>
 
 #include "session/control/proc_files.hpp"
@@ -14,6 +16,7 @@ struct recovery_counts {
   std::uint64_t events;
   std::uint64_t bytes;
   loss_counts lost;
+  std::uint64_t ring_was_lost;
 };
 
 recovery_result recover_here(std::uint64_t id, const recovery_options& options, file_store& files) {
@@ -29,31 +32,47 @@ recovery_result recover_here(std::uint64_t id, const recovery_options& options, 
   }
 }
 
+/// Through the process while it lives, and else if this one sees the same folder.
+std::optional<target> way_to(const relay_target& relay) {
+  if (number_in_stat(proc_file(relay.process_id, "stat"), stat_field::start_time) ==
+          relay.process_start &&
+      !proc_file(relay.process_id, "maps").empty())
+    return find_target({&relay.process_id, 1});
+  target from_here{.process_id = relay.process_id,
+                   .user = relay.user,
+                   .group = relay.group,
+                   .root = open_file("/", O_PATH),
+                   .folder = std::string{detail::padded_text(relay.folder)}};
+  if (relay.folder_identity[1] == 0 || folder_identity(from_here) != relay.folder_identity)
+    return std::nullopt;
+  return from_here;
+}
+
 }  // namespace
 
 recovery_result recover_through_envoy(const pool& stand_in, recovery_options options) {
   const relay_target relay = stand_in.annex().relay;
-  if (number_in_stat(proc_file(relay.process_id, "stat"), stat_field::start_time) !=
-          relay.process_start ||
-      proc_file(relay.process_id, "maps").empty())
-    return {.out_of_reach = true};
+  const std::optional<target> where = way_to(relay);
+  if (!where) return {.out_of_reach = true};
   if (!options.other_file.empty())
     options.other_file = std::filesystem::absolute(options.other_file);
   if (!options.or_beside.empty()) options.or_beside = stand_in.path();
-  file_keeper keeper{stand_in.path(), {}};
+  file_keeper keeper{stand_in.path(), stand_in.description().settings.rotate, {}};
   keeper.allow(options.other_file);
-  envoy agent{find_target({&relay.process_id, 1}), keeper, stand_in.area().mailbox.buffers_saved,
+  envoy agent{*where, keeper, stand_in.area().mailbox.buffers_saved,
               [&](const channel& parent, file_store& files) {
                 const recovery_result result = recover_here(relay.session_id, options, files);
                 const recovery_counts counts{result.events_added, result.report.events,
-                                             result.report.bytes, result.report.lost};
+                                             result.report.bytes, result.report.lost,
+                                             result.ring_was_lost ? 1U : 0U};
                 std::ignore = parent.send({"", field_of(counts), result.path});
               }};
   const message answer = agent.receive();
   const auto counts = value_in<recovery_counts>(answer, 1);
   return {answer.at(2),
           counts.events_added,
-          {.events = counts.events, .bytes = counts.bytes, .lost = counts.lost}};
+          {.events = counts.events, .bytes = counts.bytes, .lost = counts.lost},
+          counts.ring_was_lost != 0};
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -6,11 +6,13 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "session/control/proc_files.hpp"
 #include "session/reach/careful_paths.hpp"
 #include "support/fail.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -67,7 +69,11 @@ std::uint32_t inner_user(std::uint32_t process, std::uint32_t user) {
   return user;
 }
 
-/// The one that it will use at its first event.
+std::string path_from_here(std::uint32_t process, const std::string& folder) {
+  return fmt::format("/proc/{}/root{}", process, folder);
+}
+
+/// The one that it will probably use at its first event.
 std::string expected_folder(std::uint32_t process, std::uint32_t user) {
   constexpr std::string_view setting = "EVTRACE_DIR=";
   const std::string environment = proc_file(process, "environ");
@@ -78,11 +84,16 @@ std::string expected_folder(std::uint32_t process, std::uint32_t user) {
         process, fs::read_symlink(fmt::format("/proc/{}/cwd", process), unreadable).string() + "/");
     return (current / entry.substr(setting.size()) / "x").lexically_normal().parent_path();
   }
+  // That file does not show what a shell has exported since, or the program has set.
+  if (std::error_code missing;
+      user == ::geteuid() &&
+      fs::equivalent(path_from_here(process, own_runtime_folder()), own_runtime_folder(), missing))
+    return own_runtime_folder();
   return fmt::format("/dev/shm/evtrace-{}", inner_user(process, user));
 }
 
 std::string path_from_here(const target& found) {
-  return fmt::format("/proc/{}/root{}", found.process_id, found.folder);
+  return path_from_here(found.process_id, found.folder);
 }
 
 /// Also where it has not been made yet.
@@ -93,15 +104,49 @@ bool is_same_folder(const fs::path& one, const fs::path& other) {
           fs::equivalent(one.parent_path(), other.parent_path(), missing));
 }
 
+bool has_ended(std::uint32_t process) {
+  const std::string status = proc_file(process, "status");
+  return status.empty() || (status.find("\nState:\tZ") != std::string::npos &&
+                            status_numbers(status, "Threads") == std::vector{1U});
+}
+
+/// Until each process has joined some folder, the one that it was expected in is only a guess.
+std::function<std::optional<std::string>()> stray_finder(const target& found) {
+  std::vector<std::uint32_t> awaited;
+  for (const auto& [inner, outer] : found.hints.outer_ids) awaited.push_back(outer);
+  return [awaited, expected = found.is_near ? own_runtime_folder() : found.folder,
+          is_near = found.is_near,
+          next_look = std::chrono::steady_clock::now()]() mutable -> std::optional<std::string> {
+    if (awaited.empty() || std::chrono::steady_clock::now() < next_look) return std::nullopt;
+    next_look = std::chrono::steady_clock::now() + std::chrono::milliseconds{200};
+    std::optional<std::string> warning;
+    std::erase_if(awaited, [&](std::uint32_t process) {
+      try {
+        const std::optional<std::string> joined = joined_folder(process);
+        if (!joined) return has_ended(process);
+        if (!is_same_folder(path_from_here(process, *joined),
+                            is_near ? expected : path_from_here(process, expected)) &&
+            !has_ended(process))
+          warning = fmt::format(
+              "process {} has joined the runtime folder {}, and not {} as expected; start the "
+              "trace session again to reach it",
+              process, *joined, expected);
+      } catch (const error& cause) {
+        warning = cause.what();
+      }
+      return true;
+    });
+    return warning;
+  };
+}
+
 target find_one(std::uint32_t process) {
   const std::string status = proc_file(process, "status");
   const std::vector<std::uint32_t> users = status_numbers(status, "Uid");
   const std::vector<std::uint32_t> groups = status_numbers(status, "Gid");
   const std::vector<std::uint32_t> ids = status_numbers(status, "NStgid");
-  if (users.size() < 2 || groups.size() < 2) fail("there is no process {}", process);
-  if (status.find("\nState:\tZ") != std::string::npos &&
-      status_numbers(status, "Threads") == std::vector{1U})
-    fail("process {} has ended", process);
+  if (users.size() < 2 || groups.size() < 2 || has_ended(process))
+    fail("there is no process {}", process);
   if (!ids.empty() && ids.front() != process)
     fail("{} is a thread of process {}; give that id", process, ids.front());
   target found{.process_id = process,
@@ -119,6 +164,9 @@ target find_one(std::uint32_t process) {
   if (!found.root && found.user != ::geteuid())
     fail_with_errno(fmt::format("process {}", process), "look into it");
   // One of the caller's own may forbid a look, as ssh-agent does, and still be in the usual place.
+  if (!found.root)
+    tell(fmt::format("process {} may not be looked into, and is recorded only if it uses {}",
+                     process, own_runtime_folder()));
   found.folder = found.root ? joined_folder(process).value_or(expected_folder(process, found.user))
                             : own_runtime_folder();
   found.is_near = !found.root || (found.user == ::geteuid() &&
@@ -140,8 +188,15 @@ target find_target(std::span<const std::uint32_t> processes) {
     first.is_near = true;
     return first;
   }
-  first = find_one(processes.front());
-  for (const std::uint32_t process : processes.subspan(1)) {
+  std::vector<std::uint32_t> living;
+  std::ranges::remove_copy_if(processes, std::back_inserter(living), has_ended);
+  first = find_one(living.empty() ? processes.front() : living.front());
+  for (const std::uint32_t process : processes) {
+    if (process == first.process_id) continue;
+    if (std::ranges::count(living, process) == 0) {
+      tell(fmt::format("there is no process {}; the others are recorded", process));
+      continue;
+    }
     target other = find_one(process);
     const bool same_folder = first.is_near
                                  ? other.is_near
@@ -158,9 +213,18 @@ target find_target(std::span<const std::uint32_t> processes) {
   return first;
 }
 
+std::array<std::uint64_t, 2> folder_identity(const target& found) {
+  struct stat status{};
+  if (::fstatat(found.root.get(), ("." + found.folder).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return {};
+  return {status.st_dev, status.st_ino};
+}
+
 void aim(session_filter& filter, const target& found) {
   std::map<std::uint32_t, std::uint32_t> inner_ids;
   for (const auto& [inner, outer] : found.hints.outer_ids) inner_ids.emplace(outer, inner);
+  std::erase_if(filter.processes,
+                [&](std::uint32_t process) { return !inner_ids.contains(process); });
   for (std::uint32_t& process : filter.processes) process = inner_ids.at(process);
   filter.pid_namespace =
       detail::is_pid_namespace(found.hints.pid_namespace) ? found.hints.pid_namespace : 0;
@@ -171,12 +235,20 @@ std::optional<target> aim(session_plan& plan) {
   target found = find_target(plan.filter.processes);
   aim(plan.filter, found);
   plan.options.processes = found.hints;
+  plan.options.processes.own_pid_namespace = sys::pid_namespace();
+  if (found.root) plan.find_stray = stray_finder(found);
   if (found.is_near) return std::nullopt;
   return found;
 }
 
 void enter(const target& found) {
   const std::string whose = fmt::format("process {}", found.process_id);
+  // Even without a capability, root owns most of the host's files.
+  std::error_code unreadable;
+  if (found.user == 0 && ::geteuid() == 0 &&
+      !fs::equivalent("/", fmt::format("/proc/self/fd/{}", found.root.get()), unreadable) &&
+      (::fchdir(found.root.get()) != 0 || ::chroot(".") != 0))
+    fail_with_errno(whose, "enter its root folder");
   if (found.user != ::geteuid() &&
       (::setgroups(found.other_groups.size(), found.other_groups.data()) != 0 ||
        ::setresgid(found.group, found.group, found.group) != 0 ||

@@ -17,8 +17,12 @@ struct target {
   process_hints hints{};
 };
 
-/// Throws, with the reason, unless all these processes can be reached by one session.
+/// Throws, with the reason, unless one session can reach these processes. It says if it passes over
+/// some that have ended, or has to guess.
 target find_target(std::span<const std::uint32_t> processes);
+
+/// The device and inode of its runtime folder; zeros if that is not there.
+std::array<std::uint64_t, 2> folder_identity(const target& found);
 
 /// Gives the filter those ids by which the target's processes know themselves.
 void aim(session_filter& filter, const target& found);

@@ -142,8 +142,12 @@ void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind ki
 void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_slip& request,
                                      std::uint32_t asked) {
   session_mailbox& mailbox = pool_.area().mailbox;
-  const saved_snapshot saved = taken.save(files_, std::string{detail::padded_text(request.path)},
-                                          request.overwrite, mailbox.buffers_saved);
+  const std::string path{detail::padded_text(request.path)};
+  const saved_snapshot saved =
+      !policy_.may_save_as || policy_.may_save_as(path)
+          ? taken.save(files_, path, request.overwrite, mailbox.buffers_saved)
+          : saved_snapshot{.failure =
+                               "only the user who started this trace session can have it saved"};
   snapshot_slip& slip = mailbox.slip;
   detail::set_padded_text(slip.failure, saved.failure);
   slip.complete_from = saved.complete_from;

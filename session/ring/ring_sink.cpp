@@ -42,6 +42,7 @@ ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor)
 
 ring_sink::ring_sink(const pool& shared, const checkpoint& last)
     : ring_sink{shared, last.position.anchor, last.position.file.length} {
+  is_provisional_ = !own_memory_.bytes().empty();
   find_segments();
   next_segment({last.last_time, last.events,
                 std::accumulate(last.marked.begin(), last.marked.end(), std::uint64_t{0})});
@@ -96,7 +97,7 @@ void ring_sink::store(const etl::stored_buffer& records, std::uint64_t /*time*/)
 
 void ring_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
   add(open, request.ticks);
-  done(true, {.file = {.length = end_}, .anchor = identity_.anchor});
+  done(!is_provisional_, {.file = {.length = end_}, .anchor = identity_.anchor});
 }
 
 ring_snapshot ring_sink::snapshot(const catalog& types, const trace_totals& so_far) const {

@@ -45,6 +45,7 @@ class ring_sink final : public storing_sink {
   etl::file_identity identity_;
   std::uint64_t capacity_;
   std::uint64_t segment_size_;
+  bool is_provisional_ = false;  ///< A recovery must free no chunk whose events are only here.
   mapping own_memory_;
   ring_memory memory_;
   std::atomic<std::uint64_t>& start_;  ///< Raised before a segment is overwritten.

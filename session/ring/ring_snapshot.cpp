@@ -35,7 +35,9 @@ class snapshot_writer {
     }
     seal();
     file_->commit(
-        open_, {etl::commit_kind::close, snapshot_.totals.time, result.lost},
+        open_,
+        {etl::commit_kind::close, snapshot_.totals.time, result.lost,
+         snapshot_.totals.crashes != start_.crashes},
         [this](bool, const etl::file_position& reached) { result.bytes = reached.length; });
     file_->wait();
     result.has_file = true;

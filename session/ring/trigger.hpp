@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct snapshot_policy {
   std::vector<trigger> triggers{};
   std::string stem{};       ///< An absolute folder, and the start of each file's name.
   std::uint32_t keep = 10;  ///< Of each kind.
+  /// Whether to obey a request for this file, which anyone who can write to the pool may have made.
+  std::function<bool(std::string_view)> may_save_as{};
 
   [[nodiscard]] std::string series(trigger_kind kind) const {
     return stem + "-" + std::string{trigger_kind_names[static_cast<std::size_t>(kind)]} + ".etl";

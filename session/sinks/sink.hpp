@@ -9,6 +9,7 @@ struct trace_totals {
   std::uint64_t time = 0;
   std::uint64_t events = 0;
   std::uint64_t lost = 0;
+  std::uint64_t crashes = 0;
 };
 
 /// Where finished buffers go. A sink may cut the trace into segments, each of which decodes alone.

@@ -32,6 +32,17 @@ TEST(FirstWrite, ThatFindsTheFolderUnusableIsTriedAgain) {
               HasSubstr("10 events, " + std::to_string(3 + more_attempts) + " lost"));
 }
 
+TEST(FirstWrite, ThatFailedIsCountedByNeitherAChildNorALaterSession) {
+  EXPECT_THAT(tool(words_of("record -o t.etl -- odd_writer no-descriptors-and-fork")).err,
+              HasSubstr("0 events, 1010 lost"));
+  shell("chmod 755 $EVTRACE_DIR");
+  child program{{"odd_writer", "late-folder"}};
+  program.await("paused");
+  shell("chmod 700 $EVTRACE_DIR; sleep 0.06; evtrace start s -o u.etl");
+  program.wait();
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("10 events, 0 lost"));
+}
+
 TEST(FirstWrite, FromAChildOfVforkLeavesTheParentItsOwnId) {
   for (const std::string way : {"vfork", "vfork-in-child"}) {
     const std::string parent =

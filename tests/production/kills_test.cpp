@@ -170,16 +170,12 @@ TEST_F(RandomKills, OfWritersCollectorsAndRecoveriesLoseNothingAcknowledged) {
       kill_own_session(mode);
     else
       killed_in_stop = kill_writer_and_collector(mode);
-    const std::uint64_t recoveries_before = recoveries;
     while (
         run(words_of(fmt::format("kill_at {} all evtrace recover", 1 + random() % 250))).status ==
         killed)
       ++recoveries;
     expect_no_session_left();
-    // What is left of a ring that was not in shared memory is in the recovery's own memory for a
-    // while.
-    expect_accounted_for(mode, acknowledged(),
-                         round % 2 != 0 && (killed_in_stop || recoveries != recoveries_before));
+    expect_accounted_for(mode, acknowledged(), killed_in_stop);
     shell("rm -f .child*");
   }
   std::cout << writers << " writers, " << collectors << " collectors and " << recoveries

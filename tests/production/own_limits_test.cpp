@@ -26,6 +26,11 @@ TEST(OwnSession, KeepsARingAndSavesItWhenAskedAndAtItsStop) {
   expect_valid("slow.etl");
 }
 
+TEST(Examples, TheFlightRecorderSavesItsSlowRequest) {
+  EXPECT_EQ(run({"flight_recorder"}).status, 0);
+  EXPECT_THAT(tool_output(words_of("decode slow.etl --format text")), HasSubstr("request 700\n"));
+}
+
 TEST(OwnSession, ReportsASnapshotThatCannotBeAndSettingsThatClash) {
   std::string told;
   const auto note = [&](const std::string& failure) { told = failure; };

@@ -22,7 +22,8 @@ class Container : public testing::Test {
   }
 
   /// Its steps must come to a pause.
-  void run_service(const std::string& steps, const std::string& preparation = "") {
+  void run_service(const std::string& steps, const std::string& preparation = "",
+                   const std::string& as = as_nobody) {
     service.emplace(words{"unshare", "-mpf", "--kill-child", "bash", "-ec",
                           R"(
       mkdir -p layers; mount -t tmpfs none layers; mkdir layers/{upper,work,root}; cp $(which writer) layers/upper/service
@@ -30,7 +31,7 @@ class Container : public testing::Test {
       cd layers/root; mount -t proc none proc; mkdir -p dev/shm old; mount -t tmpfs -o size=64M none dev/shm
       pivot_root . old; cd /; umount -l old; )" +
                               preparation +
-                              "\nexec env -u EVTRACE_DIR ASAN_OPTIONS=detect_leaks=0 " + as_nobody +
+                              "\nexec env -u EVTRACE_DIR ASAN_OPTIONS=detect_leaks=0 " + as +
                               "/service " + steps});
     service->await("paused 1");
     pid = child_of(service->pid());
@@ -114,13 +115,15 @@ TEST_F(Container, CannotHaveRootWriteWhereItLikes) {
     EXPECT_THAT(tool(words_of("start s --overwrite --pid " + pid + " -o " + path)).err,
                 testing::ContainsRegex("symbolic link|another user"));
   // Its user can ask the session in its own folder for a snapshot.
-  tool_output(words_of("start s --ring 1M --pid " + pid));
+  tool_output(words_of("start s --ring 1M -o t.etl --pid " + pid));
   const outcome asked =
       shell("cp $(which evtrace) /proc/" + pid + "/root/; nsenter -m -p -t " + pid +
-            " env -u EVTRACE_DIR " + as_nobody + "/evtrace snapshot s --overwrite -o $PWD/victim");
-  EXPECT_THAT(asked.err, HasSubstr("is not among the files of the trace session"));
+            " env -u EVTRACE_DIR " + as_nobody +
+            "/evtrace snapshot 's of user 0' --overwrite -o $PWD/t.crashed_000001.etl");
+  EXPECT_THAT(asked.err, HasSubstr("only the user who started this"));
   tool_output({"stop", "s"});
   EXPECT_EQ(read("victim"), "precious\n");
+  EXPECT_THAT(traces_in(), ElementsAre("t.etl"));
 }
 
 TEST_F(Container, WhoseRuntimeFolderIsALinkIsRefusedWithTheReason) {
@@ -147,6 +150,18 @@ TEST_F(Container, LosesNothingWhenEitherHalfOfItsCollectorIsKilled) {
   const numbered_trace trace = read_numbered({"a.etl", "b.etl"});
   EXPECT_TRUE(trace.events == 200 && trace.is_unbroken(0));
   EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"), ElementsAre("control"));
+}
+
+TEST_F(Container, ThatRunsAsRootIsReadFromInsideItsOwnRootFolder) {
+  run_service("count 1 pause count 5 pause trap", "", "");
+  tool_output(words_of("start s -o t.etl --pid " + pid));
+  EXPECT_EQ(shell("ls /proc/" + child_of(collector_of("s")) + "/root/service").status, 0);
+  go_on_to(2);
+  tool_output({"flush", "s"});
+  service->wait();
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("5 events, 0 lost"));
+  EXPECT_THAT(own_records("t.etl", "ProcessEnded"),
+              HasSubstr("service (process " + pid + ") ended"));
 }
 
 TEST_F(Container, CanBeTailed) {
@@ -188,6 +203,37 @@ TEST(Pid, OfANamespacedProcessIsNotTakenForAnotherWithItsInnerId) {
     unshare -pf writer count 1; echo >go; wait; evtrace stop s)");
   if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
   EXPECT_THAT(result->err, HasSubstr("5 events, 0 lost"));
+}
+
+TEST(Pid, OfAShellsChildThatHasNotYetStartedItsProgramIsExpectedInTheCallersFolder) {
+  const outcome result = run({"env", "-u", "EVTRACE_DIR", "bash", "-c",
+                              "export EVTRACE_DIR=" + runtime_folder() + R"(; mkfifo go
+    (read -r <go; exec writer count 5) & evtrace start s -o t.etl --pid $!,4194305; echo >go; wait; evtrace stop s)"});
+  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("5 events, 0 lost"),
+                                         HasSubstr("no process 4194305; the others")));
+}
+
+TEST(Pid, OfAProcessThatJoinsAnotherFolderThanExpectedIsNotCountedAsNothing) {
+  child program{
+      {"bash", "-c", "echo ready; read -r; EVTRACE_DIR=elsewhere exec writer count 5 pause"}};
+  program.await("ready");
+  tool_output(words_of("start s -o t.etl --pid " + std::to_string(program.pid())));
+  program.send_line();
+  wait_until([] {
+    return tool_output({"query", "s"}).find("has joined the runtime folder") != std::string::npos;
+  });
+  EXPECT_THAT(tool(words_of("update s --pid " + std::to_string(program.pid()))).err,
+              HasSubstr("start one for it"));
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("0 events, an unknown number lost"));
+}
+
+TEST(Pid, WhoseCollectorAndProcessHaveBothDiedIsRecoveredFromItsFolder) {
+  child program{words_of("env EVTRACE_DIR=elsewhere writer pause count 5")};
+  program.await("paused");
+  tool_output(words_of("start s -o t.etl --pid " + std::to_string(program.pid())));
+  kill_collector("s");
+  program.wait();
+  EXPECT_THAT(tool({"recover"}).err, HasSubstr("5 events, 0 lost"));
 }
 
 TEST(Pid, OfNoProcessIsRefused) {

@@ -50,6 +50,27 @@ TEST(Restart, OfASessionWhoseCollectorDiedKeepsItsTraceWithOrWithoutOverwrite) {
   EXPECT_EQ(events_in("t.crashed_000001.etl") + events_in("t.crashed_000002.etl"), 10U);
 }
 
+TEST(Restart, WithOverwriteKeepsAFileInWhoseMiddleAWriterCrashed) {
+  write("run", "writer count 10 signal 9; evtrace flush record-$PPID; writer count 6000");
+  for (const std::string way : {"-o a.etl", "-o b.etl --rotate-size 256K"}) {
+    tool_output(words_of("record --blocking " + way + " -- sh run"));
+    tool_output(words_of("record --overwrite " + way + " -- true"));
+  }
+  EXPECT_THAT(traces_in(),
+              ElementsAre("a.crashed_000001.etl", "a.etl", "b.crashed_000001.etl", "b_000001.etl"));
+  EXPECT_EQ(own_records("b.crashed_000001.etl", "ProcessEnded", ".fields.Signal"), "9");
+}
+
+TEST(Restart, AfterAFailedRecoveryOfARingStillFindsWhatWasLeftAndSaysWhatWasNot) {
+  shell("evtrace start s --ring 4M -o t.etl; writer count 10; evtrace flush s");
+  kill_collector("s");
+  run(words_of("writer count 500"));
+  EXPECT_EQ(tool(words_of("recover s -o missing/u.etl")).status, 1);
+  EXPECT_THAT(tool(words_of("recover s -o u.etl")).err,
+              HasSubstr("its ring was in the memory of the collector"));
+  EXPECT_EQ(events_in("u.etl"), 500U);
+}
+
 TEST(Restart, GoesOnWithTheNumbersOfASeries) {
   for (const std::string writer : {"1", "2", "3"})
     tool_output(

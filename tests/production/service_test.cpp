@@ -51,6 +51,7 @@ TEST(Config, MistakesNameTheFileTheLineAndTheCause) {
       {"compress = perhaps", "--compress"},  {"output = other.etl", "--output"},
       {"level =", "has no value"},           {"level", "has no value"},
       {"provider = A:x,y", "in quotes"},     {"provider = \"a#b\"", "holds a '#'"},
+      {"provider = 'a#b'", "holds a '#'"},   {"provider = [\nA\nB\n]", "commas"},
       {"provider = [A,", "not closed"},      {"[start]", "no sections"},
       {"provider = A::loud", "not a level"}};
   for (const auto& [line, complaint] : complaints) {

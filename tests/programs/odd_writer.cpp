@@ -43,6 +43,17 @@ void lack_descriptors_at_first(bool write_again) {
   write_numbered(1, 10);
 }
 
+void lack_descriptors_and_fork() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlimit none{0, limit.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &none);
+  write_numbered(0, 10);
+  if (fork() == 0) write_numbered(1, 1000);
+  wait(nullptr);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 [[gnu::noinline]] void write_first_from_vfork() {
   if (vfork() == 0) {  // NOLINT(bugprone-unsafe-functions)
     write_numbered(1, 1);
@@ -150,6 +161,7 @@ void serve_requests() {
     const evtrace::activity_scope top;
     requests.push_back(top.id());
     write_numbered(request, 1, 0);
+    Odd::write(Tenth{}, requests.front());  // A link, which makes it nobody's child.
     for (const std::uint64_t number : {1U, 2U}) {
       const evtrace::activity_scope child;
       if (number == 1) Odd::write(WorkStart{}, child.parent());
@@ -198,6 +210,7 @@ int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)()> ways{
       {"no-descriptors", [] { lack_descriptors_at_first(true); }},
       {"no-descriptors-until-exit", [] { lack_descriptors_at_first(false); }},
+      {"no-descriptors-and-fork", lack_descriptors_and_fork},
       {"late-folder",
        [] {
          write_numbered(0, 3);
