@@ -78,6 +78,8 @@ void command_line::read_config_file() {
     if (content.empty() || content[0] == '#' || content[0] == ';') continue;
     if (entry.empty()) place = fmt::format("{}:{}: ", config_path_, number);
     const std::string_view before_comment = trim(content.substr(0, content.find('#')));
+    if (before_comment.find("\u00A0") != std::string_view::npos)
+      throw usage_error{place + "holds a no-break space, as pasted text may; type a plain one"};
     if (ends_in_quotation(before_comment))
       throw usage_error{place + "a quotation is not closed, or holds a '#'"};
     if (!entry.empty() && !entry.ends_with('[') && !entry.ends_with(',') &&

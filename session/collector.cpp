@@ -167,16 +167,18 @@ void collector::mark_endings() {
 
 void collector::merge_until(std::uint64_t limit) {
   for (; chunk_reader* const next = merger_.earliest(limit); merger_.consume()) {
-    if (!screen_.keeps(next->writer, next->event)) [[unlikely]]
+    if (!screen_.is_chosen(*next->event.type)) [[unlikely]]
       continue;
     if (!next->writer.is_placed) [[unlikely]]
       processes_.place(next->writer);
     progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(merger_.ticks()));
-    if (progress_.last_time >= period_end_) [[unlikely]]
-      begin_period();
-    const bool written =
-        place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
-    ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
+    if (screen_.is_in_sample(next->writer.activity, next->event)) [[likely]] {
+      if (progress_.last_time >= period_end_) [[unlikely]]
+        begin_period();
+      const bool written =
+          place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
+      ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
+    }
     if (hooks_.after_event) [[unlikely]]
       hooks_.after_event(next->writer, *next->event.type, progress_.last_time);
   }

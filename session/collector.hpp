@@ -8,7 +8,8 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Told of what goes into the trace, on the collector's thread. Each may be empty.
+/// Told of what goes into the trace, or would but for sampling, on the collector's thread. Each may
+/// be empty.
 struct collector_hooks {
   std::function<void(const writer_context&, const event_type&, std::uint64_t time)> after_event{};
   std::function<void(const process_ending&, std::uint64_t time)> after_ending{};

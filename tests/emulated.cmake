@@ -26,12 +26,15 @@ set(beyond_an_emulator
   Control.ProvidersListsABinarysAndAProcesssOwn
   Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
   DebugLog.ADebuggerCanFlushIt
+  # These trace system calls, look into /proc, or rely on a fork or a signal being the kernel's own.
+  Modes/KilledAtEachCall.* RandomKills.* Membarrier.* Fence.ACollector* Pid.* Namespaces.* FirstWrite.*
+  ShortLives.* Endings.* Triggers.* Overlay.* RuntimeFolder.WhenDeleted* Unreached.* LongSeries.* Unit.*
   # These run a copy of a program, which has no script.
   Privacy.AnotherUserCanNeitherReadNorSteerASession
+  Container.*
   Privacy.ASetUidProgramIgnoresTheEnvironment
   LogFormats.ThoseOfAnotherBuildAreNeverApplied
   LogFormats.AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText)
 list(JOIN beyond_an_emulator ":" left_out)
-list(LENGTH beyond_an_emulator count)
-message(STATUS "Cross-compiling: the tests that run compilers are left out, and ${count} that tests/emulated.cmake lists")
+message(STATUS "Cross-compiling: the tests that run compilers are left out, and those that tests/emulated.cmake lists")
 set(emulated_filter TEST_FILTER "-${left_out}")

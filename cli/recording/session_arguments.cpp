@@ -54,6 +54,14 @@ event_list parse_events(std::string_view option, const arguments& lists) {
   return result;
 }
 
+void set_processes(collect::session_filter& filter, const arguments& processes) {
+  filter.processes.clear();
+  filter.pid_namespace = 0;
+  if (processes == arguments{"all"}) return;
+  for (const std::uint64_t process : to_numbers("--pid", processes, INT32_MAX))
+    filter.processes.push_back(static_cast<std::uint32_t>(process));
+}
+
 bool is_choice(const detail::filter_rule& rule) {
   return rule.kind == detail::rule_kind::choose_events;
 }
@@ -110,12 +118,7 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
     detail::set_padded_text(choice.pattern, chosen.names);
     set_event_ids(choice, chosen.ids);
   }
-  if (processes.empty()) return;
-  filter.processes.clear();
-  filter.pid_namespace = 0;
-  if (processes == arguments{"all"}) return;
-  for (const std::uint64_t process : to_numbers("--pid", processes, INT32_MAX))
-    filter.processes.push_back(static_cast<std::uint32_t>(process));
+  if (!processes.empty()) set_processes(filter, processes);
 }
 
 collect::session_filter filter_arguments::filter() const {

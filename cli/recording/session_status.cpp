@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <filesystem>
+
 #include "cli/command.hpp"
 #include "decoder/text/escaping.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "session/control/file_names.hpp"
+#include "session/control/proc_files.hpp"
 #include "session/control/unmatched_rules.hpp"
 #include "session/control/warnings.hpp"
 
@@ -47,6 +50,26 @@ std::vector<std::string> rule_texts(const collect::session_filter& filter) {
                           fmt::join(ids, ","));
   }
   return texts;
+}
+
+std::string advice_for_dead(const collect::pool& shared) {
+  const bool has_nowhere = shared.path().empty() && shared.annex().snapshot_stem[0] == '\0';
+  return has_nowhere ? "; `evtrace recover NAME -o FILE` saves what it left"
+                     : "; run `evtrace recover`";
+}
+
+std::string processes_text(const collect::pool& shared, const collect::session_filter& filter) {
+  std::string text = fmt::format("{}", fmt::join(filter.processes, ", "));
+  if (filter.pid_namespace != 0 && filter.pid_namespace != detail::sys::pid_namespace())
+    text = fmt::format("with the id {} in the pid namespace {}", text, filter.pid_namespace);
+  if (const std::uint32_t first = shared.annex().relay.process_id; first != 0)
+    text += fmt::format("; started for process {}{}", first,
+                        collect::proc_file(first, "stat").empty() ? ", which has ended" : "");
+  return text;
+}
+
+std::string snapshot_folder(const collect::pool& shared) {
+  return std::filesystem::path{detail::padded_text(shared.annex().snapshot_stem)}.parent_path();
 }
 
 void append_json_list(decode::text_buffer& out, std::string_view key,
@@ -115,7 +138,7 @@ std::string status_text(const collect::registry& table, const collect::listed_se
   row("Name", shared.name());
   row("State",
       fmt::format("{}, process {}{}", state_of(session), shared.description().collector_process,
-                  session.alive ? "" : "; run `evtrace recover`"));
+                  session.alive ? "" : advice_for_dead(shared)));
   row("Mode",
       fmt::format(
           "{}{}", mode_of(shared),
@@ -136,12 +159,15 @@ std::string status_text(const collect::registry& table, const collect::listed_se
                       ? fmt::format("writers wait up to {} ms", settings.blocking_deadline_ms)
                       : "events are dropped"));
   for (const std::string& rule : rule_texts(filter)) row("Provider", rule);
-  if (!filter.processes.empty())
-    row("Processes", fmt::format("{}{}", fmt::join(filter.processes, ", "),
-                                 filter.pid_namespace != 0 &&
-                                         filter.pid_namespace != detail::sys::pid_namespace()
-                                     ? fmt::format(", in pid namespace {}", filter.pid_namespace)
-                                     : ""));
+  if (!filter.processes.empty()) row("Processes", processes_text(shared, filter));
+  const collect::collector_annex& annex = shared.annex();
+  if (annex.sample_one_in > 1)
+    row("Sample", fmt::format("one in {} top-level activities", annex.sample_one_in));
+  if (annex.triggers[0] != '\0') {
+    row("Triggers", std::string{detail::padded_text(annex.triggers)});
+    row("Snapshots",
+        fmt::format("{} in {}", annex.snapshots_saved.load(), snapshot_folder(shared)));
+  }
   row("So far", counts_text(report, has_unreached_programs(table, shared)));
   for (const std::string& line : warnings_of(table, shared, filter)) row("Warning", line);
   if (!report.error.empty()) row("Error", report.error);
@@ -169,6 +195,11 @@ std::string status_json(const collect::registry& table, const collect::listed_se
     out << (cause != 0 ? "," : "") << json_string{model::loss_cause_names[cause]} << ':'
         << lost[cause];
   out << '}';
+  const collect::collector_annex& annex = shared.annex();
+  out << ",\"triggers\":" << json_string{detail::padded_text(annex.triggers)}
+      << ",\"snapshot_dir\":" << json_string{snapshot_folder(shared)}
+      << fmt::format(R"(,"snapshots":{},"sample":{})", annex.snapshots_saved.load(),
+                     std::max(annex.sample_one_in, 1U));
   append_json_list(out, "providers", rule_texts(filter));
   append_json_list(out, "warnings", warnings_of(table, shared, filter));
   return std::string{(out << ",\"error\":" << json_string{report.error} << '}').view()};

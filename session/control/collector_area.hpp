@@ -135,8 +135,12 @@ struct collector_annex {
   std::atomic<std::uint64_t> ring_start;
   std::atomic<std::uint32_t> some_unreached;  ///< Programs tried to write, and could not.
   std::atomic<std::uint32_t> notes_are_all;   ///< No warning can be worked out from the pool.
+  std::uint32_t snapshots_to_keep;
+  std::atomic<std::uint32_t> snapshots_saved;
+  std::array<char, 1024> snapshot_stem;  ///< Empty without triggers.
+  std::array<char, 512> triggers;        ///< As their user spelt them, for showing.
   std::atomic<std::uint32_t> notes_size;
-  std::array<char, 7300> notes;  ///< Lines of warning.
+  std::array<char, 5756> notes;  ///< Lines of warning.
 };
 
 /// Followed by an array of chunk_progress for each checkpoint.

@@ -104,7 +104,11 @@ EVTRACE_FROZEN_AT(collector_annex, ring_room, 864);
 EVTRACE_FROZEN_AT(collector_annex, ring_start, 872);
 EVTRACE_FROZEN_AT(collector_annex, some_unreached, 880);
 EVTRACE_FROZEN_AT(collector_annex, notes_are_all, 884);
-EVTRACE_FROZEN_AT(collector_annex, notes_size, 888);
-EVTRACE_FROZEN_AT(collector_annex, notes, 892);
+EVTRACE_FROZEN_AT(collector_annex, snapshots_to_keep, 888);
+EVTRACE_FROZEN_AT(collector_annex, snapshots_saved, 892);
+EVTRACE_FROZEN_AT(collector_annex, snapshot_stem, 896);
+EVTRACE_FROZEN_AT(collector_annex, triggers, 1920);
+EVTRACE_FROZEN_AT(collector_annex, notes_size, 2432);
+EVTRACE_FROZEN_AT(collector_annex, notes, 2436);
 
 }  // namespace evtrace::inline v1::collect

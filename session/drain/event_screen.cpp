@@ -10,7 +10,7 @@ void event_screen::choose(const detail::filter_rule& choice) {
   if (choice.kind == detail::rule_kind::choose_events) choice_ = choice;
 }
 
-bool event_screen::is_chosen(const event_type& type) {
+bool event_screen::look_up_choice(const event_type& type) {
   const auto [entry, is_new] = chosen_.try_emplace(&type);
   if (is_new) entry->second = choice_->chooses(type.label());
   return entry->second;
@@ -21,7 +21,7 @@ bool event_screen::verdict_on(const guid& activity) {
   return made != nullptr ? *made : detail::family_of(activity) % one_in_ == 0;
 }
 
-bool event_screen::is_in_sample(const guid& activity, const pending_event& event) {
+bool event_screen::look_up_sample(const guid& activity, const pending_event& event) {
   if (activity == guid{}) return true;
   if (activity == latest_.first) return latest_.second;
   if (verdicts_.find(activity) == nullptr) {

@@ -17,14 +17,14 @@ class event_screen {
   /// A rule of another kind than choose_events chooses all.
   void choose(const detail::filter_rule& choice);
 
-  bool keeps(const writer_context& writer, const pending_event& event) {
-    return (one_in_ <= 1 || is_in_sample(writer.activity, event)) &&
-           (!choice_ || is_chosen(*event.type));
+  bool is_chosen(const event_type& type) { return !choice_ || look_up_choice(type); }
+  bool is_in_sample(const guid& activity, const pending_event& event) {
+    return one_in_ <= 1 || look_up_sample(activity, event);
   }
 
  private:
-  bool is_chosen(const event_type& type);
-  bool is_in_sample(const guid& activity, const pending_event& event);
+  bool look_up_choice(const event_type& type);
+  bool look_up_sample(const guid& activity, const pending_event& event);
   [[nodiscard]] bool verdict_on(const guid& activity);
 
   std::optional<detail::filter_rule> choice_;

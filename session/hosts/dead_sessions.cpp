@@ -28,6 +28,7 @@ std::string removal_text(const pool& dead, const recovery_result& result) {
   std::string text = failure.empty() ? fmt::format("the collector of '{}' had died", dead.name())
                                      : fmt::format("'{}' had ended: {}", dead.name(), failure);
   text += "; its session is removed";
+  if (dead.description().settings.target == destination::ring) text += ", with its ring";
   if (result.out_of_reach)
     text +=
         ". What it left in shared memory has gone with the process that it recorded, or is out of "

@@ -6,6 +6,7 @@
 #include "session/files/series.hpp"
 #include "session/sinks/compressing_sink.hpp"
 #include "session/sinks/file_sink.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -19,7 +20,8 @@ void spare_evidence(session_description& session, file_store& files, bool follow
   const auto set_aside = [&](const std::string& file) {
     if (const std::optional<std::string> kept =
             set_aside_if_crashed(files, file, crashed_series(path)))
-      tell(fmt::format("an earlier run crashed; its trace is kept as {}", *kept));
+      tell(fmt::format(
+          "an earlier run crashed, or did not stop its session; its trace is kept as {}", *kept));
   };
   if (!settings.rotate) {
     set_aside(path);
@@ -38,13 +40,27 @@ void spare_evidence(session_description& session, file_store& files, bool follow
 
 }  // namespace
 
+void store_options(const pool& shared, const recording_options& options) {
+  collector_annex& annex = shared.annex();
+  const snapshot_policy& snapshots = options.snapshots;
+  if (snapshots.stem.size() > annex.snapshot_stem.size())
+    fail("{}: the path is too long", snapshots.stem);
+  std::string spellings;
+  for (const trigger& next : snapshots.triggers)
+    spellings += (spellings.empty() ? "" : " ") + next.spelling;
+  annex.sample_one_in = options.sample_one_in;
+  annex.snapshots_to_keep = snapshots.keep;
+  detail::set_padded_text(annex.snapshot_stem, snapshots.stem);
+  detail::set_padded_text(annex.triggers, spellings);
+}
+
 recording::recording(const pool& shared, detail::slot_view slot, file_store& files,
                      const recording_options& options, const teller& tell)
     : pool_{shared}, open_{shared.description().settings.buffer_size} {
   session_description session = shared.description();
   const session_settings& settings = session.settings;
   spare_evidence(session, files, options.follows_crash, tell);
-  shared.annex().sample_one_in = options.sample_one_in;
+  store_options(shared, options);
   switch (settings.target) {
     case destination::file:
       sink_ =

@@ -14,6 +14,9 @@ struct recording_options {
   bool follows_crash = false;  ///< A dead session has just been recovered into its file.
 };
 
+/// Notes them in the pool, for `query` and for a recovery.
+void store_options(const pool& shared, const recording_options& options);
+
 /// A collector with its sink, wherever it runs.
 class recording {
  public:

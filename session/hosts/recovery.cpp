@@ -25,7 +25,7 @@ class recovery {
     const destination target = session_.settings.target;
     // A ring that was in the collector's memory has left less than its last saving holds.
     const bool ring_has_file =
-        !pool_.path().empty() &&
+        !(own_path_ + snapshots_.stem).empty() &&
         (session_.self_recording || pool_.header().last_process_token != 0) &&
         (!pool_.ring_room().empty() || pool_.annex().ring_save_began == 0);
     if (can_write && target == destination::ring &&
@@ -116,6 +116,8 @@ class recovery {
 
   void save_ring() {
     result_.path = options_.other_file;
+    const bool as_snapshot = result_.path.empty() && own_path_.empty();
+    if (as_snapshot) result_.path = next_in_series(files_, snapshots_.series(trigger_kind::crash));
     if (result_.path.empty()) {
       result_.path =
           holds_another_trace(own_path_)
@@ -135,6 +137,7 @@ class recovery {
         last.save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
                   pool_.area().mailbox.buffers_saved);
     if (!saved.failure.empty()) throw error{saved.failure};
+    if (as_snapshot) keep_newest(files_, snapshots_.series(trigger_kind::crash), snapshots_.keep);
     result_.events_added = saved.events;
     pool_.area().status.events = saved.events;
     pool_.area().status.bytes = saved.bytes;
@@ -145,6 +148,7 @@ class recovery {
   file_store& files_;
   session_description session_ = pool_.description();
   std::string own_path_ = pool_.path();
+  snapshot_policy snapshots_ = crash_snapshots_of(pool_);
   checkpoint last_ = pool_.area().checkpoints[pool_.area().checkpoints_made % 2];
   etl::buffer open_{session_.settings.buffer_size};
   recovery_result result_{};
@@ -153,6 +157,12 @@ class recovery {
 };
 
 }  // namespace
+
+snapshot_policy crash_snapshots_of(const pool& dead) {
+  const std::string stem{detail::padded_text(dead.annex().snapshot_stem)};
+  if (stem.empty()) return {};
+  return {{{trigger_kind::crash}}, stem, dead.annex().snapshots_to_keep};
+}
 
 recovery_result recover(const pool& dead, const recovery_options& options, file_store& files,
                         const std::function<void()>& once_certain) {

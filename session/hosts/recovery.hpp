@@ -2,6 +2,7 @@
 
 #include "session/control/pool.hpp"
 #include "session/files/file_store.hpp"
+#include "session/ring/trigger.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -19,6 +20,9 @@ struct recovery_result {
   bool ring_was_lost = false;  ///< It was in the memory of its collector.
   bool out_of_reach = false;   ///< Its shared memory is where a process was that has ended.
 };
+
+/// Where a ring without a file of its own is recovered to: among its snapshots of crashes.
+snapshot_policy crash_snapshots_of(const pool& dead);
 
 /// Adds what a dead session still has in shared memory to its file, and frees the rest of it.
 /// If that throws, the session is still there to be recovered. `once_certain` runs before the work.

@@ -24,6 +24,7 @@ struct envoy_report {
   std::uint32_t processes_joined = 0;
   std::uint32_t some_unreached = 0;
   std::uint32_t has_ended = 0;
+  std::uint32_t snapshots_saved = 0;
 };
 
 /// An envoy's errand: runs a session in the current folder, and reports once it is live and after

@@ -47,6 +47,7 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
     relay = {where.process_id, where.user, where.group, where.process_start};
     detail::set_padded_text(relay.folder, where.folder);
     pool_->area().description = description;
+    store_options(*pool_, plan.options);
     files_.emplace(plan.path, plan.settings.rotate, plan.options.snapshots);
     find_stray_ = std::exchange(plan.find_stray, {});
     // The user over there may have a session of this name.
@@ -72,6 +73,7 @@ bool relayed_recording::take_report(const message& answer) {
   if (std::optional<std::string> stray = find_stray_ ? find_stray_() : std::nullopt)
     stray_ = *stray + '\0';
   pool_->annex().some_unreached = stray_.empty() ? report.some_unreached : 1;
+  pool_->annex().snapshots_saved = report.snapshots_saved;
   pool_->header().last_process_token = report.processes_joined;
   area.description.settings.buffer_count = report.buffer_count;
   set_counts(area.status, report.events, report.bytes, report.lost);

@@ -57,7 +57,8 @@ recovery_result recover_through_envoy(const pool& stand_in, recovery_options opt
   if (!options.other_file.empty())
     options.other_file = std::filesystem::absolute(options.other_file);
   if (!options.or_beside.empty()) options.or_beside = stand_in.path();
-  file_keeper keeper{stand_in.path(), stand_in.description().settings.rotate, {}};
+  file_keeper keeper{stand_in.path(), stand_in.description().settings.rotate,
+                     crash_snapshots_of(stand_in)};
   keeper.allow(options.other_file);
   envoy agent{*where, keeper, stand_in.area().mailbox.buffers_saved,
               [&](const channel& parent, file_store& files) {

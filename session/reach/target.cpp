@@ -40,7 +40,7 @@ std::optional<std::string> joined_folder(std::uint32_t process) {
     };
     if (address(1) - address(0) != (sizeof(detail::control_file) + page - 1) / page * page)
       continue;
-    const std::string folder =
+    std::string folder =
         seen_from_inside(process, line.substr(line.find('/'), line.rfind('/') - line.find('/')));
     if (deleted)
       fail(
@@ -113,6 +113,7 @@ bool has_ended(std::uint32_t process) {
 /// Until each process has joined some folder, the one that it was expected in is only a guess.
 std::function<std::optional<std::string>()> stray_finder(const target& found) {
   std::vector<std::uint32_t> awaited;
+  awaited.reserve(found.hints.outer_ids.size());
   for (const auto& [inner, outer] : found.hints.outer_ids) awaited.push_back(outer);
   return [awaited, expected = found.is_near ? own_runtime_folder() : found.folder,
           is_near = found.is_near,

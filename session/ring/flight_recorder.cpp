@@ -1,5 +1,6 @@
 #include "session/ring/flight_recorder.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "session/control/requests.hpp"
@@ -64,20 +65,31 @@ ring_snapshot flight_recorder::take() const {
   return ring_.snapshot(collector_->types(), collector_->totals());
 }
 
+/// Takes one from the kind's allowance, if it has one.
+bool flight_recorder::may_save(trigger_kind kind, std::uint64_t time) {
+  std::uint64_t& paid_until = paid_until_[kind];
+  if (paid_until > time + (at_once - 1) * period_ns || jobs_.size() >= most_waiting_jobs)
+    return false;
+  paid_until = std::max(paid_until, time) + period_ns;
+  return true;
+}
+
+void flight_recorder::add_pending(trigger_kind kind, snapshot_cause cause, std::uint64_t time) {
+  if (!pending_)
+    pending_ = pending_snapshot{time + aftermath_ns, ring_.written() + ring_.capacity() / 4};
+  pending_->causes.emplace(kind, std::move(cause));
+}
+
 void flight_recorder::set_off(const trigger& which, std::uint64_t time,
                               const std::function<std::string()>& describe) {
   if (pending_ && pending_->causes.contains(which.kind)) return;
-  std::uint64_t& paid_until = paid_until_[which.kind];
-  if (paid_until > time + (at_once - 1) * period_ns ||
-      (jobs_.size() >= most_waiting_jobs && which.kind != trigger_kind::crash) ||
-      jobs_.size() > most_waiting_jobs) {
+  if (postponed_.contains(which.kind)) {
     ++passed_over_;
-    return;
+  } else if (may_save(which.kind, time)) {
+    add_pending(which.kind, {which.spelling, time, describe()}, time);
+  } else {
+    postponed_.emplace(which.kind, snapshot_cause{which.spelling, time, describe()});
   }
-  paid_until = std::max(paid_until, time) + period_ns;
-  if (!pending_)
-    pending_ = pending_snapshot{time + aftermath_ns, ring_.written() + ring_.capacity() / 4};
-  pending_->causes.emplace(which.kind, snapshot_cause{which.spelling, time, describe()});
 }
 
 void flight_recorder::take_pending() {
@@ -91,8 +103,14 @@ void flight_recorder::take_pending() {
 }
 
 void flight_recorder::after_round(std::uint32_t snapshots_asked) {
-  triggers_.see_time(collector_->totals().time);
-  if (pending_ && collector_->totals().time >= pending_->due_time) {
+  const std::uint64_t now = collector_->totals().time;
+  triggers_.see_time(now);
+  std::erase_if(postponed_, [&](const auto& waiting) {
+    if (!may_save(waiting.first, now)) return false;
+    add_pending(waiting.first, waiting.second, now);
+    return true;
+  });
+  if (pending_ && now >= pending_->due_time) {
     collector_->flush(true);
     take_pending();
   }
@@ -124,7 +142,7 @@ void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind ki
     failure = saved.failure;
     const std::string path = next_in_series(files_, series);
     files_.rename(policy_.unfinished_path(), path);
-    ++saved_;
+    ++pool_.annex().snapshots_saved;
     // In a storm, the first is the one nearest to the cause.
     keep_newest(files_, series, policy_.keep,
                 policy_.keep > 1 ? first_saved_.try_emplace(kind, path).first->second : "");
@@ -136,7 +154,7 @@ void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind ki
   if (failure.empty()) return;
   tell_(failure);
   if (!std::exchange(failure_noted_, true))
-    pool_.note("a snapshot could not be saved whole: " + failure);
+    pool_.note("a snapshot is missing, or lacks its oldest events: " + failure);
 }
 
 void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_slip& request,
@@ -157,18 +175,28 @@ void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_
   answer(mailbox.snapshot, asked);
 }
 
+void flight_recorder::note_outcome() const {
+  for (const trigger& next : policy_.triggers) {
+    const auto is_concerned = [&](const auto& known) { return concerns(next, known.second); };
+    if (!next.pattern.empty() && std::ranges::none_of(collector_->types().types(), is_concerned))
+      pool_.note(fmt::format("the trigger '{}' matched nothing", next.spelling));
+  }
+  const std::uint32_t saved = pool_.annex().snapshots_saved;
+  if (saved + passed_over_ == 0) return;
+  pool_.note(fmt::format(
+      "triggers saved {} snapshots in {}{}", saved,
+      std::filesystem::path{policy_.stem}.parent_path().string(),
+      passed_over_ != 0
+          ? fmt::format(", and were passed over {} times for coming too often", passed_over_)
+          : ""));
+}
+
 void flight_recorder::after_finish() {
   triggers_.see_time(collector_->totals().time);
+  for (const auto& [kind, cause] : postponed_) add_pending(kind, cause, 0);
   if (pending_) take_pending();
   for (thread_.wait(); !jobs_.empty(); thread_.wait()) start_next_job();
-  if (saved_ + passed_over_ != 0) {
-    pool_.note(fmt::format(
-        "triggers saved {} snapshots in {}{}", saved_,
-        std::filesystem::path{policy_.stem}.parent_path().string(),
-        passed_over_ != 0
-            ? fmt::format(", and were passed over {} times for coming too often", passed_over_)
-            : ""));
-  }
+  note_outcome();
   if (path_.empty()) return;
   claim_on_path_.reset();
   pool_.annex().ring_save_began = 1;

@@ -35,6 +35,9 @@ class flight_recorder {
   [[nodiscard]] ring_snapshot take() const;
   void set_off(const trigger& which, std::uint64_t time,
                const std::function<std::string()>& describe);
+  bool may_save(trigger_kind kind, std::uint64_t time);
+  void add_pending(trigger_kind kind, snapshot_cause cause, std::uint64_t time);
+  void note_outcome() const;
   void take_pending();
   void save_triggered(const ring_snapshot& taken, trigger_kind kind);
   void save_requested(const ring_snapshot& taken, const snapshot_slip& request,
@@ -53,6 +56,8 @@ class flight_recorder {
   trigger_watch triggers_;
   std::optional<pending_snapshot> pending_;
   std::map<trigger_kind, std::uint64_t> paid_until_;  ///< By the snapshots of each kind so far.
+  std::map<trigger_kind, snapshot_cause>
+      postponed_;  ///< The first of each kind that came too soon.
   std::uint64_t passed_over_ = 0;
   std::uint32_t requests_taken_ = 0;
   std::deque<std::function<void()>> jobs_;
@@ -60,7 +65,6 @@ class flight_recorder {
 
   // The saving thread's.
   std::map<trigger_kind, std::string> first_saved_;
-  std::uint64_t saved_ = 0;
   bool failure_noted_ = false;
   worker thread_{"evtrace-save"};
 };

@@ -10,6 +10,13 @@ namespace {
 constexpr std::size_t most_open_spans = 1 << 17;
 constexpr std::uint64_t look_period_ns = 20'000'000;
 
+std::string whereabouts(std::uint32_t process_id, const guid& activity) {
+  return fmt::format("process {}{}", process_id,
+                     activity != guid{} ? ", activity " + to_string(activity) : "");
+}
+
+}  // namespace
+
 bool concerns(const trigger& candidate, const event_type& type) {
   const std::uint8_t level = type.header.descriptor.level;
   switch (candidate.kind) {
@@ -25,13 +32,6 @@ bool concerns(const trigger& candidate, const event_type& type) {
   }
   return false;
 }
-
-std::string whereabouts(std::uint32_t process_id, const guid& activity) {
-  return fmt::format("process {}{}", process_id,
-                     activity != guid{} ? ", activity " + to_string(activity) : "");
-}
-
-}  // namespace
 
 bool trigger_watch::needs_events() const {
   return std::ranges::any_of(triggers_,

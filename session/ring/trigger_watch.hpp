@@ -7,6 +7,9 @@
 
 namespace evtrace::inline v1::collect {
 
+/// Whether events of this type can set the trigger off.
+bool concerns(const trigger& candidate, const event_type& type);
+
 /// Looks at what a collector records, and tells when a trigger is set off.
 class trigger_watch {
  public:

@@ -58,7 +58,7 @@ TEST(Restart, WithOverwriteKeepsAFileInWhoseMiddleAWriterCrashed) {
   }
   EXPECT_THAT(traces_in(),
               ElementsAre("a.crashed_000001.etl", "a.etl", "b.crashed_000001.etl", "b_000001.etl"));
-  EXPECT_EQ(own_records("b.crashed_000001.etl", "ProcessEnded", ".fields.Signal"), "9");
+  EXPECT_EQ(own_records("b.crashed_000001.etl", "ProcessEnded", ".fields.Name"), "writer");
 }
 
 TEST(Restart, AfterAFailedRecoveryOfARingStillFindsWhatWasLeftAndSaysWhatWasNot) {
@@ -105,6 +105,18 @@ TEST(LongSeries, IsReadWithFewDescriptors) {
       "record -o t.etl --blocking --buffer-size 4K --rotate-size 32K -- writer count 20000"));
   ASSERT_GT(traces_in().size(), 100U);
   EXPECT_THAT(shell("ulimit -n 32; evtrace summary t_*.etl").out, HasSubstr("\nEvents  20000\n"));
+}
+
+TEST(LongSeries, HasOnlyTheBuffersOfItsCurrentFileInMemory) {
+#ifdef SANITIZED
+  GTEST_SKIP() << "a sanitizer reserves more memory than any limit allows";
+#endif
+  for (int run = 0; run < 12; ++run)
+    tool_output(
+        words_of("record -o t.etl --blocking --compress --buffer-size 8M --flush-period 0 "
+                 "--rotate-time 1h -- writer count 60000"));
+  EXPECT_THAT(shell("ulimit -d 40000; evtrace summary t_*.etl").out,
+              HasSubstr("\nEvents  720000\n"));
 }
 
 TEST(LongSeries, KeepsTheNameOfAProcessHoweverManyOfItsThreadsHaveEnded) {

@@ -86,6 +86,34 @@ TEST(Triggers, AStormSavesFewSnapshotsAndNeitherHidesNorDeletesACrash) {
                                              testing::StartsWith("s-level_")));
 }
 
+TEST(Triggers, OneThatComesTooSoonIsPostponedAndNotDropped) {
+  start_ring("--snapshot-on event:BothError slower:Wrok:1s");
+  shell(
+      "for i in {1..3}; do writer keywords count 10000; evtrace flush s; done; writer id 7 "
+      "keywords count 1");
+  EXPECT_THAT(tool_output({"query", "s"}),
+              HasSubstr("Triggers    event:BothError slower:Wrok:1s\nSnapshots"));
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("the trigger 'slower:Wrok:1s' matched nothing"));
+  EXPECT_TRUE(read_numbered({await_snapshot(4)}).is_unbroken(7));
+}
+
+TEST(Triggers, SeeWhatSamplingLeavesOut) {
+  tool_output(
+      words_of("record --ring 1M --sample 4000000000 --snapshot-dir saved --snapshot-on "
+               "level:error -- writer activity keywords"));
+  EXPECT_THAT(own_records(traces_in("saved").at(0), "SnapshotCause"), HasSubstr("BothError"));
+}
+
+TEST(Triggers, WhatADeadCollectorLeftOfARingWithoutAFileGoesAmongItsCrashes) {
+  start_ring("--snapshot-on crash");
+  kill_collector("s");
+  run(words_of("writer count 100 signal 9"));
+  start_ring("--snapshot-on crash");
+  tool_output({"stop", "s"});
+  EXPECT_EQ(read_numbered({"saved/s-crash_000001.etl"}).events, 100U);
+  EXPECT_EQ(own_records("saved/s-crash_000001.etl", "ProcessEnded", ".fields.Name"), "writer");
+}
+
 TEST(Triggers, MistakesAndAFolderThatCannotBeWrittenShowAtTheStart) {
   for (const std::string mistake : {"crash:x", "level:loud", "level", "event:", "slower:Work",
                                     "slower::1s", "slower:Work:soon", "boom"}) {
