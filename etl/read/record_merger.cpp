@@ -30,21 +30,21 @@ record_merger::record_merger(std::span<const trace_file> files, damage_handler r
   }
   for (cursor& stream : cursors_) {
     stream.is_waiting = stream.file->header().is_evtraces() && stream.file->streams().size() == 1;
-    if (stream.is_waiting)
-      heap_.push_back(&stream);
-    else
-      begin(stream);
+    stream.is_waiting ? put_in_heap(stream) : begin(stream);
   }
-  std::ranges::make_heap(heap_, comes_later);
 }
 
-/// Puts it at the back of the heap, unless it has no record.
 void record_merger::begin(cursor& stream) {
   memory_ += stream.memory;
   if (memory_ > most_buffer_memory)
     fail("{}: one buffer for each processor would take more than the limit of 1 GiB",
          stream.file->path());
-  if (advance(stream)) heap_.push_back(&stream);
+  if (advance(stream)) put_in_heap(stream);
+}
+
+void record_merger::put_in_heap(cursor& stream) {
+  heap_.push_back(&stream);
+  std::ranges::push_heap(heap_, comes_later);
 }
 
 bool record_merger::advance(cursor& stream) {
@@ -86,8 +86,7 @@ bool record_merger::advance(cursor& stream) {
 const located_record* record_merger::next() {
   if (delivered_ != nullptr && advance(*delivered_)) {
     if (heap_.empty() || !comes_later(delivered_, heap_.front())) return &delivered_->current;
-    heap_.push_back(delivered_);
-    std::ranges::push_heap(heap_, comes_later);
+    put_in_heap(*delivered_);
   }
   delivered_ = nullptr;
   while (!heap_.empty()) {
@@ -96,7 +95,6 @@ const located_record* record_merger::next() {
     heap_.pop_back();
     if (!std::exchange(first.is_waiting, false)) return &(delivered_ = &first)->current;
     begin(first);
-    std::ranges::push_heap(heap_, comes_later);
   }
   return nullptr;
 }

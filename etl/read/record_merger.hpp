@@ -49,6 +49,7 @@ class record_merger {
   };
 
   void begin(cursor& stream);
+  void put_in_heap(cursor& stream);
   bool advance(cursor& stream);
 
   damage_handler report_;

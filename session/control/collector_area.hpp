@@ -139,8 +139,9 @@ struct collector_annex {
   std::atomic<std::uint32_t> snapshots_saved;
   std::array<char, 1024> snapshot_stem;  ///< Empty without triggers.
   std::array<char, 512> triggers;        ///< As their user spelt them, for showing.
+  std::uint64_t ring_recovered_until;    ///< By an attempt that may have begun to write its file.
   std::atomic<std::uint32_t> notes_size;
-  std::array<char, 5756> notes;  ///< Lines of warning.
+  std::array<char, 5748> notes;  ///< Lines of warning.
 };
 
 /// Followed by an array of chunk_progress for each checkpoint.

@@ -108,7 +108,8 @@ EVTRACE_FROZEN_AT(collector_annex, snapshots_to_keep, 888);
 EVTRACE_FROZEN_AT(collector_annex, snapshots_saved, 892);
 EVTRACE_FROZEN_AT(collector_annex, snapshot_stem, 896);
 EVTRACE_FROZEN_AT(collector_annex, triggers, 1920);
-EVTRACE_FROZEN_AT(collector_annex, notes_size, 2432);
-EVTRACE_FROZEN_AT(collector_annex, notes, 2436);
+EVTRACE_FROZEN_AT(collector_annex, ring_recovered_until, 2432);
+EVTRACE_FROZEN_AT(collector_annex, notes_size, 2440);
+EVTRACE_FROZEN_AT(collector_annex, notes, 2444);
 
 }  // namespace evtrace::inline v1::collect

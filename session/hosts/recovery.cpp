@@ -103,7 +103,8 @@ class recovery {
     const std::int64_t began =
         etl::logfile_header{std::span{start}.first(size), path}.back.start_time;
     return began < last_.position.anchor.filetime ||
-           began > last_.position.anchor.filetime_of(last_.last_time);
+           began > last_.position.anchor.filetime_of(
+                       std::max(last_.last_time, pool_.annex().ring_recovered_until));
   } catch (const error&) {
     return !can_create(path);
   }
@@ -133,6 +134,7 @@ class recovery {
     types.reload();
     ring_snapshot last = ring.snapshot(types, work.totals());
     last.totals.crashes = UINT64_MAX;  // Its segments have the counts of the collector that died.
+    if (result_.path == own_path_) pool_.annex().ring_recovered_until = last.totals.time;
     const saved_snapshot saved =
         last.save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
                   pool_.area().mailbox.buffers_saved);
