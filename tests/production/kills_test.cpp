@@ -170,10 +170,12 @@ TEST_F(RandomKills, OfWritersCollectorsAndRecoveriesLoseNothingAcknowledged) {
       kill_own_session(mode);
     else
       killed_in_stop = kill_writer_and_collector(mode);
-    while (
-        run(words_of(fmt::format("kill_at {} all evtrace recover", 1 + random() % 250))).status ==
-        killed)
-      ++recoveries;
+    for (int attempt = 0; attempt < 3; ++attempt) {
+      if (run(words_of(fmt::format("kill_at {} all evtrace recover", 1 + random() % 300))).status ==
+          killed)
+        ++recoveries;
+    }
+    tool_output({"recover"});
     expect_no_session_left();
     expect_accounted_for(mode, acknowledged(), killed_in_stop);
     shell("rm -f .child*");

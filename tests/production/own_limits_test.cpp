@@ -70,8 +70,11 @@ TEST(OwnSession, RotatesBySizeOrTimeAndKeepsTheNewest) {
 
 TEST(Concurrency, SnapshotsOfARingThatIsOverwrittenMeanwhileAreWhole) {
   for (const bool compress : {false, true}) {
-    evtrace::session session{
-        {.buffer_size = 4096, .blocking = true, .compress = compress, .ring_size = 64 << 10}};
+    evtrace::session session{{.buffer_size = 4096,
+                              .buffer_count = 16,
+                              .blocking = true,
+                              .compress = compress,
+                              .ring_size = 64 << 10}};
     session.enable<Tests>();
     write_numbered(0, 1);
     const std::jthread writer{[](const std::stop_token& stop) {
