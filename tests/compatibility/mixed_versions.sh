@@ -28,6 +28,7 @@ for age in old new later; do
   "$compiler" -pthread -rdynamic host.o part.o "$sdk" -o ${age}_program
 done
 
+lost=0
 # Each argument is a process. The first makes the control file, and all run when the session starts.
 record_together() {
   rm -rf "$EVTRACE_DIR" go*
@@ -46,7 +47,7 @@ record_together() {
   for pipe in go?; do echo >"$pipe"; done
   for process in "${processes[@]}"; do wait "$process"; done
   "$evtrace" stop s 2>outcome
-  grep ' 0 lost' outcome
+  grep " $lost lost," outcome
 }
 
 expect_whole_runs_of() {
@@ -67,6 +68,7 @@ record_together './host ./new.so ./old.so'
 expect_whole_runs_of 2
 if grep 'could not be traced' outcome; then exit 1; fi
 
+lost='an unknown number'
 record_together './later_program ""' './host ./old.so ./later.so ./new.so'
 expect_whole_runs_of 2
 grep 'could not be traced: it was built for shared-memory version 99' outcome
