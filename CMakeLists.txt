@@ -53,6 +53,7 @@ if(EVTRACE_USES_LIBCXX)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL OR EVTRACE_TESTS)
+  enable_language(C)
   add_subdirectory(examples)
 endif()
 

@@ -1,6 +1,6 @@
-add_executable(write_cost write_cost.cpp)
+add_executable(write_cost write_cost.cpp c_statement.c)
 # The same, with main() and all else in a shared library.
-add_library(write_cost_library SHARED write_cost.cpp)
+add_library(write_cost_library SHARED write_cost.cpp c_statement.c)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_executable(write_cost_in_library ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(write_cost_in_library PRIVATE write_cost_library)

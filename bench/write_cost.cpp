@@ -10,12 +10,14 @@
 #include "bench_events.hpp"
 #include "timing.hpp"
 
+extern "C" void log_in_c(int number, const char* text);
+
 namespace {
 
 constexpr int bursts = 1000;
 constexpr int burst_length = 1000;
 
-struct Unwanted : evtrace::provider<Unwanted, Sample> {
+struct Unwanted : evtrace::provider<Unwanted, Sample, Work> {
   static constexpr evtrace::provider_info info{.name = "Unwanted"};
 };
 
@@ -35,6 +37,40 @@ void compare(const char* measured_name, const char* baseline_name, int length, B
   const double cost = bench::percentile(times, 0.5);
   std::printf("%-14s %6.2f ns   %-16s %6.2f ns   ratio %.2f\n", measured_name, cost, baseline_name,
               base, cost / base);
+}
+
+void compare_spans(std::string_view text) {
+  compare(
+      "disabled span", "disabled event", 20 * burst_length,
+      [text](int i) { Unwanted::write(Sample{i, 2, text}); },
+      [text](int i) { Unwanted::start(Work{i, 2, text}).stop({i}); });
+  const auto two_events = [text](int i) {
+    Bench::write(Sample{i, 2, text});
+    Bench::write(Status{i});
+  };
+  const auto span = [text](int i) { Bench::start(Work{i, 2, text}).stop({i}); };
+  compare("span", "two events", burst_length / 2, two_events, span);
+  compare("async span", "two events", burst_length / 2, two_events,
+          [text](int i) { Bench::start_async(Work{i, 2, text}).stop({i}); });
+  compare("EVTRACE_SPAN", "two events", burst_length / 2, two_events,
+          [text](int i) { EVTRACE_SPAN(Bench, info, "Block", i, 2, text); });
+  compare("EVTRACE_SPAN", "declared span", burst_length / 2, span,
+          [text](int i) { EVTRACE_SPAN(Bench, info, "Block", i, 2, text); });
+  const evtrace::activity_scope parent;
+  compare("child span", "two events", burst_length / 2, two_events, span);
+}
+
+void compare_short_forms(std::string_view text) {
+  const auto typed = [text](int i) { Bench::write(Sample{i, 2, text}); };
+  compare("EVTRACE_EVENT", "typed event", burst_length, typed,
+          [text](int i) { EVTRACE_EVENT(Bench, info, "Short", i, 2, text); });
+  compare(
+      "counter", "typed event", burst_length, [](int i) { Bench::write(Status{i}); },
+      [](int i) { EVTRACE_COUNTER(Bench, "count", i); });
+  compare("EVTRACE_FMT", "typed event", burst_length, typed,
+          [text](int i) { EVTRACE_FMT(Bench, info, "{} {} {}", i, 2, text); });
+  compare("C statement", "typed event", burst_length, typed,
+          [text](int i) { log_in_c(i, text.data()); });
 }
 
 }  // namespace
@@ -63,6 +99,8 @@ int main(int argc, char** argv) {
   const auto typed = [text](int i) { Bench::write(Sample{i, 2, text}); };
   const auto logged = [text](int i) { EVTRACE_LOG(Bench, info, "%d %d %s", i, 2, text); };
   compare("log statement", "typed event", burst_length, typed, logged);
+  compare_short_forms(text);
+  compare_spans(text);
   std::FILE* const file = std::tmpfile();
   compare(
       "log statement", "fprintf", burst_length,

@@ -23,7 +23,7 @@ install(DIRECTORY docs examples TYPE DOC)
 
 # For pkg-config: evtrace is the SDK alone, and the others add their libraries to it.
 set(manifest_libraries "-levtrace_manifest -levtrace_etl -levtrace_support -lpugixml -lfmt -pthread")
-set(libraries_of_sdk "-levtrace_sdk")
+set(libraries_of_sdk "-levtrace_sdk -l${evtrace_cxx_runtime}")
 set(libraries_of_manifest "${manifest_libraries} -levtrace_sdk")
 set(libraries_of_session "-levtrace_session ${manifest_libraries} -levtrace_sdk")
 set(libraries_of_decoder "-levtrace_decoder ${manifest_libraries} -ldw -lelf -levtrace_sdk")

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "codegen/undeclared_listing.hpp"
 #include "manifest/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
@@ -27,7 +28,7 @@ std::vector<model::provider> providers_in(const std::string& path) {
   std::vector<model::provider> providers;
   std::set<std::uint64_t> seen;
   for (const model::schema_view& schema : find_schemas(binary.bytes())) {
-    if (schema.is_statement() || !seen.insert(std::uint64_t{schema.header.hash}).second) continue;
+    if (!schema.is_provider() || !seen.insert(std::uint64_t{schema.header.hash}).second) continue;
     try {
       providers.push_back(model::provider_of(schema));
     } catch (const error& cause) {
@@ -40,6 +41,8 @@ std::vector<model::provider> providers_in(const std::string& path) {
 
 std::string manifest_of_binary(const std::string& path, const std::string& resource_file) {
   const std::vector<model::provider> providers = providers_in(path);
+  if (providers.empty() && has_c_provider(mapping{path}.bytes()))
+    fail("{}: its providers are those of EVTRACE_C_PROVIDER, whose events need no manifest", path);
   if (providers.empty()) {
     fail("{}: holds no evtrace provider; give the program or shared library that declares one",
          path);

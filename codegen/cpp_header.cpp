@@ -10,6 +10,7 @@
 #include "codegen/cpp_text.hpp"
 #include "codegen/event_struct.hpp"
 #include "codegen/mc_functions.hpp"
+#include "codegen/mc_signature.hpp"
 #include "manifest/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/xml/xml_writer.hpp"
@@ -19,14 +20,6 @@ namespace {
 
 /// The compiler hashes a shorter one itself, so that the header stays right when it is edited.
 constexpr std::size_t longest_unhashed_manifest = 32 << 10;
-
-/// As mc.exe names an event.
-std::string symbol_of(const model::provider& owner, const model::event& event) {
-  if (!event.symbol.empty()) return event.symbol;
-  const model::event_descriptor& d = event.descriptor;
-  return fmt::format("{}_EVENT_{:#x}_{:x}_{:x}_{:x}_{:x}_{:x}_{:x}", owner.symbol, d.id, d.version,
-                     d.channel, d.level, d.opcode, d.task, d.keywords);
-}
 
 /// The names that all providers of a header share.
 struct global_names {
@@ -60,7 +53,7 @@ class provider_writer {
       text += mc_provider_functions(globals_.provider_functions.take(name));
     for (const auto& [type, event] : events_) {
       text += mc_event_functions(
-          globals_.event_functions.take(to_identifier(symbol_of(owner_, *event))),
+          globals_.event_functions.take(to_identifier(mc_symbol(owner_, *event))),
           "::" + space_ + "::provider", "::" + space_ + "::" + type, owner_.fields_of(*event));
     }
     return text;
@@ -131,7 +124,7 @@ class provider_writer {
   }
 
   void write_event(const model::event& event) {
-    const std::string type = types_.take(symbol_of(owner_, event));
+    const std::string type = types_.take(mc_symbol(owner_, event));
     events_.emplace_back(type, &event);
     if (!event.message.empty()) text_ += "// " + comment_text(event.message) + "\n";
     text_ += fmt::format(

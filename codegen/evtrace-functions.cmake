@@ -37,10 +37,11 @@ function(evtrace_add_manifest target)
   endif()
 endfunction()
 
-# evtrace_add_provider(target file.man [MC])
-# Generates file.hpp on the target's include path. MC adds mc.exe's EventWrite functions.
+# evtrace_add_provider(target file.man [MC | C])
+# Generates file.hpp on the target's include path. MC adds mc.exe's EventWrite functions, and C
+# gives file.h with only those.
 function(evtrace_add_provider target manifest)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "MC" "" "")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "MC;C" "" "")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "evtrace_add_provider: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -49,10 +50,14 @@ function(evtrace_add_provider target manifest)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_providers)
   file(MAKE_DIRECTORY ${folder})
   evtrace_detail_program(program)
-  add_custom_command(OUTPUT ${folder}/${name}.hpp VERBATIM COMMAND_EXPAND_LISTS
-    COMMAND ${program} generate ${manifest} -o ${folder}/${name}.hpp $<$<BOOL:${arg_MC}>:--mc>
+  set(header ${folder}/${name}.hpp)
+  if(arg_C)
+    set(header ${folder}/${name}.h)
+  endif()
+  add_custom_command(OUTPUT ${header} VERBATIM COMMAND_EXPAND_LISTS
+    COMMAND ${program} generate ${manifest} -o ${header} $<$<BOOL:${arg_MC}>:--mc> $<$<BOOL:${arg_C}>:--c>
     DEPENDS ${manifest} ${program})
-  target_sources(${target} PRIVATE ${folder}/${name}.hpp)
+  target_sources(${target} PRIVATE ${header})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
 endfunction()
 

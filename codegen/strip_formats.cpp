@@ -7,10 +7,12 @@
 #include <map>
 
 #include "codegen/binary_schemas.hpp"
+#include "codegen/undeclared_listing.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::codegen {
 
@@ -18,7 +20,11 @@ std::size_t strip_formats(const std::string& binary, const std::string& folder) 
   const mapping content{binary};
   const descriptor writable = open_file(binary, O_WRONLY);
   std::vector<model::schema_view> statements = find_schemas(content.bytes());
-  if (statements.empty()) fail("{}: holds no evtrace provider", binary);
+  if (has_c_provider(content.bytes())) {
+    tell(binary + ": the formats of EVTRACE_C_LOG are read at run time, and stay in the binary");
+  } else if (statements.empty()) {
+    fail("{}: holds no evtrace provider", binary);
+  }
   std::map<std::uint64_t, byte_view> by_hash;
   for (const model::schema_view& schema : statements)
     by_hash.emplace(std::uint64_t{schema.header.hash}, schema.bytes);

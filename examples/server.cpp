@@ -1,5 +1,5 @@
 // A cache in front of slow storage. One thread accepts requests and four serve them; each request
-// is an activity that crosses from the one to the others.
+// is a span that crosses from the one to the others.
 //
 //   server [REQUESTS [TRACE.etl]]
 
@@ -19,7 +19,7 @@
 namespace {
 
 struct request {
-  evtrace::guid activity;
+  evtrace::async_span<Server, Request> span;
   std::string path;
 };
 
@@ -28,6 +28,7 @@ class request_queue {
   void push(request next) {
     const std::scoped_lock lock{mutex_};
     waiting_.push_back(std::move(next));
+    EVTRACE_COUNTER(Server, "waiting", waiting_.size());
     changed_.notify_one();
   }
 
@@ -47,12 +48,9 @@ class request_queue {
 };
 
 std::string load_from_storage(const std::string& key) {
-  const evtrace::activity_scope load;
-  Server::write(LoadStart{key}, load.parent());
+  const auto load = Server::start(Load{key});
   std::this_thread::sleep_for(std::chrono::milliseconds{key.ends_with("13") ? 25 : 2});
-  std::string value(key.size() * 100, 'x');
-  Server::write(LoadStop{value.size()});
-  return value;
+  return std::string(key.size() * 100, 'x');
 }
 
 class cache {
@@ -73,10 +71,9 @@ class cache {
 
 void serve(const std::stop_token& stop, request_queue& queue, cache& values) {
   pthread_setname_np(pthread_self(), "worker");
-  while (const std::optional<request> next = queue.pop(stop)) {
-    const evtrace::activity_scope resumed{next->activity};
-    const bool found = !values.get(next->path).empty();
-    Server::write(RequestStop{found ? std::uint16_t{200} : std::uint16_t{404}});
+  while (std::optional<request> next = queue.pop(stop)) {
+    const evtrace::activity_scope inside{next->span.id()};
+    next->span.stop({values.get(next->path).empty() ? std::uint16_t{404} : std::uint16_t{200}});
   }
 }
 
@@ -87,10 +84,8 @@ void run(long count) {
   for (std::jthread& worker : workers)
     worker = std::jthread{serve, std::ref(queue), std::ref(values)};
   for (long i = 0; i < count; ++i) {
-    const evtrace::activity_scope accepted;
     const std::string path = "/items/" + std::to_string(i * 7 % 40);
-    Server::write(RequestStart{Method::get, path, {{192, 0, 2, 7}, 50123}});
-    queue.push({accepted.id(), path});
+    queue.push({Server::start_async(Request{Method::get, path, {{192, 0, 2, 7}, 50123}}), path});
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }
 }

@@ -14,36 +14,27 @@ struct Peer {
 };
 BOOST_DESCRIBE_STRUCT(Peer, (), (address, port))
 
-// The names make a pair: one task "Request", with the opcodes Start and Stop.
-struct RequestStart {
-  static constexpr evtrace::event_info info{
+// The events RequestStart and RequestStop.
+struct Request {
+  static constexpr evtrace::span_info info{
       .id = 1, .keywords = requests, .message = "{method} {path}"};
   Method method;
   std::string_view path;
   Peer peer;
+  struct result {
+    std::uint16_t status;
+  };
 };
-BOOST_DESCRIBE_STRUCT(RequestStart, (), (method, path, peer))
+BOOST_DESCRIBE_STRUCT(Request, (), (method, path, peer))
+BOOST_DESCRIBE_STRUCT(Request::result, (), (status))
 
-struct RequestStop {
-  static constexpr evtrace::event_info info{.id = 2, .keywords = requests};
-  std::uint16_t status;
-};
-BOOST_DESCRIBE_STRUCT(RequestStop, (), (status))
-
-struct LoadStart {
-  static constexpr evtrace::event_info info{
+struct Load {
+  static constexpr evtrace::span_info info{
       .id = 3, .level = evtrace::level::verbose, .keywords = storage};
   std::string_view key;
 };
-BOOST_DESCRIBE_STRUCT(LoadStart, (), (key))
+BOOST_DESCRIBE_STRUCT(Load, (), (key))
 
-struct LoadStop {
-  static constexpr evtrace::event_info info{
-      .id = 4, .level = evtrace::level::verbose, .keywords = storage};
-  std::size_t bytes;
-};
-BOOST_DESCRIBE_STRUCT(LoadStop, (), (bytes))
-
-struct Server : evtrace::provider<Server, RequestStart, RequestStop, LoadStart, LoadStop> {
+struct Server : evtrace::provider<Server, Request, Load> {
   static constexpr evtrace::provider_info info{.name = "Example-Server"};
 };

@@ -124,12 +124,12 @@ void collector::count_unattached() {
 }
 
 template <class Write>
-bool collector::place(Write write) {
+placement collector::place(Write write) {
   for (;;) {
     const placement result = write();
     if (result == placement::written) [[likely]]
-      return true;
-    if (result == placement::dropped) return false;
+      return result;
+    if (result == placement::dropped || result == placement::too_large) return result;
     if (result == placement::segment_full) {
       next_segment();
     } else {
@@ -144,7 +144,7 @@ bool collector::add_record(std::uint32_t process_id, model::session_event id,
                            const Pieces&... pieces) {
   record_list own{{.process_id = process_id, .time = progress_.last_time}, open_.capacity()};
   own.add(id, pieces...);
-  if (!place([&] { return encoder_.write(own, progress_.last_time); })) return false;
+  if (place([&] { return encoder_.write(own, progress_.last_time); }) != placement::written) return false;
   ++own_records_;
   return true;
 }
@@ -175,9 +175,10 @@ void collector::merge_until(std::uint64_t limit) {
     if (screen_.is_in_sample(next->writer.activity, next->event)) [[likely]] {
       if (progress_.last_time >= period_end_) [[unlikely]]
         begin_period();
-      const bool written =
+      const placement result =
           place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
-      ++(written ? progress_.events : progress_.lost[index_of(loss_cause::not_written)]);
+      const loss_cause cause = result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
+      ++(result == placement::written ? progress_.events : progress_.lost[index_of(cause)]);
     }
     if (hooks_.after_event) [[unlikely]]
       hooks_.after_event(next->writer, *next->event.type, progress_.last_time);

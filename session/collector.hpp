@@ -50,7 +50,7 @@ class collector {
  private:
   /// Gives the encoder the buffer or segment that it asks for, until `write` succeeds or gives up.
   template <class Write>
-  bool place(Write write);
+  placement place(Write write);
 
   template <class... Pieces>
   bool add_record(std::uint32_t process_id, model::session_event id, const Pieces&... pieces);

@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "cli/commands.hpp"
 #include "codegen/binary_schemas.hpp"
+#include "codegen/undeclared_listing.hpp"
+#include "manifest/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
@@ -53,6 +56,31 @@ std::string listing_of(const model::provider& owner) {
   return text;
 }
 
+std::string listing_of(const codegen::undeclared_listing& owner) {
+  std::string text;
+  for (const auto& [name, role, level] : owner.entries) {
+    text += fmt::format("  {:<16} {:<12} {}\n",
+                        role == model::event_role::span      ? "span"
+                        : role == model::event_role::counter ? "counter"
+                                                             : "event",
+                        level < model::standard_levels.size() ? std::string{model::standard_levels[level].shown} : std::to_string(level),
+                        printable(name));
+  }
+  return text;
+}
+
+void add_listings(const std::string& path, std::set<std::string>& listings) {
+  std::vector<model::provider> providers = codegen::providers_in(path);
+  std::map<guid, std::string> undeclared;
+  for (const codegen::undeclared_listing& owner : codegen::undeclared_in(mapping{path}.bytes())) {
+    undeclared[owner.id] = listing_of(owner);
+    if (std::ranges::count(providers, owner.id, &model::provider::id) == 0)
+      providers.push_back({.name = owner.provider, .id = owner.id});
+  }
+  for (const model::provider& owner : providers)
+    listings.insert(listing_of(owner) + undeclared[owner.id]);
+}
+
 }  // namespace
 
 std::function<int()> providers_command(command_line& line) {
@@ -63,10 +91,8 @@ std::function<int()> providers_command(command_line& line) {
   return [subject] {
     const bool is_process = parse_number(*subject) && !std::filesystem::is_regular_file(*subject);
     std::set<std::string> listings;
-    for (const std::string& path : is_process ? binaries_of(*subject) : std::set{*subject}) {
-      for (const model::provider& owner : codegen::providers_in(path))
-        listings.insert(listing_of(owner));
-    }
+    for (const std::string& path : is_process ? binaries_of(*subject) : std::set{*subject})
+      add_listings(path, listings);
     if (listings.empty()) fail("{}: holds no evtrace provider", *subject);
     for (const std::string& listing : listings) print(listing);
     return success;

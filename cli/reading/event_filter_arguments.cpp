@@ -1,6 +1,7 @@
 #include "cli/reading/event_filter_arguments.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <ctime>
 
 #include "cli/provider_spec.hpp"
@@ -51,7 +52,7 @@ void event_filter_arguments::declare(command_line& line) {
              "Only events with one of these keywords, by mask or name");
   line.values("--pid", "PID,...", processes, "Only these processes");
   line.values("--tid", "TID,...", threads, "Only these threads");
-  line.values("--activity", "GUID", activities, "Only this activity, and those that it caused");
+  line.values("--activity", "ID", activities, "Only this activity and those that it caused, or this W3C trace");
   line.value("--from", "TIME", from, "Only from this UTC time, or this long after the start");
   line.value("--to", "TIME", to, "Only up to it");
 }
@@ -66,9 +67,17 @@ decode::event_criteria event_filter_arguments::criteria(decode::moment start) co
   if (!level.empty()) wanted.level = to_level("--level", level);
   if (!keywords.empty()) wanted.keywords = make_rule("*", keywords, "");
   for (const std::string& text : activities) {
-    const std::optional<guid> id = guid::parse(text);
-    if (!id) throw usage_error{"--activity: '" + text + "' is not a GUID"};
-    wanted.activities.insert(*id);
+    std::string lower = text;
+    std::ranges::transform(text, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (const std::optional<guid> id = guid::parse(text)) {
+      wanted.activities.insert(*id);
+    } else if (const auto trace = detail::from_hex<detail::trace_id>(lower)) {
+      wanted.families.insert(trace->family());
+    } else if (const auto header = detail::traceparent::parse(lower)) {
+      wanted.families.insert(header->trace.family());
+    } else {
+      throw usage_error{"--activity: '" + text + "' is not a GUID, a W3C trace id of 32 hexadecimal digits or a traceparent"};
+    }
   }
   if (!from.empty()) wanted.from = to_moment("--from", from, start);
   if (!to.empty()) wanted.to = to_moment("--to", to, start);

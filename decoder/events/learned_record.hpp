@@ -4,6 +4,7 @@
 
 #include "decoder/events/keys.hpp"
 #include "decoder/schemas/event_schema.hpp"
+#include "sdk/common/trace_context.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -37,6 +38,8 @@ struct learned_record : etl::located_record {
   std::shared_ptr<const writer_names> writer{};
   std::vector<code_address> stack{};          ///< Return addresses, innermost first.
   std::vector<code_address> code_pointers{};  ///< Among its fields, in their order.
+  /// The W3C trace, if this is the Start of a span that begins or continues one.
+  std::optional<detail::trace_id> trace{};
 };
 
 }  // namespace evtrace::inline v1::decode

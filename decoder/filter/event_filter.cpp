@@ -29,8 +29,11 @@ bool is_enabled_by(const detail::filter_rule& rule, const decoded_event& event) 
 
 bool event_filter::is_in_activity(const decoded_event& event) {
   const guid& own = event.header().activity;
+  if (own != guid{} && wanted_.families.contains(detail::family_of(own))) return true;
   const std::optional<guid> related = event.related_activity();
-  if (!related || !wanted_.activities.contains(*related)) return wanted_.activities.contains(own);
+  const bool is_caused = related && (wanted_.activities.contains(*related) ||
+                                     wanted_.families.contains(detail::family_of(*related)));
+  if (!is_caused) return wanted_.activities.contains(own);
   if (own != guid{}) wanted_.activities.insert(own);
   return true;
 }
@@ -39,12 +42,14 @@ bool event_filter::is_named(const decoded_event& event) const {
   return std::ranges::any_of(wanted_.events, [&](const std::string& wanted) {
     const auto id = parse_number(wanted);
     if (id) return *id == event.header().descriptor.id;
-    if (equal_ignoring_case(wanted, detail::all_statements))
-      return event.record->kind == etl::record_kind::message;
-    // Or with its provider, as text and summary print it.
-    return detail::matches_pattern(wanted, event.schema->name) ||
-           (wanted.find('/') != std::string::npos &&
-            detail::matches_pattern(wanted, event.provider_label() + "/" + event.name_label()));
+    const detail::event_label label{.is_statement = event.record->kind == etl::record_kind::message,
+                                    .name = event.schema->name,
+                                    .opcode = event.header().descriptor.opcode};
+    // Or with its provider, as text and summary print it. The name may hold a slash too.
+    const std::string whole = wanted.find('/') != std::string::npos
+                                  ? event.provider_label() + "/" + event.name_label() : "";
+    return label.is_named(wanted) ||
+           (!whole.empty() && detail::event_label{.name = whole, .opcode = label.opcode}.has_name(wanted));
   });
 }
 
@@ -54,7 +59,7 @@ bool event_filter::passes_all(const decoded_event& event) {
     return wanted.empty() || std::ranges::find(wanted, id) != wanted.end();
   };
   // First, because it has to see every event to learn which activities were caused.
-  return (wanted_.activities.empty() || is_in_activity(event)) &&
+  return ((wanted_.activities.empty() && wanted_.families.empty()) || is_in_activity(event)) &&
          (wanted_.bookkeeping || !event.schema->bookkeeping) &&
          event.record->time >= wanted_.from && event.record->time <= wanted_.to &&
          among(wanted_.processes, header.process_id) && among(wanted_.threads, header.thread_id) &&

@@ -17,6 +17,7 @@ struct event_criteria {
   std::vector<std::uint64_t> processes{};
   std::vector<std::uint64_t> threads{};
   std::set<guid> activities{};  ///< Those that they cause count too.
+  std::set<std::uint64_t> families{};  ///< Of W3C traces. They add to the activities.
   moment from{};
   moment to{INT64_MAX};
   bool bookkeeping = true;  ///< False drops the records that only help to decode others.

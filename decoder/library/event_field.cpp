@@ -6,11 +6,12 @@
 
 namespace evtrace::inline v1 {
 
-std::string_view event_field::name() const { return value_->field->name; }
+std::string_view event_field::name() const { return value_->field->label(); }
 
 event_field::kind event_field::type() const {
   using model::in_type;
   const model::field& field = *value_->field;
+  if (decode::is_absent(*value_)) return kind::absent;
   if (value_->form != model::field_value::shape::scalar)
     return value_->form == model::field_value::shape::array ? kind::array : kind::structure;
   const decode::value_kind shown = decode::kind_of(field);
@@ -25,7 +26,7 @@ event_field::kind event_field::type() const {
 
 std::vector<event_field> event_field::children() const {
   std::vector<event_field> all;
-  value_->for_each_child([&](const model::field_value& child) { all.push_back({child, *event_}); });
+  if (type() != kind::absent) value_->for_each_shown_child([&](const model::field_value& child) { all.push_back({child, *event_}); });
   return all;
 }
 
@@ -67,7 +68,7 @@ double event_field::real() const {
 
 void event_field::get(std::string& text) const {
   thread_local decode::value_formatter formatter;
-  text = formatter.text(*value_, *event_->schema);
+  text = type() == kind::absent ? "null" : formatter.text(*value_, *event_->schema);
 }
 
 void event_field::get(guid& id) const {
@@ -97,7 +98,7 @@ void event_field::get(std::chrono::system_clock::time_point& time) const {
 }
 
 void event_field::get(std::span<const std::byte>& bytes) const {
-  if (value_->form != model::field_value::shape::scalar) refuse("bytes");
+  if (value_->form != model::field_value::shape::scalar || type() == kind::absent) refuse("bytes");
   bytes = value_->bytes;
 }
 

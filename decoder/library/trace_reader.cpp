@@ -43,7 +43,10 @@ std::vector<std::string> trace_event::stack_text() const {
 std::vector<event_field> trace_event::fields() const {
   std::vector<event_field> all;
   all.reserve(event_->top_level.size());
-  for (const std::uint32_t at : event_->top_level) all.push_back({event_->values[at], *event_});
+  for (const std::uint32_t at : event_->top_level) {
+    const model::field_value& value = event_->values[at];
+    if (value.state != model::field_value::presence::left_out) all.push_back({value, *event_});
+  }
   return all;
 }
 

@@ -99,8 +99,10 @@ class csv_output final : public event_output {
     if (event.schema->statement != nullptr) append_text_cell(out << ',', values_.message(event));
     for (std::size_t i = 0; event.schema->statement == nullptr && i < event.top_level.size(); ++i) {
       const field_value& value = event.field(i);
-      if (value.field->out == out_type::hidden) continue;
-      if (value.form == field_value::shape::scalar && kind_of(*value.field) != value_kind::text) {
+      if (value.is_hidden()) continue;
+      if (is_absent(value)) {
+        out << ',';
+      } else if (value.form == field_value::shape::scalar && kind_of(*value.field) != value_kind::text) {
         out << ',' << values_.text(value, *event.schema);
       } else {
         append_text_cell(out << ',', values_.text(value, *event.schema));

@@ -10,6 +10,7 @@ namespace {
 struct json_frame {
   std::string identity;
   std::vector<std::string> keys;
+  std::string units;
 };
 
 json_frame render_json_frame(const decoded_event& event) {
@@ -30,7 +31,7 @@ json_frame render_json_frame(const decoded_event& event) {
         << R"(,"function":)" << json_string{statement->function};
   }
   if (event.schema->bookkeeping) out << R"(,"bookkeeping":true)";
-  return {std::string{out.view()}, json_keys(*event.schema)};
+  return {std::string{out.view()}, json_keys(*event.schema), json_units(*event.schema)};
 }
 
 class json_output final : public event_output {
@@ -47,9 +48,10 @@ class json_output final : public event_output {
     if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';
     if (const auto related = event.related_activity())
       out << R"(,"related_activity":")" << *related << '"';
+    if (const auto& trace = event.record->trace) out << R"(,"trace_id":")" << *trace << '"';
     if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
-    out << '}';
+    out << '}' << frame.units;
     append_json_extras(out, event);
     out << "}\n";
   }

@@ -36,17 +36,19 @@ class text_output final : public event_output {
       out << ' ' << terminal_text{values_.message(event)};
     }
     for (std::size_t i = 0; i < event.top_level.size(); ++i) {
-      if (frame.labels[i].empty()) continue;
       const field_value& value = event.field(i);
-      if (append_if_decimal(out << frame.labels[i], value)) continue;
+      if (frame.labels[i].empty() || value.is_hidden()) continue;
+      out << frame.labels[i];
+      if (value.field->notes.unit.empty() && append_if_decimal(out, value)) continue;
       const bool quoted = value.form == field_value::shape::scalar && !value.field->map &&
-                          kind_of(*value.field) == value_kind::text;
-      out << terminal_text{values_.text(value, schema), quoted};
+                          kind_of(*value.field) == value_kind::text && !is_absent(value);
+      out << terminal_text{values_.text_with_units(value, schema), quoted};
     }
     if (!event.fits()) [[unlikely]]
       write_undecoded(out, event);
     if (event.header().activity != guid{}) out << activity_label_ << event.header().activity;
     if (const auto related = event.related_activity()) out << related_label_ << *related;
+    if (const auto& trace = event.record->trace) out << trace_label_ << *trace;
     out << '\n';
     for (const stack_frame& call : event.stack)
       out << "    " << terminal_text{call.text()} << (call.inlined ? " (inlined)\n" : "\n");
@@ -81,10 +83,14 @@ class text_output final : public event_output {
           paint("2", std::string{trim(schema.name + " " + schema.statement->function)}));
     }
     if (schema.has_message()) frame.title += ':';
+    std::string_view mentioned;
     for (std::size_t i = 0; i < schema.fields.size(); ++i) {
+      const model::field& field = schema.fields[i];
+      // A message names a variant by its first alternative.
+      if (schema.message.mentions(i)) mentioned = field.notes.label;
       const bool left_out = schema.statement != nullptr || schema.message.mentions(i) ||
-                            schema.fields[i].out == out_type::hidden;
-      frame.labels.push_back(left_out ? "" : label(schema.fields[i].name));
+                            (!mentioned.empty() && mentioned == field.notes.label);
+      frame.labels.push_back(left_out ? "" : label(field.label()));
     }
     return frame;
   }
@@ -136,6 +142,7 @@ class text_output final : public event_output {
   output_options options_;
   std::string activity_label_ = label("activity");
   std::string related_label_ = label("related");
+  std::string trace_label_ = label("trace");
   per_schema_cache<text_frame> frames_;
   value_formatter values_;
   time_formatter times_;

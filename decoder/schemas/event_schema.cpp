@@ -18,13 +18,18 @@ event_schema schema_of(const model::provider& owner, const model::event& event,
                       .shown = event.shown,
                       .keywords = owner.keywords,
                       .event_class = event.event_class,
+                      .role = event.role,
                       .fields = fields,
                       .maps = owner.maps};
   if (event.statement) {
     schema.statement = &*event.statement;
     schema.provider_id = owner.id;
     schema.descriptor = event.descriptor;
-    schema.statement_message = parse_statement_message(*event.statement, event.message);
+    if (event.statement->described.empty()) {
+      schema.statement_message = parse_statement_message(*event.statement, event.message);
+    } else {
+      schema.braced_message = parse_braced_message(*event.statement);
+    }
     return schema;
   }
   schema.bookkeeping =

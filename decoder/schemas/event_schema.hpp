@@ -3,6 +3,7 @@
 #include <deque>
 #include <span>
 
+#include "decoder/schemas/braced_message.hpp"
 #include "decoder/schemas/message_template.hpp"
 #include "decoder/schemas/statement_message.hpp"
 #include "manifest/model/model.hpp"
@@ -37,6 +38,7 @@ struct event_schema {
   std::span<const model::named_value> keywords{};
   guid event_class{};        ///< Of a classic record.
   bool bookkeeping = false;  ///< It only helps to decode others.
+  model::event_role role = model::event_role::plain;
 
   std::vector<model::field> fields{};
   std::span<const model::value_map> maps{};
@@ -50,6 +52,7 @@ struct event_schema {
   guid provider_id{};
   model::event_descriptor descriptor{};
   std::vector<statement_piece> statement_message{};
+  std::vector<braced_piece> braced_message{};  ///< In its place, for an EVTRACE_FMT.
 
   [[nodiscard]] bool describes_the_file() const {
     return origin == schema_origin::classic && shown.task == "EventTrace";

@@ -1,6 +1,7 @@
 #include "decoder/schemas/tracelogging_schemas.hpp"
 
 #include "etl/format/tracelogging.hpp"
+#include "manifest/model/packed_notes.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -66,6 +67,11 @@ const event_schema& tracelogging_schemas::schema_for(const etl::record& record,
   schema.user_data = {};
   schema.fields.clear();
   while (!metadata.at_end()) schema.fields.push_back(read_described_field(metadata, 0));
+  while (!traits.at_end()) {
+    byte_reader trait{traits.bytes(std::size_t{traits.read<std::uint16_t>()} - 2)};
+    if (trait.read<std::uint8_t>() == tl::notes_trait)
+      schema.role = model::unpack_notes(trait.rest(), schema.fields);
+  }
   return *(known_[key_] = &arena_.add(std::move(schema)));
 }
 

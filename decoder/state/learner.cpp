@@ -1,6 +1,7 @@
 #include "decoder/state/learner.hpp"
 
 #include <algorithm>
+#include <evtrace/event_info.hpp>
 #include <utility>
 
 #include "manifest/kernel/kernel_classes.hpp"
@@ -50,6 +51,9 @@ void learner::learn(const etl::located_record& record, learned_record& into) {
   if (schema.bookkeeping || schema.origin == schema_origin::classic) [[unlikely]]
     learn_from_payload(into);
   into.writer = names_.names_for(thread_of(record));
+  into.trace.reset();
+  if (schema.role == model::event_role::span && record.header.descriptor.opcode == opcode::start)
+    into.trace = trace_of_start(into);
   into.stack.clear();
   into.code_pointers.clear();
   if (schema.has_code_pointers || !record.items.empty()) [[unlikely]]
@@ -155,6 +159,10 @@ void learner::learn_from_payload(const learned_record& record) {
   } else if (is(model::session_event::message_format) && scratch_.top_level.size() == 2 &&
              use_embedded_) {
     statements_.add_piece(as_text(scratch_.field(1).bytes), scratch_.field(0).bits() != 0);
+  } else if (is(model::session_event::trace_context)) {
+    const auto activity = payload.read<guid>();
+    if (const auto trace = detail::from_hex<detail::trace_id>(as_text(payload.terminated(1))))
+      continued_traces_.set(activity, *trace);
   } else if (is(model::session_event::module_load)) {
     modules_.learn(scratch_);
   } else if (is(model::session_event::thread_name) ||
@@ -163,6 +171,17 @@ void learner::learn_from_payload(const learned_record& record) {
     statement_activities_.erase(thread_of(record));
     if (activity != guid{}) statement_activities_.set(thread_of(record), activity);
   }
+}
+
+std::optional<detail::trace_id> learner::trace_of_start(const learned_record& record) {
+  const guid& activity = record.header.activity;
+  if (record.items.empty() || record.item(etl::item_type::related_activity).empty())
+    return detail::trace_id::of_family(detail::family_of(activity));
+  const detail::trace_id* const told = continued_traces_.find(activity);
+  if (told == nullptr) return std::nullopt;
+  const detail::trace_id trace = *told;
+  continued_traces_.erase(activity);
+  return trace;
 }
 
 void learner::locate_code(learned_record& record) {

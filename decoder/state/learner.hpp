@@ -43,6 +43,7 @@ class learner {
   const event_schema& take_manifest_piece(const etl::located_record& record);
   const event_schema& placeholder(const guid& provider);
   void learn_from_payload(const learned_record& record);
+  std::optional<detail::trace_id> trace_of_start(const learned_record& record);
   void locate_code(learned_record& record);
 
   diagnostics tell_;
@@ -55,6 +56,7 @@ class learner {
   name_table names_;
   module_table modules_;
   recent_map<thread_key, guid> statement_activities_;
+  recent_map<guid, detail::trace_id> continued_traces_;  ///< By the activity, until its Start.
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;
   std::map<guid, const event_schema*> placeholders_;
   const event_schema* string_only_ = nullptr;

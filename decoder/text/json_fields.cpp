@@ -1,5 +1,6 @@
 #include "decoder/text/json_fields.hpp"
 
+#include <map>
 #include <utility>
 
 #include "decoder/text/escaping.hpp"
@@ -11,6 +12,10 @@ namespace {
 void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
                  value_formatter& values) {
   if (append_if_decimal(out, value)) return;
+  if (is_absent(value)) [[unlikely]] {
+    out << "null";
+    return;
+  }
   if (value.form == field_value::shape::scalar) [[likely]] {
     const std::string_view text = values.text(value, schema);
     const value_kind kind = kind_of(*value.field);
@@ -26,12 +31,27 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
   }
   const bool is_array = value.form == field_value::shape::array;
   out << (is_array ? '[' : '{');
-  value.for_each_child([&](const field_value& child) {
-    if (&child != &value + 1) out << ',';
-    if (!is_array) out << json_string{child.field->name} << ':';
+  bool any = false;
+  value.for_each_shown_child([&](const field_value& child) {
+    if (std::exchange(any, true)) out << ',';
+    if (!is_array) out << json_string{child.field->label()} << ':';
     append_json(out, child, schema, values);
   });
   out << (is_array ? ']' : '}');
+}
+
+void find_units(const std::vector<model::field>& fields, const std::string& prefix,
+                std::map<std::string, std::string_view>& into) {
+  for (const model::field& field : fields) {
+    if (!field.notes.unit.empty()) into.emplace(prefix + field.label(), field.notes.unit);
+    if (!field.notes.unwraps) {
+      find_units(field.members, prefix + field.label() + ".", into);
+      continue;
+    }
+    for (const model::field& member : field.members) {
+      if (!member.notes.unit.empty()) into.emplace(prefix + field.label(), member.notes.unit);
+    }
+  }
 }
 
 void append_json_stack(text_buffer& out, const decoded_event& event) {
@@ -64,17 +84,28 @@ std::vector<std::string> json_keys(const event_schema& schema) {
   std::vector<std::string> keys;
   unique_names names;
   for (const model::field& field : schema.fields) {
+    // Of the alternatives that share a label, only one is ever shown.
+    const std::string name = field.notes.label.empty() ? names.take(field.name) : field.label();
     text_buffer key;
-    keys.emplace_back((key << json_string{names.take(field.name)} << ':').view());
+    keys.emplace_back((key << json_string{name} << ':').view());
   }
   return keys;
+}
+
+std::string json_units(const event_schema& schema) {
+  std::map<std::string, std::string_view> units;
+  find_units(schema.fields, "", units);
+  text_buffer out;
+  for (const auto& [path, unit] : units)
+    out << (out.size() == 0 ? R"(,"units":{)" : ",") << json_string{path} << ':' << json_string{unit};
+  return units.empty() ? "" : std::string{(out << '}').view()};
 }
 
 void append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values) {
   bool any = false;
   for (std::size_t i = 0; i < event.top_level.size(); ++i) {
-    if (event.field(i).field->out == out_type::hidden) continue;
+    if (event.field(i).is_hidden()) continue;
     if (std::exchange(any, true)) out << ',';
     append_json(out << keys[i], event.field(i), *event.schema, values);
   }

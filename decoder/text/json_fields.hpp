@@ -15,4 +15,7 @@ void append_json_fields(text_buffer& out, const decoded_event& event,
 /// that has been begun in `out`.
 void append_json_extras(text_buffer& out, const decoded_event& event);
 
+/// `,"units":{...}` for the durations among the fields, or nothing.
+std::string json_units(const event_schema& schema);
+
 }  // namespace evtrace::inline v1::decode

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "sdk/common/trace_context.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -38,6 +39,11 @@ class text_buffer {
   /// Without braces.
   text_buffer& operator<<(const guid& id) {
     const auto chars = id.to_chars();
+    return *this << std::string_view{chars.data(), chars.size()};
+  }
+
+  text_buffer& operator<<(const detail::trace_id& id) {
+    const auto chars = detail::to_hex(id);
     return *this << std::string_view{chars.data(), chars.size()};
   }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "decoder/text/braced_text.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/statement_text.hpp"
 #include "decoder/text/windows_values.hpp"
@@ -14,13 +15,6 @@ namespace {
 
 bool is_wide(const model::field& field) {
   return model::is_wide_text(field.in) || field.in == in_type::uint16;
-}
-
-bool is_string(const model::field& field) {
-  const bool is_character =
-      field.out == out_type::string &&
-      (field.in == in_type::int8 || field.in == in_type::uint8 || field.in == in_type::uint16);
-  return is_character || model::is_text(field.in);
 }
 
 bool is_number(const model::field& field) {
@@ -40,6 +34,19 @@ bool is_hexadecimal(const model::field& field) {
   }
 }
 
+/// A message that says "{0} ms" needs no second unit.
+bool starts_with_unit(std::string_view text) {
+  text = trim(text);
+  const std::string_view word = text.substr(0, text.find_first_of(" ,.;:)]!?"));
+  for (const std::string_view unit : {"ns", "us", "\xC2\xB5s", "ms", "s", "min", "h", "d"}) {
+    if (equal_ignoring_case(word, unit)) return true;
+  }
+  for (const std::string_view stem : {"nano", "micro", "milli", "nsec", "usec", "msec", "sec", "minute", "hour", "day"}) {
+    if (equal_ignoring_case(word.substr(0, stem.size()), stem)) return true;
+  }
+  return false;
+}
+
 /// The shortest text that reads back as the same value.
 template <class Real>
 void append_real(text_buffer& out, Real number) {
@@ -55,6 +62,13 @@ void append_real(text_buffer& out, Real number) {
 
 }  // namespace
 
+bool is_string(const model::field& field) {
+  const bool is_character =
+      field.out == out_type::string &&
+      (field.in == in_type::int8 || field.in == in_type::uint8 || field.in == in_type::uint16);
+  return is_character || model::is_text(field.in);
+}
+
 value_kind kind_of(const model::field& field) {
   if (field.map || is_string(field) || field.out == out_type::code_pointer) return value_kind::text;
   if (field.in == in_type::boolean || (is_number(field) && field.out == out_type::boolean))
@@ -69,23 +83,39 @@ std::string_view value_formatter::text(const field_value& value, const event_sch
   if (value.form == field_value::shape::scalar) [[likely]]
     return scalar_text(value, schema);
   composite_.clear();
-  append_composite(value, schema);
+  append_composite(value, schema, false);
   return composite_.view();
 }
 
-void value_formatter::append_composite(const field_value& value, const event_schema& schema) {
+std::string_view value_formatter::text_with_units(const field_value& value,
+                                                  const event_schema& schema) {
+  if (value.form == field_value::shape::scalar && value.field->notes.unit.empty() && !is_absent(value)) [[likely]]
+    return scalar_text(value, schema);
+  composite_.clear();
+  append_composite(value, schema, true);
+  return composite_.view();
+}
+
+void value_formatter::append_composite(const field_value& value, const event_schema& schema,
+                                       bool with_units) {
+  if (is_absent(value)) {
+    composite_ << "null";
+    return;
+  }
   if (value.form == field_value::shape::scalar) {
     const std::string_view shown = scalar_text(value, schema);
     // Quoted, or one text with a comma would pass for two.
     is_string(*value.field) ? composite_ << json_string{shown} : composite_ << shown;
+    if (with_units) composite_ << value.field->notes.unit;
     return;
   }
   const bool is_array = value.form == field_value::shape::array;
   composite_ << (is_array ? '[' : '{');
-  value.for_each_child([&](const field_value& child) {
-    if (&child != &value + 1) composite_ << ", ";
-    if (!is_array) composite_ << child.field->name << '=';
-    append_composite(child, schema);
+  bool any = false;
+  value.for_each_shown_child([&](const field_value& child) {
+    if (std::exchange(any, true)) composite_ << ", ";
+    if (!is_array) composite_ << child.field->label() << '=';
+    append_composite(child, schema, with_units);
   });
   composite_ << (is_array ? ']' : '}');
 }
@@ -177,11 +207,18 @@ void value_formatter::append_other(const field_value& value) {
 std::string_view value_formatter::message(const decoded_event& event) {
   message_.clear();
   if (event.schema->statement != nullptr) append_statement_message(message_, event, *this);
-  for (const message_template::piece& piece : event.schema->message.pieces) {
+  if (!event.schema->braced_message.empty()) append_braced_message(message_, event, *this);
+  const auto& pieces = event.schema->message.pieces;
+  for (const message_template::piece& piece : pieces) {
     message_ << piece.text;
     if (piece.field < event.top_level.size()) {
-      const field_value& value = event.field(piece.field);
-      if (!append_if_decimal(message_, value)) message_ << text(value, *event.schema);
+      const field_value& value = event.shown_field(piece.field);
+      const bool has_unit = !value.field->notes.unit.empty();
+      if (has_unit && !is_absent(value) && &piece != &pieces.back() && starts_with_unit((&piece + 1)->text)) {
+        message_ << text(value, *event.schema);
+      } else if (has_unit || !append_if_decimal(message_, value)) {
+        message_ << text_with_units(value, *event.schema);
+      }
     } else if (piece.field != message_template::no_field) {
       message_ << '%' << piece.field + 1;
     }

@@ -17,11 +17,18 @@ enum class value_kind : std::uint8_t {
 
 value_kind kind_of(const model::field& field);
 
+/// Whether it is one character, or a string of them.
+bool is_string(const model::field& field);
+
+inline bool is_absent(const field_value& value) {
+  return value.state == field_value::presence::absent;
+}
+
 /// The commonest kind of value, which needs no buffer between and no escaping. False for others.
 inline bool append_if_decimal(text_buffer& out, const field_value& value) {
   const model::field& field = *value.field;
   if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
-      field.map || value.form != field_value::shape::scalar)
+      field.map || value.form != field_value::shape::scalar || value.state != field_value::presence::shown)
     return false;
   model::is_signed(field) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
   return true;
@@ -33,6 +40,9 @@ class value_formatter {
   /// An array as [1, "two"] and a struct as {name=a, other=b}.
   std::string_view text(const field_value& value, const event_schema& schema);
 
+  /// The same for people to read: a duration has its unit.
+  std::string_view text_with_units(const field_value& value, const event_schema& schema);
+
   /// A scalar without its map.
   std::string_view plain_text(const field_value& value);
 
@@ -40,7 +50,7 @@ class value_formatter {
   std::string_view message(const decoded_event& event);
 
  private:
-  void append_composite(const field_value& value, const event_schema& schema);
+  void append_composite(const field_value& value, const event_schema& schema, bool with_units);
   std::string_view scalar_text(const field_value& value, const event_schema& schema);
 
   std::string_view string_text(const field_value& value);

@@ -14,4 +14,7 @@ inline constexpr std::uint8_t custom = 0x60;
 /// On an in byte, an out byte follows; on that, tags; on a tag, another.
 inline constexpr std::uint8_t more = 0x80;
 
+/// The type of the provider trait that holds evtrace's notes. Those from 128 on are anyone's.
+inline constexpr std::uint8_t notes_trait = 0xE7;
+
 }  // namespace evtrace::inline v1::etl::tracelogging

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <evtrace/detail/wire/wire_types.hpp>
+#include <evtrace/detail/declaring/schema_format.hpp>
 #include <evtrace/guid.hpp>
 #include <optional>
 #include <string>
@@ -12,6 +12,7 @@
 namespace evtrace::inline v1::model {
 
 using detail::event_descriptor;
+using detail::event_role;
 using detail::in_type;
 using detail::out_type;
 
@@ -54,6 +55,19 @@ enum class argument_display : std::uint8_t {
   error_number
 };
 
+/// What evtrace knows of a field and ETW has no word for. Other tools show the field as it is stored.
+struct field_notes {
+  std::string unit{};
+  /// From 1, for an alternative of an optional or variant: it counts if the selector has this value.
+  std::uint8_t alternative = 0;
+  std::size_t selector = 0;  ///< An earlier field of the same struct or template.
+  std::string label{};       ///< The name that the alternatives share.
+  bool hidden = false;       ///< It only helps to read others.
+  bool unwraps = false;      ///< A struct that is shown as its one member that counts.
+
+  friend bool operator==(const field_notes&, const field_notes&) = default;
+};
+
 struct field {
   std::string name{};
   in_type in = in_type::unknown;
@@ -66,7 +80,10 @@ struct field {
   bool has_sign = false;
   argument_display display = argument_display::plain;
   std::vector<std::string> names{};  ///< As an argument's type lists them.
+  field_notes notes{};
   place at = 0;
+
+  [[nodiscard]] const std::string& label() const { return notes.label.empty() ? name : notes.label; }
 };
 
 struct event_template {
@@ -129,6 +146,9 @@ struct statement {
   std::string level_name{};
   std::string flags_name{};
   scope_edge scope = scope_edge::none;
+  // Of an EVTRACE_FMT. Its message and arguments say as much of these as WPP's terms can.
+  std::string braces{};     ///< The format.
+  std::string described{};  ///< The arguments, as the fields of schema bytes. Empty for others.
 };
 
 struct event {
@@ -141,6 +161,7 @@ struct event {
   std::string channel_name{};
   std::optional<std::size_t> layout{};  ///< Index into provider::templates.
   bool logged = true;
+  event_role role = event_role::plain;
   std::optional<model::statement> statement{};
   guid event_class{};  ///< Of a kernel record.
   place at = 0;

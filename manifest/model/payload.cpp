@@ -10,6 +10,7 @@ namespace evtrace::inline v1::model {
 namespace {
 
 using source = extent::source;
+using presence = field_value::presence;
 
 class payload_reader {
  public:
@@ -43,14 +44,38 @@ class payload_reader {
   std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
     if (size.from == source::fixed) return size.index;
     if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
-    if (size.from == source::outer || first_sibling == 0)
-      return result_.field(size.index).unsigned_bits();
-    const field_value* holder = &values_[first_sibling];
-    for (std::size_t i = 0; i < size.index; ++i) holder = holder->next_sibling();
-    return holder->unsigned_bits();
+    return sibling(size.index, size.from == source::outer ? 0 : first_sibling).unsigned_bits();
+  }
+
+  [[nodiscard]] const field_value& sibling(std::size_t index, std::size_t first_sibling) const {
+    if (first_sibling == 0) return result_.field(index);
+    const field_value* found = &values_[first_sibling];
+    for (std::size_t i = 0; i < index; ++i) found = found->next_sibling();
+    return *found;
+  }
+
+  /// Where none is chosen, the first is absent. A selector may itself be an alternative.
+  [[nodiscard]] presence presence_of(const field_notes& notes, std::size_t first_sibling) const {
+    presence result = presence::shown;
+    for (const field_notes* next = &notes; next->alternative != 0;) {
+      const field_value& selector = sibling(next->selector, first_sibling);
+      if (selector.unsigned_bits() != next->alternative) {
+        if (selector.unsigned_bits() != 0 || next->alternative != 1) return presence::left_out;
+        result = presence::absent;
+      }
+      next = &selector.field->notes;
+    }
+    return result;
   }
 
   [[gnu::always_inline]] void read_field(const field& item, std::size_t first_sibling) {
+    const std::size_t at = values_.size();
+    read_elements(item, first_sibling);
+    if ((item.notes.hidden || item.notes.alternative != 0) && !bytes_.failed()) [[unlikely]]
+      values_[at].state = item.notes.hidden ? presence::left_out : presence_of(item.notes, first_sibling);
+  }
+
+  [[gnu::always_inline]] void read_elements(const field& item, std::size_t first_sibling) {
     if (!item.count) [[likely]] {
       read_element(item, first_sibling);
       return;

@@ -9,11 +9,14 @@ namespace evtrace::inline v1::model {
 /// A field, an element or a member. Values lie in one list, each followed by all that it contains.
 struct field_value {
   enum class shape : std::uint8_t { scalar, array, structure };
+  /// Of the alternatives of an optional or variant, one is shown or absent, and the others left out.
+  enum class presence : std::uint8_t { shown, absent, left_out };
 
   const model::field* field = nullptr;
   byte_view bytes{};  ///< A scalar's, without its count or terminator.
   std::uint32_t descendants = 0;
   shape form = shape::scalar;
+  presence state = presence::shown;
   const std::string* note = nullptr;  ///< What a code pointer points to.
 
   /// The bytes as an integer, sign-extended if its type is signed.
@@ -35,6 +38,10 @@ struct field_value {
     return bytes.size() < 8 ? bits() & ((std::uint64_t{1} << 8 * bytes.size()) - 1) : bits();
   }
 
+  [[nodiscard]] bool is_hidden() const {
+    return state == presence::left_out || field->out == out_type::hidden;
+  }
+
   [[nodiscard]] const field_value* next_sibling() const { return this + 1 + descendants; }
 
   template <class Visit>
@@ -42,6 +49,19 @@ struct field_value {
     for (const field_value* child = this + 1; child != next_sibling();
          child = child->next_sibling())
       visit(*child);
+  }
+
+  /// All but those that are left out, and each that unwraps as its member.
+  template <class Visit>
+  void for_each_shown_child(Visit visit) const {
+    for_each_child([&](const field_value& child) {
+      if (child.state == presence::left_out) return;
+      if (child.form == shape::structure && child.field->notes.unwraps) [[unlikely]]
+        return child.for_each_child([&](const field_value& member) {
+          if (member.state != presence::left_out) visit(member);
+        });
+      visit(child);
+    });
   }
 };
 
@@ -57,11 +77,22 @@ struct payload_values {
   [[nodiscard]] const field_value& field(std::size_t index) const {
     return values[top_level[index]];
   }
+
+  /// The field, or the later alternative that stands for it.
+  [[nodiscard]] const field_value& shown_field(std::size_t index) const {
+    std::size_t at = index;
+    while (at < top_level.size() && field(at).state == field_value::presence::left_out &&
+           field(at).field->notes.alternative != 0)
+      ++at;
+    return field(at < top_level.size() ? at : index);
+  }
+
   [[nodiscard]] bool fits() const { return unfit == nullptr && undecoded.empty(); }
 
   [[nodiscard]] const field_value* find(std::string_view name) const {
     for (const std::uint32_t at : top_level) {
-      if (values[at].field->name == name) return &values[at];
+      if (values[at].state != field_value::presence::left_out && values[at].field->label() == name)
+        return &values[at];
     }
     return nullptr;
   }

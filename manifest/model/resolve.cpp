@@ -130,6 +130,11 @@ std::string display_name(const event& named) {
   return named.references.task + (named.descriptor.opcode != 0 ? "/" + named.shown.opcode : "");
 }
 
+std::string statement_name(const statement& source) {
+  if (source.file.empty()) return source.by_evtrace ? "vlog" : source.file_line;
+  return fmt::format("{}:{}", source.file.substr(source.file.find_last_of("/\\") + 1), source.line);
+}
+
 std::string span_name(const std::string& task, std::string event_name) {
   if (!task.empty()) return task;
   for (const std::string_view suffix : {"Start", "Stop", "/"}) {

@@ -14,4 +14,7 @@ std::string display_name(const event& named);
 /// The span that a Start or Stop event belongs to: its task, or else its name without that word.
 std::string span_name(const std::string& task, std::string event_name);
 
+/// As FILE:LINE.
+std::string statement_name(const statement& source);
+
 }  // namespace evtrace::inline v1::model

@@ -69,6 +69,8 @@ provider make_session_provider() {
   add(session_event::recovered, "Recovered",
       "Completed from shared memory, after process %1 had died while it collected",
       {{"Collector", in_type::uint32}});
+  add(session_event::trace_context, "TraceContext", "",
+      {{"Activity", in_type::guid}, {"TraceId", in_type::ansi_string}});
   findings none;
   resolve(result, none);
   return result;

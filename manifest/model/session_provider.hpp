@@ -24,13 +24,15 @@ enum class session_event : std::uint8_t {
   snapshot_cause,
   sampling,
   recovered,
+  trace_context,
 };
 
 /// Whether the event only helps to decode others.
 constexpr bool is_bookkeeping(std::uint16_t id) {
   return id != static_cast<std::uint16_t>(session_event::events_lost) &&
          id != static_cast<std::uint16_t>(session_event::snapshot_start) &&
-         id < static_cast<std::uint16_t>(session_event::process_ended);
+         (id < static_cast<std::uint16_t>(session_event::process_ended) ||
+          id == static_cast<std::uint16_t>(session_event::trace_context));
 }
 
 /// In the order of detail::loss_cause.

@@ -31,8 +31,20 @@ constexpr bool is_signed(in_type type) {
 
 inline bool is_signed(const field& number) { return is_signed(number.in) || number.has_sign; }
 
-/// evtrace's own attribute of a <data>, for field::has_sign.
-inline constexpr const char* sign_attribute = "evtrace:signed";
+/// evtrace's own attributes: for field::has_sign, field_notes and event::role.
+namespace own_attribute {
+inline constexpr const char* sign = "evtrace:signed";
+inline constexpr const char* unit = "evtrace:unit";
+inline constexpr const char* selector = "evtrace:when";
+inline constexpr const char* alternative = "evtrace:is";
+inline constexpr const char* label = "evtrace:label";
+inline constexpr const char* hidden = "evtrace:hidden";
+inline constexpr const char* unwraps = "evtrace:unwrap";
+inline constexpr const char* span = "evtrace:span";
+}  // namespace own_attribute
+
+/// Whether it can say which alternative counts.
+inline bool can_select(const field& item) { return item.in == in_type::uint8 && !item.count; }
 
 constexpr bool is_wide_text(in_type type) {
   return type == in_type::unicode_string || type == in_type::counted_unicode_string;

@@ -9,13 +9,13 @@
 namespace evtrace::inline v1::model {
 
 struct described_fields {
-  std::vector<field> fields;
-  std::vector<std::string_view> member_names;
-  std::vector<std::size_t> member_positions;  ///< In `fields`, where counts stand between them.
+  std::vector<field> fields{};
+  std::vector<std::string_view> member_names{};
+  std::vector<std::size_t> member_positions{};  ///< In `fields`, where counts stand between them.
 };
 
 /// Turns the members of C++ structs into a template's fields: adds the fields that hold counts,
-/// flattens nested structs, and gathers enums into the provider's maps.
+/// spreads out optionals and variants, flattens nested structs, and gathers enums into the provider's maps.
 class described_field_reader {
  public:
   explicit described_field_reader(std::vector<value_map>& maps) : maps_{maps} {}
@@ -24,7 +24,10 @@ class described_field_reader {
 
  private:
   struct member;
-  std::vector<member> read_members(byte_reader& bytes, int depth);
+  member read_member(byte_reader& bytes, std::string_view name, int depth);
+  std::vector<member> read_members(byte_reader& bytes, int depth, bool of_choice = false);
+  /// A choice becomes its selector and its alternatives, which are all shown as `label`.
+  void add_member(member added, const std::string& label, std::vector<member>& into);
   std::optional<std::size_t> read_map(byte_reader& bytes);
   static void flatten(std::vector<member>& members, const std::string& prefix,
                       std::vector<member>& into);
@@ -34,6 +37,7 @@ class described_field_reader {
   std::vector<value_map>& maps_;
   std::map<std::string_view, std::size_t> map_of_bytes_;
   unique_names map_names_;
+  std::size_t selectors_ = 0;
 };
 
 }  // namespace evtrace::inline v1::model

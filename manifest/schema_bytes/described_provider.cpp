@@ -21,6 +21,7 @@ struct declared_event {
   std::string opcode_name{};
   std::string message{};
   std::vector<field> fields{};
+  event_role role = event_role::plain;
 };
 
 std::string to_manifest_message(std::string_view message, const described_fields& layout) {
@@ -60,6 +61,7 @@ declared_event read_declared_event(byte_view section, described_field_reader& fi
   const std::string_view message = bytes.counted_text();
   described_fields layout = field_reader.read(bytes);
   if (bytes.failed()) fail("the schema of event {} is damaged", result.descriptor.id);
+  if (!bytes.at_end()) result.role = bytes.read<event_role>();
   result.message = to_manifest_message(message, layout);
   result.fields = std::move(layout.fields);
   return result;
@@ -157,7 +159,8 @@ class provider_builder {
     const event_descriptor& descriptor = next.descriptor;
     event added{.descriptor = descriptor,
                 .symbol = symbols_.take(to_identifier(next.name)),
-                .message = next.message};
+                .message = next.message,
+                .role = next.role};
     if (added.symbol != next.name) added.name = next.name;
     added.references.level = levels_.reference(descriptor.level);
     if (descriptor.task != 0) added.references.task = tasks_.reference(descriptor.task);

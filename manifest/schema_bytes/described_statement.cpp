@@ -6,7 +6,9 @@
 
 #include "manifest/model/levels.hpp"
 #include "manifest/model/vocabulary.hpp"
+#include "manifest/schema_bytes/braced_statement.hpp"
 #include "manifest/tmf/item_types.hpp"
+#include "manifest/tmf/tmf_text.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "support/fail.hpp"
 
@@ -45,14 +47,6 @@ void read_arguments(byte_reader& bytes, provider& owner) {
   }
 }
 
-void append_literal(std::string& to, std::string_view text) {
-  for (const char c : text) {
-    const std::size_t which = std::string_view{"%\n\r\t"}.find(c);
-    to += which == std::string_view::npos ? std::string{c}
-                                          : std::string{'%', std::string_view{"%nrt"}[which]};
-  }
-}
-
 std::string size_text(detail::conversion::size size) {
   return size.value == detail::conversion::star ? "*" : std::to_string(size.value);
 }
@@ -83,7 +77,7 @@ std::string tmf_message(const std::string& format, const std::vector<field>& ite
   std::size_t next_item = 0;
   for (const char* at = format.c_str();;) {
     const detail::conversion found = detail::next_conversion(at);
-    append_literal(message, {at, found.begin});
+    append_tmf_literal(message, {at, found.begin});
     at = found.end;
     if (found.kind == conversion_kind::end) return message;
     if (found.kind == conversion_kind::percent) {
@@ -160,6 +154,11 @@ provider statement_of(const schema_view& schema, byte_view provider_schema) {
           .layout = 0,
           .statement = std::move(source)}}};
   byte_reader arguments{schema.sections.back()};
+  if (byte_reader rest = arguments;
+      rest.read<std::uint8_t>() == 1 && rest.read<log_item>() == log_item::described) {
+    state_in_wpp_terms(owner, format, rest.rest());
+    return owner;
+  }
   read_arguments(arguments, owner);
   if (arguments.failed()) fail("a log statement's schema is damaged");
   owner.events[0].message =

@@ -11,7 +11,7 @@ using detail::statement_message_number;
 /// mistake.
 guid message_id_of(std::uint64_t statement_hash);
 
-/// The hash of the provider's schema.
+/// The hash of the provider's schema. An undeclared event has it in the same place.
 std::uint64_t provider_hash_of(const schema_view& statement);
 
 /// Its provider, with this one event. Throws if the schema makes no sense.

@@ -17,6 +17,10 @@ struct schema_view {
     return header.kind == detail::schema_kind::statement ||
            header.kind == detail::schema_kind::stripped_statement;
   }
+  [[nodiscard]] bool is_undeclared() const {
+    return header.kind == detail::schema_kind::undeclared_event;
+  }
+  [[nodiscard]] bool is_provider() const { return !is_statement() && !is_undeclared(); }
 };
 
 /// Empty unless a whole schema starts here.

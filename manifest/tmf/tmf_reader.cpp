@@ -6,7 +6,10 @@
 #include <utility>
 
 #include "manifest/model/levels.hpp"
+#include "manifest/model/resolve.hpp"
+#include "manifest/schema_bytes/braced_statement.hpp"
 #include "manifest/tmf/item_types.hpp"
+#include "manifest/tmf/tmf_text.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::model {
@@ -51,11 +54,6 @@ std::uint8_t level_from(const std::string& name) {
   return name.ends_with("FATAL") ? 1 : 0;
 }
 
-std::string name_of(const statement& source) {
-  if (source.file.empty()) return source.by_evtrace ? "vlog" : source.file_line;
-  return fmt::format("{}:{}", source.file.substr(source.file.find_last_of("/\\") + 1), source.line);
-}
-
 class tmf_parser {
  public:
   explicit tmf_parser(const std::string& origin) : origin_{origin} {}
@@ -63,7 +61,8 @@ class tmf_parser {
   void read(const numbered_line& next) {
     std::string_view line = trim(next.text);
     number_ = next.number;
-    if (line.empty() || line.starts_with("//") || line == "{") return;
+    if (line.starts_with("//")) return read_comment(line);
+    if (line.empty() || line == "{") return;
     const std::string_view whole = line;
     const std::string_view first = take_word(line);
     if (line.empty() && first == "}") {
@@ -89,6 +88,28 @@ class tmf_parser {
   void complain(std::string_view what) {
     content.complaints.push_back(fmt::format("{}:{}: {}", origin_, number_, what));
     state_ = state::skipping;
+  }
+
+  void read_comment(std::string_view line) {
+    if (content.statements.empty() || state_ != state::between) return;
+    provider& owner = content.statements.back();
+    statement& source = *owner.events[0].statement;
+    if (line.starts_with(tmf_format_comment)) {
+      line.remove_prefix(tmf_format_comment.size());
+      if (line.size() < 2 || !line.starts_with('"') || !line.ends_with('"'))
+        return complain("expected the format in quotes");
+      braces_ = from_tmf_literal(line.substr(1, line.size() - 2));
+    } else if (line.starts_with(tmf_fields_comment) && braces_) {
+      line.remove_prefix(tmf_fields_comment.size());
+      source.braces = *std::exchange(braces_, std::nullopt);
+      source.described.clear();
+      for (; line.size() >= 2 && std::min(detail::hex_value(line[0]), detail::hex_value(line[1])) >= 0;
+           line.remove_prefix(2))
+        source.described += static_cast<char>(detail::hex_value(line[0]) * 16 + detail::hex_value(line[1]));
+      if (line.empty() && restore_arguments(owner)) return;
+      source.described.clear();
+      complain("the description of the arguments is damaged, so they are shown in WPP's way");
+    }
   }
 
   void read_source(const guid& id, std::string_view rest) {
@@ -119,6 +140,7 @@ class tmf_parser {
                        : "#typev comes before any message GUID");
       return;
     }
+    braces_.reset();
     provider& owner = content.statements.emplace_back(*source_);
     event& entry = owner.events[0];
     statement& source = *entry.statement;
@@ -138,7 +160,7 @@ class tmf_parser {
     entry.descriptor = {.id = static_cast<std::uint16_t>(*number),
                         .level = level_from(source.level_name),
                         .keywords = keywords};
-    entry.name = name_of(source);
+    entry.name = statement_name(source);
     entry.message = rest.substr(1, end - 1);
     // Windows' files name the flags, and do not say which bits they are.
     for (const std::string_view flag : split(source.flags_name, "|")) {
@@ -179,6 +201,7 @@ class tmf_parser {
   std::size_t number_ = 0;
   state state_ = state::between;
   std::optional<provider> source_;
+  std::optional<std::string> braces_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "manifest/tmf/item_types.hpp"
+#include "manifest/tmf/tmf_text.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::model {
@@ -27,7 +28,12 @@ std::string write_tmf(const provider& owner) {
         argument.names.empty() ? "" : fmt::format("({})", fmt::join(argument.names, ",")),
         insert++);
   }
-  return text + "}\n";
+  text += "}\n";
+  if (source.described.empty()) return text;
+  append_tmf_literal(text.append(tmf_format_comment).append("\""), source.braces);
+  const std::span bytes{reinterpret_cast<const std::uint8_t*>(source.described.data()),
+                        source.described.size()};
+  return text + fmt::format("\"\n{}{:02x}\n", tmf_fields_comment, fmt::join(bytes, ""));
 }
 
 }  // namespace evtrace::inline v1::model

@@ -47,13 +47,32 @@ void read_types(const xml_element& element, const index_of_name& maps, field& ta
     if (!known)
       element.found->error(element.at(), "'{}' has the unknown outType '{}'", target.name, out);
   }
-  target.has_sign = element.node.attribute(sign_attribute).as_bool() && is_integer(target.in);
+  target.has_sign = element.node.attribute(own_attribute::sign).as_bool() && is_integer(target.in);
   if (const std::string map = element.text("map"); maps.contains(map)) {
     target.map = maps.at(map);
   } else if (!map.empty()) {
     element.found->error(element.at(), "'{}' uses the map '{}', which is not declared", target.name,
                          map);
   }
+}
+
+void read_notes(const xml_element& element, const field_scope& scope, field& target) {
+  field_notes& notes = target.notes;
+  notes.unit = element.text(own_attribute::unit);
+  notes.label = element.text(own_attribute::label);
+  notes.hidden = element.node.attribute(own_attribute::hidden).as_bool();
+  notes.unwraps = element.node.attribute(own_attribute::unwraps).as_bool();
+  const std::string selector = element.text(own_attribute::selector);
+  if (selector.empty()) return;
+  const auto named = scope.names.find(selector);
+  if (named == scope.names.end() || !can_select(scope.fields[named->second])) {
+    element.found->error(element.at(), "{}=\"{}\" of '{}' is no earlier win:UInt8 field",
+                         own_attribute::selector, selector, target.name);
+    return;
+  }
+  notes.selector = named->second;
+  notes.alternative =
+      static_cast<std::uint8_t>(element.number(own_attribute::alternative, UINT8_MAX).value_or(0));
 }
 
 std::vector<field> read_fields(const xml_element& parent, const index_of_name& maps,
@@ -73,6 +92,7 @@ std::vector<field> read_fields(const xml_element& parent, const index_of_name& m
                            element.node.name());
     }
     next.count = read_extent(element, "count", scope, next);
+    read_notes(element, scope, next);
     if (!scope.names.insert_or_assign(next.name, scope.fields.size()).second) {
       element.found->warning(element.at(), "the field name '{}' is used twice", next.name);
     }

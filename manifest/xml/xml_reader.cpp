@@ -191,6 +191,7 @@ class provider_reader {
                  .references = {element.text("level"), element.text("task"), element.text("opcode"),
                                 element.text("channel")},
                  .logged = !element.node.attribute("notLogged").as_bool(),
+                 .role = element.node.attribute(own_attribute::span).as_bool() ? event_role::span : event_role::plain,
                  .at = element.at()};
     const std::string keywords = element.text("keywords");
     for (const std::string_view name : split(keywords, " \t\r\n")) {

@@ -26,11 +26,22 @@ pugi::xml_node add_element(pugi::xml_node parent, const char* name,
 }
 
 /// Microsoft's schema allows attributes of other namespaces.
-void add_sign(pugi::xml_node data) {
-  data.append_attribute(sign_attribute) = true;
-  pugi::xml_node instrumentation = data.root().first_child().first_child();
+void add_own(pugi::xml_node element, const char* attribute, std::string_view value = "true") {
+  if (value.empty()) return;
+  element.append_attribute(attribute) = storable(value).c_str();
+  pugi::xml_node instrumentation = element.root().first_child().first_child();
   if (!instrumentation.attribute("xmlns:evtrace"))
     instrumentation.append_attribute("xmlns:evtrace") = "urn:evtrace";
+}
+
+void add_notes(pugi::xml_node element, const field_notes& notes, const std::vector<field>& siblings) {
+  if (notes.alternative != 0) {
+    add_own(element, own_attribute::selector, siblings[notes.selector].name);
+    add_own(element, own_attribute::alternative, std::to_string(notes.alternative));
+  }
+  add_own(element, own_attribute::label, notes.label);
+  if (notes.hidden) add_own(element, own_attribute::hidden);
+  if (notes.unwraps) add_own(element, own_attribute::unwraps);
 }
 
 std::string extent_text(const extent& size) {
@@ -39,6 +50,8 @@ std::string extent_text(const extent& size) {
 
 class manifest_writer {
  public:
+  explicit manifest_writer(bool with_units) : with_units_{with_units} {}
+
   void add_provider(pugi::xml_node parent, const provider& owner,
                     const std::string& resource_file) {
     const pugi::xml_node root =
@@ -133,7 +146,7 @@ class manifest_writer {
       for (const std::string& name : names.keywords)
         keywords += (keywords.empty() ? "" : " ") + name;
       const std::string id = std::to_string(entry.descriptor.id);
-      add_element(parent, "event",
+      const pugi::xml_node element = add_element(parent, "event",
                   {{"value", id},
                    {"version", std::to_string(entry.descriptor.version)},
                    {"level", names.level},
@@ -147,11 +160,12 @@ class manifest_writer {
                    {"channel", names.channel},
                    {"template", entry.layout ? owner.templates[*entry.layout].id : ""},
                    {"notLogged", entry.logged ? "" : "true"}});
+      if (entry.role == event_role::span) add_own(element, own_attribute::span);
     }
   }
 
-  static void add_fields(pugi::xml_node parent, const provider& owner,
-                         const std::vector<field>& fields) {
+  void add_fields(pugi::xml_node parent, const provider& owner,
+                  const std::vector<field>& fields) const {
     for (const field& entry : fields) {
       const pugi::xml_node element =
           add_element(parent, entry.in == in_type::structure ? "struct" : "data",
@@ -161,12 +175,14 @@ class manifest_writer {
                        {"map", entry.map ? owner.maps[*entry.map].name : ""},
                        {"length", extent_text(entry.length)},
                        {"count", extent_text(entry.count)}});
-      if (entry.has_sign) add_sign(element);
+      if (entry.has_sign) add_own(element, own_attribute::sign);
+      if (with_units_) add_own(element, own_attribute::unit, entry.notes.unit);
+      add_notes(element, entry.notes, fields);
       add_fields(element, owner, entry.members);
     }
   }
 
-  static void add_templates(pugi::xml_node parent, const provider& owner) {
+  void add_templates(pugi::xml_node parent, const provider& owner) const {
     for (const event_template& layout : owner.templates) {
       const pugi::xml_node element = add_element(parent, "template", {{"tid", layout.id}});
       add_fields(element, owner, layout.fields);
@@ -177,6 +193,7 @@ class manifest_writer {
     }
   }
 
+  bool with_units_;
   std::map<std::string, std::string> strings_;
   std::size_t renamed_ = 1;
 };
@@ -188,9 +205,8 @@ struct string_output : pugi::xml_writer {
   std::string text;
 };
 
-}  // namespace
-
-std::string write_manifest(std::span<const provider> providers, const std::string& resource_file) {
+std::string write_document(std::span<const provider> providers, const std::string& resource_file,
+                           manifest_writer writer) {
   pugi::xml_document document;
   const pugi::xml_node root =
       add_element(document, "instrumentationManifest", {{"xmlns", events_namespace}});
@@ -201,7 +217,6 @@ std::string write_manifest(std::span<const provider> providers, const std::strin
                    {"xmlns:win", "http://manifests.microsoft.com/win/2004/08/windows/events"}});
   const pugi::xml_node events =
       add_element(instrumentation, "events", {{"xmlns", events_namespace}});
-  manifest_writer writer;
   for (const provider& owner : providers) writer.add_provider(events, owner, resource_file);
   const pugi::xml_node resources =
       add_element(add_element(root, "localization"), "resources", {{"culture", "en-US"}});
@@ -209,6 +224,16 @@ std::string write_manifest(std::span<const provider> providers, const std::strin
   string_output output;
   document.save(output, "  ", pugi::format_indent | pugi::format_no_declaration);
   return std::move(output.text);
+}
+
+}  // namespace
+
+std::string write_manifest(std::span<const provider> providers, const std::string& resource_file) {
+  return write_document(providers, resource_file, manifest_writer{false});
+}
+
+std::string write_trace_manifest(const provider& owner) {
+  return write_document({&owner, 1}, "", manifest_writer{true});
 }
 
 }  // namespace evtrace::inline v1::model

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <evtrace/detail/declaring/conventions.hpp>
 #include <evtrace/detail/wire/wire_types.hpp>
 #include <evtrace/guid.hpp>
 #include <span>
@@ -56,14 +57,22 @@ struct event_label {
   bool is_statement = false;
   std::string_view provider{};
   std::string_view name{};
+  std::uint8_t opcode = 0;
 
-  /// By a pattern for its name, or for Provider/Name as text and summary print it.
+  /// By a pattern for its name, or for Provider/Name as text and summary print it. XStart and XStop
+  /// are also named X.
   [[nodiscard]] bool is_named(std::string_view wanted) const noexcept {
     if (equal_ignoring_case(wanted, all_statements)) return is_statement;
     const std::size_t slash = wanted.find('/');
-    return matches_pattern(wanted, name) ||
+    return has_name(wanted) ||
            (slash != std::string_view::npos && matches_pattern(wanted.substr(0, slash), provider) &&
-            matches_pattern(wanted.substr(slash + 1), name));
+            has_name(wanted.substr(slash + 1)));
+  }
+
+  [[nodiscard]] bool has_name(std::string_view pattern) const noexcept {
+    return matches_pattern(pattern, name) ||
+           (opcode == evtrace::opcode::start && matches_pattern(pattern, without_suffix(name, "Start"))) ||
+           (opcode == evtrace::opcode::stop && matches_pattern(pattern, without_suffix(name, "Stop")));
   }
 };
 

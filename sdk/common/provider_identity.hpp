@@ -48,4 +48,22 @@ struct provider_identity {
   byte_view keyword_table;
 };
 
+/// Reads the first section of an undeclared event's schema, in place.
+struct undeclared_head {
+  explicit undeclared_head(byte_view schema) noexcept {
+    byte_reader whole{schema};
+    whole.read<schema_header>();
+    byte_reader section{whole.bytes(whole.read<std::uint32_t>())};
+    provider_hash = section.read<std::uint64_t>();
+    role = section.read<event_role>();
+    level = section.read<std::uint8_t>();
+    name = section.counted_text();
+  }
+
+  std::uint64_t provider_hash = 0;
+  event_role role = event_role::plain;
+  std::uint8_t level = 0;
+  std::string_view name;
+};
+
 }  // namespace evtrace::inline v1::detail

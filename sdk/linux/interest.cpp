@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <evtrace/detail/declaring/conventions.hpp>
 
 #include "sdk/common/provider_identity.hpp"
 
@@ -63,9 +64,11 @@ bool takes_part(const process_block& process, std::size_t slot, std::uint64_t se
   return (answer & 1) != 0;
 }
 
-/// Empty unless the event is declared as a struct.
-std::string_view declared_name(const site& where) {
-  if (!where.is_typed_event() || where.provider->kind != schema_kind::described_provider) return {};
+/// Empty for a statement, and for an event of a manifest that came first.
+std::string_view name_of(const site& where) {
+  if (where.is_statement()) return {};
+  if (where.own_schema != nullptr) return undeclared_head{bytes_of(*where.own_schema)}.name;
+  if (where.provider->kind != schema_kind::described_provider) return {};
   byte_reader sections{bytes_of(*where.provider).subspan(sizeof(schema_header))};
   for (sections.bytes(sections.read<std::uint32_t>()); !sections.at_end();) {
     byte_reader event{sections.bytes(sections.read<std::uint32_t>())};
@@ -76,10 +79,25 @@ std::string_view declared_name(const site& where) {
   return {};
 }
 
+/// A span is chosen or left out whole, whichever of its events the rule names.
+bool chooses_span(const filter_rule& rule, const site& start, std::string_view provider) {
+  const bool declared = start.own_schema == nullptr;
+  const std::string_view name = declared ? without_suffix(name_of(start), "Start") : name_of(start);
+  const auto chooses = [&](std::string_view suffix, std::uint8_t code, int id) {
+    fixed_text<264> whole;
+    return rule.chooses({static_cast<std::uint16_t>(id), false, provider,
+                         whole.append(name).append(suffix).view(), code});
+  };
+  const bool by_start = chooses("Start", opcode::start, start.descriptor.id);
+  const bool by_stop = chooses("Stop", opcode::stop, start.descriptor.id + (declared ? 1 : 0));
+  return rule.exclude_event_ids != 0 ? by_start && by_stop : by_start || by_stop;
+}
+
 /// Where the name is not known here and could matter, the collector decides.
 bool may_be_chosen(const filter_rule& rule, const site& where, std::string_view provider) {
-  const event_label event{where.descriptor.id, !where.is_typed_event(), provider,
-                          declared_name(where)};
+  if (where.role == event_role::span) return chooses_span(rule, where, provider);
+  const event_label event{where.descriptor.id, where.is_statement(), provider, name_of(where),
+                          where.descriptor.opcode};
   return rule.chooses(event) || (event.name.empty() && rule.exclude_event_ids == 0);
 }
 
@@ -106,7 +124,7 @@ interest evaluate(const stored_filter& filter, const site& where, process_state&
     if (rule.kind == rule_kind::enable_alone) alone = own;
   }
   found = std::min(alone.value_or(found), chosen ? interest::event : interest::provider_only);
-  return found == interest::event && stack && where.is_typed_event() ? interest::event_with_stack
+  return found == interest::event && stack && !where.is_statement() ? interest::event_with_stack
                                                                      : found;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <evtrace/detail/back_end/linux/own_lane.hpp>
+#include <evtrace/detail/back_end/linux/scopes.hpp>
 
 #include "sdk/linux/runtime_folder.hpp"
 #include "sdk/shm/control_layout.hpp"
@@ -30,6 +30,24 @@ struct thread_entry {
 };
 
 struct capture_hook;
+struct continued_traces;
+
+/// A session, and a generation at which it ran.
+struct session_sighting {
+  session_sighting() = default;
+  session_sighting(std::uint64_t session_id, std::uint64_t verdict) noexcept
+      : session{static_cast<std::uint32_t>(session_id ^ session_id >> 32)},
+        generation{static_cast<std::uint32_t>(verdict >> 32)} {}
+
+  /// Whether the other is of the same session, and no earlier. Generations wrap around.
+  [[nodiscard]] bool covers(session_sighting other) const noexcept {
+    return session == other.session &&
+           static_cast<std::int32_t>(other.generation - generation) >= 0;
+  }
+
+  std::uint32_t session;
+  std::uint32_t generation;
+};
 
 /// A session whose pool could not be mapped, so that not every event pays for trying again.
 struct failed_mapping {
@@ -60,6 +78,8 @@ struct process_state {
   /// Noted at load time and after fork. A child of vfork shares this memory under another id.
   std::atomic<std::uint32_t> owner_id;
   std::atomic<std::uint32_t> known_pid_namespace;
+  /// By slot. It tells a span's Stop whether the session there is the one that got its Start.
+  std::array<std::atomic<session_sighting>, session_slots> first_wanted;
 
   [[nodiscard]] std::uint32_t pid_namespace() noexcept {
     if (known_pid_namespace == 0) known_pid_namespace = sys::pid_namespace();
@@ -91,6 +111,7 @@ struct process_block {
   std::atomic<std::uint32_t> copies_loaded;  ///< Of the SDK. Release 1.0.0's are not counted.
   std::atomic<std::uint32_t> loaded_as;  ///< A process id, which in a child of fork is another's.
   std::atomic<std::uint32_t> thread_exit_key;  ///< A pthread key + 1, or 0.
+  std::atomic<continued_traces*> traces;       ///< Null until a span continues one.
 
   /// Empty for a shared slot without a control file.
   [[nodiscard]] slot_view slot(std::size_t index) const noexcept;
@@ -115,9 +136,5 @@ thread_state* this_thread() noexcept;
 /// What this binary knows of the calling thread, so that it need not search. Null at first.
 thread_state* remembered_thread() noexcept;
 void remember_thread(thread_state& thread) noexcept;
-
-/// Sends each lane's next write down the slow path, which states context, so the fast one need not
-/// look for it.
-void leave_fast_path(thread_state& thread) noexcept;
 
 }  // namespace evtrace::inline v1::detail

@@ -19,6 +19,9 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
   thread.owner = thread_pointer();
   thread.thread_id = thread_id;
   thread.activity = {};
+  thread.open_scopes = 0;
+  thread.ended_levels = 0;
+  thread.ended_deeper = 0;
   for (auto& level : thread.lanes) {
     for (lane& lane : level) {
       if (lane.seat == nullptr) continue;
@@ -78,10 +81,9 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
 
 }  // namespace
 
-void leave_fast_path(thread_state& thread) noexcept {
-  for (session_set rest = thread.lanes_in_use; rest != 0; rest &= rest - 1) {
-    thread.lanes[0][static_cast<std::size_t>(std::countr_zero(rest))].limit = 0;
-  }
+void leave_fast_path(thread_state& thread, session_set spared) noexcept {
+  for (session_set rest = thread.lanes_in_use & ~spared; rest != 0; rest &= rest - 1)
+    first_lane(thread, rest).limit.store(0, std::memory_order_relaxed);
 }
 
 thread_state* this_thread() noexcept {

@@ -1,19 +1,18 @@
 // The slow half of a write: whatever back_end/linux/write.hpp does not find ready.
 
+#include "sdk/linux/write.hpp"
+
 #include <algorithm>
-#include <evtrace/detail/back_end/linux/write.hpp>
 #include <evtrace/detail/wire/scalars.hpp>
 
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/call_stack.hpp"
 #include "sdk/linux/endings.hpp"
 #include "sdk/linux/pool_waiting.hpp"
+#include "sdk/linux/spans/activity.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
-
-template <class T>
-constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
 
 struct introduction {
   thread_context thread;
@@ -23,16 +22,6 @@ struct introduction {
 static_assert(context_size<introduction> + 2 * context_size<guid> + sizeof(record_header) <=
                   record_overhead,
               "the largest payload must fit a fresh chunk");
-
-/// Published by the event that follows.
-template <class T>
-void append_context(lane& lane, std::uint64_t key, const T& content) {
-  const record_header header{.key_and_size = key | sizeof(T), .ticks = 0};
-  std::byte* const record = lane.chunk + chunk_position{lane.position}.bytes;
-  std::memcpy(record, &header, sizeof header);
-  std::memcpy(record + sizeof header, &content, sizeof content);
-  lane.position += context_size<T>;
-}
 
 /// Makes a lane ready for one write.
 class lane_preparer {
@@ -81,7 +70,11 @@ class lane_preparer {
       if (pool.header().closed.load() != 0) lane_.seat->lease = 0;
     }
     state_context(pool, related_activity);
-    lane_.limit = limit;
+    if (lane_.limit.load(std::memory_order_relaxed) != limit) {
+      lane_.limit = limit;
+      // A thread that has just ended one of this one's scopes may have stored its 0 before that.
+      if (thread_.unsettled != 0) lane_.limit = 0;
+    }
     return true;
   }
 
@@ -180,7 +173,23 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   if (session_id == 0 || (sessions_for(where, where.check(), purpose::ask) >> slot & 1) == 0) {
     return nullptr;
   }
+  const void* const caller =
+      (where.with_stack >> slot & 1) != 0 ? __builtin_return_address(0) : nullptr;
+  return enter_session(slot, session_id, payload_size, related_activity, caller).lane;
+}
 
+std::uint64_t session_at(unsigned slot, std::uint64_t verdict) noexcept {
+  const process_block* const process = this_process();
+  const session_slot* const session = process != nullptr ? process->slot(slot).slot : nullptr;
+  const std::uint64_t id = session != nullptr ? session->id.load() : 0;
+  return id != 0 && process->state->first_wanted[slot].load().covers({id, verdict}) ? id : 0;
+}
+
+entered_lane enter_session(unsigned slot, std::uint64_t session_id, std::size_t payload_size,
+                           const guid* related_activity, const void* caller) noexcept {
+  if (session_id == 0) return {};
+  const process_block* const process = find_process_block();
+  session_slot* const session = process->slot(slot).slot;
   thread_state* const thread = this_thread();
   lane* const lane = thread != nullptr ? take_idle_lane(*thread, slot) : nullptr;
   if (lane == nullptr) {
@@ -190,12 +199,11 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
     } else {
       ++session->not_attached;
     }
-    return nullptr;
+    return {};
   }
 
+  settle_scopes(*thread);
   lane_preparer preparer{*process, *thread, *lane};
-  const void* const caller =
-      (where.with_stack >> slot & 1) != 0 ? __builtin_return_address(0) : nullptr;
   const bool with_code = caller != nullptr || (thread->code_untold >> slot & 1) != 0;
   thread->code_untold &= ~(session_set{1} << slot);
   const pool_view* const pool = preparer.attach(slot, session_id);
@@ -206,14 +214,14 @@ lane* enter_slowly(site& where, unsigned slot, std::size_t payload_size,
   } else if (with_code
                  ? preparer.make_room_after_code(*pool, payload_size, related_activity, caller)
                  : preparer.make_room(*pool, payload_size, related_activity)) {
-    return lane;
+    return {lane, pool, thread};
   } else if (pool->header().closed == 0) {
     lose_event(*pool, loss_cause::pool_full);
   }
   // The context may still be unstated, which the fast path does not check.
   if (!lane->introduced) lane->limit = 0;
   leave(*lane, ready_mark(*lane));
-  return nullptr;
+  return {};
 }
 
 }  // namespace evtrace::inline v1::detail

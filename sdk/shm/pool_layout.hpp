@@ -124,15 +124,15 @@ struct alignas(64) chunk_head {
 constexpr bool is_event_key(std::uint64_t key) { return key >> 63 != 0; }
 
 /// Keys of the records that state context for the events after them. Every chunk begins with a
-/// thread.
-inline constexpr std::uint64_t thread_key = 1 << 16;    ///< A thread_context.
-inline constexpr std::uint64_t activity_key = 2 << 16;  ///< A guid.
-/// A guid, for the next event only.
-inline constexpr std::uint64_t related_activity_key = 3 << 16;
+/// thread. back_end/lane.hpp has 2 and 3.
+inline constexpr std::uint64_t thread_key = 1 << 16;  ///< A thread_context.
 
 /// For the next event only: code_counts, then that many of module_place, then of u64 return
 /// address.
 inline constexpr std::uint64_t code_key = 4 << 16;
+
+/// For the next event only: the trace_id of the W3C header that a span continues.
+inline constexpr std::uint64_t trace_key = 5 << 16;
 
 inline constexpr std::size_t most_frames = 96;
 inline constexpr std::size_t most_modules = 16;

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <evtrace/detail/undeclared/schema.hpp>
 #include <evtrace/error.hpp>
 #include <evtrace/event_info.hpp>
 #include <utility>
 
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
+#include "manifest/schema_bytes/undeclared_event.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
 #include "manifest/xml/xml_writer.hpp"
 #include "session/control/collector_area.hpp"
@@ -21,9 +23,7 @@ void name_type(event_type& type, const model::provider& owner, const model::even
   type.provider = owner.name;
   type.name = model::display_name(event);
   if (event.statement) {
-    const std::string& file = event.statement->file;
-    if (!file.empty())
-      type.name = fmt::format("{}:{}", file.substr(file.rfind('/') + 1), event.statement->line);
+    type.name = model::statement_name(*event.statement);
     type.span = event.statement->function;
     type.edge = event.statement->scope;
     return;
@@ -72,19 +72,22 @@ void catalog::reload() {
     bytes.resize(size);
     // A kind beyond these is a later SDK's.
     const detail::schema_kind kind = byte_reader{bytes}.read<detail::schema_header>().kind;
-    if (kind == detail::schema_kind::module) add_module(bytes);
-    if (kind < detail::schema_kind::module) waiting_.push_back(std::move(bytes));
+    if (kind == detail::schema_kind::module) {
+      add_module(bytes);
+    } else if (kind <= detail::schema_kind::undeclared_event) {
+      waiting_.push_back(std::move(bytes));
+    }
   }
-  for (const bool statements : {false, true}) {
+  for (const bool providers : {true, false}) {
     std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
       const std::optional<model::schema_view> view = model::view_schema(bytes);
       if (!view) return true;
-      const bool needs_provider = view->header.kind == detail::schema_kind::statement;
-      if (view->is_statement() != statements ||
+      const bool needs_provider = !view->is_provider() && !view->sections.empty();
+      if (view->is_provider() != providers ||
           (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
         return false;
       try {
-        statements ? add_statement(*view) : add_provider(*view);
+        providers ? add_provider(*view) : view->is_statement() ? add_statement(*view) : add_undeclared(*view);
       } catch (const error&) {
         return true;  // Its events stay unknown, and are counted as damaged.
       }
@@ -113,7 +116,7 @@ void catalog::add_provider(const model::schema_view& view) {
   const known_schema& schema =
       schemas_.emplace_back(known_schema{view.header.hash,
                                          owner.id,
-                                         model::write_manifest({&owner, 1}, ""),
+                                         model::write_trace_manifest(owner),
                                          {view.bytes.begin(), view.bytes.end()},
                                          owner,
                                          false,
@@ -125,6 +128,20 @@ void catalog::add_provider(const model::schema_view& view) {
     const auto [entry, is_new] =
         types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
     if (is_new) name_type(entry->second, owner, event);
+  }
+}
+
+void catalog::add_undeclared(const model::schema_view& view) {
+  const known_schema& schema = *providers_.at(model::provider_hash_of(view));
+  const model::provider& owner =
+      undeclared_.emplace_back(model::undeclared_events_of(view, schema.bytes));
+  for (const model::event& event : owner.events) {
+    const std::uint64_t key = detail::undeclared_key(view.header.hash, event.descriptor.opcode);
+    const auto [entry, is_new] =
+        types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
+    if (!is_new) continue;
+    name_type(entry->second, owner, event);
+    entry->second.undeclared = &owner;
   }
 }
 

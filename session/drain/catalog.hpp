@@ -36,9 +36,11 @@ struct event_type {
   std::string name{};
   std::string span{};  ///< That it starts or stops.
   model::scope_edge edge = model::scope_edge::none;
+  /// What `definition` is part of, if not of its schema's: no manifest has it.
+  const model::provider* undeclared = nullptr;
 
   [[nodiscard]] detail::event_label label() const {
-    return {header.descriptor.id, definition == nullptr, provider, name};
+    return {header.descriptor.id, definition == nullptr, provider, name, header.descriptor.opcode};
   }
 };
 
@@ -71,6 +73,7 @@ class catalog {
   const event_type* look_up(std::uint64_t key);
   void add_module(byte_view bytes);
   void add_provider(const model::schema_view& view);
+  void add_undeclared(const model::schema_view& view);
   void add_statement(const model::schema_view& view);
 
   detail::pool_view pool_;
@@ -83,7 +86,8 @@ class catalog {
   std::deque<known_schema> schemas_;
   std::unordered_map<std::uint64_t, known_module> modules_;
   std::unordered_map<std::uint64_t, const known_schema*> providers_;
-  /// Statements whose provider has not been read yet.
+  std::deque<model::provider> undeclared_;
+  /// Statements and undeclared events whose provider has not been read yet.
   std::vector<std::vector<std::byte>> waiting_;
   std::unordered_map<std::uint64_t, event_type> types_;
   std::array<const event_type*, 1024> cache_{};

@@ -54,6 +54,8 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
     writer.activity = reader.read<guid>();
   } else if (key == detail::related_activity_key) {
     event.related_activity = reader.read<guid>();
+  } else if (key == detail::trace_key) {
+    event.continued_trace = reader.read<detail::trace_id>();
   } else if (key == detail::code_key) {
     const auto counts = reader.read<detail::code_counts>();
     event.modules.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sdk/common/trace_context.hpp"
 #include "session/drain/catalog.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -21,6 +22,7 @@ struct pending_event {
   std::uint64_t ticks = 0;
   byte_view untrusted_payload{};
   std::optional<guid> related_activity{};
+  std::optional<detail::trace_id> continued_trace{};
   byte_view untrusted_stack{};
   std::vector<std::pair<detail::module_place, const known_module*>> modules{};
 };
@@ -45,6 +47,7 @@ class chunk_reader {
         static_cast<std::uint32_t>(sizeof(detail::record_header) + event.untrusted_payload.size());
     ++events_read_;
     event.related_activity.reset();
+    event.continued_trace.reset();
     event.untrusted_stack = {};
     event.modules.clear();
   }

@@ -44,7 +44,7 @@ byte_view encoder::body_with_items(const pending_event& event) {
   constexpr std::size_t related_size = sizeof(etl::item_header) + sizeof(guid);
   const std::size_t room = std::min(open_.capacity(), etl::largest_record) -
                            sizeof(etl::event_header) - (event.related_activity ? related_size : 0);
-  const byte_view described = self_describing_ ? description_.of(event, room) : byte_view{};
+  const byte_view described = describes(event) ? description_.of(event, room) : byte_view{};
   body_is_described_ = !described.empty();
   const byte_view rest = body_is_described_ ? described : event.untrusted_payload;
   const std::size_t stack_size = sizeof(std::uint64_t) + event.untrusted_stack.size();
@@ -146,6 +146,9 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
   if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
     records.add_binding(schema);
   if (!is_defined(schema) && sink_.wants_definitions()) records.add_definition(schema);
+  if (event.continued_trace)
+    records.add(model::session_event::trace_context, writer.activity,
+                detail::to_hex(*event.continued_trace), '\0');
   return records;
 }
 

@@ -13,6 +13,7 @@ namespace evtrace::inline v1::collect {
 enum class placement : std::uint8_t {
   written,
   dropped,      ///< The sink has no room for it.
+  too_large,    ///< No record has room for it, with the description that it needs.
   buffer_full,  ///< The open buffer must go to the sink first.
   segment_full
 };
@@ -30,11 +31,13 @@ class encoder {
   placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
     if (event.type->definition == nullptr) return write_message(writer, event, time);
     const bool has_items =
-        self_describing_ || event.related_activity || !event.untrusted_stack.empty();
+        describes(event) || event.related_activity || !event.untrusted_stack.empty();
     const byte_view body = has_items ? body_with_items(event) : event.untrusted_payload;
+    if (event.type->undeclared != nullptr && !body_is_described_) [[unlikely]]
+      return placement::too_large;
     const std::size_t size = sizeof(etl::event_header) + body.size();
     if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
-        size > open_.room() || open_.empty() || !event.modules.empty()) [[unlikely]] {
+        size > open_.room() || open_.empty() || !event.modules.empty() || event.continued_trace) [[unlikely]] {
       if (const placement front = prepare(writer, event, size, time); front != placement::written)
         return front;
     }
@@ -56,6 +59,9 @@ class encoder {
 
   [[nodiscard]] bool is_defined(const known_schema& schema) const {
     return schema.serial < defined_.size() && defined_[schema.serial];
+  }
+  [[nodiscard]] bool describes(const pending_event& event) const {
+    return self_describing_ || event.type->undeclared != nullptr;
   }
   [[nodiscard]] bool drops_all();
   [[nodiscard]] told_thread told_of(const detail::thread_context& thread) const;

@@ -1,6 +1,7 @@
 #include "session/encode/self_description.hpp"
 
 #include "etl/format/tracelogging.hpp"
+#include "manifest/model/packed_notes.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/model/vocabulary.hpp"
 
@@ -58,8 +59,14 @@ void append_item(std::string& to, etl::item_type type, bool more, std::string_vi
 std::string items_for(const model::provider& owner, const model::event& event) {
   std::string schema = '\0' + model::display_name(event) + '\0';
   describe_fields(schema, owner.fields_of(event));
+  std::string traits = owner.name + '\0';
+  if (const std::string notes = model::pack_notes(event.role, owner.fields_of(event)); !notes.empty()) {
+    append_bytes(traits, static_cast<std::uint16_t>(3 + notes.size()));
+    append_bytes(traits, tl::notes_trait);
+    traits += notes;
+  }
   std::string items;
-  append_item(items, etl::item_type::provider_traits, true, owner.name + '\0');
+  append_item(items, etl::item_type::provider_traits, true, traits);
   append_item(items, etl::item_type::event_schema, false, schema);
   return items;
 }
@@ -67,7 +74,7 @@ std::string items_for(const model::provider& owner, const model::event& event) {
 }  // namespace
 
 byte_view self_description::of(const pending_event& event, std::size_t room) {
-  const model::provider& owner = event.type->schema->definition;
+  const model::provider& owner = event.type->undeclared != nullptr ? *event.type->undeclared : event.type->schema->definition;
   const model::event& definition = *event.type->definition;
   std::string& items = items_[event.type];
   if (items.empty()) items = items_for(owner, definition);

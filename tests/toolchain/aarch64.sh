@@ -15,7 +15,7 @@ native=$PWD/build/demo/bin/evtrace build=$PWD/build/aarch64
 PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B "$build" \
   -DEVTRACE_STRICT=ON -DEVTRACE_PROGRAM="$native" \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
-  -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
 cmake --build "$build" --parallel "$(nproc)"
 ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)"
 

@@ -39,7 +39,8 @@ class event_field {
     guid,
     time,
     array,
-    structure
+    structure,
+    absent  ///< An optional or a variant without a value.
   };
 
   [[nodiscard]] std::string_view name() const;

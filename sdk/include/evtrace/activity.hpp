@@ -3,6 +3,7 @@
 #include <evtrace/detail/header_begin.hpp>
 
 #include <evtrace/guid.hpp>
+#include <string>
 
 namespace evtrace::inline v1 {
 
@@ -13,12 +14,39 @@ namespace evtrace::inline v1 {
 [[nodiscard]] EVTRACE_DETAIL_HIDDEN guid new_activity_id() noexcept;
 
 namespace detail {
-/// Returns the id that it replaces.
-EVTRACE_DETAIL_HIDDEN guid exchange_activity(const guid& id) noexcept;
+
+/// Which of which thread's open scopes one is.
+struct scope_place {
+  void* thread;
+  std::uint32_t thread_id;
+  std::uint32_t level;
+};
+
+/// Makes `id` the thread's activity, and returns the one that it replaces.
+EVTRACE_DETAIL_HIDDEN guid open_scope(const guid& id, scope_place& place) noexcept;
+
+/// On any thread, and in any order.
+EVTRACE_DETAIL_HIDDEN void close_scope(const scope_place& place, const guid& parent) noexcept;
+
+/// False if the activity is in no trace.
+EVTRACE_DETAIL_HIDDEN bool spell_traceparent(const guid& activity,
+                                             std::array<char, 55>& header) noexcept;
+
+EVTRACE_DETAIL_HIDDEN inline std::string traceparent_of(const guid& activity) {
+  std::array<char, 55> header{};
+  return {header.data(), spell_traceparent(activity, header) ? header.size() : 0};
+}
+
 }  // namespace detail
 
-/// Gives this thread's events an activity id until the end of the scope. A scope stays on its
-/// thread: to carry an activity to another, end the scope and open one there with the same id().
+/// The W3C header that makes another program's spans children of this thread's activity. Empty
+/// outside any.
+[[nodiscard]] EVTRACE_DETAIL_HIDDEN inline std::string current_traceparent() {
+  return detail::traceparent_of(current_activity());
+}
+
+/// Gives this thread's events an activity id until the end of the scope. To carry an activity to
+/// another thread, open a scope there with the same id().
 class activity_scope {
  public:
   /// Starts a new activity.
@@ -26,11 +54,11 @@ class activity_scope {
 
   /// Resumes one.
   explicit activity_scope(const guid& id) noexcept
-      : id_{id}, parent_{detail::exchange_activity(id)} {}
+      : id_{id}, parent_{detail::open_scope(id, place_)} {}
 
   activity_scope(const activity_scope&) = delete;
   activity_scope& operator=(const activity_scope&) = delete;
-  ~activity_scope() { detail::exchange_activity(parent_); }
+  ~activity_scope() { detail::close_scope(place_, parent_); }
 
   [[nodiscard]] const guid& id() const noexcept { return id_; }
 
@@ -38,6 +66,7 @@ class activity_scope {
   [[nodiscard]] const guid& parent() const noexcept { return parent_; }
 
  private:
+  detail::scope_place place_{};
   guid id_;
   guid parent_;
 };

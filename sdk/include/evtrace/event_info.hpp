@@ -113,6 +113,19 @@ struct event_info {
   std::string_view message{};  ///< `{0}` or `{name}` inserts a field; `{{` and `}}` are braces.
 };
 
+/// What a span's struct declares as `static constexpr evtrace::span_info info{...}`. The span NAME is
+/// the events NAMEStart, with this id and the message, and NAMEStop, with the next id.
+struct span_info {
+  std::uint16_t id = 0;
+  std::uint8_t version = 0;
+  std::string_view name{};  ///< Empty: the struct's name.
+  evtrace::level level = evtrace::level::info;
+  evtrace::keywords keywords{};
+  evtrace::task task{};
+  evtrace::channel channel = evtrace::channel::none;
+  std::string_view message{};
+};
+
 /// How strings and byte spans go into a payload.
 enum class string_form : std::uint8_t {
   counted,    ///< A byte count, then the bytes. Zeros inside are kept.

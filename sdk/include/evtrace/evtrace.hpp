@@ -14,10 +14,13 @@
 #include <evtrace/capture_state.hpp>
 #include <evtrace/event_data.hpp>
 #include <evtrace/event_info.hpp>
+#include <evtrace/field_traits.hpp>
 #include <evtrace/guid.hpp>
 #include <evtrace/hints.hpp>
 #include <evtrace/log.hpp>
 #include <evtrace/provider.hpp>
+#include <evtrace/span.hpp>
+#include <evtrace/undeclared.hpp>
 #include <evtrace/version.hpp>
 #include <evtrace/wire.hpp>
 #endif

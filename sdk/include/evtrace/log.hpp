@@ -3,8 +3,10 @@
 #include <evtrace/detail/header_begin.hpp>
 
 #include <cstdarg>
+#include <evtrace/detail/statements/braced.hpp>
 #include <evtrace/detail/statements/scope.hpp>
 #include <evtrace/detail/statements/statement.hpp>
+#include <source_location>
 
 /// Statements less important than this level, a name or a number, are left out of the binary.
 #ifndef EVTRACE_LOG_LEVEL
@@ -19,6 +21,13 @@
 /// The same, with keywords that the provider declares.
 #define EVTRACE_LOG_KEYWORDS(Provider, level, wanted, ...) \
   EVTRACE_DETAIL_LOG(Provider, level, EVTRACE_DETAIL_KEYWORDS(Provider, wanted), __VA_ARGS__)
+
+/// EVTRACE_FMT(Provider, info, "opened {} in {:.2f} ms", path, elapsed);
+/// As EVTRACE_LOG, but with std::format's syntax, and for arguments of any field type.
+#define EVTRACE_FMT(Provider, level, ...) EVTRACE_DETAIL_FMT(Provider, level, 0, __VA_ARGS__)
+
+#define EVTRACE_FMT_KEYWORDS(Provider, level, wanted, ...) \
+  EVTRACE_DETAIL_FMT(Provider, level, EVTRACE_DETAIL_KEYWORDS(Provider, wanted), __VA_ARGS__)
 
 /// Logs, at level verbose, the entry to the enclosing scope and the exit from it.
 #define EVTRACE_SCOPE(Provider) \
@@ -105,6 +114,12 @@
        ? EVTRACE_DETAIL_WRITE(Provider, name, mask, plain, __VA_ARGS__) \
        : 0)
 
+#define EVTRACE_DETAIL_FMT(Provider, name, mask, format, ...)                                  \
+  (EVTRACE_DETAIL_WANTED(Provider, name, mask)                                                 \
+       ? ::evtrace::detail::braced<EVTRACE_DETAIL_STATEMENT(Provider, name, mask, plain,       \
+                                                            format)>::write(__VA_ARGS__)       \
+       : 0)
+
 #define EVTRACE_DETAIL_SCOPE(variable, Provider, format, ...)                \
   [[maybe_unused]] ::evtrace::detail::traced_scope<EVTRACE_DETAIL_STATEMENT( \
       Provider, verbose, 0, enter, format)> variable{                        \
@@ -112,6 +127,20 @@
       EVTRACE_DETAIL_WRITE(Provider, verbose, 0, enter, format, __VA_ARGS__) == 0}
 
 namespace evtrace::inline v1 {
+
+/// Where a text was logged. Either name may be null.
+struct source_place {
+  constexpr source_place(const char* file_name, std::uint32_t line_number,
+                         const char* function_name = nullptr) noexcept
+      : file{file_name}, line{line_number}, function{function_name} {}
+  constexpr source_place(const std::source_location& location) noexcept
+      : source_place{location.file_name(), location.line(), location.function_name()} {}
+
+  const char* file;
+  std::uint32_t line;
+  const char* function;
+};
+
 namespace detail {
 namespace levels {
 using enum level;
@@ -131,17 +160,34 @@ EVTRACE_DETAIL_INLINE site& formatted_site(level wanted,
   return *sites[static_cast<std::size_t>(wanted < level::verbose ? wanted : level::verbose)];
 }
 
+/// Writes the pieces, joined, as a statement like that of `placeless`, but at this place.
+EVTRACE_DETAIL_HIDDEN void write_text_at(site& placeless, const source_place& place,
+                                         std::span<const std::string_view> pieces) noexcept;
+
+template <class Provider, std::uint64_t Keywords>
+EVTRACE_DETAIL_INLINE site& text_site(level importance) noexcept {
+  static_assert(are_usable(Keywords, static_cast<Provider*>(nullptr)),
+                "evtrace: reserved value: these keywords must be bits that an event could have");
+  return formatted_site<Provider, Keywords>(importance, std::make_index_sequence<6>{});
+}
+
 }  // namespace detail
+
+/// For text that is formatted already, at a level and a place that are known only at run time.
+template <class Provider, std::uint64_t Keywords = 0>
+EVTRACE_DETAIL_HIDDEN void log_text(
+    level importance, std::string_view text,
+    const source_place& place = std::source_location::current()) noexcept {
+  detail::site& where = detail::text_site<Provider, Keywords>(importance);
+  if (detail::is_enabled(where)) detail::write_text_at(where, place, {&text, 1});
+}
 
 /// For an existing Log() wrapper. It formats at once, with vsnprintf, so it is slower than a
 /// statement, its text cannot be stripped, and it is not for signal handlers.
 template <class Provider, std::uint64_t Keywords = 0>
 EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void vlog(level importance, const char* format,
                                                               va_list arguments) noexcept {
-  static_assert(detail::are_usable(Keywords, static_cast<Provider*>(nullptr)),
-                "evtrace: reserved value: vlog's keywords are bits that an event could have");
-  detail::site& where =
-      detail::formatted_site<Provider, Keywords>(importance, std::make_index_sequence<6>{});
+  detail::site& where = detail::text_site<Provider, Keywords>(importance);
   if (detail::is_enabled(where)) detail::write_formatted(where, format, arguments);
 }
 

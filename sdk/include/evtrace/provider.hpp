@@ -7,15 +7,10 @@
 #include <evtrace/detail/back_end/field_writer.hpp>
 #include <evtrace/detail/declaring/descriptor.hpp>
 #include <evtrace/detail/wire/field_encoding.hpp>
+#include <evtrace/span.hpp>
 
 namespace evtrace::inline v1 {
 namespace detail {
-
-template <class Provider, class Event>
-EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
-    .key = type_key(schema_access::of<Provider>().hash, Event::info.id, Event::info.version),
-    .provider = &schema_access::of<Provider>(),
-    .descriptor = descriptor_of<Provider, Event>()};
 
 /// For an event that says itself what its payload is.
 template <states_payload Event>
@@ -43,10 +38,7 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
   const std::uint64_t checked = where.check();
   if (checked == 0) [[likely]]
     return;
-  // Only a copy is taken apart, so a disabled event need not be built in memory.
-  [[maybe_unused]] const std::conditional_t<std::is_trivially_copy_constructible_v<Event> &&
-                                                sizeof(Event) <= 128,
-                                            Event, const Event&> event = original;
+  [[maybe_unused]] const copied_event<Event> event = original;
   using writer = field_writer<field_encoder<Form>, member_type<Member>...>;
   if constexpr (states_payload<Event> && sizeof...(Related) == 0) {
     stated_writer<Event>::write(where, checked, event);
@@ -66,10 +58,14 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
 /// Every function may be called at any time, from any thread and from a signal handler.
 template <class Derived, class... Events>
 struct provider {
-  /// Whether any trace session wants this event now.
+  /// Whether any trace session wants this event, or this span, now.
   template <class Event>
   [[nodiscard]] EVTRACE_DETAIL_INLINE static bool enabled() noexcept {
-    return detail::is_enabled(site_of<Event>());
+    if constexpr (detail::declares_span_info<Event>) {
+      return detail::is_enabled(detail::event_site<Derived, detail::start_of<own_span<Event>>>);
+    } else {
+      return detail::is_enabled(site_of<Event>());
+    }
   }
 
   template <class Event>
@@ -86,6 +82,31 @@ struct provider {
                                                  detail::members_of<Event>{}, related_activity);
   }
 
+  /// Starts a span as a new activity, which is the thread's until it stops.
+  template <class Span>
+  EVTRACE_DETAIL_INLINE static auto start(const Span& span) noexcept {
+    return scoped_span<Derived, own_span<Span>>{span};
+  }
+
+  /// The same, as a child of the span that a W3C header names. A malformed one starts a new trace.
+  template <class Span>
+  EVTRACE_DETAIL_INLINE static auto start(const Span& span,
+                                          detail::header_text traceparent) noexcept {
+    return scoped_span<Derived, own_span<Span>>{span, traceparent.text};
+  }
+
+  /// Starts a span that is bound to no thread, and changes no thread's activity.
+  template <class Span>
+  EVTRACE_DETAIL_INLINE static auto start_async(const Span& span) noexcept {
+    return async_span<Derived, own_span<Span>>{span};
+  }
+
+  template <class Span>
+  EVTRACE_DETAIL_INLINE static auto start_async(const Span& span,
+                                                detail::header_text traceparent) noexcept {
+    return async_span<Derived, own_span<Span>>{span, traceparent.text};
+  }
+
   /// The low-level write: the descriptors, joined, are the payload that Event's template describes.
   template <class Event>
   EVTRACE_DETAIL_HIDDEN static void write_data(std::span<const event_data> payload) noexcept {
@@ -100,13 +121,33 @@ struct provider {
     static_assert(std::is_same_v<decltype(Derived::info), const provider_info>,
                   "evtrace: a provider declares static constexpr evtrace::provider_info info");
     static_assert(
-        boost::mp11::mp_all<std::bool_constant<detail::declares_event_info<Events>>...>::value,
-        "evtrace: an event declares static constexpr evtrace::event_info info");
-    return detail::provider_schema<Derived, Events...>;
+        boost::mp11::mp_all<std::bool_constant<detail::declares_event_info<Events> ||
+                                               detail::declares_span_info<Events>>...>::value,
+        "evtrace: an event declares static constexpr evtrace::event_info info, and a span a "
+        "span_info");
+    return detail::schema_of<Derived>(detail::events_of<Events...>{});
   }
+
+  template <class Span>
+  struct checked_span : std::type_identity<Span> {
+    static_assert(detail::declares_span_info<Span>,
+                  "evtrace: start takes a span, which declares an evtrace::span_info; an event goes "
+                  "to write");
+    static_assert(boost::mp11::mp_set_contains<boost::mp11::mp_list<Events...>, Span>::value,
+                  "evtrace: this span is not one of this provider's; list it in "
+                  "evtrace::provider<Provider, Events...>");
+    static_assert(!detail::embeds_manifest<Derived>,
+                  "evtrace: a provider with an embedded_manifest has no declared spans; use "
+                  "EVTRACE_SPAN, or write its Start and Stop events");
+  };
+
+  template <class Span>
+  using own_span = typename checked_span<Span>::type;
 
   template <class Event>
   EVTRACE_DETAIL_INLINE static detail::site& site_of() noexcept {
+    static_assert(!detail::declares_span_info<Event>,
+                  "evtrace: a span is not written; give it to start or start_async");
     static_assert(boost::mp11::mp_set_contains<boost::mp11::mp_list<Events...>, Event>::value,
                   "evtrace: this event is not one of this provider's; list it in "
                   "evtrace::provider<Provider, Events...>");

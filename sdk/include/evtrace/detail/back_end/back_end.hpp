@@ -7,11 +7,14 @@
 //   write_usual<Writer, Fields...>(site&, std::uint64_t checked, Fields...)
 //       The same, without a related activity, for a site whose check() gave `checked`, not 0. It
 //       writes Writer::payload(fields...) by a quick way, or calls Writer::write_generally.
+//   try_start_quickly<binding>(site&, span_state&, const Payload&), and try_stop_quickly alike
+//       Do what spans/span_state.hpp declares, or nothing. They may always return false.
+//   peek_activity<binding>()
+//       current_activity(), or zeros where that would take long.
 //
-// Its library defines what site.hpp, wire/scalars.hpp, statements/at_once.hpp, activity.hpp and
-// capture_state.hpp only declare.
+// Its library defines what the SDK's other headers only declare.
 #ifdef EVTRACE_DETAIL_BACK_END
 #include EVTRACE_DETAIL_BACK_END
 #else
-#include <evtrace/detail/back_end/linux/write.hpp>
+#include <evtrace/detail/back_end/linux/write_span.hpp>
 #endif

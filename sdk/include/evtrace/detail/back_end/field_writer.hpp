@@ -13,6 +13,12 @@ using passed = std::conditional_t<std::is_trivially_copy_constructible_v<T> &&
                                       !std::is_array_v<T> && sizeof(T) <= 16,
                                   T, const T&>;
 
+/// Only a copy is taken apart, so a disabled event need not be built in memory.
+template <class Event>
+using copied_event =
+    std::conditional_t<std::is_trivially_copy_constructible_v<Event> && sizeof(Event) <= 128, Event,
+                       const Event&>;
+
 /// Shared by all events with the same field types. `Encoder::encode` makes a part of each field.
 template <class Encoder, class... Fields>
 struct field_writer {

@@ -16,6 +16,10 @@ struct record_header {
   std::uint64_t ticks;
 };
 
+/// The keys of two kinds of context record, each a guid. sdk/shm/pool_layout.hpp has the others.
+inline constexpr std::uint64_t activity_key = 2 << 16;
+inline constexpr std::uint64_t related_activity_key = 3 << 16;  ///< For the next event only.
+
 /// A process that has joined a session. The collector frees the entry when the process has ended.
 struct process_entry {
   std::atomic<std::uint32_t> token;     ///< 0 while the entry is free.
@@ -51,7 +55,8 @@ struct alignas(64) lane {
   std::atomic<std::uint64_t>* published;
   std::uint64_t position;
   std::uint32_t lease;
-  std::uint32_t limit;            ///< Where the fast path must stop; 0 keeps it off.
+  /// Where the fast path must stop. 0 keeps it off, and is all that another thread may store.
+  std::atomic<std::uint32_t> limit;
   std::uint32_t activity_serial;  ///< The thread's, when the chunk was last told the activity.
   std::uint32_t dry_epoch;        ///< The pool's free_epoch + 1 when it was last found empty.
   session_set quick_set;          ///< The session's bit, if it uses the cycle counter.

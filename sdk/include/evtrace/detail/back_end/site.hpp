@@ -19,6 +19,10 @@ using generation_word = std::atomic<std::uint64_t>;
 struct generation {
   /// Until the first event, points to a word that no site agrees with.
   EVTRACE_DETAIL_HIDDEN static std::atomic<const generation_word*> current;
+
+  [[nodiscard, gnu::always_inline]] static std::uint64_t now() noexcept {
+    return current.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
+  }
 };
 
 /// One type of event, or one log statement, in one binary.
@@ -27,18 +31,20 @@ struct site {
   std::atomic<std::uint64_t> verdict{0};
   std::uint64_t key = 0;
   const schema_header* provider = nullptr;
-  const schema_header* statement = nullptr;
+  const schema_header* own_schema = nullptr;  ///< Of a statement or an undeclared event.
   event_descriptor descriptor{};
   std::atomic<session_set> with_stack{0};
   std::atomic<std::uint32_t> missed{0};  ///< Events from before the runtime folder could be used.
+  event_role role = event_role::plain;
 
-  /// A site without a key is only asked, and never written.
-  [[nodiscard]] bool is_typed_event() const noexcept { return key != 0 && statement == nullptr; }
+  /// A site without a key stands for statements. It is only asked, and never written.
+  [[nodiscard]] bool is_statement() const noexcept {
+    return key == 0 || (own_schema != nullptr && own_schema->kind != schema_kind::undeclared_event);
+  }
 
   /// 0: disabled. Up to UINT32_MAX: the sessions to write to. Above: the verdict is out of date.
   [[nodiscard, gnu::always_inline]] std::uint64_t check() const noexcept {
-    return verdict.load(std::memory_order_acquire) ^
-           generation::current.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
+    return verdict.load(std::memory_order_acquire) ^ generation::now();
   }
 };
 
@@ -55,11 +61,14 @@ EVTRACE_DETAIL_INLINE session_set sessions_for(site& where, std::uint64_t checke
   return static_cast<session_set>(checked);
 }
 
-EVTRACE_DETAIL_INLINE bool is_enabled(site& where) noexcept {
+/// What check() gives, but 0 whenever no session wants the event.
+EVTRACE_DETAIL_INLINE std::uint64_t check_wanted(site& where) noexcept {
   const std::uint64_t checked = where.check();
   if (checked == 0) [[likely]]
-    return false;
-  return sessions_for(where, checked, purpose::ask) != 0;
+    return 0;
+  return sessions_for(where, checked, purpose::ask) != 0 ? checked : 0;
 }
+
+EVTRACE_DETAIL_INLINE bool is_enabled(site& where) noexcept { return check_wanted(where) != 0; }
 
 }  // namespace evtrace::inline v1::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <evtrace/detail/back_end/site.hpp>
 #include <evtrace/detail/declaring/conventions.hpp>
 #include <evtrace/detail/declaring/provider_schema.hpp>
 
@@ -12,6 +13,7 @@ namespace detail {
 
 template <class... Events>
 struct declared_events {
+  static constexpr std::size_t count = sizeof...(Events);
   static constexpr std::array<const event_info*, sizeof...(Events)> infos{&Events::info...};
   static constexpr std::array<std::string_view, sizeof...(Events)> names{event_name<Events>()...};
 };
@@ -20,10 +22,10 @@ struct declared_events {
 template <class Provider, class... Events>
 consteval std::uint16_t task_of_start(std::string_view stem,
                                       const provider<Provider, Events...>* /*base*/) {
-  using all = declared_events<Events...>;
+  using all = boost::mp11::mp_rename<events_of<Events...>, declared_events>;
   std::uint32_t first = UINT32_MAX;
   std::uint16_t task = 0;
-  for (std::size_t i = 0; i < sizeof...(Events); ++i) {
+  for (std::size_t i = 0; i < all::count; ++i) {
     const event_info& info = *all::infos[i];
     const std::uint32_t order = std::uint32_t{info.id} << 8 | info.version;
     if (implied_opcode(all::names[i], info.opcode.value) != opcode::start ||
@@ -60,6 +62,13 @@ consteval event_descriptor descriptor_of() {
   }
   return result;
 }
+
+template <class Provider, class Event>
+EVTRACE_DETAIL_HIDDEN inline constinit site event_site{
+    .key = type_key(schema_access::of<Provider>().hash, Event::info.id, Event::info.version),
+    .provider = &schema_access::of<Provider>(),
+    .descriptor = descriptor_of<Provider, Event>(),
+    .role = listed<Event>::role};
 
 }  // namespace detail
 }  // namespace evtrace::inline v1

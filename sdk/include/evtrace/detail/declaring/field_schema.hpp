@@ -2,11 +2,12 @@
 
 #include <evtrace/detail/declaring/member_check.hpp>
 #include <evtrace/detail/declaring/schema_format.hpp>
+#include <evtrace/detail/declaring/short_text.hpp>
 #include <evtrace/detail/declaring/type_name.hpp>
-#include <evtrace/detail/wire/field_kinds.hpp>
+#include <evtrace/detail/declaring/type_rules.hpp>
 #include <evtrace/event_info.hpp>
 
-// Describes fields in a schema, and refuses the types that a manifest cannot hold.
+// Describes fields in a schema.
 namespace evtrace::inline v1::detail {
 
 struct field_head {
@@ -48,59 +49,109 @@ constexpr void describe_text(section_builder& out, const field_head& head) {
   }
 }
 
+/// As std::format spells it.
+constexpr void describe_unit(section_builder& out, std::uint64_t seconds, std::uint64_t per) {
+  const auto is = [&](std::uint64_t a, std::uint64_t b) { return seconds == a && per == b; };
+  short_text<48> unit;
+  unit.add(is(1, 1'000'000'000) ? "ns"
+           : is(1, 1'000'000)   ? "us"
+           : is(1, 1000)        ? "ms"
+           : is(1, 1)           ? "s"
+           : is(60, 1)          ? "min"
+           : is(3600, 1)        ? "h"
+           : is(86400, 1)       ? "d"
+                                : "");
+  if (unit.size == 0) (per == 1 ? unit.add("[").add(seconds) : unit.add("[").add(seconds).add("/").add(per)).add("]s");
+  out.text(unit.view());
+  out.number(std::uint16_t{0});
+}
+
+template <class T>
+constexpr void describe_scalar(section_builder& out, const field_head& head) {
+  if constexpr (mapped_enum<T>) {
+    head.describe(out, scalar<T>::in, keeps_sign<T> ? out_type::signed_integer : out_type::standard,
+                  0, is_flags<T> ? map_kind::bits : map_kind::values);
+    describe_map<T, sizeof(T)>(out, boost::describe::describe_enumerators<T>{});
+  } else if constexpr (has_unit<T>) {
+    head.describe(out, scalar<T>::in, scalar<T>::out, 0, map_kind::unit);
+    describe_unit(out, unit_of<T>::num, unit_of<T>::den);
+  } else {
+    head.describe(out, scalar<T>::in, scalar<T>::out,
+                  scalar<T>::in == in_type::binary ? sizeof(T) : 0);
+  }
+}
+
 template <string_form Form, bool InStruct, class T>
 constexpr void describe_members(section_builder& out);
 
-template <string_form Form, bool InStruct, class Field>
-constexpr void describe_field(section_builder& out, field_head head) {
-  static_assert(!is_32_bit_text<Field>(),
-                "evtrace: unsupported field type: a manifest has no text of wchar_t or char32_t; "
-                "use UTF-8 or a u16string_view");
-  if constexpr (mapped_enum<Field>) {
-    head.describe(out, scalar<Field>::in,
-                  keeps_sign<Field> ? out_type::signed_integer : out_type::standard, 0,
-                  is_flags<Field> ? map_kind::bits : map_kind::values);
-    describe_map<Field, sizeof(Field)>(out, boost::describe::describe_enumerators<Field>{});
-  } else if constexpr (scalar_field<Field>) {
-    head.describe(out, scalar<Field>::in, scalar<Field>::out,
-                  scalar<Field>::in == in_type::binary ? sizeof(Field) : 0);
-  } else if constexpr (string_field<Field>) {
-    describe_text<Form, Field>(out, head);
-  } else if constexpr (described_struct<Field>) {
-    static_assert(boost::mp11::mp_size<members_of<Field>>::value != 0,
-                  "evtrace: unsupported field type: a struct without members");
-    head.describe(out, in_type::structure, out_type::standard);
-    describe_members<Form, true, Field>(out);
-  } else if constexpr (bytes_field<Field>) {
-    constexpr bool counted = fixed_extent<Field>() == 0 && Form == string_form::counted;
-    head.describe(out, counted ? in_type::counted_binary : in_type::binary, out_type::standard,
-                  fixed_extent<Field>());
-  } else if constexpr (range_field<Field>) {
-    using element = element_of<Field>;
-    static_assert(!range_field<element> || (bytes_field<element> && fixed_extent<element>() != 0),
-                  "evtrace: unsupported field type: an array of arrays; wrap the inner one in a "
-                  "described struct");
-    static_assert(!InStruct || !described_struct<element>,
-                  "evtrace: unsupported field type: a manifest cannot hold an array of structs "
-                  "inside a struct");
-    head.count = fixed_extent<Field>();
-    head.shape = head.count != 0 ? field_shape::fixed_array : field_shape::counted_array;
-    describe_field<Form, InStruct, element>(out, head);
+/// `Where` names the field in the compiler's messages.
+template <string_form Form, bool InStruct, class Where, class Field>
+constexpr void describe_field(section_builder& out, field_head head);
+
+template <string_form Form, class Where, class Pair>
+constexpr void describe_pair(section_builder& out, const field_head& head, std::string_view first,
+                             std::string_view second) {
+  head.describe(out, in_type::structure, out_type::standard);
+  describe_field<Form, true, Where, typename Pair::first_type>(out, {first});
+  describe_field<Form, true, Where, typename Pair::second_type>(out, {second});
+  out.text("");
+}
+
+template <string_form Form, bool InStruct, class Where, template <class...> class List,
+          class... Each>
+constexpr void describe_choice(section_builder& out, const field_head& head,
+                               List<Each...> /*alternatives*/) {
+  head.describe(out, in_type::structure, out_type::choice);
+  describe_scalar<std::uint8_t>(out, {"case"});
+  (describe_field<Form, InStruct, Where, Each>(out, {"value"}), ...);
+  out.text("");
+}
+
+template <string_form Form, bool InStruct, class Where, class Range>
+constexpr void describe_range(section_builder& out, field_head head) {
+  using element = stored_type<element_of<Range>>;
+  head.count = fixed_extent<Range>();
+  head.shape = head.count != 0 ? field_shape::fixed_array : field_shape::counted_array;
+  if constexpr (map_like<Range> && pair_field<element>) {
+    describe_pair<Form, Where, element>(out, head, "key", "value");
   } else {
-    static_assert(scalar_field<Field>,
-                  "evtrace: unsupported field type; a struct needs BOOST_DESCRIBE_STRUCT, and "
-                  "docs/events.md lists the other types");
+    describe_field<Form, InStruct || choice_field<element>, Where, element_of<Range>>(out, head);
+  }
+}
+
+template <string_form Form, bool InStruct, class Where, class Field>
+constexpr void describe_field(section_builder& out, field_head head) {
+  using T = stored_type<Field>;
+  if constexpr (!field_rules<std::remove_cv_t<Field>, Where, InStruct>::hold) {
+    return;
+  } else if constexpr (scalar_field<T>) {
+    describe_scalar<T>(out, head);
+  } else if constexpr (string_field<T>) {
+    describe_text<Form, T>(out, head);
+  } else if constexpr (described_struct<T>) {
+    head.describe(out, in_type::structure, out_type::standard);
+    describe_members<Form, true, T>(out);
+  } else if constexpr (bytes_field<T>) {
+    constexpr bool counted = fixed_extent<T>() == 0 && Form == string_form::counted;
+    head.describe(out, counted ? in_type::counted_binary : in_type::binary, out_type::standard,
+                  fixed_extent<T>());
+  } else if constexpr (range_field<T>) {
+    describe_range<Form, InStruct, Where, T>(out, head);
+  } else if constexpr (choice_field<T>) {
+    describe_choice<Form, InStruct, Where>(out, head, alternatives_of<T>{});
+  } else {
+    describe_pair<Form, Where, T>(out, head, "first", "second");
   }
 }
 
 template <string_form Form, bool InStruct, template <class...> class List, class... Member>
-constexpr void describe_each(section_builder& out, List<Member...> /*members*/) {
-  (describe_field<Form, InStruct, member_type<Member>>(out, {Member::name}), ...);
-  out.text("");
+constexpr void describe_each([[maybe_unused]] section_builder& out, List<Member...> /*members*/) {
+  (describe_field<Form, InStruct, member<Member::pointer>, member_type<Member>>(out, {Member::name}), ...);
 }
 
+/// Leaves the list open for more fields.
 template <string_form Form, bool InStruct, class T>
-constexpr void describe_members(section_builder& out) {
+constexpr void describe_first_members(section_builder& out) {
   static_assert(std::is_aggregate_v<T>,
                 "evtrace: an event, and a struct in it, must be a plain struct: no constructors, "
                 "private members or virtual functions");
@@ -114,12 +165,24 @@ constexpr void describe_members(section_builder& out) {
   describe_each<Form, InStruct>(out, members_of<T>{});
 }
 
-/// The template's fields: a range whose length varies may bring a count field along.
-template <template <class...> class List, class... Member>
-constexpr std::size_t most_template_fields(List<Member...> /*members*/) {
-  return (
-      sizeof...(Member) + ... +
-      std::size_t{range_field<member_type<Member>> && fixed_extent<member_type<Member>>() == 0});
+template <string_form Form, bool InStruct, class T>
+constexpr void describe_members(section_builder& out) {
+  describe_first_members<Form, InStruct, T>(out);
+  out.text("");
+}
+
+/// The template's fields: a range whose length varies may bring a count field along, and a choice
+/// brings its selector.
+template <template <class...> class List, class... Field>
+constexpr std::size_t most_template_fields(List<Field...> /*types*/) {
+  [[maybe_unused]] const auto count = []<class T>(std::type_identity<T> /*type*/) -> std::size_t {
+    if constexpr (choice_field<T>) {
+      return 1 + most_template_fields(alternatives_of<T>{});
+    } else {
+      return range_field<T> && fixed_extent<T>() == 0 ? 2 : 1;
+    }
+  };
+  return (std::size_t{0} + ... + count(std::type_identity<stored_type<Field>>{}));
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <evtrace/detail/declaring/declaration_rules.hpp>
-#include <evtrace/detail/declaring/field_schema.hpp>
 #include <evtrace/detail/declaring/message.hpp>
+#include <evtrace/detail/declaring/span_events.hpp>
 #include <evtrace/wire.hpp>
 
 // Checks a provider's declaration and turns it into schema bytes, at compile time.
@@ -17,16 +17,14 @@ concept states_payload = requires { &Event::template evtrace_payload<wire>; };
 template <class Provider>
 concept embeds_manifest = requires { Provider::manifest.xml; };
 
-template <class Event>
-constexpr std::string_view event_name() {
-  return Event::info.name.empty() ? type_name<Event>() : Event::info.name;
-}
-
 template <class Event, string_form Form, bool Conventions>
 struct event_source {
+  using fields = typename listed<Event>::fields;
   static constexpr const event_info& info = Event::info;
+  static constexpr bool of_span = listed<Event>::role == event_role::span;
+  static constexpr bool stops_span = of_span && info.opcode.value == opcode::stop;
   static constexpr message_fault fault = scan_message(
-      info.message, member_names(members_of<Event>{}), [](char) {}, [](std::size_t) {});
+      info.message, member_names(members_of<fields>{}), [](char) {}, [](std::size_t) {});
 
   static_assert(
       !states_payload<Event>,
@@ -37,7 +35,7 @@ struct event_source {
                 "evtrace: the message has an unmatched brace; write {{ or }} for a brace itself");
   static_assert(info.message.size() <= 8192 && info.name.size() <= 255,
                 "evtrace: a message holds at most 8192 bytes, and an event's name 255");
-  static_assert(most_template_fields(members_of<Event>{}) <= 99,
+  static_assert(most_template_fields(member_types<fields>{}) <= (stops_span ? 98 : 99),
                 "evtrace: an event holds at most 99 fields, the counts of its arrays included");
   static_assert(info.id < manifest_event_id && (!Conventions || info.id != 0),
                 "evtrace: reserved value: an event's id must be 1 to 65533");
@@ -69,7 +67,10 @@ struct event_source {
     out.text(info.opcode.name);
     out.number(info.channel);
     out.text(info.message);
-    describe_members<Form, false, Event>(out);
+    describe_first_members<Form, false, fields>(out);
+    if (stops_span) describe_span_end(out);
+    out.text("");
+    if (of_span) out.number(event_role::span);
   }
 };
 
@@ -101,7 +102,7 @@ struct provider_source {
                 "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx");
   static_assert(!info.guid.empty() || provider_guid(info).has_value(),
                 "evtrace: a provider whose name is not ASCII needs an explicit .guid");
-  static_assert(identities_differ(events), "evtrace: two events have the same id and version");
+  static_assert(identities_differ(events), "evtrace: two events have the same id and version; a span takes its id and the next");
   static_assert(!is_reserved(declared, info.eventsource_conventions),
                 "evtrace: reserved value: keywords are bits 0 to 43, or to 47 without "
                 "EventSource's conventions");
@@ -177,5 +178,11 @@ EVTRACE_DETAIL_HIDDEN inline constexpr auto provider_schema<Provider, Events...>
       xml_size,
       Provider::manifest};
 }();
+
+template <class Provider, class... Events>
+EVTRACE_DETAIL_HIDDEN constexpr const schema_header& schema_of(
+    boost::mp11::mp_list<Events...> /*events*/) noexcept {
+  return provider_schema<Provider, Events...>;
+}
 
 }  // namespace evtrace::inline v1::detail

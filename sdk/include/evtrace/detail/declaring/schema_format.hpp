@@ -12,10 +12,13 @@
 //
 //   provider section  guid, name, u8 conventions, u8 count, count * (u8 bit, keyword's name)
 //   event section     u16 id, u8 version, name, u8 level, u64 keywords, u16 task, task's name,
-//                     u8 opcode, opcode's name, u8 channel, message, fields
+//                     u8 opcode, opcode's name, u8 channel, message, fields, [u8 event_role]
 //   fields            any number of: name, u8 in_type, u8 out_type, u8 field_shape, u16 count,
 //                     u16 length, u8 map_kind, [map], [fields of a structure]; then an empty name
 //   map               name, u16 count, count * (u32 value, name)
+//
+// The name of a map of the kind `unit` is the unit, and it has no entries. The fields of a structure
+// whose out_type is `choice` are the selector and the alternatives.
 namespace evtrace::inline v1::detail {
 
 inline constexpr std::uint64_t schema_magic = 0x8A'48'43'53'54'56'45'EF;
@@ -27,10 +30,14 @@ enum class schema_kind : std::uint16_t {
   stripped_statement,      ///< The same header, and then zeros.
   manifest_provider,       ///< A provider section, then one with the XML manifest.
   module,  ///< Only in a pool, and without sections: a build id and a path, as texts.
+  undeclared_event,  ///< See undeclared/schema.hpp.
 };
 
+/// What an event is for, where its descriptor does not say.
+enum class event_role : std::uint8_t { plain, span, counter };
+
 enum class field_shape : std::uint8_t { single, fixed_array, counted_array };
-enum class map_kind : std::uint8_t { none, values, bits };
+enum class map_kind : std::uint8_t { none, values, bits, unit };
 
 struct [[gnu::packed]] schema_header {
   std::uint64_t magic;
@@ -43,6 +50,9 @@ static_assert(sizeof(schema_header) == 24);
 
 /// Of every log statement. Filters take it for the id.
 inline constexpr std::uint16_t statement_message_number = 10;
+
+/// The id of every event without a declaration. TraceLogging's usual 0 is EventSource's message.
+inline constexpr std::uint16_t undeclared_event_id = 0xFFFF;
 
 /// The way to a provider's schema, which is private.
 struct schema_access {
@@ -91,6 +101,10 @@ class section_builder {
 
   constexpr void text(std::string_view value) {
     number(static_cast<std::uint16_t>(value.size()));
+    bytes(value);
+  }
+
+  constexpr void bytes(std::string_view value) {
     if (stores_) {
       char* to = out_ + size_;
       for (const char c : value) *to++ = c;

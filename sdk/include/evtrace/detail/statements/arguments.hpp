@@ -30,7 +30,8 @@ enum class log_item : std::uint8_t {
   named_value,
   named_bits,
   quad_real,
-  utf16_text
+  utf16_text,
+  described  ///< All arguments of an EVTRACE_FMT.
 };
 
 using byte_span = std::span<const std::byte>;

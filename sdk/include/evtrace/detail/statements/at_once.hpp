@@ -12,7 +12,10 @@ enum class printf_type : std::uint8_t { integer, real, long_real, pointer, text,
 EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void write_formatted(
     site& where, const char* format, va_list arguments) noexcept;
 
-/// A format that does not fit the types is written as it stands, with a remark.
+/// Writes it as it stands, with a remark.
+EVTRACE_DETAIL_HIDDEN void write_unfit_format(site& where, const char* format) noexcept;
+
+/// Either of those, as the format fits the types or not.
 EVTRACE_DETAIL_HIDDEN void write_checked(site& where, const printf_type* types, std::size_t count,
                                          const char* format, ...) noexcept;
 

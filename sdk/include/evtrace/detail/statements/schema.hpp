@@ -8,7 +8,7 @@
 //
 //   place section      u64 provider's hash, u64 keywords, u32 line, u8 level, u8 statement_role;
 //                      the format, file and function, each with a zero after it
-//   arguments section  u8 count, count * (u8 log_item, [map])
+//   arguments section  u8 count, count * (u8 log_item, [map]); or as braced.hpp has it
 namespace evtrace::inline v1::detail {
 
 template <std::size_t Size>
@@ -69,7 +69,7 @@ template <class Provider, class Place, class Signature>
 EVTRACE_DETAIL_HIDDEN inline constinit site statement_site{
     .key = type_key(statement_schema<Provider, Place, Signature>.header.hash, 0, 0),
     .provider = &schema_access::of<Provider>(),
-    .statement = &statement_schema<Provider, Place, Signature>.header,
+    .own_schema = &statement_schema<Provider, Place, Signature>.header,
     .descriptor = statement_descriptor(Place::get().level, Place::get().keywords)};
 
 }  // namespace evtrace::inline v1::detail

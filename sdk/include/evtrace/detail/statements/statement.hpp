@@ -115,8 +115,8 @@ using statement_at =
 /// A keyword's name reaches filters through its provider, so that must know it.
 template <class Provider, class... Events>
 consteval bool are_usable(const keywords& wanted, const provider<Provider, Events...>* /*base*/) {
-  const keywords declared = all_keywords(
-      Provider::info.keywords, std::array<const event_info*, sizeof...(Events)>{&Events::info...});
+  keywords declared = Provider::info.keywords;
+  ((declared |= Events::info.keywords), ...);
   for (std::uint64_t rest = wanted.mask() & ~declared.mask(); rest != 0; rest &= rest - 1) {
     if (!wanted.name(std::countr_zero(rest)).empty()) return false;
   }

@@ -2,7 +2,7 @@
 
 #include <boost/describe/bases.hpp>
 #include <boost/describe/members.hpp>
-#include <boost/mp11/list.hpp>
+#include <boost/mp11/algorithm.hpp>
 #include <evtrace/detail/wire/scalars.hpp>
 #include <evtrace/event_data.hpp>
 
@@ -95,5 +95,8 @@ Member* member_type_of(Member Class::*);
 template <class Descriptor>
 using member_type =
     std::remove_cv_t<std::remove_pointer_t<decltype(member_type_of(Descriptor::pointer))>>;
+
+template <class T>
+using member_types = boost::mp11::mp_transform<member_type, members_of<T>>;
 
 }  // namespace evtrace::inline v1::detail

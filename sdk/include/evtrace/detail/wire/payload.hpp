@@ -144,6 +144,56 @@ EVTRACE_DETAIL_INLINE auto join(const Parts&... parts) noexcept {
   return joined_parts<std::index_sequence_for<Parts...>, Parts...>{{parts}...};
 }
 
+/// A value whose part lasts only for a moment, and is made once to be measured and once to be
+/// written: `with_part(value, use)` calls `use(part)`. Without a value it is `size` zeros.
+template <class T, class WithPart>
+class deferred_part {
+ public:
+  deferred_part(const T* value, WithPart with_part, std::size_t size) noexcept
+      : value_{value},
+        with_part_{with_part},
+        size_{value != nullptr ? with_part(*value, [](const auto& part) { return part.size(); })
+                               : size} {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+  std::byte* write(std::byte* out) const noexcept {
+    // A value that has grown meanwhile must not overrun the record.
+    const auto write_part = [&](const auto& part) {
+      return part.size() <= size_ ? part.write(out) : out;
+    };
+    std::byte* const end = value_ != nullptr ? with_part_(*value_, write_part) : out;
+    return zeros_part{size_ - static_cast<std::size_t>(end - out)}.write(end);
+  }
+  template <class List>
+  void give(List& list) const noexcept {
+    list.convert(*this);
+  }
+
+ private:
+  const T* value_;
+  WithPart with_part_;
+  std::size_t size_;
+};
+
+/// Any payload, for the code that is too slow or too rare to be a template.
+class any_payload {
+ public:
+  template <class Payload>
+  explicit any_payload(const Payload& payload) noexcept
+      : size_{payload.size()}, payload_{&payload}, write_{[](const void* given, std::byte* out) {
+          return static_cast<const Payload*>(given)->write(out);
+        }} {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  std::byte* write(std::byte* out) const noexcept { return write_(payload_, out); }
+
+ private:
+  std::size_t size_;
+  const void* payload_;
+  std::byte* (*write_)(const void*, std::byte*);
+};
+
 /// A range whose elements need converting: `Encode` makes a part of each in turn.
 template <class Range, class Encode>
 class elements_part {

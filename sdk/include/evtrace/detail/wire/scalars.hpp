@@ -114,6 +114,9 @@ template <class Rep, class Period>
 struct scalar<std::chrono::duration<Rep, Period>> : scalar<Rep> {};
 
 template <class Duration>
+struct scalar<std::chrono::time_point<std::chrono::steady_clock, Duration>> : scalar<Duration> {};
+
+template <class Duration>
 struct scalar<std::chrono::time_point<std::chrono::system_clock, Duration>>
     : stored_as<in_type::filetime> {
   static std::uint64_t convert(std::chrono::sys_time<Duration> time) noexcept {
@@ -128,6 +131,17 @@ struct scalar<std::chrono::time_point<std::chrono::system_clock, Duration>>
     return static_cast<std::uint64_t>(whole.count() - (rounded_up ? 1 : 0) + unix_epoch_filetime);
   }
 };
+
+/// A std::ratio of seconds, for the types that are stored as a count of such.
+template <class T>
+struct unit_of {};
+template <class Rep, class Period>
+struct unit_of<std::chrono::duration<Rep, Period>> : Period {};
+template <class Duration>
+struct unit_of<std::chrono::time_point<std::chrono::steady_clock, Duration>> : unit_of<Duration> {};
+
+template <class T>
+concept has_unit = requires { unit_of<T>::num; };
 
 template <class T>
 concept scalar_field = requires { scalar<T>::in; };

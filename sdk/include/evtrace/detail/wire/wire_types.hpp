@@ -57,7 +57,8 @@ enum class out_type : std::uint8_t {
   signed_integer,
   unsigned_integer,
   utf8 = 35,
-  code_pointer = 37
+  code_pointer = 37,
+  choice = 100  ///< Only in schema bytes: a struct that stands for an optional or a variant.
 };
 
 /// ETW's EVENT_DESCRIPTOR.

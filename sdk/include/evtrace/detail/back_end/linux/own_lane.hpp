@@ -7,6 +7,7 @@
 namespace evtrace::inline v1::detail {
 
 inline constexpr std::size_t nesting_levels = 3;
+inline constexpr std::uint32_t tracked_scopes = 64;
 
 /// One for each thread that traces, shared by every copy of the SDK in the process.
 struct thread_state {
@@ -22,8 +23,20 @@ struct thread_state {
   session_set code_untold;  ///< The sessions that have not been told which modules those lie in.
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
   std::array<std::array<lane, session_slots>, nesting_levels> lanes;
+
+  // Release 1.0.0 ends here. Its mapping has room for the rest, in its last page.
+  std::uint64_t next_span_number;
+  std::uint64_t family_seed;
+  std::uint32_t open_scopes;
+  /// Another thread has ended one of them, and this one has not yet taken note.
+  std::atomic<std::uint32_t> unsettled;
+  /// The scopes that ended out of turn: a bit for each of the first levels, and a count of the rest.
+  std::atomic<std::uint64_t> ended_levels;
+  std::atomic<std::uint64_t> ended_deeper;
+  /// The activity from before the scope of each of those levels, and of the next.
+  std::array<guid, tracked_scopes + 1> outer_activities;
 };
-static_assert(sizeof(thread_state) == 6336,
+static_assert(sizeof(thread_state) == 7424,
               "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
 
 /// Neither is ever null.
@@ -67,10 +80,16 @@ EVTRACE_DETAIL_INLINE bool has_memo() noexcept { return true; }
 /// Only if has_memo().
 EVTRACE_DETAIL_INLINE lane& usual_lane() noexcept { return *EVTRACE_DETAIL_MEMO.usual_lane; }
 
+/// Perhaps a stand-in, whose lanes are never ready.
+EVTRACE_DETAIL_INLINE thread_state& own_thread() noexcept {
+  if (has_memo()) [[likely]]
+    return *EVTRACE_DETAIL_MEMO.state;
+  return look_up_thread();
+}
+
 /// Of the first session in `checked`, which is from site::check() and not 0.
-EVTRACE_DETAIL_INLINE lane& looked_up_lane(std::uint64_t checked) noexcept {
-  return look_up_thread()
-      .lanes[0][static_cast<unsigned>(std::countr_zero(checked)) % session_slots];
+EVTRACE_DETAIL_INLINE lane& first_lane(thread_state& thread, std::uint64_t checked) noexcept {
+  return thread.lanes[0][static_cast<unsigned>(std::countr_zero(checked)) % session_slots];
 }
 
 EVTRACE_DETAIL_INLINE lane& lane_for(unsigned slot) noexcept {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "manifest/schema_bytes/schema_bytes.hpp"
+
+namespace evtrace::inline v1::model {
+
+/// Its provider, with only this event, or this span's Start and Stop. Throws if the schema makes no
+/// sense.
+provider undeclared_events_of(const schema_view& schema, byte_view provider_schema);
+
+}  // namespace evtrace::inline v1::model

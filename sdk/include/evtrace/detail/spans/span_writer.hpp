@@ -1,0 +1,97 @@
+#pragma once
+
+#include <evtrace/detail/back_end/field_writer.hpp>
+#include <evtrace/detail/declaring/span_events.hpp>
+#include <evtrace/detail/spans/span_state.hpp>
+#include <exception>
+
+namespace evtrace::inline v1::detail {
+
+/// Writes Starts and Stops, as field_writer does other events.
+template <binding Bound, string_form Form, class... Fields>
+struct span_writer {
+  using fields = field_writer<field_encoder<Form>, Fields...>;
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void start(site& where, span_state& span,
+                                                            passed<Fields>... values) noexcept {
+    if (!try_start_quickly<Bound>(where, span, fields::payload(values...))) [[unlikely]]
+      start_generally(where, span, nullptr, values...);
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void start_generally(
+      site& where, span_state& span, const std::string_view* traceparent,
+      passed<Fields>... values) noexcept {
+    start_span(where, span, Bound, traceparent, any_payload{fields::payload(values...)});
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void stop(site& where, const span_state& span,
+                                                           passed<Fields>... values) noexcept {
+    if (!try_stop_quickly<Bound>(where, span, fields::payload(values...))) [[unlikely]]
+      stop_generally(where, span, values...);
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void stop_generally(
+      site& where, const span_state& span, passed<Fields>... values) noexcept {
+    stop_span(where, span, Bound, any_payload{fields::payload(values...)});
+  }
+};
+
+/// A span's state, of which one that is not recorded pays for a single byte.
+class span_life {
+ public:
+  enum class phase : std::uint8_t { without_id, open, over };
+
+  // NOLINTNEXTLINE(modernize-use-equals-default): that would be deleted
+  [[gnu::always_inline]] span_life() noexcept {}
+  span_life(const span_life&) = delete;
+  span_life& operator=(const span_life&) = delete;
+  ~span_life() = default;
+
+  /// For the Start to fill in.
+  [[gnu::always_inline]] span_state& open() noexcept {
+    phase_ = phase::open;
+    exceptions_ = std::uncaught_exceptions();
+    return state;
+  }
+
+  /// Has an id, and nothing to stop.
+  [[gnu::always_inline]] void stand_for(const guid& activity) noexcept {
+    phase_ = phase::over;
+    state.id = activity;
+  }
+
+  /// Whether the Stop is due, which it is only once.
+  [[gnu::always_inline]] bool close() noexcept {
+    if (phase_ != phase::open) [[likely]]
+      return false;
+    phase_ = phase::over;
+    return true;
+  }
+
+  [[nodiscard]] bool is_unwinding() const noexcept {
+    return std::uncaught_exceptions() > exceptions_;
+  }
+  [[nodiscard]] bool has_id() const noexcept { return phase_ != phase::without_id; }
+
+  void take(span_life& other) noexcept {
+    phase_ = other.phase_;
+    if (other.close()) {
+      state = other.state;
+      exceptions_ = other.exceptions_;
+    } else if (has_id()) {
+      state.id = other.state.id;
+    }
+  }
+
+  union {
+    span_state state;
+  };
+
+ private:
+  union {
+    int exceptions_;
+  };
+  phase phase_ = phase::without_id;
+};
+
+}  // namespace evtrace::inline v1::detail

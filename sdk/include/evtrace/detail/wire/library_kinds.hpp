@@ -1,0 +1,131 @@
+#pragma once
+
+#include <boost/describe/class.hpp>
+#include <evtrace/detail/wire/field_kinds.hpp>
+#include <evtrace/field_traits.hpp>
+
+// The field types that are stored by way of others: users' own, and the standard library's. Those
+// are known by what they can do, as in field_kinds.hpp.
+namespace evtrace::inline v1::detail {
+
+/// What release 1.0.0 took as a field keeps its form, whatever else it can do.
+template <class T>
+concept basic_field = scalar_field<T> || string_field<T> || described_struct<T> || range_field<T>;
+
+template <class T>
+concept has_traits = requires(const T& value) { field_traits<T>::convert(value); };
+
+template <class T>
+concept path_like = requires(const T& path) { path.lexically_normal().native(); };
+
+template <class T>
+concept error_like = requires(const T& error) { error.category().message(error.value()); };
+
+template <class T>
+concept optional_like = requires(T optional) {
+  optional.reset();
+  optional.has_value();
+  *optional;
+};
+
+template <class T>
+concept variant_like = requires(const T& variant) { variant.valueless_by_exception(); };
+
+template <class T>
+concept pair_like = requires {
+  typename T::first_type;
+  typename T::second_type;
+};
+
+template <class T>
+concept map_like = range_field<T> && requires { typename T::mapped_type; };
+
+/// Its message would have to be allocated.
+struct stored_error {
+  std::int32_t value;
+  const char* category;
+};
+BOOST_DESCRIBE_STRUCT(stored_error, (), (value, category))
+
+template <class T>
+concept converted_field =
+    has_traits<T> || (!basic_field<T> && (path_like<T> || error_like<T> ||
+                                          std::convertible_to<const T&, std::string_view>));
+
+template <converted_field T>
+EVTRACE_DETAIL_INLINE decltype(auto) convert(const T& value) noexcept {
+  if constexpr (has_traits<T>) {
+    return field_traits<T>::convert(value);
+  } else if constexpr (path_like<T>) {
+    return text_of(value.native());
+  } else if constexpr (error_like<T>) {
+    return stored_error{value.value(), value.category().name()};
+  } else {
+    return std::string_view(value);
+  }
+}
+
+template <class T>
+using converted = decltype(detail::convert(std::declval<const T&>()));
+
+template <class T>
+struct stored : std::type_identity<T> {};
+
+template <converted_field T>
+  requires(!std::same_as<std::remove_cvref_t<converted<T>>, T>)
+struct stored<T> : stored<std::remove_cvref_t<converted<T>>> {};
+
+/// The type that is left when no conversion is.
+template <class T>
+using stored_type = typename stored<std::remove_cv_t<T>>::type;
+
+/// One of several alternatives, or none. A manifest has no such thing, so all are stored, after a
+/// byte that numbers from 1 the one that counts. The others are zeros.
+template <class T>
+concept choice_field = !basic_field<T> && (optional_like<T> || variant_like<T>);
+
+template <class T>
+concept pair_field = !basic_field<T> && pair_like<T>;
+
+/// As std::monostate.
+template <class T>
+using holds_nothing = std::bool_constant<std::is_empty_v<T> && !converted_field<T>>;
+
+template <class T>
+struct alternatives {
+  using type = boost::mp11::mp_list<std::remove_cvref_t<decltype(*std::declval<T&>())>>;
+};
+
+template <variant_like T>
+struct alternatives<T> {
+  using type = boost::mp11::mp_unique<boost::mp11::mp_remove_if<
+      boost::mp11::mp_transform<std::remove_cv_t, boost::mp11::mp_rename<T, boost::mp11::mp_list>>,
+      holds_nothing>>;
+};
+
+template <class T>
+using alternatives_of = typename alternatives<T>::type;
+
+template <class Wanted, class Variant, std::size_t... Index>
+EVTRACE_DETAIL_INLINE const Wanted* held_by(const Variant& variant,
+                                            std::index_sequence<Index...> /*indices*/) noexcept {
+  const Wanted* found = nullptr;
+  const auto look = [&]<class Type>(const Type* held) {
+    if constexpr (std::same_as<Type, Wanted>) found = held != nullptr ? held : found;
+  };
+  (look(get_if<Index>(__builtin_addressof(variant))), ...);
+  return found;
+}
+
+/// Null unless the choice holds this alternative.
+template <class Wanted, class Choice>
+EVTRACE_DETAIL_INLINE const Wanted* held_by(const Choice& choice) noexcept {
+  if constexpr (variant_like<Choice>) {
+    return held_by<Wanted>(choice,
+                           std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
+  } else {
+    return choice.has_value() ? __builtin_addressof(*choice) : nullptr;
+  }
+}
+
+}  // namespace evtrace::inline v1::detail

@@ -1,0 +1,117 @@
+/* evtrace for C11, and for C++ from 11 on. Every call may come from any thread or a signal handler. */
+#ifndef EVTRACE_EVTRACE_H
+#define EVTRACE_EVTRACE_H
+
+#include <evtrace/detail/c_sites.h>
+
+/* NOLINTBEGIN(modernize-*): this is C */
+
+#define EVTRACE_LEVEL_ALWAYS 0
+#define EVTRACE_LEVEL_CRITICAL 1
+#define EVTRACE_LEVEL_ERROR 2
+#define EVTRACE_LEVEL_WARNING 3
+#define EVTRACE_LEVEL_INFO 4
+#define EVTRACE_LEVEL_VERBOSE 5
+
+/* EVTRACE_C_PROVIDER(db, "Db"); stands at file scope, in a header if several files use it. */
+#define EVTRACE_C_PROVIDER(provider, name) EVTRACE_DETAIL_C_PROVIDER(provider, name, "")
+
+/* The same with a GUID of your own, as "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx". */
+#define EVTRACE_C_PROVIDER_GUID(provider, name, guid) EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)
+
+/* EVTRACE_C_LOG(db, EVTRACE_LEVEL_INFO, "opened %s", path);
+   The arguments are evaluated only while it is enabled, and formatted only by the reader. */
+#define EVTRACE_C_LOG(provider, level, ...)                                            \
+  do {                                                                                 \
+    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_statement,                   \
+                          "" EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));                  \
+    if (evtrace_detail_enabled(&evtrace_site)) {                                       \
+      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_log(&evtrace_site, __VA_ARGS__);)        \
+    }                                                                                  \
+  } while (0)
+
+/* EVTRACE_C_SPAN(db, EVTRACE_LEVEL_INFO, "Read offset=%ld size=%d", offset, size);
+   A span until the end of the block. The first word is its name, and the others name its fields. */
+#define EVTRACE_C_SPAN(provider, level, ...)                                                    \
+  EVTRACE_DETAIL_C_BLOCK(EVTRACE_DETAIL_C_JOIN(evtrace_c_span_, __COUNTER__), provider, level, \
+                         __VA_ARGS__)
+
+/* The same until evtrace_span_stop(span). `span` points to an evtrace_span. */
+#define EVTRACE_C_START(span, provider, level, ...) \
+  EVTRACE_DETAIL_C_START(span, 1, provider, level, __VA_ARGS__)
+
+/* The same, bound to no thread: it changes no thread's activity. */
+#define EVTRACE_C_START_ASYNC(span, provider, level, ...) \
+  EVTRACE_DETAIL_C_START(span, 0, provider, level, __VA_ARGS__)
+
+#define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)                \
+  evtrace_span variable __attribute__((__cleanup__(evtrace_span_stop)));      \
+  EVTRACE_DETAIL_C_START(&variable, 1, provider, level, __VA_ARGS__)
+
+#define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                                 \
+  do {                                                                                            \
+    EVTRACE_DETAIL_C_LISTING(provider, level, EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));            \
+    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_span_start,                             \
+                          evtrace_listing.text + sizeof #provider);                               \
+    if (evtrace_detail_enabled(&evtrace_site)) {                                                  \
+      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_start(span, bound, &evtrace_site, __VA_ARGS__);)    \
+    } else {                                                                                      \
+      evtrace_detail_skip(span, bound);                                                           \
+    }                                                                                             \
+  } while (0)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(hidden)
+
+/* A GUID's bytes. All are zero outside any activity. */
+typedef struct evtrace_activity {
+  unsigned char bytes[16];
+} evtrace_activity;
+
+/* These two may be copied to wherever they are ended. One that is all zeros is over. */
+typedef struct evtrace_span {
+  uint64_t opaque[10];
+} evtrace_span;
+
+typedef struct evtrace_scope {
+  uint64_t opaque[4];
+} evtrace_scope;
+
+evtrace_activity evtrace_current_activity(void) EVTRACE_DETAIL_C_NOTHROW;
+evtrace_activity evtrace_new_activity(void) EVTRACE_DETAIL_C_NOTHROW;
+
+/* Gives this thread's events the activity, until evtrace_scope_leave. */
+evtrace_scope evtrace_scope_enter(evtrace_activity activity) EVTRACE_DETAIL_C_NOTHROW;
+void evtrace_scope_leave(evtrace_scope* scope) EVTRACE_DETAIL_C_NOTHROW;
+
+/* A span that is not recorded gives its parent's. */
+evtrace_activity evtrace_span_activity(const evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
+
+void evtrace_detail_start(evtrace_span* span, int bound, struct evtrace_detail_site* site,
+                          const char* format, ...) EVTRACE_DETAIL_C_NOTHROW
+    __attribute__((__format__(__printf__, 4, 5)));
+void evtrace_detail_stop(evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
+void evtrace_detail_stand_for_parent(evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
+
+#pragma GCC visibility pop
+
+/* Only the first call counts. */
+static inline void evtrace_span_stop(evtrace_span* span) {
+  if (span->opaque[0] != 0) evtrace_detail_stop(span);
+}
+
+static inline void evtrace_detail_skip(evtrace_span* span, int bound) {
+  span->opaque[0] = 0;
+  span->opaque[1] = 0;
+  if (bound == 0) evtrace_detail_stand_for_parent(span);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(modernize-*) */
+
+#endif

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <evtrace/detail/header_begin.hpp>
+
+#include <evtrace/detail/declaring/descriptor.hpp>
+#include <evtrace/detail/spans/span_writer.hpp>
+
+namespace evtrace::inline v1 {
+namespace detail {
+
+/// A W3C header as the caller has it. A null pointer, as from getenv, is a missing one.
+struct header_text {
+  header_text(const char* given) noexcept : text{given != nullptr ? given : ""} {}
+  template <std::convertible_to<std::string_view> Text>
+    requires std::is_class_v<Text>
+  header_text(const Text& given) noexcept : text{given} {}
+
+  std::string_view text;
+};
+
+template <class Provider, class Span, binding Bound>
+class basic_span {
+ public:
+  /// Writes the Stop now, with its result. Only the first call to stop counts.
+  [[gnu::always_inline]] void stop(const result_of<Span>& result) noexcept {
+    if (life_.close()) write_stop(result, span_end::normally, members_of<result_of<Span>>{});
+  }
+
+  /// The same without a result.
+  [[gnu::always_inline]] void stop() noexcept {
+    if (life_.close()) stop_without_result(false);
+  }
+
+  /// Its activity. A span that is not recorded has none of its own, and gives its parent's.
+  [[nodiscard]] guid id() const noexcept {
+    return life_.has_id() ? life_.state.id : Bound == binding::thread ? current_activity() : guid{};
+  }
+
+  /// The W3C header that makes another program's spans children of this one, or empty if it is in
+  /// no trace.
+  [[nodiscard]] std::string traceparent() const { return traceparent_of(id()); }
+
+ protected:
+  basic_span() = default;
+
+  template <class... Header>
+  [[gnu::always_inline]] explicit basic_span(const Span& original, const Header&... header) noexcept {
+    if (sizeof...(Header) != 0 || is_enabled(event_site<Provider, start_of<Span>>)) [[unlikely]] {
+      const copied_event<Span> start = original;
+      write_start(start, members_of<Span>{}, header...);
+    } else if constexpr (Bound == binding::none) {
+      life_.stand_for(peek_activity<Bound>());
+    }
+  }
+
+  [[gnu::always_inline]] ~basic_span() {
+    if (life_.close()) stop_without_result(true);
+  }
+
+  span_life life_;
+
+ private:
+  template <template <class...> class List, class... Member, class... Header>
+  [[gnu::always_inline]] void write_start([[maybe_unused]] const Span& start,
+                                          List<Member...> /*members*/,
+                                          const Header&... header) noexcept {
+    using writer = span_writer<Bound, Provider::info.strings, member_type<Member>...>;
+    site& where = event_site<Provider, start_of<Span>>;
+    if constexpr (sizeof...(Header) == 0) {
+      writer::start(where, life_.open(), start.*Member::pointer...);
+    } else {
+      writer::start_generally(where, life_.open(), &header..., start.*Member::pointer...);
+    }
+    asm("");  // No tail call, or a stack would lack the caller's frame.
+  }
+
+  template <template <class...> class List, class... Member>
+  [[gnu::always_inline]] void write_stop([[maybe_unused]] const result_of<Span>& result,
+                                         span_end how, List<Member...> /*members*/) noexcept {
+    span_writer<Bound, Provider::info.strings, member_type<Member>..., span_end>::stop(
+        event_site<Provider, stop_of<Span>>, life_.state, result.*Member::pointer..., how);
+  }
+
+  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void stop_without_result(bool may_unwind) noexcept {
+    constexpr span_end otherwise =
+        std::same_as<result_of<Span>, no_result> ? span_end::normally : span_end::without_result;
+    write_stop({}, may_unwind && life_.is_unwinding() ? span_end::by_exception : otherwise,
+               members_of<result_of<Span>>{});
+  }
+};
+
+}  // namespace detail
+
+/// What Provider::start gives: the thread's activity until it stops, at the latest when it is
+/// destroyed.
+template <class Provider, class Span>
+class [[nodiscard("the span would stop at once")]] scoped_span
+    : public detail::basic_span<Provider, Span, detail::binding::thread> {
+  template <class, class...>
+  friend struct provider;
+
+  template <class... Header>
+  [[gnu::always_inline]] explicit scoped_span(const Span& start, const Header&... header) noexcept
+      : scoped_span::basic_span{start, header...} {}
+};
+
+/// What Provider::start_async gives. It can be moved, and stopped on any thread.
+template <class Provider, class Span>
+class [[nodiscard("the span would stop at once")]] async_span
+    : public detail::basic_span<Provider, Span, detail::binding::none> {
+ public:
+  /// One that is over.
+  async_span() = default;
+  async_span(async_span&& other) noexcept { this->life_.take(other.life_); }
+  ~async_span() = default;
+
+  /// Stops this one first.
+  async_span& operator=(async_span&& other) noexcept {
+    if (this == &other) return *this;
+    this->stop();
+    this->life_.take(other.life_);
+    return *this;
+  }
+
+ private:
+  template <class, class...>
+  friend struct provider;
+
+  template <class... Header>
+  [[gnu::always_inline]] explicit async_span(const Span& start, const Header&... header) noexcept
+      : async_span::basic_span{start, header...} {}
+};
+
+}  // namespace evtrace::inline v1
+
+#include <evtrace/detail/header_end.hpp>

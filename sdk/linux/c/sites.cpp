@@ -1,0 +1,146 @@
+// Makes the site and the schema of a statement, a span or an event in C.
+
+#include "sdk/linux/c/sites.hpp"
+
+#include <evtrace/detail/declaring/provider_schema.hpp>
+#include <evtrace/detail/undeclared/schema.hpp>
+
+#include "sdk/linux/late_sites/lasting_memory.hpp"
+#include "sdk/linux/system.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+const schema_header* provider_schema_of(evtrace_detail_provider& provider) {
+  const void* known = __atomic_load_n(&provider.schema, __ATOMIC_ACQUIRE);
+  if (known != nullptr) return static_cast<const schema_header*>(known);
+  const char* const start = provider.declaration + sizeof EVTRACE_DETAIL_C_PROVIDER_MARK - 1;
+  const char* end = start;
+  for (int text = 0; text < 3; ++text) end += std::strlen(end) + 1;
+  const c_provider_declaration declared{bytes_of({start, end})};
+  const auto id = declared.id.to_chars();
+  const schema_header* const made =
+      write_schema(lasting_memory, schema_kind::described_provider, [&](section_builder& out) {
+        describe_provider(out, {.name = declared.name, .guid = {id.data(), id.size()}}, {});
+      });
+  if (made != nullptr) __atomic_store_n(&provider.schema, made, __ATOMIC_RELEASE);
+  return made;
+}
+
+/// The word before the '=' before its conversion.
+std::string_view name_of(const c_field& field, std::string_view format) {
+  std::string_view before = format.substr(0, field.name_end);
+  if (!before.ends_with('=')) return {};
+  before.remove_suffix(1);
+  return before.substr(before.find_last_of(" ,;(") + 1).substr(0, 255);
+}
+
+void describe_span_field(section_builder& out, log_item item, const field_head& head) {
+  switch (item) {
+    case log_item::int32:
+    case log_item::error_number: return describe_scalar<std::int32_t>(out, head);
+    case log_item::uint32: return describe_scalar<std::uint32_t>(out, head);
+    case log_item::int64: return describe_scalar<std::int64_t>(out, head);
+    case log_item::uint64: return describe_scalar<std::uint64_t>(out, head);
+    case log_item::real: return describe_scalar<double>(out, head);
+    case log_item::pointer: return describe_scalar<void*>(out, head);
+    case log_item::text: return describe_text<string_form::counted, std::string_view>(out, head);
+    // An event has neither UTF-32 nor a long double.
+    case log_item::wide_text: return head.describe(out, in_type::counted_binary, out_type::standard);
+    default: return head.describe(out, in_type::binary, out_type::standard, sizeof log_real(0.0L).field);
+  }
+}
+
+const schema_header* span_schema(const evtrace_detail_site& given, const schema_header& provider,
+                                 const c_plan& plan) {
+  return write_schema(
+      lasting_memory, schema_kind::undeclared_event,
+      [&](section_builder& out) {
+        describe_undeclared(out, provider, event_role::span, level{given.level},
+                            c_span_name(given.text));
+      },
+      [&](section_builder& out) {
+        std::uint64_t number = 0;
+        for (const c_field& field : plan.used_fields()) {
+          short_text<16> numbered;
+          numbered.add("arg").add(++number);
+          const std::string_view name = name_of(field, given.text);
+          describe_span_field(out, field.item, {name.empty() ? numbered.view() : name});
+        }
+        out.text("");
+      });
+}
+
+const schema_header* statement_schema_of(const evtrace_detail_site& given,
+                                         const schema_header& provider, const c_plan& plan) {
+  const statement_place place{plan.is_usable ? given.text : "%s", given.file, given.function,
+                              given.line, level{given.level}};
+  return lasting_statement(provider, place, [&](section_builder& out) {
+    out.number(plan.is_usable ? plan.field_count : std::uint8_t{1});
+    for (const c_field& field : plan.used_fields()) out.number(field.item);
+    if (!plan.is_usable) out.number(log_item::text);
+  });
+}
+
+site* prepare_event(const evtrace_detail_site& given, const schema_header& provider) {
+  event_descriptor descriptor;
+  std::memcpy(static_cast<void*>(&descriptor), given.text, sizeof descriptor);
+  char* const memory = lasting_memory(sizeof(site));
+  if (memory == nullptr) return nullptr;
+  return new (memory) site{.key = type_key(provider.hash, descriptor.id, descriptor.version),
+                           .provider = &provider,
+                           .descriptor = descriptor};
+}
+
+site* prepare(const evtrace_detail_site& given) {
+  const schema_header* const provider = provider_schema_of(*given.provider);
+  if (provider == nullptr) return nullptr;
+  if (given.kind == evtrace_detail_manifest_event) return prepare_event(given, *provider);
+  const c_plan plan{given.text};
+  const bool is_span = given.kind == evtrace_detail_span_start;
+  const schema_header* const own =
+      is_span ? span_schema(given, *provider, plan) : statement_schema_of(given, *provider, plan);
+  char* const memory = lasting_memory(sizeof(formatted_c_site) + (is_span ? sizeof(site) : 0));
+  if (own == nullptr || memory == nullptr) return nullptr;
+  if (!is_span) {
+    return &(new (memory) formatted_c_site{
+                 {.key = type_key(own->hash, 0, 0),
+                  .provider = provider,
+                  .own_schema = own,
+                  .descriptor = {.id = statement_message_number, .level = given.level}},
+                 nullptr,
+                 plan})->where;
+  }
+  const auto edge = [&](std::uint8_t code) {
+    return undeclared_site(*provider, *own, event_role::span, level{given.level}, code);
+  };
+  site* const stop = new (memory + sizeof(formatted_c_site)) site{edge(opcode::stop)};
+  return &(new (memory) formatted_c_site{edge(opcode::start), stop, plan})->where;
+}
+
+}  // namespace
+}  // namespace evtrace::inline v1::detail
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+const std::uint64_t evtrace_detail_disagreeing[2]{0, ~std::uint64_t{0} << 32};
+
+int evtrace_detail_is_wanted(evtrace_detail_site* site) noexcept {
+  namespace detail = evtrace::detail;
+  const detail::sys::host_guard guard;
+  void* prepared = __atomic_load_n(&site->prepared, __ATOMIC_ACQUIRE);
+  if (prepared == nullptr) {
+    void* const made = detail::prepare(*site);
+    if (made == nullptr) return 0;
+    if (__atomic_compare_exchange_n(&site->prepared, &prepared, made, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+      prepared = made;
+  }
+  auto& where = *static_cast<detail::site*>(prepared);
+  const bool wanted = detail::is_enabled(where);
+  __atomic_store_n(&site->verdict, reinterpret_cast<const std::uint64_t*>(&where.verdict),
+                   __ATOMIC_RELEASE);
+  __atomic_store_n(&site->generation,
+                   reinterpret_cast<const std::uint64_t*>(detail::generation::current.load()),
+                   __ATOMIC_RELEASE);
+  return wanted ? 1 : 0;
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <evtrace/detail/c_sites.h>
+
+#include <evtrace/detail/back_end/site.hpp>
+
+#include "sdk/linux/c/arguments.hpp"
+
+namespace evtrace::inline v1::detail {
+
+/// What stands behind a statement or a span in C, once it has been reached.
+struct formatted_c_site {
+  site where;
+  site* stop;  ///< Of a span.
+  c_plan plan;
+};
+
+/// Only after evtrace_detail_enabled has said yes.
+template <class Prepared>
+Prepared& prepared_of(const evtrace_detail_site& given) noexcept {
+  return *static_cast<Prepared*>(__atomic_load_n(&given.prepared, __ATOMIC_ACQUIRE));
+}
+
+}  // namespace evtrace::inline v1::detail

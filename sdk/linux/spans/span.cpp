@@ -1,0 +1,79 @@
+// Any Start and Stop: whatever back_end/linux/write_span.hpp does not find ready.
+
+#include <evtrace/detail/back_end/linux/write_span.hpp>
+
+#include "sdk/linux/spans/activity.hpp"
+#include "sdk/linux/spans/continued_traces.hpp"
+#include "sdk/linux/write.hpp"
+
+namespace evtrace::inline v1::detail {
+namespace {
+
+/// As a site would store it. 0 if no session wants the span.
+std::uint64_t decide(site& where) {
+  for (;;) {
+    const std::uint64_t at = generation::now();
+    const session_set sessions = sessions_for(where, where.check(), purpose::write);
+    if (sessions == 0) return 0;
+    if (generation::now() == at) return at | sessions;
+  }
+}
+
+struct start_context {
+  const guid* parent = nullptr;
+  const trace_id* trace = nullptr;
+  const void* caller = nullptr;
+};
+
+/// To the sessions of the verdict, whatever their filters have become, but not to their successors.
+void write_edge(site& where, const span_state& span, const start_context& start,
+                const any_payload& payload) {
+  const std::size_t size =
+      payload.size() + span_context_size + (start.trace != nullptr ? context_size<trace_id> : 0);
+  for (auto rest = static_cast<session_set>(span.verdict); rest != 0; rest &= rest - 1) {
+    const auto slot = static_cast<unsigned>(std::countr_zero(rest));
+    const bool with_stack = (where.with_stack >> slot & 1) != 0;
+    const entered_lane entered =
+        enter_session(slot, session_at(slot, span.verdict), size, nullptr, with_stack ? start.caller : nullptr);
+    if (entered.lane == nullptr) continue;
+    lane& lane = *entered.lane;
+    if (start.trace != nullptr && entered.pool->has(skips_unknown_records))
+      append_context(lane, trace_key, *start.trace);
+    if (start.parent != nullptr) append_context(lane, related_activity_key, *start.parent);
+    append_context(lane, activity_key, span.id);
+    append(lane, where, lane.quick_set != 0, payload);
+    append_context(lane, activity_key, entered.thread->activity);
+    leave(lane, ready_mark(lane));
+  }
+}
+
+}  // namespace
+
+void start_span(site& where, span_state& span, binding bound, const std::string_view* header_text,
+                const any_payload& payload) noexcept {
+  const sys::host_guard guard;
+  const auto header = header_text != nullptr ? traceparent::parse(*header_text) : std::nullopt;
+  const guid parent = header                   ? header->activity()
+                      : header_text != nullptr ? guid{}
+                                               : current_activity();
+  span.verdict = decide(where);
+  span.held_trace = header ? hold_trace(*header) : 0;
+  // One that is not recorded still hands on the trace, as if its parent were in its place.
+  span.id = span.verdict != 0 ? new_child_of(parent) : parent;
+  span.scope = {};
+  span.outer = bound == binding::thread ? open_scope(span.id, span.scope) : guid{};
+  write_edge(where, span,
+             {parent != guid{} ? &parent : nullptr, header ? &header->trace : nullptr,
+              __builtin_return_address(0)},
+             payload);
+}
+
+void stop_span(site& where, const span_state& span, binding bound,
+               const any_payload& payload) noexcept {
+  const sys::host_guard guard;
+  write_edge(where, span, {}, payload);
+  if (bound == binding::thread) close_scope(span.scope, span.outer);
+  release_trace(span.held_trace);
+}
+
+}  // namespace evtrace::inline v1::detail
