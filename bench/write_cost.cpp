@@ -1,5 +1,6 @@
 // What a write costs, beside the least that it could cost. Bursts of each alternate, and the
-// figures are medians over the bursts.
+// figures are medians over the bursts. "fastest" is the ratio of the 1st percentiles: of the
+// moments when nothing else has the other half of the core.
 //
 //   write_cost TRACE.etl                         records itself
 //   evtrace record -o TRACE.etl -- write_cost    is recorded by another process
@@ -35,8 +36,9 @@ void compare(const char* measured_name, const char* baseline_name, int length, B
   }
   const double base = bench::percentile(base_times, 0.5);
   const double cost = bench::percentile(times, 0.5);
-  std::printf("%-14s %6.2f ns   %-16s %6.2f ns   ratio %.2f\n", measured_name, cost, baseline_name,
-              base, cost / base);
+  std::printf("%-14s %6.2f ns   %-16s %6.2f ns   ratio %.2f   fastest %.2f\n", measured_name, cost,
+              baseline_name, base, cost / base,
+              bench::percentile(times, 0.01) / bench::percentile(base_times, 0.01));
 }
 
 void compare_spans(std::string_view text) {

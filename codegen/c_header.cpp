@@ -20,16 +20,19 @@ std::string c_parameter(const mc_signature::parameter& given) {
   using form = mc_signature::parameter::form;
   if (given.passed == form::wide_text) return "const wchar_t* " + given.name;
   if (given.passed == form::text) return "const char* " + given.name;
-  if (given.passed == form::bytes || given.type == in_type::pointer) return "const void* " + given.name;
+  if (given.passed == form::bytes || given.type == in_type::pointer)
+    return "const void* " + given.name;
   if (given.type == in_type::float32) return "float " + given.name;
   if (given.type == in_type::float64) return "double " + given.name;
   const bool is_signed = model::is_signed(given.type) || given.type == in_type::boolean;
-  return fmt::format("{}int{}_t {}", is_signed ? "" : "u", 8 * model::fixed_size(given.type), given.name);
+  return fmt::format("{}int{}_t {}", is_signed ? "" : "u", 8 * model::fixed_size(given.type),
+                     given.name);
 }
 
 std::string c_part(const mc_signature::part& given) {
   using form = mc_signature::part::form;
-  if (given.stored == form::value) return fmt::format("{{evtrace_detail_bytes, &{0}, sizeof {0}}}", given.name);
+  if (given.stored == form::value)
+    return fmt::format("{{evtrace_detail_bytes, &{0}, sizeof {0}}}", given.name);
   const char* const kind = given.stored == form::text           ? "text"
                            : given.stored == form::wide_text    ? "wide_text"
                            : given.stored == form::wide_units   ? "wide_units"
@@ -38,7 +41,9 @@ std::string c_part(const mc_signature::part& given) {
                                                                 : "bytes";
   return fmt::format("{{evtrace_detail_{}, {}, {}}}", kind,
                      given.stored == form::counted_size ? "EVTRACE_DETAIL_C_NULL" : given.name,
-                     given.factors.empty() ? "0" : fmt::format("(size_t){}", fmt::join(given.factors, " * (size_t)")));
+                     given.factors.empty()
+                         ? "0"
+                         : fmt::format("(size_t){}", fmt::join(given.factors, " * (size_t)")));
 }
 
 /// The schema bytes that a generated C++ header would have the compiler make.
@@ -48,7 +53,8 @@ std::string schema_bytes_of(const model::provider& owner) {
     out.bytes(as_text(std::as_bytes(std::span{&owner.id, 1})));
     out.text(owner.name);
     out.number(false);
-    const auto keywords = std::span{owner.keywords}.first(std::min<std::size_t>(owner.keywords.size(), 255));
+    const auto keywords =
+        std::span{owner.keywords}.first(std::min<std::size_t>(owner.keywords.size(), 255));
     out.number(static_cast<std::uint8_t>(keywords.size()));
     for (const model::named_value& keyword : keywords) {
       out.number(static_cast<std::uint8_t>(std::countr_zero(keyword.value)));
@@ -78,8 +84,10 @@ std::string literal_lines(std::string_view bytes) {
 std::string event_functions(const std::string& symbol, const std::string& provider_name,
                             const model::provider& owner, const model::event& event) {
   // Safe names are C++'s, where these are no keywords or stand in std.
-  const mc_signature signature{owner.fields_of(event),
-                               {"restrict", "typeof_unqual", "size_t", "int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"}};
+  const mc_signature signature{
+      owner.fields_of(event),
+      {"restrict", "typeof_unqual", "size_t", "int8_t", "int16_t", "int32_t", "int64_t", "uint8_t",
+       "uint16_t", "uint32_t", "uint64_t"}};
   std::vector<std::string> parameters;
   std::vector<std::string> parts;
   std::ranges::transform(signature.parameters, std::back_inserter(parameters), c_parameter);
@@ -136,10 +144,12 @@ std::string c_header(std::span<const model::provider> providers) {
   unique_names event_symbols;
   for (const model::provider& owner : providers) {
     const std::string name = provider_names.take("evtrace_manifest_" + to_identifier(owner.symbol));
-    text += fmt::format("static struct evtrace_detail_provider {} __attribute__((__unused__)) = {{\"\",{}}};\n\n",
-                        name, literal_lines(schema_bytes_of(owner)));
+    text += fmt::format(
+        "static struct evtrace_detail_provider {} __attribute__((__unused__)) = {{\"\",{}}};\n\n",
+        name, literal_lines(schema_bytes_of(owner)));
     // mc names these after the provider, and call sites from other generators after its symbol.
-    for (const std::string& alias : std::set{to_identifier(owner.name), to_identifier(owner.symbol)}) {
+    for (const std::string& alias :
+         std::set{to_identifier(owner.name), to_identifier(owner.symbol)}) {
       text += fmt::format(
           "static inline uint32_t EventRegister{0}(void) {{ return 0; }}\n"
           "static inline uint32_t EventUnregister{0}(void) {{ return 0; }}\n\n",
@@ -147,7 +157,8 @@ std::string c_header(std::span<const model::provider> providers) {
     }
     for (const model::event& event : owner.events) {
       if (event.logged)
-        text += event_functions(event_symbols.take(to_identifier(mc_symbol(owner, event))), name, owner, event);
+        text += event_functions(event_symbols.take(to_identifier(mc_symbol(owner, event))), name,
+                                owner, event);
     }
   }
   return text + "#pragma GCC diagnostic pop\n/* NOLINTEND */\n";

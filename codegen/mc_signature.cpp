@@ -31,7 +31,8 @@ std::string mc_signature::size_text(const model::extent& size) const {
   return size.in_field() ? names_[size.index] : std::to_string(size.index);
 }
 
-std::vector<std::string> mc_signature::times_count(const model::field& item, std::string size) const {
+std::vector<std::string> mc_signature::times_count(const model::field& item,
+                                                   std::string size) const {
   std::vector factors{std::move(size)};
   if (item.count) factors.push_back(size_text(item.count));
   return factors;
@@ -61,14 +62,17 @@ void mc_signature::add_text(const model::field& item, const std::string& name) {
 }
 
 void mc_signature::add_pointer(const model::field& item, const std::string& name) {
-  const std::size_t fixed = item.in == in_type::pointer                  ? 8
-                            : item.in == in_type::binary && !item.length ? 16
-                                                                         : model::fixed_size(item.in);
+  const std::size_t fixed = item.in == in_type::pointer ? 8
+                            : item.in == in_type::binary && !item.length
+                                ? 16
+                                : model::fixed_size(item.in);
   if (fixed != 0 || takes_length(item)) {
-    parts.push_back({part::form::bytes, name,
-                     times_count(item, fixed != 0 ? std::to_string(fixed) : size_text(item.length))});
+    parts.push_back(
+        {part::form::bytes, name,
+         times_count(item, fixed != 0 ? std::to_string(fixed) : size_text(item.length))});
   } else if (item.in == in_type::structure) {
-    parts.push_back({part::form::bytes, name, times_count(item, add_size_parameter(item, in_type::uint32))});
+    parts.push_back(
+        {part::form::bytes, name, times_count(item, add_size_parameter(item, in_type::uint32))});
   } else if (item.count) {
     parts.push_back({part::form::bytes, name, {add_size_parameter(item, in_type::uint32)}});
   } else if (item.in == in_type::sid) {

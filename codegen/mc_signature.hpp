@@ -16,9 +16,18 @@ class mc_signature {
   };
 
   struct part {
-    enum class form : std::uint8_t { value, bytes, text, wide_text, units, wide_units, counted_size, sid };
+    enum class form : std::uint8_t {
+      value,
+      bytes,
+      text,
+      wide_text,
+      units,
+      wide_units,
+      counted_size,
+      sid
+    };
     form stored;
-    std::string name;                   ///< Of its parameter.
+    std::string name;                    ///< Of its parameter.
     std::vector<std::string> factors{};  ///< Numbers and parameters, whose product is its size.
   };
 
@@ -29,7 +38,8 @@ class mc_signature {
   std::vector<part> parts;
 
  private:
-  [[nodiscard]] std::vector<std::string> times_count(const model::field& item, std::string size) const;
+  [[nodiscard]] std::vector<std::string> times_count(const model::field& item,
+                                                     std::string size) const;
   [[nodiscard]] std::string size_text(const model::extent& size) const;
   std::string add_size_parameter(const model::field& item, model::in_type type);
   void add_text(const model::field& item, const std::string& name);

@@ -25,7 +25,8 @@ std::vector<detail::c_provider_declaration> c_providers_in(byte_view binary) {
   std::vector<detail::c_provider_declaration> found;
   for (const byte_view rest : marked_in(binary, EVTRACE_DETAIL_C_PROVIDER_MARK)) {
     // This program holds the mark too, with nothing after it.
-    if (const detail::c_provider_declaration next{rest}; !next.identifier.empty()) found.push_back(next);
+    if (const detail::c_provider_declaration next{rest}; !next.identifier.empty())
+      found.push_back(next);
   }
   return found;
 }
@@ -47,7 +48,8 @@ std::vector<undeclared_listing> undeclared_in(byte_view binary) {
     const detail::undeclared_head head{schema.bytes};
     if (!schema.is_undeclared() || !by_hash.contains(head.provider_hash)) continue;
     const detail::provider_identity owner{by_hash.at(head.provider_hash)};
-    listing_of(owner.name, owner.id).entries.insert({std::string{head.name}, head.role, head.level});
+    listing_of(owner.name, owner.id)
+        .entries.insert({std::string{head.name}, head.role, head.level});
   }
 
   std::map<std::string_view, std::set<undeclared_listing*>> by_identifier;

@@ -52,6 +52,7 @@ void collector::flush(bool wait) {
 }
 
 void collector::leave_slot() {
+  follow_filter();  // A short session may have had no round yet.
   count_unattached();
   slot_ = {};
 }
@@ -144,7 +145,8 @@ bool collector::add_record(std::uint32_t process_id, model::session_event id,
                            const Pieces&... pieces) {
   record_list own{{.process_id = process_id, .time = progress_.last_time}, open_.capacity()};
   own.add(id, pieces...);
-  if (place([&] { return encoder_.write(own, progress_.last_time); }) != placement::written) return false;
+  if (place([&] { return encoder_.write(own, progress_.last_time); }) != placement::written)
+    return false;
   ++own_records_;
   return true;
 }
@@ -177,7 +179,8 @@ void collector::merge_until(std::uint64_t limit) {
         begin_period();
       const placement result =
           place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
-      const loss_cause cause = result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
+      const loss_cause cause =
+          result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
       ++(result == placement::written ? progress_.events : progress_.lost[index_of(cause)]);
     }
     if (hooks_.after_event) [[unlikely]]

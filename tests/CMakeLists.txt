@@ -32,6 +32,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   test_program(single_stepper)
 endif()
 
+add_executable(c_writer programs/c_writer.c)
+target_link_libraries(c_writer PRIVATE evtrace::c)
+evtrace_warnings(c_writer)
+
 add_executable(printing_back_end programs/any_back_end.cpp)
 target_include_directories(printing_back_end PRIVATE programs support ../sdk/include)
 target_compile_definitions(printing_back_end PRIVATE "EVTRACE_DETAIL_BACK_END=<printing_back_end.hpp>")
@@ -49,7 +53,7 @@ foreach(build 1 2)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp protocol/*.cpp integration/*.cpp
-  production/*.cpp compatibility/*.cpp support/*.cpp)
+  instrumenting/*.cpp production/*.cpp compatibility/*.cpp support/*.cpp)
 if(NOT TARGET evtrace_watch)
   list(FILTER sources EXCLUDE REGEX "/watch_[a-z_]*test.cpp$")
 endif()

@@ -17,6 +17,7 @@ set(beyond_an_emulator
   # These step through x86-64 instructions.
   AtEachInstruction.AWriterThatIsKilledLeavesEveryWriteThatReturned
   AtEachInstruction.ASignalHandlerMayWriteAlsoAsAThreadsFirst
+  AtEachInstruction.OfASpanASignalHandlerMayWriteItsOwn
   AtEachInstruction.TheChunkMayBeRevokedAndGivenToOthers
   Failures.AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor
   Failures.StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter

@@ -12,8 +12,8 @@ LTTNG_UST_TRACEPOINT_EVENT(bench, empty, LTTNG_UST_TP_ARGS(), LTTNG_UST_TP_FIELD
 LTTNG_UST_TRACEPOINT_EVENT(
     bench, sample, LTTNG_UST_TP_ARGS(int, first, int, second, const char*, text, unsigned, size),
     LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(int, first, first)
-                        lttng_ust_field_integer(int, second, second)
-                        lttng_ust_field_sequence_text(char, text, text, unsigned, size)))
+                            lttng_ust_field_integer(int, second, second)
+                                lttng_ust_field_sequence_text(char, text, text, unsigned, size)))
 #endif
 
 #include <lttng/tracepoint-event.h>

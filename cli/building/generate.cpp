@@ -27,7 +27,8 @@ std::function<int()> generate_command(command_line& line) {
     refuse_to_overwrite(given->manifest, given->output);
     const std::optional<model::manifest> file = read_validated(given->manifest);
     if (!file || report_findings(*file)) return failure;
-    write_if_changed(given->output, given->c ? codegen::c_header(file->providers) : codegen::cpp_header(file->providers, given->mc));
+    write_if_changed(given->output, given->c ? codegen::c_header(file->providers)
+                                             : codegen::cpp_header(file->providers, given->mc));
     return success;
   };
 }

@@ -63,7 +63,9 @@ std::string listing_of(const codegen::undeclared_listing& owner) {
                         role == model::event_role::span      ? "span"
                         : role == model::event_role::counter ? "counter"
                                                              : "event",
-                        level < model::standard_levels.size() ? std::string{model::standard_levels[level].shown} : std::to_string(level),
+                        level < model::standard_levels.size()
+                            ? std::string{model::standard_levels[level].shown}
+                            : std::to_string(level),
                         printable(name));
   }
   return text;

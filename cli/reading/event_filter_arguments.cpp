@@ -52,7 +52,8 @@ void event_filter_arguments::declare(command_line& line) {
              "Only events with one of these keywords, by mask or name");
   line.values("--pid", "PID,...", processes, "Only these processes");
   line.values("--tid", "TID,...", threads, "Only these threads");
-  line.values("--activity", "ID", activities, "Only this activity and those that it caused, or this W3C trace");
+  line.values("--activity", "ID", activities,
+              "Only this activity and those that it caused, or this W3C trace");
   line.value("--from", "TIME", from, "Only from this UTC time, or this long after the start");
   line.value("--to", "TIME", to, "Only up to it");
 }
@@ -76,7 +77,9 @@ decode::event_criteria event_filter_arguments::criteria(decode::moment start) co
     } else if (const auto header = detail::traceparent::parse(lower)) {
       wanted.families.insert(header->trace.family());
     } else {
-      throw usage_error{"--activity: '" + text + "' is not a GUID, a W3C trace id of 32 hexadecimal digits or a traceparent"};
+      throw usage_error{
+          "--activity: '" + text +
+          "' is not a GUID, a W3C trace id of 32 hexadecimal digits or a traceparent"};
     }
   }
   if (!from.empty()) wanted.from = to_moment("--from", from, start);

@@ -47,9 +47,11 @@ bool event_filter::is_named(const decoded_event& event) const {
                                     .opcode = event.header().descriptor.opcode};
     // Or with its provider, as text and summary print it. The name may hold a slash too.
     const std::string whole = wanted.find('/') != std::string::npos
-                                  ? event.provider_label() + "/" + event.name_label() : "";
+                                  ? event.provider_label() + "/" + event.name_label()
+                                  : "";
     return label.is_named(wanted) ||
-           (!whole.empty() && detail::event_label{.name = whole, .opcode = label.opcode}.has_name(wanted));
+           (!whole.empty() &&
+            detail::event_label{.name = whole, .opcode = label.opcode}.has_name(wanted));
   });
 }
 

@@ -16,7 +16,7 @@ struct event_criteria {
   std::optional<detail::filter_rule> keywords{};
   std::vector<std::uint64_t> processes{};
   std::vector<std::uint64_t> threads{};
-  std::set<guid> activities{};  ///< Those that they cause count too.
+  std::set<guid> activities{};         ///< Those that they cause count too.
   std::set<std::uint64_t> families{};  ///< Of W3C traces. They add to the activities.
   moment from{};
   moment to{INT64_MAX};

@@ -26,7 +26,9 @@ event_field::kind event_field::type() const {
 
 std::vector<event_field> event_field::children() const {
   std::vector<event_field> all;
-  if (type() != kind::absent) value_->for_each_shown_child([&](const model::field_value& child) { all.push_back({child, *event_}); });
+  if (type() != kind::absent)
+    value_->for_each_shown_child(
+        [&](const model::field_value& child) { all.push_back({child, *event_}); });
   return all;
 }
 

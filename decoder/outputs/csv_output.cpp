@@ -102,7 +102,8 @@ class csv_output final : public event_output {
       if (value.is_hidden()) continue;
       if (is_absent(value)) {
         out << ',';
-      } else if (value.form == field_value::shape::scalar && kind_of(*value.field) != value_kind::text) {
+      } else if (value.form == field_value::shape::scalar &&
+                 kind_of(*value.field) != value_kind::text) {
         out << ',' << values_.text(value, *event.schema);
       } else {
         append_text_cell(out << ',', values_.text(value, *event.schema));

@@ -12,7 +12,8 @@ using detail::replacement;
 std::string braces_for(const replacement& given) {
   std::string text = "{:";
   text += given.fill;
-  for (const char c : {given.align, given.sign, given.alternate ? '#' : '\0', given.zeros ? '0' : '\0'}) {
+  for (const char c :
+       {given.align, given.sign, given.alternate ? '#' : '\0', given.zeros ? '0' : '\0'}) {
     if (c != '\0') text += c;
   }
   if (given.width.value > 0) text += std::to_string(given.width.value);
@@ -36,9 +37,12 @@ std::string padded(const replacement& given, std::string_view text, char usual_a
 void settle(replacement::size& size, const decoded_event& event) {
   if (const auto index = static_cast<std::size_t>(size.argument); index < event.top_level.size()) {
     const field_value& holder = event.field(index);
-    const bool negative = model::is_signed(*holder.field) && static_cast<std::int64_t>(holder.bits()) < 0;
-    size.value = negative ? replacement::absent
-                          : static_cast<int>(std::min<std::uint64_t>(holder.bits(), printf_conversion::widest));
+    const bool negative =
+        model::is_signed(*holder.field) && static_cast<std::int64_t>(holder.bits()) < 0;
+    size.value =
+        negative
+            ? replacement::absent
+            : static_cast<int>(std::min<std::uint64_t>(holder.bits(), printf_conversion::widest));
   }
   size.value = std::min(size.value, printf_conversion::widest);
 }
@@ -71,7 +75,8 @@ std::string argument_text(replacement given, const field_value& value, const eve
     return padded(given, number_text(count, value) + field.notes.unit, '<');
   }
   const value_kind kind = kind_of(field);
-  const bool asks_for_number = std::string_view{"bBdoxX"}.find(given.type) != std::string_view::npos;
+  const bool asks_for_number =
+      std::string_view{"bBdoxX"}.find(given.type) != std::string_view::npos;
   if (asks_for_number || kind == value_kind::integer || kind == value_kind::real) {
     // A port is stored in network order.
     if (field.out != out_type::port) return number_text(given, value);
@@ -80,7 +85,9 @@ std::string argument_text(replacement given, const field_value& value, const eve
   if (field.in == in_type::guid) return padded(given, text.substr(1, text.size() - 2), '<');
   if (given.type == '?' && is_string(field) && value.bytes.size() == 1 && !model::is_text(field.in))
     return padded(given, formatted({.type = '?'}, as_text(value.bytes)[0]), '<');
-  if (given.type == '?') return padded(given, formatted({.type = '?'}, formatted({.precision = given.precision}, text)), '<');
+  if (given.type == '?')
+    return padded(given, formatted({.type = '?'}, formatted({.precision = given.precision}, text)),
+                  '<');
   if (given.type == 'c') given.type = '\0';
   return formatted(given, text);
 }

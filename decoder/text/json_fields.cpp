@@ -97,7 +97,8 @@ std::string json_units(const event_schema& schema) {
   find_units(schema.fields, "", units);
   text_buffer out;
   for (const auto& [path, unit] : units)
-    out << (out.size() == 0 ? R"(,"units":{)" : ",") << json_string{path} << ':' << json_string{unit};
+    out << (out.size() == 0 ? R"(,"units":{)" : ",") << json_string{path} << ':'
+        << json_string{unit};
   return units.empty() ? "" : std::string{(out << '}').view()};
 }
 

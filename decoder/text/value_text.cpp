@@ -41,7 +41,8 @@ bool starts_with_unit(std::string_view text) {
   for (const std::string_view unit : {"ns", "us", "\xC2\xB5s", "ms", "s", "min", "h", "d"}) {
     if (equal_ignoring_case(word, unit)) return true;
   }
-  for (const std::string_view stem : {"nano", "micro", "milli", "nsec", "usec", "msec", "sec", "minute", "hour", "day"}) {
+  for (const std::string_view stem :
+       {"nano", "micro", "milli", "nsec", "usec", "msec", "sec", "minute", "hour", "day"}) {
     if (equal_ignoring_case(word.substr(0, stem.size()), stem)) return true;
   }
   return false;
@@ -89,7 +90,8 @@ std::string_view value_formatter::text(const field_value& value, const event_sch
 
 std::string_view value_formatter::text_with_units(const field_value& value,
                                                   const event_schema& schema) {
-  if (value.form == field_value::shape::scalar && value.field->notes.unit.empty() && !is_absent(value)) [[likely]]
+  if (value.form == field_value::shape::scalar && value.field->notes.unit.empty() &&
+      !is_absent(value)) [[likely]]
     return scalar_text(value, schema);
   composite_.clear();
   append_composite(value, schema, true);
@@ -214,7 +216,8 @@ std::string_view value_formatter::message(const decoded_event& event) {
     if (piece.field < event.top_level.size()) {
       const field_value& value = event.shown_field(piece.field);
       const bool has_unit = !value.field->notes.unit.empty();
-      if (has_unit && !is_absent(value) && &piece != &pieces.back() && starts_with_unit((&piece + 1)->text)) {
+      if (has_unit && !is_absent(value) && &piece != &pieces.back() &&
+          starts_with_unit((&piece + 1)->text)) {
         message_ << text(value, *event.schema);
       } else if (has_unit || !append_if_decimal(message_, value)) {
         message_ << text_with_units(value, *event.schema);

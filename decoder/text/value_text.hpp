@@ -28,7 +28,8 @@ inline bool is_absent(const field_value& value) {
 inline bool append_if_decimal(text_buffer& out, const field_value& value) {
   const model::field& field = *value.field;
   if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
-      field.map || value.form != field_value::shape::scalar || value.state != field_value::presence::shown)
+      field.map || value.form != field_value::shape::scalar ||
+      value.state != field_value::presence::shown)
     return false;
   model::is_signed(field) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
   return true;

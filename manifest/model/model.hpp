@@ -55,10 +55,12 @@ enum class argument_display : std::uint8_t {
   error_number
 };
 
-/// What evtrace knows of a field and ETW has no word for. Other tools show the field as it is stored.
+/// What evtrace knows of a field and ETW has no word for. Other tools show the field as it is
+/// stored.
 struct field_notes {
   std::string unit{};
-  /// From 1, for an alternative of an optional or variant: it counts if the selector has this value.
+  /// From 1, for an alternative of an optional or variant: it counts if the selector has this
+  /// value.
   std::uint8_t alternative = 0;
   std::size_t selector = 0;  ///< An earlier field of the same struct or template.
   std::string label{};       ///< The name that the alternatives share.
@@ -83,13 +85,18 @@ struct field {
   field_notes notes{};
   place at = 0;
 
-  [[nodiscard]] const std::string& label() const { return notes.label.empty() ? name : notes.label; }
+  [[nodiscard]] const std::string& label() const {
+    return notes.label.empty() ? name : notes.label;
+  }
 };
 
 struct event_template {
   std::string id{};
   std::vector<field> fields{};
   std::string user_data{};  ///< One well-formed XML element with %1 inserts, or empty.
+  /// Its event and the one before have the role of a span. A manifest's <event> has no room for
+  /// that.
+  bool stops_span = false;
   place at = 0;
 };
 

@@ -72,7 +72,8 @@ class payload_reader {
     const std::size_t at = values_.size();
     read_elements(item, first_sibling);
     if ((item.notes.hidden || item.notes.alternative != 0) && !bytes_.failed()) [[unlikely]]
-      values_[at].state = item.notes.hidden ? presence::left_out : presence_of(item.notes, first_sibling);
+      values_[at].state =
+          item.notes.hidden ? presence::left_out : presence_of(item.notes, first_sibling);
   }
 
   [[gnu::always_inline]] void read_elements(const field& item, std::size_t first_sibling) {

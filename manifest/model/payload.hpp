@@ -9,7 +9,8 @@ namespace evtrace::inline v1::model {
 /// A field, an element or a member. Values lie in one list, each followed by all that it contains.
 struct field_value {
   enum class shape : std::uint8_t { scalar, array, structure };
-  /// Of the alternatives of an optional or variant, one is shown or absent, and the others left out.
+  /// Of the alternatives of an optional or variant, one is shown or absent, and the others left
+  /// out.
   enum class presence : std::uint8_t { shown, absent, left_out };
 
   const model::field* field = nullptr;

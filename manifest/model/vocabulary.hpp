@@ -31,7 +31,7 @@ constexpr bool is_signed(in_type type) {
 
 inline bool is_signed(const field& number) { return is_signed(number.in) || number.has_sign; }
 
-/// evtrace's own attributes: for field::has_sign, field_notes and event::role.
+/// evtrace's own attributes: for field::has_sign, field_notes and event_template::stops_span.
 namespace own_attribute {
 inline constexpr const char* sign = "evtrace:signed";
 inline constexpr const char* unit = "evtrace:unit";
@@ -40,7 +40,7 @@ inline constexpr const char* alternative = "evtrace:is";
 inline constexpr const char* label = "evtrace:label";
 inline constexpr const char* hidden = "evtrace:hidden";
 inline constexpr const char* unwraps = "evtrace:unwrap";
-inline constexpr const char* span = "evtrace:span";
+inline constexpr const char* stops_span = "evtrace:stopsSpan";
 }  // namespace own_attribute
 
 /// Whether it can say which alternative counts.

@@ -7,7 +7,8 @@
 // which any reader knows, with its own beside them.
 namespace evtrace::inline v1::model {
 
-/// Gives it a message and arguments that come as near as WPP's can. Throws if the bytes make no sense.
+/// Gives it a message and arguments that come as near as WPP's can. Throws if the bytes make no
+/// sense.
 void state_in_wpp_terms(provider& owner, const std::string& format, byte_view described);
 
 /// Replaces those arguments by the described ones. False, and no change, if they make no sense.

@@ -31,7 +31,8 @@ described_fields described_field_reader::read(byte_reader& bytes) {
 }
 
 described_field_reader::member described_field_reader::read_member(byte_reader& bytes,
-                                                                   std::string_view name, int depth) {
+                                                                   std::string_view name,
+                                                                   int depth) {
   field next{.name = std::string{name}, .in = bytes.read<in_type>(), .out = bytes.read<out_type>()};
   next.has_sign = next.out == out_type::signed_integer;
   next.notes.hidden = next.out == out_type::hidden;
@@ -39,7 +40,8 @@ described_field_reader::member described_field_reader::read_member(byte_reader& 
   const auto shape = bytes.read<detail::field_shape>();
   const auto count = bytes.read<std::uint16_t>();
   if (shape == detail::field_shape::fixed_array) next.count = {extent::source::fixed, count};
-  if (const auto length = bytes.read<std::uint16_t>()) next.length = {extent::source::fixed, length};
+  if (const auto length = bytes.read<std::uint16_t>())
+    next.length = {extent::source::fixed, length};
   if (byte_reader{bytes.rest()}.read<detail::map_kind>() == detail::map_kind::unit) {
     bytes.read<detail::map_kind>();
     next.notes.unit = bytes.counted_text();
@@ -48,15 +50,16 @@ described_field_reader::member described_field_reader::read_member(byte_reader& 
     next.map = read_map(bytes);
   }
   std::vector<member> members;
-  if (next.in == in_type::structure) members = read_members(bytes, depth + 1, next.out == out_type::choice);
+  if (next.in == in_type::structure)
+    members = read_members(bytes, depth + 1, next.out == out_type::choice);
   const std::string_view declared = next.notes.hidden ? std::string_view{} : name;
-  return {declared, std::move(next),
-          shape == detail::field_shape::counted_array,
+  return {declared, std::move(next), shape == detail::field_shape::counted_array,
           std::move(members)};
 }
 
-std::vector<described_field_reader::member> described_field_reader::read_members(
-    byte_reader& bytes, int depth, bool of_choice) {
+std::vector<described_field_reader::member> described_field_reader::read_members(byte_reader& bytes,
+                                                                                 int depth,
+                                                                                 bool of_choice) {
   constexpr int deepest = 64;
   if (depth > deepest) bytes.fail();
   std::vector<member> members;
@@ -95,11 +98,12 @@ void described_field_reader::add_member(member added, const std::string& label,
   }
   const bool is_optional = added.members.size() == 2;
   const std::size_t selector = ++selectors_;
-  into.push_back({.definition = {.name = definition.name + (is_optional ? "Present" : "Case"),
-                                 .in = in_type::uint8,
-                                 .notes = {.alternative = definition.notes.alternative, .hidden = true}},
-                  .selector_number = selector,
-                  .selected_by = added.selected_by});
+  into.push_back(
+      {.definition = {.name = definition.name + (is_optional ? "Present" : "Case"),
+                      .in = in_type::uint8,
+                      .notes = {.alternative = definition.notes.alternative, .hidden = true}},
+       .selector_number = selector,
+       .selected_by = added.selected_by});
   for (std::size_t number = 1; number < added.members.size(); ++number) {
     member& next = added.members[number];
     next.declared_name = number == 1 ? added.declared_name : std::string_view{};

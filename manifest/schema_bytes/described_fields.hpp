@@ -15,7 +15,8 @@ struct described_fields {
 };
 
 /// Turns the members of C++ structs into a template's fields: adds the fields that hold counts,
-/// spreads out optionals and variants, flattens nested structs, and gathers enums into the provider's maps.
+/// spreads out optionals and variants, flattens nested structs, and gathers enums into the
+/// provider's maps.
 class described_field_reader {
  public:
   explicit described_field_reader(std::vector<value_map>& maps) : maps_{maps} {}

@@ -171,7 +171,10 @@ class provider_builder {
     }
     if (!next.fields.empty()) {
       added.layout = result_.templates.size();
-      result_.templates.push_back({added.symbol + "Args", std::move(next.fields)});
+      result_.templates.push_back(
+          {.id = added.symbol + "Args",
+           .fields = std::move(next.fields),
+           .stops_span = next.role == event_role::span && descriptor.opcode == opcode::stop});
     }
     result_.events.push_back(std::move(added));
   }

@@ -39,7 +39,8 @@ provider undeclared_events_of(const schema_view& schema, byte_view provider_sche
     return owner;
   }
   add("Start", opcode::start, schema.sections.back());
-  add("Stop", opcode::stop, std::as_bytes(std::span{detail::section<stop_fields>::bytes}).subspan(4));
+  add("Stop", opcode::stop,
+      std::as_bytes(std::span{detail::section<stop_fields>::bytes}).subspan(4));
   return owner;
 }
 

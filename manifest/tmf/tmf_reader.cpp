@@ -103,9 +103,11 @@ class tmf_parser {
       line.remove_prefix(tmf_fields_comment.size());
       source.braces = *std::exchange(braces_, std::nullopt);
       source.described.clear();
-      for (; line.size() >= 2 && std::min(detail::hex_value(line[0]), detail::hex_value(line[1])) >= 0;
+      for (; line.size() >= 2 &&
+             std::min(detail::hex_value(line[0]), detail::hex_value(line[1])) >= 0;
            line.remove_prefix(2))
-        source.described += static_cast<char>(detail::hex_value(line[0]) * 16 + detail::hex_value(line[1]));
+        source.described +=
+            static_cast<char>(detail::hex_value(line[0]) * 16 + detail::hex_value(line[1]));
       if (line.empty() && restore_arguments(owner)) return;
       source.described.clear();
       complain("the description of the arguments is damaged, so they are shown in WPP's way");

@@ -145,6 +145,7 @@ bool append_user_data(std::string& to, pugi::xml_node element, int depth) {
 event_template read_template(const xml_element& element, const index_of_name& maps) {
   event_template result{.id = element.required("tid"),
                         .fields = read_fields(element, maps, nullptr),
+                        .stops_span = element.node.attribute(own_attribute::stops_span).as_bool(),
                         .at = element.at()};
   const std::vector<xml_element> fragment = element.items("UserData");
   if (!fragment.empty() && !append_user_data(result.user_data, fragment[0].node, 1)) {

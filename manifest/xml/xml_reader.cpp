@@ -79,10 +79,24 @@ class provider_reader {
     for (const xml_element& item : element.items("events")) {
       if (auto next = read_event(item, templates)) result.events.push_back(std::move(*next));
     }
+    find_spans(result);
     return result;
   }
 
  private:
+  static void find_spans(provider& owner) {
+    std::set<std::pair<int, int>> edges;
+    for (const event& stop : owner.events) {
+      if (!stop.layout || !owner.templates[*stop.layout].stops_span) continue;
+      edges.emplace(stop.descriptor.id - 1, stop.descriptor.version);
+      edges.emplace(stop.descriptor.id, stop.descriptor.version);
+    }
+    for (event& next : owner.events) {
+      if (edges.contains({next.descriptor.id, next.descriptor.version}))
+        next.role = event_role::span;
+    }
+  }
+
   std::string message_of(const xml_element& element) {
     const std::string reference = element.text("message");
     const std::optional<std::string> id = string_id(reference);
@@ -191,7 +205,6 @@ class provider_reader {
                  .references = {element.text("level"), element.text("task"), element.text("opcode"),
                                 element.text("channel")},
                  .logged = !element.node.attribute("notLogged").as_bool(),
-                 .role = element.node.attribute(own_attribute::span).as_bool() ? event_role::span : event_role::plain,
                  .at = element.at()};
     const std::string keywords = element.text("keywords");
     for (const std::string_view name : split(keywords, " \t\r\n")) {

@@ -34,7 +34,8 @@ void add_own(pugi::xml_node element, const char* attribute, std::string_view val
     instrumentation.append_attribute("xmlns:evtrace") = "urn:evtrace";
 }
 
-void add_notes(pugi::xml_node element, const field_notes& notes, const std::vector<field>& siblings) {
+void add_notes(pugi::xml_node element, const field_notes& notes,
+               const std::vector<field>& siblings) {
   if (notes.alternative != 0) {
     add_own(element, own_attribute::selector, siblings[notes.selector].name);
     add_own(element, own_attribute::alternative, std::to_string(notes.alternative));
@@ -146,7 +147,7 @@ class manifest_writer {
       for (const std::string& name : names.keywords)
         keywords += (keywords.empty() ? "" : " ") + name;
       const std::string id = std::to_string(entry.descriptor.id);
-      const pugi::xml_node element = add_element(parent, "event",
+      add_element(parent, "event",
                   {{"value", id},
                    {"version", std::to_string(entry.descriptor.version)},
                    {"level", names.level},
@@ -160,7 +161,6 @@ class manifest_writer {
                    {"channel", names.channel},
                    {"template", entry.layout ? owner.templates[*entry.layout].id : ""},
                    {"notLogged", entry.logged ? "" : "true"}});
-      if (entry.role == event_role::span) add_own(element, own_attribute::span);
     }
   }
 
@@ -185,6 +185,7 @@ class manifest_writer {
   void add_templates(pugi::xml_node parent, const provider& owner) const {
     for (const event_template& layout : owner.templates) {
       const pugi::xml_node element = add_element(parent, "template", {{"tid", layout.id}});
+      if (layout.stops_span) add_own(element, own_attribute::stops_span);
       add_fields(element, owner, layout.fields);
       if (!layout.user_data.empty()) {
         add_element(element, "UserData")

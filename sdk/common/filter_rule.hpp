@@ -71,8 +71,10 @@ struct event_label {
 
   [[nodiscard]] bool has_name(std::string_view pattern) const noexcept {
     return matches_pattern(pattern, name) ||
-           (opcode == evtrace::opcode::start && matches_pattern(pattern, without_suffix(name, "Start"))) ||
-           (opcode == evtrace::opcode::stop && matches_pattern(pattern, without_suffix(name, "Stop")));
+           (opcode == evtrace::opcode::start &&
+            matches_pattern(pattern, without_suffix(name, "Start"))) ||
+           (opcode == evtrace::opcode::stop &&
+            matches_pattern(pattern, without_suffix(name, "Stop")));
   }
 };
 

@@ -19,7 +19,8 @@ const schema_header* write_schema(Allocate allocate, schema_kind kind, Describe.
     return static_cast<std::uint32_t>(measured.size());
   };
   schema_header header{schema_magic, schema_version, kind,
-                       static_cast<std::uint32_t>((sizeof header + ... + (4 + size_of(describe)))), 0};
+                       static_cast<std::uint32_t>((sizeof header + ... + (4 + size_of(describe)))),
+                       0};
   char* const start = allocate(header.size);
   if (start == nullptr) return nullptr;
   section_builder out{start + sizeof header};

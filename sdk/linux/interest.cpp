@@ -101,6 +101,15 @@ bool may_be_chosen(const filter_rule& rule, const site& where, std::string_view 
   return rule.chooses(event) || (event.name.empty() && rule.exclude_event_ids == 0);
 }
 
+bool enables(const filter_rule& rule, const provider_identity& owner, const site& where) {
+  const bool by_own_id = rule.enables(owner, where.descriptor);
+  if (where.role != event_role::span || where.own_schema != nullptr) return by_own_id;
+  event_descriptor stop = where.descriptor;
+  ++stop.id;
+  return rule.exclude_event_ids != 0 ? by_own_id && rule.enables(owner, stop)
+                                     : by_own_id || rule.enables(owner, stop);
+}
+
 interest evaluate(const stored_filter& filter, const site& where, process_state& process) {
   const filter_head head = filter.head.load();
   if (!head.admits(process.process_id)) return interest::none;
@@ -116,7 +125,7 @@ interest evaluate(const stored_filter& filter, const site& where, process_state&
     const filter_rule rule = filter.rules[i].load();
     if (rule.kind == rule_kind::choose_events) chosen = may_be_chosen(rule, where, owner.name);
     if (!rule.names(owner.id, owner.name)) continue;
-    const bool enabled = rule.enables(owner, where.descriptor);
+    const bool enabled = enables(rule, owner, where);
     const interest own = enabled ? interest::event : interest::provider_only;
     if (rule.kind == rule_kind::disable) return interest::none;
     if (rule.kind == rule_kind::add_stack) stack = stack || enabled;
@@ -125,7 +134,7 @@ interest evaluate(const stored_filter& filter, const site& where, process_state&
   }
   found = std::min(alone.value_or(found), chosen ? interest::event : interest::provider_only);
   return found == interest::event && stack && !where.is_statement() ? interest::event_with_stack
-                                                                     : found;
+                                                                    : found;
 }
 
 }  // namespace

@@ -7,6 +7,10 @@
 #include "sdk/linux/kept_thread_id.hpp"
 #include "sdk/linux/process.hpp"
 
+// Not every <cxxabi.h> declares it.
+extern "C" [[gnu::visibility("default")]] void* runtime_exception_globals() noexcept
+    asm("__cxa_get_globals");
+
 namespace evtrace::inline v1::detail {
 namespace {
 
@@ -22,11 +26,30 @@ thread_bucket& bucket_of(std::uintptr_t owner) {
   return recent_threads[owner * 0x9E3779B97F4A7C15 >> 54];
 }
 
+/// While the program starts, all thread-local data is at the same distance from each thread.
+bool is_thread_local(std::uintptr_t address) {
+  const auto holds = [](dl_phdr_info* module, std::size_t /*size*/, void* wanted) {
+    const std::uintptr_t offset = *static_cast<std::uintptr_t*>(wanted) -
+                                  reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data);
+    return std::ranges::any_of(std::span{module->dlpi_phdr, module->dlpi_phnum},
+                               [&](const Elf64_Phdr& segment) {
+                                 return segment.p_type == PT_TLS && offset < segment.p_memsz;
+                               })
+               ? 1
+               : 0;
+  };
+  return ::dl_iterate_phdr(holds, &address) != 0;
+}
+
 /// Out of line, so that a library never so much as asks for the address.
 [[gnu::noinline]] void find_memo() {
   thread_memo* volatile address = &program_memo;
   memo_offset =
       static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) - thread_pointer());
+  // The Itanium C++ ABI puts the count behind one pointer. A runtime may keep both on the heap.
+  const auto count = reinterpret_cast<std::uintptr_t>(runtime_exception_globals()) + sizeof(void*);
+  if (is_thread_local(count))
+    exceptions_offset = static_cast<std::ptrdiff_t>(count - thread_pointer());
 }
 
 [[gnu::constructor(101)]] void find_memo_in_a_program() {
@@ -38,6 +61,7 @@ thread_bucket& bucket_of(std::uintptr_t owner) {
 }  // namespace
 
 constinit std::ptrdiff_t memo_offset = 0;
+constinit std::ptrdiff_t exceptions_offset = 0;
 __thread thread_memo program_memo{&detached, detached.lanes[0].data()};
 
 thread_state& look_up_thread() noexcept {

@@ -71,9 +71,9 @@ session_set refresh(site& where, purpose why) noexcept {
     return evaluate_sessions(where, why, *process, generation, 0);
   }
   const std::uint64_t known = where.verdict ^ generation ^ provisional;
-  const session_set sessions = known <= UINT32_MAX
-                                   ? static_cast<session_set>(known)
-                                   : evaluate_sessions(where, why, *process, generation, provisional);
+  const session_set sessions =
+      known <= UINT32_MAX ? static_cast<session_set>(known)
+                          : evaluate_sessions(where, why, *process, generation, provisional);
   // After a "no", the write that would have been counted does not come.
   if (why == purpose::write || sessions == 0) note_missed_event(where, process->state->process_id);
   return sessions;

@@ -81,11 +81,6 @@ thread_state* add_thread(process_state& process, std::uint32_t thread_id) {
 
 }  // namespace
 
-void leave_fast_path(thread_state& thread, session_set spared) noexcept {
-  for (session_set rest = thread.lanes_in_use & ~spared; rest != 0; rest &= rest - 1)
-    first_lane(thread, rest).limit.store(0, std::memory_order_relaxed);
-}
-
 thread_state* this_thread() noexcept {
   if (thread_state* const known = remembered_thread()) return known;
   const sys::host_guard guard;

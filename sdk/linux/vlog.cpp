@@ -77,10 +77,10 @@ void write_formatted(site& where, const char* format, va_list arguments) noexcep
 void write_unfit_format(site& where, const char* format) noexcept {
   constexpr std::string_view remark = " (this format does not fit its arguments)";
   const std::string_view text = terminated_text<char>(format, SIZE_MAX);
-  write_payload(where, nullptr,
-                with_count<std::uint16_t>(
-                    text.size() + remark.size(),
-                    join(bytes_part{event_data{text}}, bytes_part{event_data{remark}})));
+  write_payload(
+      where, nullptr,
+      with_count<std::uint16_t>(text.size() + remark.size(), join(bytes_part{event_data{text}},
+                                                                  bytes_part{event_data{remark}})));
 }
 
 void write_checked(site& where, const printf_type* types, std::size_t count, const char* format,

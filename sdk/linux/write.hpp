@@ -12,8 +12,8 @@ struct entered_lane {
   const thread_state* thread = nullptr;
 };
 
-/// enter_slowly, for a caller that knows itself which session wants the event. The id may be 0. With
-/// a `caller`, the stack from there outwards goes in front.
+/// enter_slowly, for a caller that knows itself which session wants the event. The id may be 0.
+/// With a `caller`, the stack from there outwards goes in front.
 entered_lane enter_session(unsigned slot, std::uint64_t session_id, std::size_t payload_size,
                            const guid* related_activity, const void* caller) noexcept;
 

@@ -87,7 +87,9 @@ void catalog::reload() {
           (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
         return false;
       try {
-        providers ? add_provider(*view) : view->is_statement() ? add_statement(*view) : add_undeclared(*view);
+        providers              ? add_provider(*view)
+        : view->is_statement() ? add_statement(*view)
+                               : add_undeclared(*view);
       } catch (const error&) {
         return true;  // Its events stay unknown, and are counted as damaged.
       }

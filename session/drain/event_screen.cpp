@@ -13,14 +13,16 @@ void event_screen::choose(const detail::filter_rule& choice) {
 bool event_screen::look_up_choice(const event_type& type) {
   const auto [entry, is_new] = chosen_.try_emplace(&type);
   // A span's writer has decided, at its start and for both of its events.
-  const bool of_span = type.definition != nullptr && type.definition->role == model::event_role::span;
+  const bool of_span =
+      type.definition != nullptr && type.definition->role == model::event_role::span;
   if (is_new) entry->second = of_span || choice_->chooses(type.label());
   return entry->second;
 }
 
 bool event_screen::verdict_on(const guid& activity) {
   const bool* const made = verdicts_.find(activity);
-  return made != nullptr ? *made : detail::combine_hash(detail::family_of(activity), 0) % one_in_ == 0;
+  return made != nullptr ? *made
+                         : detail::combine_hash(detail::family_of(activity), 0) % one_in_ == 0;
 }
 
 bool event_screen::look_up_sample(const guid& activity, const pending_event& event) {

@@ -37,7 +37,8 @@ class encoder {
       return placement::too_large;
     const std::size_t size = sizeof(etl::event_header) + body.size();
     if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
-        size > open_.room() || open_.empty() || !event.modules.empty() || event.continued_trace) [[unlikely]] {
+        size > open_.room() || open_.empty() || !event.modules.empty() || event.continued_trace)
+        [[unlikely]] {
       if (const placement front = prepare(writer, event, size, time); front != placement::written)
         return front;
     }

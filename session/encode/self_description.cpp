@@ -60,7 +60,8 @@ std::string items_for(const model::provider& owner, const model::event& event) {
   std::string schema = '\0' + model::display_name(event) + '\0';
   describe_fields(schema, owner.fields_of(event));
   std::string traits = owner.name + '\0';
-  if (const std::string notes = model::pack_notes(event.role, owner.fields_of(event)); !notes.empty()) {
+  if (const std::string notes = model::pack_notes(event.role, owner.fields_of(event));
+      !notes.empty()) {
     append_bytes(traits, static_cast<std::uint16_t>(3 + notes.size()));
     append_bytes(traits, tl::notes_trait);
     traits += notes;
@@ -74,7 +75,8 @@ std::string items_for(const model::provider& owner, const model::event& event) {
 }  // namespace
 
 byte_view self_description::of(const pending_event& event, std::size_t room) {
-  const model::provider& owner = event.type->undeclared != nullptr ? *event.type->undeclared : event.type->schema->definition;
+  const model::provider& owner =
+      event.type->undeclared != nullptr ? *event.type->undeclared : event.type->schema->definition;
   const model::event& definition = *event.type->definition;
   std::string& items = items_[event.type];
   if (items.empty()) items = items_for(owner, definition);

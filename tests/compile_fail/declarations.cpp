@@ -34,7 +34,7 @@ struct Foreign {
   static constexpr evtrace::event_info info{.id = 3};
 };
 
-using Dictionary = std::map<int, int>;
+using Dictionary = std::map<int, std::map<int, int>>;
 
 struct Second {
   static constexpr evtrace::event_info info{INFO};

@@ -27,7 +27,26 @@ struct Host : evtrace::provider<Host, Step> {
   static constexpr evtrace::provider_info info{.name = "Host"};
 };
 
+struct Job {
+  static constexpr evtrace::span_info info{.id = 1};
+  std::optional<int> number;
+};
+BOOST_DESCRIBE_STRUCT(Job, (), (number))
+
+struct Spans : evtrace::provider<Spans, Job> {
+  static constexpr evtrace::provider_info info{.name = "Spans"};
+};
+
 constexpr int steps = 1000;
+
+void write_spans(int number) {
+  const auto continued =
+      Spans::start(Job{}, "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01");
+  const auto job = Spans::start_async(Job{number});
+  EVTRACE_SPAN(Spans, info, "Block", number);
+  EVTRACE_FMT(Spans, info, "{}", job.traceparent().substr(0, 7));
+  evtrace::log_text<Spans>(evtrace::level::info, "text");
+}
 
 void* work(void* /*unused*/) {
   const evtrace::activity_scope activity;
@@ -37,6 +56,7 @@ void* work(void* /*unused*/) {
                 activity.parent());
   EVTRACE_LOG(Host, info, "%d %s %ls %.2Lf %!ENUM!", -1, "narrow", L"wide", 2.5L, Outcome{-22});
   EVTRACE_LOG(Host, info, activity.id() == evtrace::current_activity() ? "at once %d" : "%d", 1);
+  for (int number = 0; number < 2; ++number) write_spans(number);
   evtrace::poll();
 #ifdef OWN_RACE
   static volatile int unguarded = 0;
@@ -63,6 +83,7 @@ int main() {
   evtrace::session session{
       {.path = "t.etl", .buffer_count = 8, .blocking = true, .compress = true, .stacks = true}};
   session.enable<Host>();
+  session.enable<Spans>();
   evtrace::session failing{
       {.path = "/proc/none", .on_error = [&](const std::string&) { ++failures; }}};
 #endif

@@ -23,6 +23,8 @@ expect_whole_trace() {
 20000 step again a text of more than sixteen bytes
 END
     )
+  evtrace decode t.etl -p Spans --format json | jq -r 'select(.bookkeeping | not) | .message // .event' | sort | uniq -c |
+    diff -w - <(printf '%s\n' '40 00-4bf9' '40 BlockStart' '40 BlockStop' '80 JobStart' '80 JobStop' '40 text')
 }
 
 works_with() {
@@ -67,6 +69,8 @@ case $part in
     "${compile[@]}" -fsanitize=undefined -D_GLIBCXX_DEBUG -fsyntax-only -I"$here/../support" "$here/../programs/freestanding.cpp"
     fails_saying 'evtrace: -fpack-struct' -fpack-struct "$here/host.cpp"
     for header in "$here"/../../*/include/evtrace/*.hpp; do
+      # These two begin with another project's headers.
+      [[ $header != */asio.hpp && $header != */spdlog.hpp ]] || continue
       printf '#include "%s"\n#include <%s>\nstatic_assert(max(1, 2) == 2);\n' \
         "$here/ported_macros.hpp" "evtrace/${header##*/}" | "${compile[@]}" -fsyntax-only -xc++ -
     done

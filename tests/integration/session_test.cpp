@@ -232,7 +232,7 @@ TEST(Session, AnEventsTimeIsTheWallClocks) {
 
 #ifndef SANITIZED  // A sanitizer has its own malloc.
 TEST(Session, NoWriteAllocatesNotEvenAThreadsFirst) {
-  EXPECT_EQ(run({"counting_malloc", "t.etl"}).out, "allocations=0 events=100001\n");
+  EXPECT_EQ(run({"counting_malloc", "t.etl"}).out, "allocations=0 events=100007\n");
 }
 #endif
 

@@ -4,6 +4,7 @@
 #include <evtrace/session.hpp>
 #include <thread>
 
+#include "span_events.hpp"
 #include "test_events.hpp"
 
 namespace {
@@ -31,12 +32,17 @@ int main(int /*argc*/, char** argv) {
   evtrace::session session{{.path = argv[1], .blocking = true}};
   if (allocations == 0) return 1;  // The counting itself does not work.
   session.enable<Tests>();
+  session.enable<spans::Db>();
   long counted = -1;
   std::thread{[&] {
     const long before = allocations;
     const evtrace::activity_scope activity;
     Tests::write(FirstInfo{}, activity.parent());
     write_numbered(0, 100000);
+    EVTRACE_SPAN(spans::Db, info, "Span", std::optional{1});
+    const auto continued = spans::Db::start(spans::Get{}, spans::foreign_header);
+    EVTRACE_FMT(spans::Db, info, "{}", std::pair{1, "one"});
+    evtrace::log_text<spans::Db>(evtrace::level::info, "text");
     counted = allocations - before;
   }}.join();
   std::printf("allocations=%ld events=%lu\n", counted, session.stop().events);

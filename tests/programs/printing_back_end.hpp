@@ -5,6 +5,7 @@
 #include <evtrace/detail/back_end/site.hpp>
 #include <evtrace/event_data.hpp>
 #include <evtrace/guid.hpp>
+#include <exception>
 #include <vector>
 
 // A back end that takes descriptors, as ETW does, and prints them. It links nothing of the SDK's.
@@ -46,5 +47,8 @@ template <class Writer, class... Fields>
 void write_usual(site& where, std::uint64_t /*checked*/, Fields... fields) noexcept {
   Writer::write_generally(where, fields..., nullptr);
 }
+
+inline guid peek_activity() noexcept { return {}; }
+inline int exceptions_in_flight() noexcept { return std::uncaught_exceptions(); }
 
 }  // namespace evtrace::inline v1::detail

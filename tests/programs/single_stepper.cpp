@@ -4,8 +4,9 @@
 //   nest   the handler writes at every instruction; prints how many writes were attempted
 //   revoke for each instruction, other threads take over the writer's chunk there; prints "writer
 //          writes lease-was-revoked seat-was-busy" for each
-//   stop   stops the process in the middle of a write
-//   spoil  overwrites the records in its own chunk
+//   spans  for each instruction of some spans, the handler writes one there; prints how many there
+//   are stop   stops the process in the middle of a write spoil  overwrites the records in its own
+//   chunk
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -18,6 +19,7 @@
 #include <string>
 #include <thread>
 
+#include "span_events.hpp"
 #include "test_events.hpp"
 
 namespace {
@@ -49,9 +51,10 @@ void write_three_ways(std::uint32_t writer, std::atomic<std::uint64_t>& returned
   Tests::write(Between{1, std::string(3870, 'x'), 2});
   Tests::write(Between{1, std::string(3590, 'x'), 2});
   const evtrace::guid activity = evtrace::new_activity_id();
+  std::optional<evtrace::activity_scope> scope;
   set_trap_flag(true);
   for (int way = 0; way < 3; ++way, ++returned) {
-    if (way == 1) evtrace::detail::exchange_activity(activity);
+    if (way == 1) scope.emplace(activity);
     Tests::write(Numbered{writer, returned, text_for(returned)},
                  way == 2 ? activity : evtrace::guid{});
     write_numbered(writer, 1, ++returned);
@@ -132,6 +135,29 @@ void revoke_at_each_instruction(std::uint64_t stride) {
   if (!session.stop().ok()) std::abort();
 }
 
+void start_span_at_each_instruction(std::uint64_t stride) {
+  using spans::Db;
+  at_each_instruction = [] {
+    if (++steps != chosen_step) return;
+    keep_stepping = false;
+    EVTRACE_SPAN(Db, info, "Handler");
+  };
+  int rounds = 0;
+  do {
+    chosen_step += stride;
+    steps = 0;
+    keep_stepping = true;
+    Db::write(spans::Note{0});
+    set_trap_flag(rounds++ != 0);
+    auto get = Db::start(spans::Get{});
+    Db::start_async(spans::Step{}).stop();
+    Db::write(spans::Note{1});
+    get.stop();
+    set_trap_flag(false);
+  } while (steps >= chosen_step || rounds == 1);
+  std::printf("%d", rounds);
+}
+
 void stop_inside_a_write() {
   at_each_instruction = [] {
     if (evtrace::detail::usual_lane().seat->busy == 0 || ++steps != 1) return;
@@ -152,6 +178,7 @@ int main(int /*argc*/, char** argv) {
   const std::string_view mode = argv[1];
   if (mode == "kill") kill_at_each_instruction(std::stoul(argv[2]));
   if (mode == "revoke") revoke_at_each_instruction(std::stoul(argv[2]));
+  if (mode == "spans") start_span_at_each_instruction(std::stoul(argv[2]));
   if (mode == "nest") write_at_each_instruction();
   if (mode == "stop") stop_inside_a_write();
   if (mode == "spoil") {

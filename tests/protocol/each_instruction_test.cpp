@@ -36,6 +36,25 @@ TEST(AtEachInstruction, ASignalHandlerMayWriteAlsoAsAThreadsFirst) {
   EXPECT_TRUE(trace.is_unbroken(0) && trace.is_unbroken(1) && trace.torn == 0);
 }
 
+TEST(AtEachInstruction, OfASpanASignalHandlerMayWriteItsOwn) {
+  const std::string rounds = tool_output(
+      {"record", "-o", "t.etl", "--blocking", "--", "single_stepper", "spans", instruction_stride});
+  EXPECT_GT(std::stoi(rounds), 5);
+  EXPECT_EQ(
+      query_events(
+          "t.etl", "Db",
+          R"(map(select(.id < 6) | [.activity, .related_activity]) | [range(0; length; 6) as $at | .[$at:$at + 6]
+      | .[1][0] as $get | .[2][0] as $step
+      | select($get != null and $get != $step and
+               . == [[null, null], [$get, null], [$step, $get], [$step, null], [$get, null], [$get, null]])] | length)",
+          true),
+      rounds);
+  EXPECT_EQ(query_events("t.etl", "Db",
+                         R"(group_by(.activity)[1:] | map(map(.opcode | select(. != 0))) | unique)",
+                         true),
+            "[[1,2]]");
+}
+
 TEST(AtEachInstruction, TheChunkMayBeRevokedAndGivenToOthers) {
   const outcome result = run({"single_stepper", "revoke", instruction_stride});
   ASSERT_EQ(result.status, 0) << result.err;

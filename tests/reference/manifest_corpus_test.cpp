@@ -4,9 +4,13 @@
 #include "every_feature.hpp"
 #include "every_type.hpp"
 #include "harness.hpp"
+#include "library_types.hpp"
 #include "manifest/model/session_provider.hpp"
+#include "manifest/schema_bytes/schema_bytes.hpp"
 #include "manifest/xml/xml_reader.hpp"
 #include "manifest/xml/xml_writer.hpp"
+#include "sdk/common/provider_identity.hpp"
+#include "span_events.hpp"
 #include "support/text.hpp"
 
 namespace {
@@ -40,15 +44,17 @@ TEST(ReferenceManifests, HelloIsTheSameTreeAsEventSources) {
 }
 
 TEST(ReferenceManifests, WhatWeGeneratePassesMicrosoftsSchema) {
-  write(
-      "all.man",
-      evtrace::manifest_of<MyEventSource, Counted, Terminated, features::Features, features::Bare>(
-          {"x.dll"}));
+  write("all.man",
+        evtrace::manifest_of<MyEventSource, Counted, Terminated, features::Features, features::Bare,
+                             library::Types, library::OldTypes, spans::Db>({"x.dll"}));
   write("session.man",
         evtrace::model::write_manifest({&evtrace::model::session_provider(), 1}, ""));
+  const auto types = evtrace::model::view_schema(
+      evtrace::detail::bytes_of(evtrace::detail::schema_access::of<library::Types>()));
+  write("units.man", evtrace::model::write_trace_manifest(evtrace::model::provider_of(*types)));
   const std::string schema = REFERENCE_DIR "/corpus/schema/eventman.xsd";
   const outcome check = run({"xmllint", "--noout", "--schema", schema, "all.man", "session.man",
-                             built("examples/server.man")});
+                             "units.man", built("examples/server.man")});
   EXPECT_EQ(check.status, 0) << check.err;
 }
 

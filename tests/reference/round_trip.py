@@ -141,6 +141,37 @@ def check_descriptors(table: Path, events: list[dict[str, Any]], header: str) ->
     assert all(f"EventWrite{row['symbol']}(" in header for row in rows)
 
 
+def c_argument(parameter: str, number: int) -> str:
+    if "wchar_t" in parameter:
+        return "wide"
+    return "data" if "*" in parameter else str(1 + number % 2)
+
+
+def check_c_header(
+    manifest: Path, evtrace: str, archive: str, clang: str, flags: tuple[str, ...]
+) -> None:
+    """The same calls give the same records through `generate --c` as through `--mc`."""
+    run(evtrace, "generate", manifest, "-o", "events.h", "--c")
+    functions = re.findall(r"uint32_t (EventWrite\w+)\((.*)\) {", Path("events.h").read_text())
+    calls = []
+    for name, listed in functions[:40]:
+        parameters = [] if listed == "void" else listed.split(", ")
+        calls.append(f"  {name}({', '.join(c_argument(p, i) for i, p in enumerate(parameters))});")
+    data = ['const char data[4096] = "\\1\\1text";', 'const wchar_t wide[4096] = L"\\x1F600 wide";']
+    body = [*data, "int main(void) {", *calls, "}"]
+    ways = {"events.h": ["-x", "c", "-std=c11", *flags[1:]], "events.hpp": [*flags]}
+    traces = []
+    for header, options in ways.items():
+        Path("calls.cpp").write_text("\n".join([f'#include "{header}"', *body]))
+        run(clang, *options, "calls.cpp", "-x", "none", archive, "-o", "calls")
+        run(evtrace, "record", "-o", "calls.etl", "--overwrite", "--", "./calls")
+        lines = run(evtrace, "decode", "calls.etl", "--format", "json").splitlines()
+        keys = ("event", "id", "version", "level", "opcode", "keywords", "fields", "payload")
+        events = [e for e in map(json.loads, lines[1:]) if not e.get("bookkeeping")]
+        traces.append([[event.get(key) for key in keys] for event in events])
+    assert traces[0] == traces[1] and len(traces[0]) == len(calls), traces
+
+
 def main(manifest: Path, evtrace: str, archive: str, gcc: str, clang: str, *flags: str) -> None:
     run(evtrace, "check", manifest)
     run(evtrace, "generate", manifest, "-o", "events.hpp", "--mc")
@@ -163,6 +194,7 @@ def main(manifest: Path, evtrace: str, archive: str, gcc: str, clang: str, *flag
         events = [e for e in records if e["opcode"] != 0xFE and e["provider"] != "EvTrace-Session"]
         for event, fields in zip(events, expected, strict=True):
             assert event["fields"] == fields and "payload" not in event, (event, fields)
+    check_c_header(manifest, evtrace, archive, clang, flags)
     if manifest.with_suffix(".tsv").exists():
         check_descriptors(manifest.with_suffix(".tsv"), events, header)
     print(f"{len(events)} events came back")

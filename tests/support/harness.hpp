@@ -104,6 +104,11 @@ std::vector<xml_event> parse_events(const std::string& xml);
 /// The events of one provider, through the evtrace program.
 std::vector<xml_event> decoded(const std::string& trace, const std::string& provider);
 
+/// What jq makes of one provider's events as JSON, or of all if its name is "*", a line each. With
+/// `slurp` the filter gets them as one array.
+std::string query_events(const std::string& trace, const std::string& provider,
+                         const std::string& filter, bool slurp = false);
+
 /// Expects a clean decoding and, where the build has it, the independent checker's approval.
 void expect_valid(const std::string& trace);
 

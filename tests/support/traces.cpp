@@ -61,6 +61,13 @@ std::vector<xml_event> decoded(const std::string& trace, const std::string& prov
   return events;
 }
 
+std::string query_events(const std::string& trace, const std::string& provider,
+                         const std::string& filter, bool slurp) {
+  const std::string json = tool_output({"decode", trace, "--format", "json", "-p", provider});
+  const std::string own = R"(select(.bookkeeping != true and .class == null))";
+  return jq(slurp ? "[(., inputs) | " + own + "] | " + filter : own + " | " + filter, json);
+}
+
 void expect_valid(const std::string& trace) {
   const outcome decoding = tool({"decode", trace, "-o", "/dev/null"});
   EXPECT_EQ(decoding.status, 0) << decoding.err;

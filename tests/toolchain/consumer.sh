@@ -13,7 +13,17 @@ if [[ $way == installed ]]; then
   dpkg-deb -f packages/*.deb Depends | grep 'libc6 (>=' | grep 'libstdc++6 (>=' | grep libpugixml-dev
   dpkg-deb -x packages/*.deb unpacked
   mv unpacked/usr prefix
-  read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)") pkg-config --cflags --libs evtrace-session)
+  PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)")
+  export PKG_CONFIG_PATH
+  read -ra flags < <(pkg-config --cflags --libs evtrace)
+  gcc "$source/examples/in_c.c" "${flags[@]}" -o in_c
+  cmake -S app/only_c -B out_c -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DEXAMPLES="$source/examples"
+  cmake --build out_c
+  for program in ./in_c out_c/in_c; do
+    prefix/bin/evtrace record -o c.etl --overwrite -- $program
+    prefix/bin/evtrace decode c.etl --format text | grep 'cannot open /no/such/file'
+  done
+  read -ra flags < <(pkg-config --cflags --libs evtrace-session)
   g++ -std=c++20 app/hello.cpp "${flags[@]}" -o by_pkg_config
   ./by_pkg_config by_pkg_config.etl
   evtrace=prefix/bin/evtrace
@@ -26,7 +36,7 @@ else
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
   evtrace=out/_deps/evtrace-build/bin/evtrace
   cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
-    -DCMAKE_BUILD_TYPE=None
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32
 fi
 cmake --build out
 out/app hello.etl

@@ -28,13 +28,12 @@ EVTRACE_DETAIL_HIDDEN guid open_scope(const guid& id, scope_place& place) noexce
 /// On any thread, and in any order.
 EVTRACE_DETAIL_HIDDEN void close_scope(const scope_place& place, const guid& parent) noexcept;
 
-/// False if the activity is in no trace.
-EVTRACE_DETAIL_HIDDEN bool spell_traceparent(const guid& activity,
-                                             std::array<char, 55>& header) noexcept;
+/// Stores 55 characters. False if the activity is in no trace.
+EVTRACE_DETAIL_HIDDEN bool spell_traceparent(const guid& activity, char* header) noexcept;
 
 EVTRACE_DETAIL_HIDDEN inline std::string traceparent_of(const guid& activity) {
   std::array<char, 55> header{};
-  return {header.data(), spell_traceparent(activity, header) ? header.size() : 0};
+  return {header.data(), spell_traceparent(activity, header.data()) ? header.size() : 0};
 }
 
 }  // namespace detail

@@ -1,19 +1,18 @@
 #pragma once
 
+#include <evtrace/detail/header_begin.hpp>
+
 #include <boost/asio/execution/executor.hpp>
 #include <boost/asio/prefer.hpp>
 #include <boost/asio/query.hpp>
 #include <boost/asio/require.hpp>
-
-#include <evtrace/detail/header_begin.hpp>
-
 #include <evtrace/activity.hpp>
 #include <utility>
 
 namespace evtrace::inline v1 {
 
-/// A Boost.Asio executor that runs everything in one activity. A coroutine that is spawned on it, and
-/// all that this awaits, has the activity after each co_await, and leaves it on no thread.
+/// A Boost.Asio executor that runs everything in one activity. A coroutine that is spawned on it,
+/// and all that this awaits, has the activity after each co_await, and leaves it on no thread.
 template <class Executor>
 class activity_executor {
  public:

@@ -113,8 +113,8 @@ struct event_info {
   std::string_view message{};  ///< `{0}` or `{name}` inserts a field; `{{` and `}}` are braces.
 };
 
-/// What a span's struct declares as `static constexpr evtrace::span_info info{...}`. The span NAME is
-/// the events NAMEStart, with this id and the message, and NAMEStop, with the next id.
+/// What a span's struct declares as `static constexpr evtrace::span_info info{...}`. The span NAME
+/// is the events NAMEStart, with this id and the message, and NAMEStop, with the next id.
 struct span_info {
   std::uint16_t id = 0;
   std::uint8_t version = 0;

@@ -1,4 +1,5 @@
-/* evtrace for C11, and for C++ from 11 on. Every call may come from any thread or a signal handler. */
+/* evtrace for C11, and for C++ from 11 on. Every call may come from any thread or a signal handler.
+ */
 #ifndef EVTRACE_EVTRACE_H
 #define EVTRACE_EVTRACE_H
 
@@ -17,22 +18,23 @@
 #define EVTRACE_C_PROVIDER(provider, name) EVTRACE_DETAIL_C_PROVIDER(provider, name, "")
 
 /* The same with a GUID of your own, as "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx". */
-#define EVTRACE_C_PROVIDER_GUID(provider, name, guid) EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)
+#define EVTRACE_C_PROVIDER_GUID(provider, name, guid) \
+  EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)
 
 /* EVTRACE_C_LOG(db, EVTRACE_LEVEL_INFO, "opened %s", path);
    The arguments are evaluated only while it is enabled, and formatted only by the reader. */
-#define EVTRACE_C_LOG(provider, level, ...)                                            \
-  do {                                                                                 \
-    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_statement,                   \
-                          "" EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));                  \
-    if (evtrace_detail_enabled(&evtrace_site)) {                                       \
-      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_log(&evtrace_site, __VA_ARGS__);)        \
-    }                                                                                  \
+#define EVTRACE_C_LOG(provider, level, ...)                                     \
+  do {                                                                          \
+    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_statement,            \
+                          "" EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));           \
+    if (evtrace_detail_enabled(&evtrace_site)) {                                \
+      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_log(&evtrace_site, __VA_ARGS__);) \
+    }                                                                           \
   } while (0)
 
 /* EVTRACE_C_SPAN(db, EVTRACE_LEVEL_INFO, "Read offset=%ld size=%d", offset, size);
    A span until the end of the block. The first word is its name, and the others name its fields. */
-#define EVTRACE_C_SPAN(provider, level, ...)                                                    \
+#define EVTRACE_C_SPAN(provider, level, ...)                                                   \
   EVTRACE_DETAIL_C_BLOCK(EVTRACE_DETAIL_C_JOIN(evtrace_c_span_, __COUNTER__), provider, level, \
                          __VA_ARGS__)
 
@@ -44,20 +46,22 @@
 #define EVTRACE_C_START_ASYNC(span, provider, level, ...) \
   EVTRACE_DETAIL_C_START(span, 0, provider, level, __VA_ARGS__)
 
-#define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)                \
-  evtrace_span variable __attribute__((__cleanup__(evtrace_span_stop)));      \
+#define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)           \
+  evtrace_span variable __attribute__((__cleanup__(evtrace_span_stop))); \
   EVTRACE_DETAIL_C_START(&variable, 1, provider, level, __VA_ARGS__)
 
-#define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                                 \
-  do {                                                                                            \
-    EVTRACE_DETAIL_C_LISTING(provider, level, EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));            \
-    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_span_start,                             \
-                          evtrace_listing.text + sizeof #provider);                               \
-    if (evtrace_detail_enabled(&evtrace_site)) {                                                  \
-      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_start(span, bound, &evtrace_site, __VA_ARGS__);)    \
-    } else {                                                                                      \
-      evtrace_detail_skip(span, bound);                                                           \
-    }                                                                                             \
+#define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                      \
+  do {                                                                                 \
+    EVTRACE_DETAIL_C_LISTING(provider, level, EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0)); \
+    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_span_start,                  \
+                          evtrace_listing.text + sizeof #provider);                    \
+    evtrace_span* const evtrace_started = (span);                                      \
+    const int evtrace_wanted = evtrace_detail_enabled(&evtrace_site);                  \
+    evtrace_detail_skip(evtrace_started, evtrace_wanted | (bound));                    \
+    if (evtrace_wanted != 0) {                                                         \
+      EVTRACE_DETAIL_C_CHECKED(                                                        \
+          evtrace_detail_start(evtrace_started, bound, &evtrace_site, __VA_ARGS__);)   \
+    }                                                                                  \
   } while (0)
 
 #ifdef __cplusplus
@@ -102,10 +106,11 @@ static inline void evtrace_span_stop(evtrace_span* span) {
   if (span->opaque[0] != 0) evtrace_detail_stop(span);
 }
 
-static inline void evtrace_detail_skip(evtrace_span* span, int bound) {
+/* Makes it one that is not recorded. */
+static inline void evtrace_detail_skip(evtrace_span* span, int needs_no_id) {
   span->opaque[0] = 0;
   span->opaque[1] = 0;
-  if (bound == 0) evtrace_detail_stand_for_parent(span);
+  if (needs_no_id == 0) evtrace_detail_stand_for_parent(span);
 }
 
 #ifdef __cplusplus

@@ -4,8 +4,8 @@
 
 namespace evtrace::inline v1 {
 
-/// Makes a type of your own a field. Specialise it with `static X convert(const T&) noexcept`, where
-/// X is any field type.
+/// Makes a type of your own a field. Specialise it with `static X convert(const T&) noexcept`,
+/// where X is any field type.
 template <class T>
 struct field_traits {};
 

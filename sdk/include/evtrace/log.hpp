@@ -114,10 +114,10 @@
        ? EVTRACE_DETAIL_WRITE(Provider, name, mask, plain, __VA_ARGS__) \
        : 0)
 
-#define EVTRACE_DETAIL_FMT(Provider, name, mask, format, ...)                                  \
-  (EVTRACE_DETAIL_WANTED(Provider, name, mask)                                                 \
-       ? ::evtrace::detail::braced<EVTRACE_DETAIL_STATEMENT(Provider, name, mask, plain,       \
-                                                            format)>::write(__VA_ARGS__)       \
+#define EVTRACE_DETAIL_FMT(Provider, name, mask, format, ...)                            \
+  (EVTRACE_DETAIL_WANTED(Provider, name, mask)                                           \
+       ? ::evtrace::detail::braced<EVTRACE_DETAIL_STATEMENT(Provider, name, mask, plain, \
+                                                            format)>::write(__VA_ARGS__) \
        : 0)
 
 #define EVTRACE_DETAIL_SCOPE(variable, Provider, format, ...)                \
@@ -162,7 +162,7 @@ EVTRACE_DETAIL_INLINE site& formatted_site(level wanted,
 
 /// Writes the pieces, joined, as a statement like that of `placeless`, but at this place.
 EVTRACE_DETAIL_HIDDEN void write_text_at(site& placeless, const source_place& place,
-                                         std::span<const std::string_view> pieces) noexcept;
+                                         const event_data* pieces, std::size_t count) noexcept;
 
 template <class Provider, std::uint64_t Keywords>
 EVTRACE_DETAIL_INLINE site& text_site(level importance) noexcept {
@@ -179,7 +179,8 @@ EVTRACE_DETAIL_HIDDEN void log_text(
     level importance, std::string_view text,
     const source_place& place = std::source_location::current()) noexcept {
   detail::site& where = detail::text_site<Provider, Keywords>(importance);
-  if (detail::is_enabled(where)) detail::write_text_at(where, place, {&text, 1});
+  const event_data whole{text};
+  if (detail::is_enabled(where)) detail::write_text_at(where, place, &whole, 1);
 }
 
 /// For an existing Log() wrapper. It formats at once, with vsnprintf, so it is slower than a

@@ -130,9 +130,10 @@ struct provider {
 
   template <class Span>
   struct checked_span : std::type_identity<Span> {
-    static_assert(detail::declares_span_info<Span>,
-                  "evtrace: start takes a span, which declares an evtrace::span_info; an event goes "
-                  "to write");
+    static_assert(
+        detail::declares_span_info<Span>,
+        "evtrace: start takes a span, which declares an evtrace::span_info; an event goes "
+        "to write");
     static_assert(boost::mp11::mp_set_contains<boost::mp11::mp_list<Events...>, Span>::value,
                   "evtrace: this span is not one of this provider's; list it in "
                   "evtrace::provider<Provider, Events...>");

@@ -10,12 +10,13 @@ namespace detail {
 
 /// A W3C header as the caller has it. A null pointer, as from getenv, is a missing one.
 struct header_text {
-  header_text(const char* given) noexcept : text{given != nullptr ? given : ""} {}
+  header_text(const char* given) noexcept
+      : header_text{std::string_view{given != nullptr ? given : ""}} {}
   template <std::convertible_to<std::string_view> Text>
     requires std::is_class_v<Text>
-  header_text(const Text& given) noexcept : text{given} {}
+  header_text(const Text& given) noexcept : text{std::string_view(given)} {}
 
-  std::string_view text;
+  event_data text;
 };
 
 template <class Provider, class Span, binding Bound>
@@ -41,15 +42,18 @@ class basic_span {
   [[nodiscard]] std::string traceparent() const { return traceparent_of(id()); }
 
  protected:
-  basic_span() = default;
+  basic_span() noexcept { life_.skip(); }
 
   template <class... Header>
-  [[gnu::always_inline]] explicit basic_span(const Span& original, const Header&... header) noexcept {
+  [[gnu::always_inline]] explicit basic_span(const Span& original,
+                                             const Header&... header) noexcept {
     if (sizeof...(Header) != 0 || is_enabled(event_site<Provider, start_of<Span>>)) [[unlikely]] {
       const copied_event<Span> start = original;
       write_start(start, members_of<Span>{}, header...);
     } else if constexpr (Bound == binding::none) {
-      life_.stand_for(peek_activity<Bound>());
+      life_.stand_for(peek_activity());
+    } else {
+      life_.skip();
     }
   }
 

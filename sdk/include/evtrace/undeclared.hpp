@@ -17,24 +17,25 @@
   EVTRACE_DETAIL_EVENT(Provider, counter, info, name, "value", __VA_ARGS__)
 
 /// EVTRACE_SPAN(Provider, info, "Compact", level, files); lasts until the end of the block.
-#define EVTRACE_SPAN(Provider, importance, name, ...)                                        \
-  EVTRACE_DETAIL_SPAN(EVTRACE_DETAIL_JOIN(evtrace_span_, __COUNTER__), Provider, importance, \
-                      name, #__VA_ARGS__, __VA_ARGS__)
+#define EVTRACE_SPAN(Provider, importance, name, ...)                                              \
+  EVTRACE_DETAIL_SPAN(EVTRACE_DETAIL_JOIN(evtrace_span_, __COUNTER__), Provider, importance, name, \
+                      #__VA_ARGS__, __VA_ARGS__)
 
 // The arguments are only named for their types, and Clang would warn of an i++ among them.
 #ifdef __clang__
-#define EVTRACE_DETAIL_UNEVALUATED(...)                                                    \
-  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunevaluated-expression\"") \
-      __VA_ARGS__ _Pragma("clang diagnostic pop")
+#define EVTRACE_DETAIL_UNEVALUATED(...)                                \
+  _Pragma("clang diagnostic push")                                     \
+      _Pragma("clang diagnostic ignored \"-Wunevaluated-expression\"") \
+          __VA_ARGS__ _Pragma("clang diagnostic pop")
 #else
 #define EVTRACE_DETAIL_UNEVALUATED(...) __VA_ARGS__
 #endif
 
-#define EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, ...)                       \
-  EVTRACE_DETAIL_UNEVALUATED(                                                                  \
-      using evtrace_form = ::evtrace::detail::undeclared<                                      \
-          Provider, ::evtrace::detail::event_role::role, ::evtrace::level::importance,         \
-          EVTRACE_DETAIL_CONSTANT(name), text, decltype(::evtrace::detail::types_of(__VA_ARGS__))>;)
+#define EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, ...)                      \
+  EVTRACE_DETAIL_UNEVALUATED(using evtrace_form = ::evtrace::detail::undeclared<              \
+                                 Provider, ::evtrace::detail::event_role::role,               \
+                                 ::evtrace::level::importance, EVTRACE_DETAIL_CONSTANT(name), \
+                                 text, decltype(::evtrace::detail::types_of(__VA_ARGS__))>;)
 
 #define EVTRACE_DETAIL_EVENT(Provider, role, importance, name, text, ...)    \
   do {                                                                       \
@@ -44,18 +45,21 @@
   } while (false)
 
 // Two statements, so that it does not compile as the whole body of an `if`.
-#define EVTRACE_DETAIL_SPAN(variable, Provider, importance, name, text, ...)                    \
-  ::evtrace::detail::block_span variable;                                                       \
-  do {                                                                                          \
-    EVTRACE_DETAIL_FORM(Provider, span, importance, name, text, __VA_ARGS__)                    \
-    if (evtrace_form::check() != 0) evtrace_form::start(variable __VA_OPT__(, ) __VA_ARGS__);   \
+#define EVTRACE_DETAIL_SPAN(variable, Provider, importance, name, text, ...)      \
+  ::evtrace::detail::block_span<> variable;                                       \
+  do {                                                                            \
+    EVTRACE_DETAIL_FORM(Provider, span, importance, name, text, __VA_ARGS__)      \
+    const bool evtrace_wanted = evtrace_form::check() != 0;                       \
+    variable.skip(); /* Also for an argument that throws. */                      \
+    if (evtrace_wanted) evtrace_form::start(variable __VA_OPT__(, ) __VA_ARGS__); \
   } while (false)
 
 namespace evtrace::inline v1 {
 
 /// Names a field: `evtrace::named<"bytes">(buffer.size())`.
 template <detail::literal Name, class T>
-EVTRACE_DETAIL_INLINE detail::named_value<Name, std::remove_cv_t<T>> named(const T& value) noexcept {
+EVTRACE_DETAIL_INLINE detail::named_value<Name, std::remove_cv_t<T>> named(
+    const T& value) noexcept {
   static_assert(sizeof Name.chars > 1 && sizeof Name.chars <= 256,
                 "evtrace: a field's name must be of 1 to 255 bytes");
   return {value};

@@ -16,7 +16,8 @@ std::pair<log_item, passed_as> form_of(conversion_kind kind, const conversion& w
   const char letter = whole.end[-1];
   if (kind == conversion_kind::pointer) return {log_item::pointer, passed_as::pointer};
   if (kind == conversion_kind::text)
-    return {letter == 'S' || length == "l" ? log_item::wide_text : log_item::text, passed_as::pointer};
+    return {letter == 'S' || length == "l" ? log_item::wide_text : log_item::text,
+            passed_as::pointer};
   if (kind == conversion_kind::real) {
     return length == "L" || length == "ll" || length == "q"
                ? std::pair{stored_long_real::item, passed_as::long_real}
@@ -33,10 +34,13 @@ std::pair<log_item, passed_as> form_of(conversion_kind kind, const conversion& w
 
 constexpr std::size_t stored_size(log_item item) {
   if (item == stored_long_real::item) return sizeof(stored_long_real::field);
-  return item == log_item::int32 || item == log_item::uint32 || item == log_item::error_number ? 4 : 8;
+  return item == log_item::int32 || item == log_item::uint32 || item == log_item::error_number ? 4
+                                                                                               : 8;
 }
 
-constexpr bool is_text(log_item item) { return item == log_item::text || item == log_item::wide_text; }
+constexpr bool is_text(log_item item) {
+  return item == log_item::text || item == log_item::wide_text;
+}
 
 }  // namespace
 
@@ -56,11 +60,15 @@ c_plan::c_plan(const char* format) noexcept {
     if (!is_usable) return;
     const auto [item, passed] = stars_left-- > 0 ? std::pair{log_item::int32, passed_as::integer}
                                                  : form_of(field.kind, whole);
+    is_plain = is_plain && takes_argument && argument == field_count &&
+               field.precision == conversion::absent && item != log_item::wide_text &&
+               passed != passed_as::long_real;
     fields[field_count++] = {
         item, takes_argument ? static_cast<std::uint8_t>(argument) : c_field::none,
         field.precision == conversion::star ? static_cast<std::uint8_t>(field.precision_argument)
                                             : c_field::none,
-        static_cast<std::uint16_t>(whole.begin != nullptr && stars_left < 0 ? whole.begin - format : 0),
+        static_cast<std::uint16_t>(whole.begin != nullptr && stars_left < 0 ? whole.begin - format
+                                                                            : 0),
         field.precision >= 0 ? static_cast<std::uint32_t>(field.precision) : UINT32_MAX};
     if (!takes_argument) return;
     // A position that is used twice must be read in one way.
@@ -68,9 +76,11 @@ c_plan::c_plan(const char* format) noexcept {
     used |= std::uint64_t{1} << argument;
     arguments[argument] = passed;
   };
-  is_usable = for_each_field(format, add) == format_fault::none && is_usable && (used & (used + 1)) == 0;
+  is_usable =
+      for_each_field(format, add) == format_fault::none && is_usable && (used & (used + 1)) == 0;
   argument_count = is_usable ? static_cast<std::uint8_t>(std::popcount(used)) : 0;
   if (!is_usable) field_count = 0;
+  is_plain = is_plain && is_usable;
 }
 
 c_payload::c_payload(const c_plan& plan, va_list arguments) noexcept : plan_{plan} {

@@ -29,11 +29,37 @@ struct c_plan {
   }
 
   bool is_usable = true;
+  /// Each argument is one field, in turn, and is a number, a pointer or a whole text of char.
+  bool is_plain = true;
   std::uint8_t argument_count = 0;
   std::uint8_t field_count = 0;
   std::array<passed_as, most_c_fields> arguments{};
   std::array<c_field, most_c_fields> fields{};
 };
+
+/// The payload of a plain plan, in one pass. Returns its end, or null if that would be beyond
+/// `end`.
+[[gnu::always_inline]] inline std::byte* put_plain_arguments(const c_plan& plan, va_list arguments,
+                                                             std::byte* out,
+                                                             const std::byte* end) noexcept {
+  for (const c_field& field : plan.used_fields()) {
+    if (end - out < 8) [[unlikely]]
+      return nullptr;
+    if (field.item <= log_item::uint32) {
+      out = value_part<int>{va_arg(arguments, int)}.write(out);
+    } else if (field.item == log_item::text) {
+      const std::string_view text = terminated_text<char>(va_arg(arguments, const char*), SIZE_MAX);
+      if (text.size() > static_cast<std::size_t>(end - out) - 2) [[unlikely]]
+        return nullptr;
+      out = encode<string_form::counted>(text).write(out);
+    } else if (field.item == log_item::real) {
+      out = value_part<double>{va_arg(arguments, double)}.write(out);
+    } else {
+      out = value_part<std::uint64_t>{va_arg(arguments, std::uint64_t)}.write(out);
+    }
+  }
+  return out;
+}
 
 /// The payload, as wire/payload.hpp has it.
 class c_payload {

@@ -13,7 +13,8 @@ class c_parts {
   c_parts(std::span<const evtrace_detail_part> parts, std::size_t wchar_size) noexcept
       : parts_{parts}, wchar_size_{wchar_size} {
     for (const evtrace_detail_part& part : parts_)
-      size_ += with_part(part, [](const auto& made) { return std::min(made.size(), refused_size); });
+      size_ +=
+          with_part(part, [](const auto& made) { return std::min(made.size(), refused_size); });
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }

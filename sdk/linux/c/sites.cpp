@@ -46,8 +46,10 @@ void describe_span_field(section_builder& out, log_item item, const field_head& 
     case log_item::pointer: return describe_scalar<void*>(out, head);
     case log_item::text: return describe_text<string_form::counted, std::string_view>(out, head);
     // An event has neither UTF-32 nor a long double.
-    case log_item::wide_text: return head.describe(out, in_type::counted_binary, out_type::standard);
-    default: return head.describe(out, in_type::binary, out_type::standard, sizeof log_real(0.0L).field);
+    case log_item::wide_text:
+      return head.describe(out, in_type::counted_binary, out_type::standard);
+    default:
+      return head.describe(out, in_type::binary, out_type::standard, sizeof log_real(0.0L).field);
   }
 }
 
@@ -109,7 +111,8 @@ site* prepare(const evtrace_detail_site& given) {
                   .own_schema = own,
                   .descriptor = {.id = statement_message_number, .level = given.level}},
                  nullptr,
-                 plan})->where;
+                 plan})
+                ->where;
   }
   const auto edge = [&](std::uint8_t code) {
     return undeclared_site(*provider, *own, event_role::span, level{given.level}, code);

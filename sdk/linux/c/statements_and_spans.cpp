@@ -1,7 +1,7 @@
 #include <evtrace/evtrace.h>
 
-#include <evtrace/detail/declaring/span_events.hpp>
 #include <evtrace/detail/back_end/back_end.hpp>
+#include <evtrace/detail/declaring/span_events.hpp>
 #include <evtrace/detail/statements/at_once.hpp>
 
 #include "sdk/linux/c/sites.hpp"
@@ -23,13 +23,38 @@ struct c_scope {
   guid outer;
 };
 
-struct c_statement_writer {
-  [[gnu::noinline]] static void write_generally(site& where, const c_payload& arguments,
-                                                const guid* related_activity) noexcept {
-    write_payload(where, related_activity, arguments);
-  }
-  static const c_payload& payload(const c_payload& arguments) noexcept { return arguments; }
+/// A payload that is in its place already.
+struct written_part {
+  std::size_t bytes;
+
+  [[nodiscard]] std::size_t size() const noexcept { return bytes; }
+  std::byte* write(std::byte* out) const noexcept { return out + bytes; }
 };
+
+/// As try_write_quickly, but the size is found out on the way.
+[[gnu::always_inline]] inline bool try_log_quickly(const formatted_c_site& prepared,
+                                                   va_list arguments) {
+  const std::uint64_t checked = prepared.where.check();
+  lane& lane = has_memo() ? usual_lane() : first_lane(look_up_thread(), checked);
+  const std::uintptr_t mark = ready_mark(checked);
+  if (!prepared.plan.is_plain || checked == 0 || !enter_quickly(lane, 0, mark)) [[unlikely]]
+    return false;
+  std::byte* const payloads = lane.chunk + sizeof(record_header);
+  std::byte* const start = payloads + static_cast<std::uint32_t>(lane.position);
+  const std::byte* const end = put_plain_arguments(
+      prepared.plan, arguments, start, payloads + lane.limit.load(std::memory_order_relaxed) - 1);
+  if (end != nullptr) [[likely]]
+    append(lane, prepared.where, true, written_part{static_cast<std::size_t>(end - start)});
+  leave(lane, mark);
+  return end != nullptr;
+}
+
+[[gnu::noinline]] void log_generally(formatted_c_site& prepared, const char* format,
+                                     va_list arguments) {
+  if (!prepared.plan.is_usable) return write_unfit_format(prepared.where, format);
+  const c_payload payload{prepared.plan, arguments};
+  write_payload(prepared.where, nullptr, any_payload{payload});
+}
 
 template <binding Bound>
 void start_c_span(site& where, span_state& span, const c_payload& fields) {
@@ -51,14 +76,15 @@ namespace sdk = evtrace::detail;
 
 void evtrace_detail_log(evtrace_detail_site* site, const char* format, ...) noexcept {
   auto& prepared = sdk::prepared_of<sdk::formatted_c_site>(*site);
-  if (!prepared.plan.is_usable) [[unlikely]]
-    return sdk::write_unfit_format(prepared.where, format);
   va_list arguments;
   va_start(arguments, format);
-  const sdk::c_payload payload{prepared.plan, arguments};
+  const bool written = sdk::try_log_quickly(prepared, arguments);
   va_end(arguments);
-  if (const std::uint64_t checked = prepared.where.check())
-    sdk::write_usual<sdk::c_statement_writer, const sdk::c_payload&>(prepared.where, checked, payload);
+  if (written) [[likely]]
+    return;
+  va_start(arguments, format);
+  sdk::log_generally(prepared, format, arguments);
+  va_end(arguments);
 }
 
 void evtrace_detail_start(evtrace_span* span, int bound, evtrace_detail_site* site,
@@ -83,7 +109,7 @@ void evtrace_detail_stop(evtrace_span* span) noexcept {
 
 void evtrace_detail_stand_for_parent(evtrace_span* span) noexcept {
   sdk::c_span over{nullptr, 1, 0, {}};
-  over.state.id = sdk::peek_activity<sdk::binding::none>();
+  over.state.id = sdk::peek_activity();
   *span = std::bit_cast<evtrace_span>(over);
 }
 

@@ -30,14 +30,14 @@ constinit std::array<std::atomic<placed_site*>, 8192> placed_sites{};
 
 placed_site* make_placed_site(const text_place& place) {
   const site& like = *place.placeless;
-  const schema_header* const schema = lasting_statement(
-      *like.provider,
-      {"%s", place.file.data(), place.function.data(), place.line, level{like.descriptor.level},
-       like.descriptor.keywords},
-      [](section_builder& out) {
-        out.number(std::uint8_t{1});
-        out.number(log_item::text);
-      });
+  const schema_header* const schema =
+      lasting_statement(*like.provider,
+                        {"%s", place.file.data(), place.function.data(), place.line,
+                         level{like.descriptor.level}, like.descriptor.keywords},
+                        [](section_builder& out) {
+                          out.number(std::uint8_t{1});
+                          out.number(log_item::text);
+                        });
   char* const memory = lasting_memory(sizeof(placed_site));
   if (schema == nullptr || memory == nullptr) return nullptr;
   // The file and function end the first section, before the 6 bytes of the second.
@@ -56,7 +56,8 @@ site* site_at(const text_place& place) {
   std::uint64_t hash = combine_hash(
       reinterpret_cast<std::uintptr_t>(place.placeless),
       std::uint64_t{place.line} << 32 | place.file.size() << 16 | place.function.size());
-  const std::string_view end_of_file = place.file.substr(place.file.size() - std::min<std::size_t>(place.file.size(), 12));
+  const std::string_view end_of_file =
+      place.file.substr(place.file.size() - std::min<std::size_t>(place.file.size(), 12));
   hash = combine_hash(hash, hash_bytes(end_of_file.data(), end_of_file.size()));
   placed_site* made = nullptr;
   for (std::size_t i = 0; i < place_probes; ++i) {
@@ -73,32 +74,19 @@ site* site_at(const text_place& place) {
   return nullptr;
 }
 
-struct texts_part {
-  std::span<const std::string_view> texts;
-
-  [[nodiscard]] std::size_t size() const noexcept {
-    std::size_t total = 0;
-    for (const std::string_view text : texts) total += text.size();
-    return total;
-  }
-  std::byte* write(std::byte* out) const noexcept {
-    for (const std::string_view& text : texts) out = copy(out, event_data{text});
-    return out;
-  }
-};
-
 }  // namespace
 
-void write_text_at(site& placeless, const source_place& place,
-                   std::span<const std::string_view> pieces) noexcept {
+void write_text_at(site& placeless, const source_place& place, const event_data* pieces,
+                   std::size_t count) noexcept {
   const text_place wanted{&placeless, place.line, place.file != nullptr ? place.file : "",
                           place.function != nullptr ? place.function : ""};
   site* const where = wanted.file.empty() && wanted.function.empty() ? &placeless : site_at(wanted);
   // A place that has no statement of its own goes in front of the text.
   fixed_text<16> line;
   if (where == nullptr) line.append(":").append(place.line).append(": ");
-  const std::array front{where == nullptr ? wanted.file : std::string_view{}, line.view()};
-  const auto text = join(texts_part{front}, texts_part{pieces});
+  const std::array front{event_data{where == nullptr ? wanted.file : std::string_view{}},
+                         event_data{line.view()}};
+  const auto text = join(descriptors_part{front}, descriptors_part{{pieces, count}});
   write_payload(where != nullptr ? *where : placeless, nullptr,
                 with_count<std::uint16_t>(text.size(), text));
 }

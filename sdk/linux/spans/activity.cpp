@@ -9,7 +9,7 @@ namespace detail {
 namespace {
 
 void change_activity(thread_state& thread, const guid& id) {
-  set_activity(thread, id);
+  set_activity(thread, whole(id));
   leave_fast_path(thread);
 }
 
@@ -77,14 +77,17 @@ guid open_scope(const guid& id, scope_place& place) noexcept {
   thread_state* const thread = settled_thread();
   if (thread == nullptr) return {};
   const guid parent = thread->activity;
-  place = push_scope(*thread, parent);
+  place = {thread, thread->thread_id, thread->open_scopes++};
+  compiler_fence();
+  if (place.level <= tracked_scopes) thread->outer_activities[place.level] = parent;
   change_activity(*thread, id);
   return parent;
 }
 
 void close_scope(const scope_place& place, const guid& parent) noexcept {
   auto* const owner = static_cast<thread_state*>(place.thread);
-  if (owner == nullptr || !is_scope_of(*owner, place)) return;
+  // The thread may have ended, and another have taken over its state.
+  if (owner == nullptr || owner->thread_id != place.thread_id) return;
   if (owner != this_thread()) {
     mark_ended(*owner, place.level);
     owner->unsettled = 1;
@@ -94,7 +97,8 @@ void close_scope(const scope_place& place, const guid& parent) noexcept {
     return;
   }
   if (place.level + 1 == owner->open_scopes) {
-    change_activity(*owner, parent);
+    change_activity(*owner,
+                    place.level < tracked_scopes ? owner->outer_activities[place.level] : parent);
     owner->open_scopes = place.level;
   } else {
     mark_ended(*owner, place.level);

@@ -1,5 +1,6 @@
 #include "sdk/linux/spans/continued_traces.hpp"
 
+#include <algorithm>
 #include <evtrace/activity.hpp>
 
 #include "sdk/linux/process.hpp"
@@ -77,8 +78,10 @@ std::uint32_t hold_trace(const traceparent& header) noexcept {
   if (header.trace == trace_id::of_family(family) && header.flags == traceparent::sampled) return 0;
   continued_traces* const table = make_table();
   if (table == nullptr) return 0;
-  std::uint32_t held = table->find(family, [&](entry& next) { return next.try_join(header.trace); });
-  if (held == 0) held = table->find(family, [&](entry& next) { return next.try_replace(header.trace); });
+  std::uint32_t held =
+      table->find(family, [&](entry& next) { return next.try_join(header.trace); });
+  if (held == 0)
+    held = table->find(family, [&](entry& next) { return next.try_replace(header.trace); });
   if (held != 0) table->entries[held - 1].flags = header.flags;
   return held;
 }
@@ -88,12 +91,13 @@ void release_trace(std::uint32_t held) noexcept {
     --table->entries[held - 1].holders;
 }
 
-bool spell_traceparent(const guid& activity, std::array<char, 55>& header) noexcept {
+bool spell_traceparent(const guid& activity, char* header) noexcept {
   if (activity == guid{}) return false;
   const sys::host_guard guard;
   const std::uint64_t family = family_of(activity);
   // W3C has no span 0, which an id of the program's own making may hold.
-  traceparent result{trace_id::of_family(family), std::max<std::uint64_t>(span_number_of(activity), 1)};
+  traceparent result{trace_id::of_family(family),
+                     std::max<std::uint64_t>(span_number_of(activity), 1)};
   if (continued_traces* const table = existing_table()) {
     table->find(family, [&](const continued_traces::entry& next) {
       const std::uint8_t flags = next.flags;
@@ -104,7 +108,7 @@ bool spell_traceparent(const guid& activity, std::array<char, 55>& header) noexc
       return true;
     });
   }
-  header = result.spell();
+  std::ranges::copy(result.spell(), header);
   return true;
 }
 

@@ -33,9 +33,10 @@ void write_edge(site& where, const span_state& span, const start_context& start,
   for (auto rest = static_cast<session_set>(span.verdict); rest != 0; rest &= rest - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(rest));
     const bool with_stack = (where.with_stack >> slot & 1) != 0;
-    const entered_lane entered =
-        enter_session(slot, session_at(slot, span.verdict), size, nullptr, with_stack ? start.caller : nullptr);
+    const entered_lane entered = enter_session(slot, session_at(slot, span.verdict), size, nullptr,
+                                               with_stack ? start.caller : nullptr);
     if (entered.lane == nullptr) continue;
+    lane_for(slot);  // So that the next write looks there first.
     lane& lane = *entered.lane;
     if (start.trace != nullptr && entered.pool->has(skips_unknown_records))
       append_context(lane, trace_key, *start.trace);
@@ -49,10 +50,12 @@ void write_edge(site& where, const span_state& span, const start_context& start,
 
 }  // namespace
 
-void start_span(site& where, span_state& span, binding bound, const std::string_view* header_text,
+void start_span(site& where, span_state& span, binding bound, const event_data* header_text,
                 const any_payload& payload) noexcept {
   const sys::host_guard guard;
-  const auto header = header_text != nullptr ? traceparent::parse(*header_text) : std::nullopt;
+  const auto header = header_text != nullptr
+                          ? traceparent::parse(as_text({header_text->data(), header_text->size()}))
+                          : std::nullopt;
   const guid parent = header                   ? header->activity()
                       : header_text != nullptr ? guid{}
                                                : current_activity();

@@ -27,38 +27,39 @@
 #define EVTRACE_DETAIL_C_PROVIDER_MARK "\357EVTCPR\212"
 #define EVTRACE_DETAIL_C_SPAN_MARK "\357EVTCSP\212"
 
-#define EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)                                        \
-  static struct evtrace_detail_provider evtrace_c_provider_##provider                          \
+#define EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)                                          \
+  static struct evtrace_detail_provider evtrace_c_provider_##provider                            \
       __attribute__((__used__)) = {EVTRACE_DETAIL_C_PROVIDER_MARK #provider "\0" name "\0" guid, \
-                                   EVTRACE_DETAIL_C_NULL};                                     \
-  EVTRACE_DETAIL_C_ASSERT(sizeof(name) > 1 && sizeof(name) <= 256,                             \
-                          "evtrace: a provider needs a name of 1 to 255 bytes");               \
-  EVTRACE_DETAIL_C_ASSERT(sizeof(guid) == 1 || sizeof(guid) == 37 || sizeof(guid) == 39,       \
-                          "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")
+                                   EVTRACE_DETAIL_C_NULL};                                       \
+  EVTRACE_DETAIL_C_ASSERT(sizeof(name) > 1 && sizeof(name) <= 256,                               \
+                          "evtrace: a provider needs a name of 1 to 255 bytes");                 \
+  EVTRACE_DETAIL_C_ASSERT(                                                                       \
+      sizeof(guid) == 1 || sizeof(guid) == 37 || sizeof(guid) == 39,                             \
+      "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")
 
-#define EVTRACE_DETAIL_C_LISTING(provider, importance, span_text)                     \
-  EVTRACE_DETAIL_C_ASSERT(sizeof(span_text) > 1, "evtrace: a span needs a name");     \
-  static const struct {                                                               \
-    char mark[sizeof EVTRACE_DETAIL_C_SPAN_MARK];                                     \
-    char text[sizeof(#provider "\0" span_text)];                                      \
-    unsigned char level;                                                              \
+#define EVTRACE_DETAIL_C_LISTING(provider, importance, span_text)                 \
+  EVTRACE_DETAIL_C_ASSERT(sizeof(span_text) > 1, "evtrace: a span needs a name"); \
+  static const struct {                                                           \
+    char mark[sizeof EVTRACE_DETAIL_C_SPAN_MARK];                                 \
+    char text[sizeof(#provider "\0" span_text)];                                  \
+    unsigned char level;                                                          \
   } evtrace_listing = {EVTRACE_DETAIL_C_SPAN_MARK, #provider "\0" span_text, importance}
 
-#define EVTRACE_DETAIL_C_SITE(provider, level, kind, text)                                  \
-  EVTRACE_DETAIL_C_ASSERT((level) >= 0 && (level) <= 5,                                     \
-                          "evtrace: the level is one of the EVTRACE_LEVEL_ constants");     \
-  static struct evtrace_detail_site evtrace_site = {EVTRACE_DETAIL_C_UNPREPARED,            \
-                                                    &evtrace_c_provider_##provider,         \
-                                                    text,                                   \
-                                                    __FILE__,                               \
-                                                    __func__,                               \
-                                                    __LINE__,                               \
-                                                    level,                                  \
+#define EVTRACE_DETAIL_C_SITE(provider, level, kind, text)                              \
+  EVTRACE_DETAIL_C_ASSERT((level) >= 0 && (level) <= 5,                                 \
+                          "evtrace: the level is one of the EVTRACE_LEVEL_ constants"); \
+  static struct evtrace_detail_site evtrace_site = {EVTRACE_DETAIL_C_UNPREPARED,        \
+                                                    &evtrace_c_provider_##provider,     \
+                                                    text,                               \
+                                                    __FILE__,                           \
+                                                    __func__,                           \
+                                                    __LINE__,                           \
+                                                    level,                              \
                                                     kind}
 
 /* A format that does not fit its arguments would have them misread. */
-#define EVTRACE_DETAIL_C_CHECKED(...)                                          \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wformat\"")  \
+#define EVTRACE_DETAIL_C_CHECKED(...)                                         \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wformat\"") \
       __VA_ARGS__ _Pragma("GCC diagnostic pop")
 
 #define EVTRACE_DETAIL_C_UNPREPARED \
@@ -121,8 +122,10 @@ static inline int evtrace_detail_enabled(struct evtrace_detail_site* site) {
   const uint64_t verdict =
       __atomic_load_n(__atomic_load_n(&site->verdict, __ATOMIC_ACQUIRE), __ATOMIC_ACQUIRE);
   const uint64_t checked =
-      verdict ^ __atomic_load_n(__atomic_load_n(&site->generation, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
-  if (__builtin_expect(checked == 0, 1)) return 0; /* NOLINT(readability-implicit-bool-conversion) */
+      verdict ^
+      __atomic_load_n(__atomic_load_n(&site->generation, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
+  if (__builtin_expect(checked == 0, 1))
+    return 0; /* NOLINT(readability-implicit-bool-conversion) */
   return checked >> 32 == 0 ? 1 : evtrace_detail_is_wanted(site);
 }
 

@@ -9,8 +9,10 @@
 //       writes Writer::payload(fields...) by a quick way, or calls Writer::write_generally.
 //   try_start_quickly<binding>(site&, span_state&, const Payload&), and try_stop_quickly alike
 //       Do what spans/span_state.hpp declares, or nothing. They may always return false.
-//   peek_activity<binding>()
+//   peek_activity()
 //       current_activity(), or zeros where that would take long.
+//   exceptions_in_flight()
+//       std::uncaught_exceptions().
 //
 // Its library defines what the SDK's other headers only declare.
 #ifdef EVTRACE_DETAIL_BACK_END

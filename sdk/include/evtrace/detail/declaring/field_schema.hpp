@@ -61,7 +61,9 @@ constexpr void describe_unit(section_builder& out, std::uint64_t seconds, std::u
            : is(3600, 1)        ? "h"
            : is(86400, 1)       ? "d"
                                 : "");
-  if (unit.size == 0) (per == 1 ? unit.add("[").add(seconds) : unit.add("[").add(seconds).add("/").add(per)).add("]s");
+  if (unit.size == 0)
+    (per == 1 ? unit.add("[").add(seconds) : unit.add("[").add(seconds).add("/").add(per))
+        .add("]s");
   out.text(unit.view());
   out.number(std::uint16_t{0});
 }
@@ -146,7 +148,9 @@ constexpr void describe_field(section_builder& out, field_head head) {
 
 template <string_form Form, bool InStruct, template <class...> class List, class... Member>
 constexpr void describe_each([[maybe_unused]] section_builder& out, List<Member...> /*members*/) {
-  (describe_field<Form, InStruct, member<Member::pointer>, member_type<Member>>(out, {Member::name}), ...);
+  (describe_field<Form, InStruct, member<Member::pointer>, member_type<Member>>(out,
+                                                                                {Member::name}),
+   ...);
 }
 
 /// Leaves the list open for more fields.

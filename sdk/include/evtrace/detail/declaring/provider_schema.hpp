@@ -102,7 +102,9 @@ struct provider_source {
                 "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx");
   static_assert(!info.guid.empty() || provider_guid(info).has_value(),
                 "evtrace: a provider whose name is not ASCII needs an explicit .guid");
-  static_assert(identities_differ(events), "evtrace: two events have the same id and version; a span takes its id and the next");
+  static_assert(
+      identities_differ(events),
+      "evtrace: two events have the same id and version; a span takes its id and the next");
   static_assert(!is_reserved(declared, info.eventsource_conventions),
                 "evtrace: reserved value: keywords are bits 0 to 43, or to 47 without "
                 "EventSource's conventions");

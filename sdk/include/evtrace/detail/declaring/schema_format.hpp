@@ -17,8 +17,8 @@
 //                     u16 length, u8 map_kind, [map], [fields of a structure]; then an empty name
 //   map               name, u16 count, count * (u32 value, name)
 //
-// The name of a map of the kind `unit` is the unit, and it has no entries. The fields of a structure
-// whose out_type is `choice` are the selector and the alternatives.
+// The name of a map of the kind `unit` is the unit, and it has no entries. The fields of a
+// structure whose out_type is `choice` are the selector and the alternatives.
 namespace evtrace::inline v1::detail {
 
 inline constexpr std::uint64_t schema_magic = 0x8A'48'43'53'54'56'45'EF;
@@ -29,7 +29,7 @@ enum class schema_kind : std::uint16_t {
   statement,               ///< See statements/schema.hpp.
   stripped_statement,      ///< The same header, and then zeros.
   manifest_provider,       ///< A provider section, then one with the XML manifest.
-  module,  ///< Only in a pool, and without sections: a build id and a path, as texts.
+  module,            ///< Only in a pool, and without sections: a build id and a path, as texts.
   undeclared_event,  ///< See undeclared/schema.hpp.
 };
 

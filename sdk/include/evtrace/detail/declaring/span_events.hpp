@@ -10,7 +10,9 @@ namespace evtrace::inline v1::detail {
 enum class span_end : std::uint8_t { normally, by_exception, without_result };
 BOOST_DESCRIBE_ENUM(span_end, normally, by_exception, without_result)
 
-constexpr void describe_span_end(section_builder& out) { describe_scalar<span_end>(out, {"ended"}); }
+constexpr void describe_span_end(section_builder& out) {
+  describe_scalar<span_end>(out, {"ended"});
+}
 
 template <class Span>
 concept declares_span_info = std::same_as<decltype(Span::info), const span_info>;
@@ -40,8 +42,9 @@ struct span_event {
   static_assert(std::is_default_constructible_v<result_of<Span>>,
                 "evtrace: a span's result needs a default value, for a Stop without one");
 
-  EVTRACE_DETAIL_HIDDEN static constexpr auto name =
-      short_text<event_name<Span>().size() + 5>{}.add(event_name<Span>()).add(Starts ? "Start" : "Stop");
+  EVTRACE_DETAIL_HIDDEN static constexpr auto name = short_text<event_name<Span>().size() + 5>{}
+                                                         .add(event_name<Span>())
+                                                         .add(Starts ? "Start" : "Stop");
   EVTRACE_DETAIL_HIDDEN static constexpr event_info info{
       .id = static_cast<std::uint16_t>(Span::info.id + (Starts ? 0 : 1)),
       .version = Span::info.version,
@@ -62,7 +65,8 @@ using start_of = span_event<Span, true>;
 template <class Span>
 using stop_of = span_event<Span, false>;
 
-/// What an entry in a provider's list is: the struct that holds its fields, its role and its events.
+/// What an entry in a provider's list is: the struct that holds its fields, its role and its
+/// events.
 template <class Entry>
 struct listed {
   using fields = Entry;
@@ -82,6 +86,7 @@ struct listed<span_event<Span, Starts>> {
 };
 
 template <class... Entries>
-using events_of = boost::mp11::mp_append<boost::mp11::mp_list<>, typename listed<Entries>::events...>;
+using events_of =
+    boost::mp11::mp_append<boost::mp11::mp_list<>, typename listed<Entries>::events...>;
 
 }  // namespace evtrace::inline v1::detail

@@ -28,9 +28,8 @@ template <class T>
 concept array_of_structs = array_field<T> && structured<stored_type<element_of<T>>>;
 
 template <class T>
-concept holds_no_field =
-    (described_struct<T> && boost::mp11::mp_empty<members_of<T>>::value) ||
-    (choice_field<T> && boost::mp11::mp_empty<alternatives_of<T>>::value);
+concept holds_no_field = (described_struct<T> && boost::mp11::mp_empty<members_of<T>>::value) ||
+                         (choice_field<T> && boost::mp11::mp_empty<alternatives_of<T>>::value);
 
 template <class T>
 concept may_throw_in_convert =
@@ -43,7 +42,7 @@ struct field_rules {
   static constexpr bool is_known = basic_field<type> || choice_field<type> || pair_field<type>;
   static constexpr bool hold = is_known && !is_32_bit_text<type>() && !holds_no_field<type>;
 
-  static_assert(field_rule<is_known || is_32_bit_text<type>(), Field, Where>,
+  static_assert(field_rule < is_known || is_32_bit_text<type>(), Field, Where >,
                 "evtrace: unsupported field type; give it an evtrace::field_traits, or a struct a "
                 "BOOST_DESCRIBE_STRUCT. docs/events.md lists the other types");
   static_assert(field_rule<!is_32_bit_text<type>(), Field, Where>,
@@ -54,7 +53,7 @@ struct field_rules {
   static_assert(field_rule<!array_of_arrays<type>, Field, Where>,
                 "evtrace: unsupported field type: an array of arrays; wrap the inner one in a "
                 "described struct");
-  static_assert(field_rule<!InStruct || !array_of_structs<type>, Field, Where>,
+  static_assert(field_rule < !InStruct || !array_of_structs<type>, Field, Where >,
                 "evtrace: unsupported field type: a manifest cannot hold a map, or an array of "
                 "structs, pairs or optionals, inside a struct or another of these");
   static_assert(field_rule<!may_throw_in_convert<Field>, Field, Where>,

@@ -14,23 +14,32 @@ using activity_words = std::array<std::uint64_t, 2>;
 
 inline constexpr std::uint64_t activity_spread = 0x9E3779B97F4A7C15;
 
+/// It wraps around, and -fsanitize=integer is not to report that.
+constexpr std::uint64_t wrapping_product(std::uint64_t a, std::uint64_t b) noexcept {
+  std::uint64_t product = 0;
+  static_cast<void>(__builtin_mul_overflow(a, b, &product));
+  return product;
+}
+
 constexpr std::uint64_t span_number_of(const guid& activity) noexcept {
   return std::bit_cast<activity_words>(activity)[1];
 }
 
 constexpr std::uint64_t family_of(const guid& activity) noexcept {
   const auto words = std::bit_cast<activity_words>(activity);
-  return words[0] ^ words[1] * activity_spread;
+  return words[0] ^ wrapping_product(words[1], activity_spread);
 }
 
 constexpr guid activity_in(std::uint64_t family, std::uint64_t span_number) noexcept {
-  return std::bit_cast<guid>(activity_words{family ^ span_number * activity_spread, span_number});
+  return std::bit_cast<guid>(
+      activity_words{family ^ wrapping_product(span_number, activity_spread), span_number});
 }
 
 /// Without a parent it founds a family, which `seed` keeps apart from those of other processes.
 constexpr guid child_activity(const guid& parent, std::uint64_t span_number,
                               std::uint64_t seed) noexcept {
-  return activity_in(parent != guid{} ? family_of(parent) : span_number * 0xD6E8FEB86659FD93 + seed,
+  return activity_in(parent != guid{} ? family_of(parent)
+                                      : wrapping_product(span_number, 0xD6E8FEB86659FD93) ^ seed,
                      span_number);
 }
 

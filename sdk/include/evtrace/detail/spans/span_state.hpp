@@ -21,7 +21,7 @@ struct span_state {
 
 /// Fills in the state. With a W3C header, that names the parent, and not the thread's activity.
 EVTRACE_DETAIL_HIDDEN void start_span(site& where, span_state& span, binding bound,
-                                      const std::string_view* header_text,
+                                      const event_data* header_text,
                                       const any_payload& payload) noexcept;
 
 EVTRACE_DETAIL_HIDDEN void stop_span(site& where, const span_state& span, binding bound,

@@ -3,7 +3,6 @@
 #include <evtrace/detail/back_end/field_writer.hpp>
 #include <evtrace/detail/declaring/span_events.hpp>
 #include <evtrace/detail/spans/span_state.hpp>
-#include <exception>
 
 namespace evtrace::inline v1::detail {
 
@@ -19,8 +18,9 @@ struct span_writer {
   }
 
   EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void start_generally(
-      site& where, span_state& span, const std::string_view* traceparent,
+      site& where, span_state& span, const event_data* traceparent,
       passed<Fields>... values) noexcept {
+    span = {};  // MemorySanitizer does not see what the library stores.
     start_span(where, span, Bound, traceparent, any_payload{fields::payload(values...)});
   }
 
@@ -36,7 +36,8 @@ struct span_writer {
   }
 };
 
-/// A span's state, of which one that is not recorded pays for a single byte.
+/// A span's state, of which one that is not recorded pays for a single byte. It begins with skip,
+/// open, stand_for or take: a default would be stored ahead of the site's check, and read again.
 class span_life {
  public:
   enum class phase : std::uint8_t { without_id, open, over };
@@ -47,10 +48,12 @@ class span_life {
   span_life& operator=(const span_life&) = delete;
   ~span_life() = default;
 
+  [[gnu::always_inline]] void skip() noexcept { phase_ = phase::without_id; }
+
   /// For the Start to fill in.
   [[gnu::always_inline]] span_state& open() noexcept {
     phase_ = phase::open;
-    exceptions_ = std::uncaught_exceptions();
+    exceptions_ = exceptions_in_flight();
     return state;
   }
 
@@ -68,9 +71,7 @@ class span_life {
     return true;
   }
 
-  [[nodiscard]] bool is_unwinding() const noexcept {
-    return std::uncaught_exceptions() > exceptions_;
-  }
+  [[nodiscard]] bool is_unwinding() const noexcept { return exceptions_in_flight() > exceptions_; }
   [[nodiscard]] bool has_id() const noexcept { return phase_ != phase::without_id; }
 
   void take(span_life& other) noexcept {
@@ -88,10 +89,8 @@ class span_life {
   };
 
  private:
-  union {
-    int exceptions_;
-  };
-  phase phase_ = phase::without_id;
+  int exceptions_;
+  phase phase_;
 };
 
 }  // namespace evtrace::inline v1::detail

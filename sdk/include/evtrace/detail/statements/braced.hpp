@@ -7,8 +7,8 @@
 //
 //   arguments section  u8 1, u8 log_item::described, fields
 //
-// An argument that no type of WPP's can hold has a hidden u16 size in front. A reader that knows only
-// those types takes it for bytes.
+// An argument that no type of WPP's can hold has a hidden u16 size in front. A reader that knows
+// only those types takes it for bytes.
 namespace evtrace::inline v1::detail {
 
 enum class brace_type : std::uint8_t {
@@ -67,7 +67,8 @@ constexpr bool suits(const replacement& given, brace_type argument) {
 
 template <class... Args>
 consteval brace_fault check_braces(const char* format) {
-  constexpr std::array<brace_type, sizeof...(Args) + 1> types{brace_type_of<stored_type<Args>>()...};
+  constexpr std::array<brace_type, sizeof...(Args) + 1> types{
+      brace_type_of<stored_type<Args>>()...};
   brace_fault fault = brace_fault::none;
   const auto check = [&](int argument, brace_fault otherwise, auto is_right) {
     if (argument == replacement::absent || fault != brace_fault::none) return;
@@ -78,11 +79,15 @@ consteval brace_fault check_braces(const char* format) {
       fault = otherwise;
     }
   };
-  const brace_fault of_grammar = brace_scanner{format}.scan([](char) {}, [&](const replacement& next) {
-    check(next.argument, brace_fault::wrong_type, [&](brace_type type) { return suits(next, type); });
-    for (const int size : {next.width.argument, next.precision.argument})
-      check(size, brace_fault::size_is_no_integer, [](brace_type type) { return type == brace_type::integer; });
-  });
+  const brace_fault of_grammar = brace_scanner{format}.scan(
+      [](char) {},
+      [&](const replacement& next) {
+        check(next.argument, brace_fault::wrong_type,
+              [&](brace_type type) { return suits(next, type); });
+        for (const int size : {next.width.argument, next.precision.argument})
+          check(size, brace_fault::size_is_no_integer,
+                [](brace_type type) { return type == brace_type::integer; });
+      });
   return of_grammar != brace_fault::none ? of_grammar : fault;
 }
 

@@ -24,7 +24,8 @@ constexpr std::size_t end_of_literal(std::string_view text, std::size_t at) {
 constexpr std::size_t end_of_template_arguments(std::string_view text, std::size_t at) {
   int depth = 0;
   for (std::size_t i = at; i < text.size(); ++i) {
-    depth += static_cast<int>(text[i] == '<') - static_cast<int>(text[i] == '>' && text[i - 1] != '-');
+    depth +=
+        static_cast<int>(text[i] == '<') - static_cast<int>(text[i] == '>' && text[i - 1] != '-');
     if (depth == 0) return i;
   }
   return at;

@@ -48,7 +48,8 @@ boost::mp11::mp_list<std::remove_cv_t<Arguments>...> types_of(const Arguments&..
 template <literal Name>
 struct field_named;
 
-/// The span of a block.
+/// The span of a block. It begins with skip or open. A template, to be compiled only if used.
+template <binding Bound = binding::thread>
 class block_span {
  public:
   [[gnu::always_inline]] block_span() noexcept {}  // NOLINT(modernize-use-equals-default)
@@ -59,13 +60,14 @@ class block_span {
     if (life_.close()) stop();
   }
 
+  [[gnu::always_inline]] void skip() noexcept { life_.skip(); }
+
   [[gnu::always_inline]] span_state& open(site& stop_site) noexcept {
     stop_site_ = &stop_site;
     return life_.open();
   }
 
  private:
-  template <binding Bound = binding::thread>
   [[gnu::always_inline]] void stop() noexcept {
     span_writer<Bound, string_form::counted, span_end>::stop(
         *stop_site_, life_.state,
@@ -73,9 +75,7 @@ class block_span {
   }
 
   span_life life_;
-  union {
-    site* stop_site_;
-  };
+  site* stop_site_;
 };
 
 template <class T>
@@ -153,9 +153,13 @@ struct undeclared<Provider, Role, Level, Name, Text, boost::mp11::mp_list<Argume
     asm("");  // No tail call, or a stack would lack the caller's frame.
   }
 
-  EVTRACE_DETAIL_INLINE static void start(block_span& span, const Arguments&... arguments) noexcept {
-    span_writer<binding::thread, string_form::counted, typename argument_field<Arguments>::type...>::
-        start(where, span.open(stop_site), argument_field<Arguments>::value(arguments)...);
+  EVTRACE_DETAIL_INLINE static void start(block_span<>& span,
+                                          const Arguments&... arguments) noexcept {
+    span_writer<
+        binding::thread, string_form::counted,
+        typename argument_field<Arguments>::type...>::start(where, span.open(stop_site),
+                                                            argument_field<Arguments>::value(
+                                                                arguments)...);
   }
 
  private:

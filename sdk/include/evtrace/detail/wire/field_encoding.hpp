@@ -99,9 +99,8 @@ EVTRACE_DETAIL_INLINE auto encode_choice(const T& choice, List<Each...> /*altern
 
 /// Whether the part of a temporary of this type outlasts it.
 template <class T>
-concept outlasted_by_part =
-    !converted_field<T> &&
-    (scalar_field<T> || character_pointer<T> || std::ranges::enable_borrowed_range<T>);
+concept outlasted_by_part = !converted_field<T> && (scalar_field<T> || character_pointer<T> ||
+                                                    std::ranges::enable_borrowed_range<T>);
 
 template <string_form Form, class T>
 EVTRACE_DETAIL_INLINE auto encode_converted(const T& value) noexcept {

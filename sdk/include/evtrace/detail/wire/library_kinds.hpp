@@ -121,8 +121,7 @@ EVTRACE_DETAIL_INLINE const Wanted* held_by(const Variant& variant,
 template <class Wanted, class Choice>
 EVTRACE_DETAIL_INLINE const Wanted* held_by(const Choice& choice) noexcept {
   if constexpr (variant_like<Choice>) {
-    return held_by<Wanted>(choice,
-                           std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
+    return held_by<Wanted>(choice, std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
   } else {
     return choice.has_value() ? __builtin_addressof(*choice) : nullptr;
   }

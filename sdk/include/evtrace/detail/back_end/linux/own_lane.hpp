@@ -30,7 +30,8 @@ struct thread_state {
   std::uint32_t open_scopes;
   /// Another thread has ended one of them, and this one has not yet taken note.
   std::atomic<std::uint32_t> unsettled;
-  /// The scopes that ended out of turn: a bit for each of the first levels, and a count of the rest.
+  /// The scopes that ended out of turn: a bit for each of the first levels, and a count of the
+  /// rest.
   std::atomic<std::uint64_t> ended_levels;
   std::atomic<std::uint64_t> ended_deeper;
   /// The activity from before the scope of each of those levels, and of the next.
@@ -50,6 +51,9 @@ EVTRACE_DETAIL_HIDDEN thread_state& look_up_thread() noexcept;
 
 /// From the thread pointer to the memo, if this binary is the program. Otherwise 0.
 EVTRACE_DETAIL_HIDDEN extern std::ptrdiff_t memo_offset;
+
+/// The same for the C++ runtime's count of the thread's uncaught exceptions.
+EVTRACE_DETAIL_HIDDEN extern std::ptrdiff_t exceptions_offset;
 
 EVTRACE_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
   return reinterpret_cast<std::uintptr_t>(__builtin_thread_pointer());
@@ -96,6 +100,11 @@ EVTRACE_DETAIL_INLINE lane& lane_for(unsigned slot) noexcept {
   if (has_memo()) [[likely]]
     return *(EVTRACE_DETAIL_MEMO.usual_lane = &EVTRACE_DETAIL_MEMO.state->lanes[0][slot]);
   return look_up_thread().lanes[0][slot];
+}
+
+/// The lane that is likely to be ready for `checked`.
+EVTRACE_DETAIL_INLINE lane& usual_lane_of(thread_state& thread, std::uint64_t checked) noexcept {
+  return has_memo() ? usual_lane() : first_lane(thread, checked);
 }
 
 #undef EVTRACE_DETAIL_MEMO

@@ -47,7 +47,8 @@ EVTRACE_DETAIL_INLINE bool enter_quickly(lane& lane, std::size_t payload_size,
   seat.busy.store(1, std::memory_order_relaxed);
   compiler_fence();
   if (seat.lease.load(std::memory_order_relaxed) == lane.lease &&
-      static_cast<std::uint32_t>(lane.position) + payload_size < lane.limit.load(std::memory_order_relaxed)) [[likely]] {
+      static_cast<std::uint32_t>(lane.position) + payload_size <
+          lane.limit.load(std::memory_order_relaxed)) [[likely]] {
     return true;
   }
   leave(lane, mark);
@@ -61,15 +62,15 @@ inline constexpr std::size_t prefetch_distance = 2048;
 template <class T>
 inline constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
 
-/// It is published by the event that follows.
+/// It is published by the event that follows, and has no time.
 template <class T>
 EVTRACE_DETAIL_INLINE void append_context(lane& lane, std::uint64_t key,
                                           const T& content) noexcept {
-  const record_header header{.key_and_size = key | sizeof(T), .ticks = 0};
+  const std::uint64_t key_and_size = key | sizeof(T);
   std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
   lane.position += context_size<T>;
-  std::memcpy(record, &header, sizeof header);
-  std::memcpy(record + sizeof header, &content, sizeof content);
+  std::memcpy(record, &key_and_size, 8);
+  std::memcpy(record + sizeof(record_header), &content, sizeof content);
 }
 
 template <class Payload>
@@ -133,7 +134,8 @@ EVTRACE_DETAIL_INLINE void write_through(site& where, std::uint64_t checked, lan
 template <class Writer, class... Fields>
 EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] void write_in_library(
     site& where, std::uint64_t checked, Fields... fields) noexcept {
-  write_through<Writer, Fields...>(where, checked, first_lane(look_up_thread(), checked), fields...);
+  write_through<Writer, Fields...>(where, checked, first_lane(look_up_thread(), checked),
+                                   fields...);
 }
 
 template <class Writer, class... Fields>
