@@ -107,7 +107,7 @@ std::string event_functions(const std::string& symbol, const std::string& provid
 static inline int EventEnabled{0}(void) {{ return evtrace_detail_enabled(evtrace_site_{0}()); }}
 
 static inline uint32_t EventWrite{0}({3}) {{
-  if (EventEnabled{0}()) {{
+  if (evtrace_detail_enabled(evtrace_site_{0}())) {{
     const struct evtrace_detail_part evtrace_parts[] = {{
         {4}}};
     evtrace_detail_write(evtrace_site_{0}(), evtrace_parts, {5}, sizeof(wchar_t));

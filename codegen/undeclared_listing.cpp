@@ -11,7 +11,7 @@
 namespace evtrace::inline v1::codegen {
 namespace {
 
-/// What follows each mark. A span's has a zero in between.
+/// What follows each mark. An event's has a zero in between.
 std::vector<byte_view> marked_in(byte_view binary, std::string_view mark) {
   constexpr std::size_t longest = 1 << 16;
   const std::string_view text = as_text(binary);
@@ -55,14 +55,15 @@ std::vector<undeclared_listing> undeclared_in(byte_view binary) {
   std::map<std::string_view, std::set<undeclared_listing*>> by_identifier;
   for (const detail::c_provider_declaration& owner : c_providers_in(binary))
     by_identifier[owner.identifier].insert(&listing_of(owner.name, owner.id));
-  for (const byte_view rest : marked_in(binary, EVTRACE_DETAIL_C_SPAN_MARK)) {
+  for (const byte_view rest : marked_in(binary, EVTRACE_DETAIL_C_EVENT_MARK)) {
     byte_reader texts{rest};
     texts.read<char>();
     const std::string_view identifier = as_text(texts.terminated(1));
-    const std::string name{detail::c_span_name(as_text(texts.terminated(1)))};
+    const std::string name{detail::c_event_name(as_text(texts.terminated(1)))};
     const auto level = texts.read<std::uint8_t>();
+    const auto role = texts.read<model::event_role>();
     for (undeclared_listing* const owner : by_identifier[identifier])
-      owner->entries.insert({name, model::event_role::span, level});
+      owner->entries.insert({name, role, level});
   }
 
   std::vector<undeclared_listing> all;

@@ -28,16 +28,17 @@ struct Web : evtrace::provider<Web, Request, Query> {
 
 namespace {
 
-asio::awaitable<void> query() {
-  // A span that lasts across a co_await is bound to no thread.
-  const auto span = Web::start_async(Query{});
+asio::awaitable<void> query(int number) {
   asio::steady_timer timer{co_await asio::this_coro::executor, std::chrono::milliseconds{5}};
   co_await timer.async_wait(asio::use_awaitable);
+  EVTRACE_FMT(Web, info, "the query of request {} is done", number);
 }
 
 asio::awaitable<void> serve(int number) {
   EVTRACE_FMT(Web, info, "request {} asks", number);
-  co_await query();
+  auto span = Web::start_async(Query{});
+  co_await evtrace::in_activity(span.id(), query(number));
+  span.stop();
   EVTRACE_FMT(Web, info, "request {} has its answer", number);
 }
 

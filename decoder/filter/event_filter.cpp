@@ -44,14 +44,14 @@ bool event_filter::is_named(const decoded_event& event) const {
     if (id) return *id == event.header().descriptor.id;
     const detail::event_label label{.is_statement = event.record->kind == etl::record_kind::message,
                                     .name = event.schema->name,
-                                    .opcode = event.header().descriptor.opcode};
+                                    .of_span = event.schema->role == model::event_role::span};
     // Or with its provider, as text and summary print it. The name may hold a slash too.
     const std::string whole = wanted.find('/') != std::string::npos
                                   ? event.provider_label() + "/" + event.name_label()
                                   : "";
     return label.is_named(wanted) ||
            (!whole.empty() &&
-            detail::event_label{.name = whole, .opcode = label.opcode}.has_name(wanted));
+            detail::event_label{.name = whole, .of_span = label.of_span}.has_name(wanted));
   });
 }
 

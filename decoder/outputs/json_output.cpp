@@ -11,6 +11,7 @@ struct json_frame {
   std::string identity;
   std::vector<std::string> keys;
   std::string units;
+  bool units_vary;
 };
 
 json_frame render_json_frame(const decoded_event& event) {
@@ -31,7 +32,8 @@ json_frame render_json_frame(const decoded_event& event) {
         << R"(,"function":)" << json_string{statement->function};
   }
   if (event.schema->bookkeeping) out << R"(,"bookkeeping":true)";
-  return {std::string{out.view()}, json_keys(*event.schema), json_units(*event.schema)};
+  return {std::string{out.view()}, json_keys(*event.schema), json_units(event),
+          units_vary(*event.schema)};
 }
 
 class json_output final : public event_output {
@@ -51,7 +53,7 @@ class json_output final : public event_output {
     if (const auto& trace = event.record->trace) out << R"(,"trace_id":")" << *trace << '"';
     if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
-    out << '}' << frame.units;
+    frame.units_vary ? out << '}' << json_units(event) : out << '}' << frame.units;
     append_json_extras(out, event);
     out << "}\n";
   }

@@ -1,5 +1,6 @@
 #include "decoder/text/json_fields.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -40,18 +41,24 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
   out << (is_array ? ']' : '}');
 }
 
+/// Of a variant's alternatives, only those count that `event` holds.
 void find_units(const std::vector<model::field>& fields, const std::string& prefix,
-                std::map<std::string, std::string_view>& into) {
+                const decoded_event& event, std::map<std::string, std::string_view>& into) {
   for (const model::field& field : fields) {
+    const auto holds_it = [&](const field_value& value) {
+      return value.field == &field && value.state == field_value::presence::shown;
+    };
+    if (!field.notes.label.empty() && std::ranges::none_of(event.values, holds_it)) continue;
     if (!field.notes.unit.empty()) into.emplace(prefix + field.label(), field.notes.unit);
-    if (!field.notes.unwraps) {
-      find_units(field.members, prefix + field.label() + ".", into);
-      continue;
-    }
-    for (const model::field& member : field.members) {
-      if (!member.notes.unit.empty()) into.emplace(prefix + field.label(), member.notes.unit);
-    }
+    find_units(field.members, prefix + field.label() + ".", event, into);
   }
+}
+
+bool has_unit_in_variant(const std::vector<model::field>& fields, bool in_variant) {
+  return std::ranges::any_of(fields, [&](const model::field& field) {
+    const bool inside = in_variant || !field.notes.label.empty();
+    return (inside && !field.notes.unit.empty()) || has_unit_in_variant(field.members, inside);
+  });
 }
 
 void append_json_stack(text_buffer& out, const decoded_event& event) {
@@ -83,18 +90,23 @@ void append_json_extras(text_buffer& out, const decoded_event& event) {
 std::vector<std::string> json_keys(const event_schema& schema) {
   std::vector<std::string> keys;
   unique_names names;
+  std::string shared;
   for (const model::field& field : schema.fields) {
-    // Of the alternatives that share a label, only one is ever shown.
-    const std::string name = field.notes.label.empty() ? names.take(field.name) : field.label();
+    // A variant's alternatives follow its selector and share a key, as only one is ever shown.
+    if (field.notes.alternative == 0) shared.clear();
+    if (!field.notes.label.empty() && shared.empty()) shared = names.take(field.label());
+    const std::string name = field.notes.label.empty() ? names.take(field.name) : shared;
     text_buffer key;
     keys.emplace_back((key << json_string{name} << ':').view());
   }
   return keys;
 }
 
-std::string json_units(const event_schema& schema) {
+bool units_vary(const event_schema& schema) { return has_unit_in_variant(schema.fields, false); }
+
+std::string json_units(const decoded_event& event) {
   std::map<std::string, std::string_view> units;
-  find_units(schema.fields, "", units);
+  find_units(event.schema->fields, "", event, units);
   text_buffer out;
   for (const auto& [path, unit] : units)
     out << (out.size() == 0 ? R"(,"units":{)" : ",") << json_string{path} << ':'

@@ -16,6 +16,9 @@ void append_json_fields(text_buffer& out, const decoded_event& event,
 void append_json_extras(text_buffer& out, const decoded_event& event);
 
 /// `,"units":{...}` for the durations among the fields, or nothing.
-std::string json_units(const event_schema& schema);
+std::string json_units(const decoded_event& event);
+
+/// Whether those may differ between its events.
+bool units_vary(const event_schema& schema);
 
 }  // namespace evtrace::inline v1::decode

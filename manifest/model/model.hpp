@@ -58,6 +58,8 @@ enum class argument_display : std::uint8_t {
 /// What evtrace knows of a field and ETW has no word for. Other tools show the field as it is
 /// stored.
 struct field_notes {
+  static constexpr std::size_t longest_unit = 48;
+
   std::string unit{};
   /// From 1, for an alternative of an optional or variant: it counts if the selector has this
   /// value.
@@ -66,6 +68,7 @@ struct field_notes {
   std::string label{};       ///< The name that the alternatives share.
   bool hidden = false;       ///< It only helps to read others.
   bool unwraps = false;      ///< A struct that is shown as its one member that counts.
+  bool is_name = false;      ///< A text that stands for an enumerator.
 
   friend bool operator==(const field_notes&, const field_notes&) = default;
 };

@@ -8,6 +8,7 @@ namespace {
 constexpr std::string_view notes_mark = "evtrace";
 constexpr std::uint8_t hidden_bit = 1;
 constexpr std::uint8_t unwraps_bit = 2;
+constexpr std::uint8_t name_bit = 4;
 
 /// Calls `visit(field, siblings)`, for a struct before its members.
 template <class Fields, class Visit>
@@ -28,7 +29,8 @@ void pack_into(detail::section_builder& out, event_role role, const std::vector<
     if (notes == field_notes{}) return;
     out.number(number);
     out.number(static_cast<std::uint8_t>((notes.hidden ? hidden_bit : 0) |
-                                         (notes.unwraps ? unwraps_bit : 0)));
+                                         (notes.unwraps ? unwraps_bit : 0) |
+                                         (notes.is_name ? name_bit : 0)));
     out.number(notes.alternative);
     out.number(static_cast<std::uint16_t>(notes.selector));
     out.text(notes.label);
@@ -58,11 +60,13 @@ event_role unpack_notes(byte_view packed, std::vector<field>& fields) {
   const auto take = [&](field& next, std::vector<field>& siblings) {
     if (++number != wanted) return;
     const auto bits = bytes.read<std::uint8_t>();
-    field_notes notes{.hidden = (bits & hidden_bit) != 0, .unwraps = (bits & unwraps_bit) != 0};
+    field_notes notes{.hidden = (bits & hidden_bit) != 0,
+                      .unwraps = (bits & unwraps_bit) != 0,
+                      .is_name = (bits & name_bit) != 0};
     notes.alternative = bytes.read<std::uint8_t>();
     notes.selector = bytes.read<std::uint16_t>();
     notes.label = bytes.counted_text();
-    notes.unit = bytes.counted_text();
+    notes.unit = bytes.counted_text().substr(0, field_notes::longest_unit);
     const bool has_selector = notes.selector < static_cast<std::size_t>(&next - siblings.data()) &&
                               can_select(siblings[notes.selector]);
     if (!bytes.failed() && (notes.alternative == 0 || has_selector)) next.notes = std::move(notes);

@@ -18,6 +18,7 @@ class payload_reader {
       : result_{result},
         pointer_size_{pointer_size},
         values_{result.values},
+        members_{result.open_members},
         bytes_{payload},
         // Elements can be empty, so a count alone could otherwise ask for any number of values.
         most_values_{1024 + 16 * payload.size()} {}
@@ -40,7 +41,7 @@ class payload_reader {
   }
 
  private:
-  /// `first_sibling` is where the values of the enclosing struct, or of the template, begin.
+  /// `first_sibling` is 0 in the template, and in a struct 1 + where its members are in `members_`.
   std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
     if (size.from == source::fixed) return size.index;
     if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
@@ -48,32 +49,27 @@ class payload_reader {
   }
 
   [[nodiscard]] const field_value& sibling(std::size_t index, std::size_t first_sibling) const {
-    if (first_sibling == 0) return result_.field(index);
-    const field_value* found = &values_[first_sibling];
-    for (std::size_t i = 0; i < index; ++i) found = found->next_sibling();
-    return *found;
+    return first_sibling == 0 ? result_.field(index) : values_[members_[first_sibling - 1 + index]];
   }
 
   /// Where none is chosen, the first is absent. A selector may itself be an alternative.
   [[nodiscard]] presence presence_of(const field_notes& notes, std::size_t first_sibling) const {
-    presence result = presence::shown;
-    for (const field_notes* next = &notes; next->alternative != 0;) {
-      const field_value& selector = sibling(next->selector, first_sibling);
-      if (selector.unsigned_bits() != next->alternative) {
-        if (selector.unsigned_bits() != 0 || next->alternative != 1) return presence::left_out;
-        result = presence::absent;
-      }
-      next = &selector.field->notes;
-    }
-    return result;
+    if (notes.alternative == 0) return presence::shown;
+    const field_value& selector = sibling(notes.selector, first_sibling);
+    if (selector.as_alternative == presence::left_out) return presence::left_out;
+    if (selector.unsigned_bits() == notes.alternative) return selector.as_alternative;
+    return selector.unsigned_bits() == 0 && notes.alternative == 1 ? presence::absent
+                                                                   : presence::left_out;
   }
 
   [[gnu::always_inline]] void read_field(const field& item, std::size_t first_sibling) {
     const std::size_t at = values_.size();
     read_elements(item, first_sibling);
-    if ((item.notes.hidden || item.notes.alternative != 0) && !bytes_.failed()) [[unlikely]]
-      values_[at].state =
-          item.notes.hidden ? presence::left_out : presence_of(item.notes, first_sibling);
+    if ((item.notes.hidden || item.notes.alternative != 0) && !bytes_.failed()) [[unlikely]] {
+      field_value& value = values_[at];
+      value.as_alternative = presence_of(item.notes, first_sibling);
+      value.state = item.notes.hidden ? presence::left_out : value.as_alternative;
+    }
   }
 
   [[gnu::always_inline]] void read_elements(const field& item, std::size_t first_sibling) {
@@ -104,10 +100,17 @@ class payload_reader {
 
   [[gnu::noinline]] void read_struct(const field& item) {
     const std::size_t at = open(item, field_value::shape::structure);
+    const std::size_t first = members_.size();
     for (const field& member : item.members) {
-      if (!bytes_.failed()) read_field(member, at + 1);
+      if (bytes_.failed()) break;
+      members_.push_back(static_cast<std::uint32_t>(values_.size()));
+      read_field(member, first + 1);
     }
+    members_.resize(first);
     close(at);
+    // Its first member is the selector.
+    if (item.notes.unwraps && at + 1 < values_.size() && values_[at + 1].unsigned_bits() == 0)
+      values_[at].state = presence::absent;
   }
 
   std::size_t open(const field& item, field_value::shape form) {
@@ -169,6 +172,7 @@ class payload_reader {
   payload_values& result_;
   std::size_t pointer_size_;
   std::vector<field_value>& values_;
+  std::vector<std::uint32_t>& members_;
   byte_reader bytes_;
   std::size_t most_values_;
   bool may_be_absent_ = false;

@@ -18,7 +18,8 @@ struct field_value {
   std::uint32_t descendants = 0;
   shape form = shape::scalar;
   presence state = presence::shown;
-  const std::string* note = nullptr;  ///< What a code pointer points to.
+  presence as_alternative = presence::shown;  ///< What `state` would be if it were not hidden.
+  const std::string* note = nullptr;          ///< What a code pointer points to.
 
   /// The bytes as an integer, sign-extended if its type is signed.
   [[nodiscard]] std::uint64_t bits() const {
@@ -52,16 +53,22 @@ struct field_value {
       visit(*child);
   }
 
-  /// All but those that are left out, and each that unwraps as its member.
+  /// The one member of a struct that unwraps, or else itself. The members of an alternative that
+  /// is a struct are flattened, and have longer labels.
+  [[nodiscard]] const field_value& unwrapped() const {
+    const field_value* found = this;
+    if (form == shape::structure && field->notes.unwraps && state == presence::shown) [[unlikely]] {
+      for_each_child([&](const field_value& member) {
+        if (member.state != presence::left_out && member.field->label() == "value") found = &member;
+      });
+    }
+    return *found;
+  }
+
   template <class Visit>
   void for_each_shown_child(Visit visit) const {
     for_each_child([&](const field_value& child) {
-      if (child.state == presence::left_out) return;
-      if (child.form == shape::structure && child.field->notes.unwraps) [[unlikely]]
-        return child.for_each_child([&](const field_value& member) {
-          if (member.state != presence::left_out) visit(member);
-        });
-      visit(child);
+      if (child.state != presence::left_out) visit(child.unwrapped());
     });
   }
 };
@@ -71,6 +78,7 @@ struct payload_values {
   std::vector<std::uint32_t> top_level{};  ///< Where each of the template's fields is in `values`.
   const model::field* unfit = nullptr;     ///< The field at which the payload ran out, if it did.
   byte_view undecoded{};                   ///< What is left of the payload.
+  std::vector<std::uint32_t> open_members{};  ///< Only for read(), which reuses its memory.
 
   /// Cuts the payload into values, as far as it fits.
   void read(const std::vector<model::field>& fields, byte_view payload, std::size_t pointer_size);

@@ -132,6 +132,7 @@ std::string display_name(const event& named) {
 
 std::string statement_name(const statement& source) {
   if (source.file.empty()) return source.by_evtrace ? "vlog" : source.file_line;
+  if (source.by_evtrace && source.line == 0) return source.file;
   return fmt::format("{}:{}", source.file.substr(source.file.find_last_of("/\\") + 1), source.line);
 }
 

@@ -44,7 +44,7 @@ described_field_reader::member described_field_reader::read_member(byte_reader& 
     next.length = {extent::source::fixed, length};
   if (byte_reader{bytes.rest()}.read<detail::map_kind>() == detail::map_kind::unit) {
     bytes.read<detail::map_kind>();
-    next.notes.unit = bytes.counted_text();
+    next.notes.unit = bytes.counted_text().substr(0, field_notes::longest_unit);
     bytes.read<std::uint16_t>();
   } else {
     next.map = read_map(bytes);

@@ -9,10 +9,16 @@
 namespace evtrace::inline v1::model {
 namespace {
 
+template <bool WithResult>
 struct stop_fields {
   static constexpr void describe(detail::section_builder& out) {
+    if (WithResult) detail::describe_scalar<std::int64_t>(out, {"result"});
     detail::describe_span_end(out);
     out.text("");
+  }
+
+  static byte_view bytes() {
+    return std::as_bytes(std::span{detail::section<stop_fields>::bytes}).subspan(4);
   }
 };
 
@@ -32,6 +38,7 @@ provider undeclared_events_of(const schema_view& schema, byte_view provider_sche
          .layout = owner.templates.size(),
          .role = head.role});
     owner.templates.push_back({.fields = field_reader.read(bytes).fields});
+    for (field& next : owner.templates.back().fields) next.notes.is_name = next.map.has_value();
     if (bytes.failed() || head.name.empty()) fail("the schema of an undeclared event is damaged");
   };
   if (head.role != event_role::span) {
@@ -39,8 +46,8 @@ provider undeclared_events_of(const schema_view& schema, byte_view provider_sche
     return owner;
   }
   add("Start", opcode::start, schema.sections.back());
-  add("Stop", opcode::stop,
-      std::as_bytes(std::span{detail::section<stop_fields>::bytes}).subspan(4));
+  add("Stop", opcode::stop, stop_fields<false>::bytes());
+  add("Stop", opcode::stop, stop_fields<true>::bytes());
   return owner;
 }
 

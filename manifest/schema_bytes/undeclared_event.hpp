@@ -4,8 +4,8 @@
 
 namespace evtrace::inline v1::model {
 
-/// Its provider, with only this event, or this span's Start and Stop. Throws if the schema makes no
-/// sense.
+/// Its provider, with only this event, or this span's in the order of undeclared_kind. Throws if
+/// the schema makes no sense.
 provider undeclared_events_of(const schema_view& schema, byte_view provider_schema);
 
 }  // namespace evtrace::inline v1::model

@@ -58,7 +58,7 @@ void read_types(const xml_element& element, const index_of_name& maps, field& ta
 
 void read_notes(const xml_element& element, const field_scope& scope, field& target) {
   field_notes& notes = target.notes;
-  notes.unit = element.text(own_attribute::unit);
+  notes.unit = element.text(own_attribute::unit).substr(0, field_notes::longest_unit);
   notes.label = element.text(own_attribute::label);
   notes.hidden = element.node.attribute(own_attribute::hidden).as_bool();
   notes.unwraps = element.node.attribute(own_attribute::unwraps).as_bool();

@@ -57,10 +57,10 @@ struct event_label {
   bool is_statement = false;
   std::string_view provider{};
   std::string_view name{};
-  std::uint8_t opcode = 0;
+  bool of_span = false;
 
-  /// By a pattern for its name, or for Provider/Name as text and summary print it. XStart and XStop
-  /// are also named X.
+  /// By a pattern for its name, or for Provider/Name as text and summary print it. A span's
+  /// XStart and XStop are also named X.
   [[nodiscard]] bool is_named(std::string_view wanted) const noexcept {
     if (equal_ignoring_case(wanted, all_statements)) return is_statement;
     const std::size_t slash = wanted.find('/');
@@ -71,10 +71,9 @@ struct event_label {
 
   [[nodiscard]] bool has_name(std::string_view pattern) const noexcept {
     return matches_pattern(pattern, name) ||
-           (opcode == evtrace::opcode::start &&
-            matches_pattern(pattern, without_suffix(name, "Start"))) ||
-           (opcode == evtrace::opcode::stop &&
-            matches_pattern(pattern, without_suffix(name, "Stop")));
+           (of_span &&
+            matches_pattern(pattern,
+                            without_suffix(name, name.ends_with("Stop") ? "Stop" : "Start")));
   }
 };
 

@@ -53,10 +53,10 @@ struct c_provider_declaration {
   guid id;
 };
 
-/// The first word of the text of a span in C.
-constexpr std::string_view c_span_name(std::string_view text) {
+/// The first word of the text of an event or a span in C.
+constexpr std::string_view c_event_name(std::string_view text) {
   const std::string_view word = text.substr(0, text.find_first_of(" %")).substr(0, 250);
-  return word.empty() ? "Span" : word;
+  return word.empty() ? "Event" : word;
 }
 
 }  // namespace evtrace::inline v1::detail

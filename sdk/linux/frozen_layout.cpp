@@ -38,9 +38,10 @@ EVTRACE_FROZEN_AT(thread_state, next_span_number, 6336);
 EVTRACE_FROZEN_AT(thread_state, family_seed, 6344);
 EVTRACE_FROZEN_AT(thread_state, open_scopes, 6352);
 EVTRACE_FROZEN_AT(thread_state, unsettled, 6356);
-EVTRACE_FROZEN_AT(thread_state, ended_levels, 6360);
-EVTRACE_FROZEN_AT(thread_state, ended_deeper, 6368);
-EVTRACE_FROZEN_AT(thread_state, outer_activities, 6376);
+EVTRACE_FROZEN_AT(thread_state, ended_deeper, 6360);
+EVTRACE_FROZEN_AT(thread_state, is_settling, 6364);
+EVTRACE_FROZEN_AT(thread_state, scope_marks, 6368);
+EVTRACE_FROZEN_AT(thread_state, outer_activities, 6624);
 
 EVTRACE_FROZEN_SIZE(pool_view, 40);
 EVTRACE_FROZEN_AT(pool_view, base, 0);

@@ -83,21 +83,20 @@ std::string_view name_of(const site& where) {
 bool chooses_span(const filter_rule& rule, const site& start, std::string_view provider) {
   const bool declared = start.own_schema == nullptr;
   const std::string_view name = declared ? without_suffix(name_of(start), "Start") : name_of(start);
-  const auto chooses = [&](std::string_view suffix, std::uint8_t code, int id) {
+  const auto chooses = [&](std::string_view suffix, int id) {
     fixed_text<264> whole;
     return rule.chooses({static_cast<std::uint16_t>(id), false, provider,
-                         whole.append(name).append(suffix).view(), code});
+                         whole.append(name).append(suffix).view(), true});
   };
-  const bool by_start = chooses("Start", opcode::start, start.descriptor.id);
-  const bool by_stop = chooses("Stop", opcode::stop, start.descriptor.id + (declared ? 1 : 0));
+  const bool by_start = chooses("Start", start.descriptor.id);
+  const bool by_stop = chooses("Stop", start.descriptor.id + (declared ? 1 : 0));
   return rule.exclude_event_ids != 0 ? by_start && by_stop : by_start || by_stop;
 }
 
 /// Where the name is not known here and could matter, the collector decides.
 bool may_be_chosen(const filter_rule& rule, const site& where, std::string_view provider) {
   if (where.role == event_role::span) return chooses_span(rule, where, provider);
-  const event_label event{where.descriptor.id, where.is_statement(), provider, name_of(where),
-                          where.descriptor.opcode};
+  const event_label event{where.descriptor.id, where.is_statement(), provider, name_of(where)};
   return rule.chooses(event) || (event.name.empty() && rule.exclude_event_ids == 0);
 }
 

@@ -12,8 +12,11 @@ namespace {
 /// Makes a verdict that is out of date for check(), and so brings each event here.
 constexpr std::uint64_t provisional = std::uint64_t{1} << 63;
 
-void note_wanted(std::atomic<session_sighting>& first, session_sighting now) {
-  for (session_sighting known = first; !known.covers(now);) {
+void note_wanted(std::atomic<session_sighting>& first, const session_slot& slot,
+                 std::uint64_t session_id, std::uint64_t generation) {
+  const session_sighting now{session_id, generation};
+  // A thread that has stood still must not replace the sighting of a later session.
+  for (session_sighting known = first; !known.covers(now) && slot.id == session_id;) {
     if (first.compare_exchange_weak(known, now)) return;
   }
 }
@@ -39,7 +42,7 @@ session_set evaluate_sessions(site& where, purpose why, const process_block& pro
     if (published && where.own_schema != nullptr && (is_named || wanted >= interest::event))
       published = publish_schema(mapped->pool, bytes_of(*where.own_schema));
     if (wanted < interest::event) continue;
-    note_wanted(process.state->first_wanted[slot], {session_id, generation});
+    note_wanted(process.state->first_wanted[slot], *session, session_id, generation);
     if (wanted == interest::event_with_stack) with_stack |= session_set{1} << slot;
     (published ? reached : unreachable) |= session_set{1} << slot;
     if (!published && why == purpose::write && session->id.load() == session_id)

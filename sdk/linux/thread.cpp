@@ -20,7 +20,6 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
   thread.thread_id = thread_id;
   thread.activity = {};
   thread.open_scopes = 0;
-  thread.ended_levels = 0;
   thread.ended_deeper = 0;
   for (auto& level : thread.lanes) {
     for (lane& lane : level) {

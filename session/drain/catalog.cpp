@@ -138,7 +138,9 @@ void catalog::add_undeclared(const model::schema_view& view) {
   const model::provider& owner =
       undeclared_.emplace_back(model::undeclared_events_of(view, schema.bytes));
   for (const model::event& event : owner.events) {
-    const std::uint64_t key = detail::undeclared_key(view.header.hash, event.descriptor.opcode);
+    const auto kind = static_cast<detail::undeclared_kind>(
+        event.role == model::event_role::span ? 1 + (&event - owner.events.data()) : 0);
+    const std::uint64_t key = detail::undeclared_key(view.header.hash, kind);
     const auto [entry, is_new] =
         types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
     if (!is_new) continue;

@@ -39,8 +39,11 @@ struct event_type {
   /// What `definition` is part of, if not of its schema's: no manifest has it.
   const model::provider* undeclared = nullptr;
 
+  [[nodiscard]] bool is_of_span() const {
+    return definition != nullptr && definition->role == model::event_role::span;
+  }
   [[nodiscard]] detail::event_label label() const {
-    return {header.descriptor.id, definition == nullptr, provider, name, header.descriptor.opcode};
+    return {header.descriptor.id, definition == nullptr, provider, name, is_of_span()};
   }
 };
 

@@ -13,9 +13,7 @@ void event_screen::choose(const detail::filter_rule& choice) {
 bool event_screen::look_up_choice(const event_type& type) {
   const auto [entry, is_new] = chosen_.try_emplace(&type);
   // A span's writer has decided, at its start and for both of its events.
-  const bool of_span =
-      type.definition != nullptr && type.definition->role == model::event_role::span;
-  if (is_new) entry->second = of_span || choice_->chooses(type.label());
+  if (is_new) entry->second = type.is_of_span() || choice_->chooses(type.label());
   return entry->second;
 }
 

@@ -65,6 +65,7 @@ must_not_compile(BracesWithAName instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info
 must_not_compile(BracesNumberedInPart instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info,"{0}{}",1)]] "all need one")
 must_not_compile(BracesWithoutAnArgument instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info,"{}{}",1)]] "needs more arguments")
 must_not_compile(BracesOfAnotherType instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info,"{:d}",text)]] "does not suit")
+must_not_compile(PrintfForBraces instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info,"%d",1)]] "has no braces")
 must_not_compile(TextForAWidth instrumenting [[STATEMENT=EVTRACE_FMT(Mine,info,"{:{}}",1,text)]] "takes an integer")
 
 function(must_not_compile_as_c name definition words)
@@ -79,7 +80,7 @@ endfunction()
 
 must_not_compile_as_c(EmptyName [[NAME=""]] "evtrace: a provider needs a name")
 must_not_compile_as_c(UnknownLevel [[STATEMENT=EVTRACE_C_LOG(mine,9,"")]] "evtrace: the level is")
-must_not_compile_as_c(SpanWithoutAName [[STATEMENT=EVTRACE_C_SPAN(mine,4,"")]] "evtrace: a span needs a name")
+must_not_compile_as_c(SpanWithoutAName [[STATEMENT=EVTRACE_C_SPAN(mine,4,"")]] "evtrace: this needs a name")
 must_not_compile_as_c(TextForAnInteger [[STATEMENT=EVTRACE_C_LOG(mine,4,"%d",text)]] "format")
 must_not_compile_as_c(FormatFromRunTime "STATEMENT=EVTRACE_C_LOG(mine,4,text)" "expected")
 

@@ -44,7 +44,7 @@ void write_spans(int number) {
       Spans::start(Job{}, "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01");
   const auto job = Spans::start_async(Job{number});
   EVTRACE_SPAN(Spans, info, "Block", number);
-  EVTRACE_FMT(Spans, info, "{}", job.traceparent().substr(0, 7));
+  EVTRACE_FMT(Spans, info, "{}", job.id() != continued.id());
   evtrace::log_text<Spans>(evtrace::level::info, "text");
 }
 

@@ -24,7 +24,7 @@ expect_whole_trace() {
 END
     )
   evtrace decode t.etl -p Spans --format json | jq -r 'select(.bookkeeping | not) | .message // .event' | sort | uniq -c |
-    diff -w - <(printf '%s\n' '40 00-4bf9' '40 BlockStart' '40 BlockStop' '80 JobStart' '80 JobStop' '40 text')
+    diff -w - <(printf '%s\n' '40 BlockStart' '40 BlockStop' '80 JobStart' '80 JobStop' '40 text' '40 true')
 }
 
 works_with() {

@@ -26,9 +26,21 @@ TEST(InC, SpansHaveFieldsAndActivitiesAndAreListedAndChosenByName) {
             R"(["c451aca3-50ae-4955-9723-38b9ae7d98c0",{"key":"k","size":4,"arg3":-1}])");
   EXPECT_THAT(tool_output({"providers", program}),
               testing::ContainsRegex(
-                  "98c0}\n +span +Information +Get\n(.*\n)* +span +Verbose +Step\nTexts "));
+                  "98c0}\n +span +Information +Get\n(.*\n)* +span +Verbose +Step\nOthers "));
   tool_output({"record", "-o", "some.etl", "--exclude-event", "Job,Step", "--", program});
   EXPECT_THAT(shape_of("some.etl"), testing::EndsWith("GetStart:2 GetStop:2 inside:2 outside:0"));
+}
+
+TEST(InC, HasEventsCountersResultsAndLevelsFromRunTime) {
+  tool_output({"record", "-o", "t.etl", "--", built("tests/c_writer")});
+  EXPECT_EQ(query_events("t.etl", "Others", "[.level, .message // .event, .fields]"),
+            R"([3,"Miss",{"key":"ke"}]
+[4,"files",{"value":3}]
+[2,"at 2",{"arg1":2}])");
+  EXPECT_EQ(query_events("t.etl", "Db", R"(select(.event == "StepStop") | .fields.result)"),
+            "-7\n-7");
+  EXPECT_THAT(tool_output({"providers", built("tests/c_writer")}),
+              testing::ContainsRegex("event +Warning +Miss\n +counter +Information +files\n"));
 }
 
 TEST(InC, SignalHandlersMayWriteAndACrashLosesNothing) {

@@ -107,6 +107,19 @@ TEST(LibraryTypes, ChoicesAreAlikeInTextInTheLibraryAndByAnImportedManifest) {
   EXPECT_EQ(found, 1);
 }
 
+TEST(LibraryTypes, ChoicesKeepTheirPlacesKeysAndUnits) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Types>();
+  const std::vector<std::optional<Point>> points{Point{1, 2}, {}};
+  using limit = std::variant<std::chrono::seconds, std::chrono::milliseconds>;
+  for (const limit v : {limit{5s}, limit{5ms}}) EVTRACE_EVENT(Types, info, "E", points, v, v);
+  session.stop();
+  EXPECT_EQ(query_events("t.etl", "Types", "[.fields.points, .units.v, (.fields | length)]"),
+            R"([[{"value_x":1,"value_y":2},null],"s",4])"
+            "\n"
+            R"([[{"value_x":1,"value_y":2},null],"ms",4])");
+}
+
 TEST(LibraryTypes, AreArgumentsOfEvtraceFmt) {
   evtrace::session session{{.path = "t.etl"}};
   session.enable<Types>();

@@ -71,6 +71,16 @@ TEST(Coroutines, OfAsioStayInTheirRequests) {
             "RequestStart, request 2 asks, QueryStart, request 2 has its answer, RequestStop");
 }
 
+TEST(Coroutines, OfAsioRunInAChildSpanToo) {
+  tool_output({"record", "-o", "t.etl", "--", built("examples/coroutines")});
+  EXPECT_EQ(
+      query_events(
+          "t.etl", "Example-Web",
+          R"(group_by(.activity) | map(select(.[0].event == "QueryStart") | .[1].message) | sort | .[1])",
+          true),
+      "the query of request 2 is done");
+}
+
 TEST(Scopes, ThatEndOnAnotherThreadLeaveNoStaleIdOnEither) {
   evtrace::session session{{.path = "t.etl"}};
   session.enable<Db>();
@@ -92,14 +102,15 @@ TEST(Scopes, ThatEndOnAnotherThreadLeaveNoStaleIdOnEither) {
             "StepStart:1 GetStart:2<1 Note:2 GetStop:2 Note:3 Note:1 StepStop:1 Note:0");
 }
 
-TEST(Scopes, ThatEndInAnyOrderLeaveTheLatestThatIsOpen) {
+TEST(Scopes, ThatOtherThreadsEndInAnyOrderLeaveTheLatestThatIsOpen) {
   std::mt19937 random{15};
   for (const std::size_t count : {2U, 5U, 64U, 150U}) {
     std::vector<std::unique_ptr<evtrace::activity_scope>> open(count);
     for (auto& scope : open) scope = std::make_unique<evtrace::activity_scope>();
     while (!open.empty()) {
       const auto ending = open.begin() + static_cast<std::ptrdiff_t>(random() % open.size());
-      if (random() % 2 == 0) std::thread{[&] { ending->reset(); }}.join();
+      if (ending + 1 != open.end() || random() % 2 == 0)
+        std::thread{[&] { ending->reset(); }}.join();
       open.erase(ending);
       if (count <= 64 && !open.empty()) {
         ASSERT_EQ(evtrace::current_activity(), open.back()->id());
@@ -107,6 +118,17 @@ TEST(Scopes, ThatEndInAnyOrderLeaveTheLatestThatIsOpen) {
     }
     EXPECT_EQ(evtrace::current_activity(), evtrace::guid{}) << count;
   }
+}
+
+TEST(Scopes, TakeAlongThoseThatWereLeftOpenInsideThem) {
+  std::optional<evtrace::activity_scope> outer{std::in_place};
+  std::optional<evtrace::activity_scope> left_open{std::in_place};
+  outer.reset();
+  EXPECT_EQ(evtrace::current_activity(), evtrace::guid{});
+  const evtrace::activity_scope first;
+  const evtrace::activity_scope at_its_level;
+  left_open.reset();
+  EXPECT_EQ(evtrace::current_activity(), at_its_level.id());
 }
 
 TEST(Concurrency, AScopeIsEndedElsewhereWhileItsThreadWrites) {

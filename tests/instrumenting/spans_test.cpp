@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <evtrace/manifest.hpp>
 #include <evtrace/session.hpp>
 #include <thread>
@@ -132,6 +134,50 @@ TEST(Spans, ThatAreAsyncMoveAndChangeNoThreadsActivity) {
           Db::write(Note{});
         }}.join();
       });
+}
+
+TEST(Spans, ThatAreAsyncCanBeEnteredBetweenTwoCallbacks) {
+  expect_shape("GetStart:1 Note:1 Note:0 StepStart:2<1 StepStop:2 GetStop:1 Note:0", [] {
+    std::map<int, evtrace::async_span<Db, Get>> running;
+    (running[1] = Db::start_async(Get{})).enter();
+    Db::write(Note{});
+    running[1].leave();
+    Db::write(Note{});
+    running[1].enter();
+    auto moved = std::move(running[1]);
+    running.clear();
+    Db::start(Step{}).stop();
+    moved.stop({0});
+    Db::write(Note{});
+  });
+}
+
+TEST(Spans, WhoseStartIsTooLargeAreCountedAndLeaveTheRestToTheirParent) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Db>();
+  {
+    const auto step = Db::start(Step{});
+    const auto get = Db::start(Get{std::string(70'000, 'x')});
+    Db::write(Note{});
+  }
+  EXPECT_EQ(session.stop().lost.too_large, 1U);
+  EXPECT_EQ(shape_of("t.etl"), "StepStart:1 Note:1 StepStop:1");
+}
+
+TEST(Spans, OfAChildOfForkAreItsOwn) {
+  tool_output({"start", "s", "-o", "t.etl", "-p", "Db"});
+  auto inherited = Db::start(Get{}, foreign_header);
+  const pid_t child = fork();
+  if (child == 0) {
+    Db::start(Get{}, foreign_header).stop();
+    inherited.stop();
+    Db::write(Note{});
+    _exit(0);
+  }
+  waitpid(child, nullptr, 0);
+  inherited.stop();
+  tool_output({"stop", "s"});
+  EXPECT_EQ(shape_of("t.etl"), "GetStart:2<1 GetStart:3<1 GetStop:3 Note:0 GetStop:2");
 }
 
 TEST(Spans, StopInJustTheSessionsThatHaveTheirStart) {

@@ -77,6 +77,14 @@ TEST(Traceparent, OfALaterVersionOrWithSpacesKeepsItsKnownFlags) {
   }
 }
 
+TEST(Traceparent, OfEvtracesOwnHasTheFlagsOfItsLatestHeader) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Db>();
+  const std::string ids = Db::start(Get{}).traceparent().substr(0, 53);
+  for (const char* flags : {"00", "01"})
+    EXPECT_EQ(Db::start(Get{}, std::optional{ids + flags}).traceparent().substr(53), flags);
+}
+
 TEST(Traceparent, PassesUnchangedThroughAProgramThatIsNotTraced) {
   EXPECT_EQ(Db::start(Get{}).traceparent(), "");
   const auto request = Db::start(Get{}, foreign_header);

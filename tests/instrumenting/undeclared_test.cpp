@@ -33,6 +33,22 @@ TEST(Undeclared, FieldsAreNamedAfterTheirExpressions) {
   EXPECT_EQ(decoded("t.etl", "Db").at(1).data.at("std::min<int>(1, 2)"), "1");
 }
 
+TEST(Undeclared, ASpanWithAVariableMayHaveAResult) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Db>();
+  const std::atomic<int> rows = 3;
+  for (const bool with_result : {true, false}) {
+    EVTRACE_NAMED_SPAN(read, Db, info, "Read", rows);
+    EXPECT_EQ(read.id(), evtrace::current_activity());
+    if (with_result) read.stop(-5);
+  }
+  session.stop();
+  EXPECT_THAT(
+      tool_output({"decode", "t.etl", "--format", "text", "--event", "Read"}),
+      testing::ContainsRegex(
+          "ReadStart rows=3 .*ReadStop result=-5 ended=normally .*ReadStop ended=normally"));
+}
+
 TEST(Undeclared, EventsNeedNothingBesideThem) {
   tool_output({"record", "-o", "t.etl", "--", built("examples/one_line")});
   EXPECT_EQ(jq("[.channel, .fields]", tool_output({"decode", "t.etl", "--ignore-embedded",

@@ -11,6 +11,7 @@
 #include <sys/time.h>
 
 EVTRACE_C_PROVIDER(texts, "Texts");
+EVTRACE_C_PROVIDER(others, "Others");
 EVTRACE_C_PROVIDER_GUID(db, "Db", "c451aca3-50ae-4955-9723-38b9ae7d98c0");
 
 #define BOTH(...)                                          \
@@ -42,7 +43,7 @@ static void write_spans(void) {
     EVTRACE_C_SPAN(db, EVTRACE_LEVEL_INFO, "Get key=%s, size=%zu %d", "k", sizeof(int), -1);
     EVTRACE_C_START(&inner, db, EVTRACE_LEVEL_VERBOSE, "Step");
     EVTRACE_C_START_ASYNC(&job, db, EVTRACE_LEVEL_INFO, "Job");
-    evtrace_span_stop(&inner);
+    evtrace_span_stop_with(&inner, -7);
     evtrace_span_stop(&inner);
   }
   inside = evtrace_scope_enter(evtrace_span_activity(&job));
@@ -50,6 +51,12 @@ static void write_spans(void) {
   evtrace_scope_leave(&inside);
   evtrace_span_stop(&job);
   EVTRACE_C_LOG(db, EVTRACE_LEVEL_INFO, "outside");
+}
+
+static void write_others(int level) {
+  EVTRACE_C_EVENT(others, EVTRACE_LEVEL_WARNING, "Miss key=%.*s", 2, "keys");
+  EVTRACE_C_COUNTER(others, "files", 3);
+  EVTRACE_C_LOG_AT(others, level, "at %d", level);
 }
 
 static volatile sig_atomic_t handled;
@@ -86,6 +93,7 @@ int main(int argc, char** argv) {
   write_texts();
   write_spans();
   write_spans();
+  write_others(argc + 1);
   return 0;
 }
 /* NOLINTEND(modernize-*,bugprone-reserved-identifier) */

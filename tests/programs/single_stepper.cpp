@@ -4,9 +4,9 @@
 //   nest   the handler writes at every instruction; prints how many writes were attempted
 //   revoke for each instruction, other threads take over the writer's chunk there; prints "writer
 //          writes lease-was-revoked seat-was-busy" for each
-//   spans  for each instruction of some spans, the handler writes one there; prints how many there
-//   are stop   stops the process in the middle of a write spoil  overwrites the records in its own
-//   chunk
+//   spans  the handler writes a span at each instruction of others; prints the number of rounds
+//   stop   stops the process in the middle of a write
+//   spoil  overwrites the records in its own chunk
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -152,6 +152,10 @@ void start_span_at_each_instruction(std::uint64_t stride) {
     auto get = Db::start(spans::Get{});
     Db::start_async(spans::Step{}).stop();
     Db::write(spans::Note{1});
+    std::optional<evtrace::activity_scope> left_open{std::in_place};
+    std::optional<evtrace::activity_scope> inner{std::in_place};
+    left_open.reset();
+    inner.reset();
     get.stop();
     set_trap_flag(false);
   } while (steps >= chosen_step || rounds == 1);

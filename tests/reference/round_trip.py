@@ -165,7 +165,8 @@ def check_c_header(
         Path("calls.cpp").write_text("\n".join([f'#include "{header}"', *body]))
         run(clang, *options, "calls.cpp", "-x", "none", archive, "-o", "calls")
         run(evtrace, "record", "-o", "calls.etl", "--overwrite", "--", "./calls")
-        lines = run(evtrace, "decode", "calls.etl", "--format", "json").splitlines()
+        text = run(evtrace, "decode", "calls.etl", "--format", "json")
+        lines = re.sub(r'"0x[57][0-9A-F]{11}"', '"an address"', text).splitlines()
         keys = ("event", "id", "version", "level", "opcode", "keywords", "fields", "payload")
         events = [e for e in map(json.loads, lines[1:]) if not e.get("bookkeeping")]
         traces.append([[event.get(key) for key in keys] for event in events])

@@ -18,14 +18,15 @@ namespace detail {
 /// Which of which thread's open scopes one is.
 struct scope_place {
   void* thread;
-  std::uint32_t thread_id;
+  std::uint32_t mark;
   std::uint32_t level;
 };
 
 /// Makes `id` the thread's activity, and returns the one that it replaces.
 EVTRACE_DETAIL_HIDDEN guid open_scope(const guid& id, scope_place& place) noexcept;
 
-/// On any thread, and in any order.
+/// On its own thread, this takes along the scopes that were opened since, whose closing then does
+/// nothing: a longjmp may have left them, or a coroutine that has suspended.
 EVTRACE_DETAIL_HIDDEN void close_scope(const scope_place& place, const guid& parent) noexcept;
 
 /// Stores 55 characters. False if the activity is in no trace.

@@ -2,10 +2,12 @@
 
 #include <evtrace/detail/header_begin.hpp>
 
+#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/execution/executor.hpp>
 #include <boost/asio/prefer.hpp>
 #include <boost/asio/query.hpp>
 #include <boost/asio/require.hpp>
+#include <boost/asio/use_awaitable.hpp>
 #include <evtrace/activity.hpp>
 #include <utility>
 
@@ -57,6 +59,13 @@ class activity_executor {
   Executor inner_;
   guid activity_;
 };
+
+/// `co_await in_activity(span.id(), work())` runs the coroutine `work` in that activity.
+template <class T>
+boost::asio::awaitable<T> in_activity(guid activity, boost::asio::awaitable<T> work) {
+  const activity_executor inside{co_await boost::asio::this_coro::executor, activity};
+  co_return co_await boost::asio::co_spawn(inside, std::move(work), boost::asio::use_awaitable);
+}
 
 }  // namespace evtrace::inline v1
 

@@ -1,5 +1,4 @@
-/* evtrace for C11, and for C++ from 11 on. Every call may come from any thread or a signal handler.
- */
+/* For C11, and C++ from 11 on. Every call may come from any thread or a signal handler. */
 #ifndef EVTRACE_EVTRACE_H
 #define EVTRACE_EVTRACE_H
 
@@ -32,8 +31,31 @@
     }                                                                           \
   } while (0)
 
+/* The same at a level that is known only at run time. */
+#define EVTRACE_C_LOG_AT(provider, level, ...)                 \
+  do {                                                         \
+    switch (level) {                                           \
+      case 0: EVTRACE_C_LOG(provider, 0, __VA_ARGS__); break;  \
+      case 1: EVTRACE_C_LOG(provider, 1, __VA_ARGS__); break;  \
+      case 2: EVTRACE_C_LOG(provider, 2, __VA_ARGS__); break;  \
+      case 3: EVTRACE_C_LOG(provider, 3, __VA_ARGS__); break;  \
+      case 4: EVTRACE_C_LOG(provider, 4, __VA_ARGS__); break;  \
+      default: EVTRACE_C_LOG(provider, 5, __VA_ARGS__); break; \
+    }                                                          \
+  } while (0)
+
+/* EVTRACE_C_EVENT(db, EVTRACE_LEVEL_WARNING, "Miss key=%s", key);
+   The first word is its name, and the others name its fields. */
+#define EVTRACE_C_EVENT(provider, level, ...) \
+  EVTRACE_DETAIL_C_EVENT(provider, level, evtrace_detail_event, __VA_ARGS__)
+
+/* EVTRACE_C_COUNTER(db, "open_files", count); The value is stored as a double. */
+#define EVTRACE_C_COUNTER(provider, name, value)                                                 \
+  EVTRACE_DETAIL_C_EVENT(provider, EVTRACE_LEVEL_INFO, evtrace_detail_counter, name " value=%f", \
+                         EVTRACE_DETAIL_C_DOUBLE(value))
+
 /* EVTRACE_C_SPAN(db, EVTRACE_LEVEL_INFO, "Read offset=%ld size=%d", offset, size);
-   A span until the end of the block. The first word is its name, and the others name its fields. */
+   A span until the end of the block. */
 #define EVTRACE_C_SPAN(provider, level, ...)                                                   \
   EVTRACE_DETAIL_C_BLOCK(EVTRACE_DETAIL_C_JOIN(evtrace_c_span_, __COUNTER__), provider, level, \
                          __VA_ARGS__)
@@ -46,22 +68,32 @@
 #define EVTRACE_C_START_ASYNC(span, provider, level, ...) \
   EVTRACE_DETAIL_C_START(span, 0, provider, level, __VA_ARGS__)
 
+#define EVTRACE_DETAIL_C_EVENT(provider, level, kind, ...)                                   \
+  do {                                                                                       \
+    EVTRACE_DETAIL_C_LISTING(provider, level, kind, EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0)); \
+    EVTRACE_DETAIL_C_SITE(provider, level, kind, evtrace_listing.text + sizeof #provider);   \
+    if (evtrace_detail_enabled(&evtrace_site)) {                                             \
+      EVTRACE_DETAIL_C_CHECKED(evtrace_detail_log(&evtrace_site, __VA_ARGS__);)              \
+    }                                                                                        \
+  } while (0)
+
 #define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)           \
   evtrace_span variable __attribute__((__cleanup__(evtrace_span_stop))); \
   EVTRACE_DETAIL_C_START(&variable, 1, provider, level, __VA_ARGS__)
 
-#define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                      \
-  do {                                                                                 \
-    EVTRACE_DETAIL_C_LISTING(provider, level, EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0)); \
-    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_span_start,                  \
-                          evtrace_listing.text + sizeof #provider);                    \
-    evtrace_span* const evtrace_started = (span);                                      \
-    const int evtrace_wanted = evtrace_detail_enabled(&evtrace_site);                  \
-    evtrace_detail_skip(evtrace_started, evtrace_wanted | (bound));                    \
-    if (evtrace_wanted != 0) {                                                         \
-      EVTRACE_DETAIL_C_CHECKED(                                                        \
-          evtrace_detail_start(evtrace_started, bound, &evtrace_site, __VA_ARGS__);)   \
-    }                                                                                  \
+#define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                    \
+  do {                                                                               \
+    EVTRACE_DETAIL_C_LISTING(provider, level, evtrace_detail_span_start,             \
+                             EVTRACE_DETAIL_C_FIRST(__VA_ARGS__, 0));                \
+    EVTRACE_DETAIL_C_SITE(provider, level, evtrace_detail_span_start,                \
+                          evtrace_listing.text + sizeof #provider);                  \
+    evtrace_span* const evtrace_started = (span);                                    \
+    const int evtrace_wanted = evtrace_detail_enabled(&evtrace_site);                \
+    evtrace_detail_skip(evtrace_started, evtrace_wanted | (bound));                  \
+    if (evtrace_wanted != 0) {                                                       \
+      EVTRACE_DETAIL_C_CHECKED(                                                      \
+          evtrace_detail_start(evtrace_started, bound, &evtrace_site, __VA_ARGS__);) \
+    }                                                                                \
   } while (0)
 
 #ifdef __cplusplus
@@ -96,14 +128,18 @@ evtrace_activity evtrace_span_activity(const evtrace_span* span) EVTRACE_DETAIL_
 void evtrace_detail_start(evtrace_span* span, int bound, struct evtrace_detail_site* site,
                           const char* format, ...) EVTRACE_DETAIL_C_NOTHROW
     __attribute__((__format__(__printf__, 4, 5)));
-void evtrace_detail_stop(evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
+void evtrace_detail_stop(evtrace_span* span, const int64_t* result) EVTRACE_DETAIL_C_NOTHROW;
 void evtrace_detail_stand_for_parent(evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
 
 #pragma GCC visibility pop
 
 /* Only the first call counts. */
 static inline void evtrace_span_stop(evtrace_span* span) {
-  if (span->opaque[0] != 0) evtrace_detail_stop(span);
+  if (span->opaque[0] != 0) evtrace_detail_stop(span, EVTRACE_DETAIL_C_NULL);
+}
+
+static inline void evtrace_span_stop_with(evtrace_span* span, int64_t result) {
+  if (span->opaque[0] != 0) evtrace_detail_stop(span, &result);
 }
 
 /* Makes it one that is not recorded. */

@@ -16,6 +16,10 @@ struct header_text {
     requires std::is_class_v<Text>
   header_text(const Text& given) noexcept : text{std::string_view(given)} {}
 
+  template <optional_like Maybe>
+  header_text(const Maybe& given) noexcept
+      : header_text{given.has_value() ? header_text{*given} : header_text{""}} {}
+
   event_data text;
 };
 
@@ -115,14 +119,36 @@ class [[nodiscard("the span would stop at once")]] async_span
  public:
   /// One that is over.
   async_span() = default;
-  async_span(async_span&& other) noexcept { this->life_.take(other.life_); }
-  ~async_span() = default;
+  async_span(async_span&& other) noexcept { take(other); }
+  ~async_span() { leave(); }
+
+  /// Makes it this thread's activity until leave(), its stop or its destruction. For work that
+  /// begins in one callback and ends in another.
+  void enter() noexcept {
+    leave();
+    outer_ = detail::open_scope(this->id(), entered_);
+  }
+
+  void leave() noexcept {
+    if (entered_.thread != nullptr) detail::close_scope(entered_, outer_);
+    entered_ = {};
+  }
+
+  void stop(const detail::result_of<Span>& result) noexcept {
+    leave();
+    async_span::basic_span::stop(result);
+  }
+
+  void stop() noexcept {
+    leave();
+    async_span::basic_span::stop();
+  }
 
   /// Stops this one first.
   async_span& operator=(async_span&& other) noexcept {
     if (this == &other) return *this;
     this->stop();
-    this->life_.take(other.life_);
+    take(other);
     return *this;
   }
 
@@ -133,6 +159,16 @@ class [[nodiscard("the span would stop at once")]] async_span
   template <class... Header>
   [[gnu::always_inline]] explicit async_span(const Span& start, const Header&... header) noexcept
       : async_span::basic_span{start, header...} {}
+
+  void take(async_span& other) noexcept {
+    this->life_.take(other.life_);
+    entered_ = other.entered_;
+    outer_ = other.outer_;
+    other.entered_ = {};
+  }
+
+  detail::scope_place entered_{};
+  guid outer_;
 };
 
 }  // namespace evtrace::inline v1

@@ -19,7 +19,8 @@ class spdlog_sink final : public spdlog::sinks::sink {
     const std::array pieces{piece("["), piece(message.logger_name), piece("] "),
                             piece(message.payload)};
     const std::size_t first = pieces[1].size() == 0 ? 3 : 0;
-    const spdlog::source_loc& source = message.source;
+    const spdlog::source_loc source =
+        message.source.empty() ? spdlog::source_loc{"spdlog", 0, ""} : message.source;
     detail::write_text_at(
         where, {source.filename, static_cast<std::uint32_t>(source.line), source.funcname},
         &pieces[first], pieces.size() - first);

@@ -21,6 +21,10 @@
   EVTRACE_DETAIL_SPAN(EVTRACE_DETAIL_JOIN(evtrace_span_, __COUNTER__), Provider, importance, name, \
                       #__VA_ARGS__, __VA_ARGS__)
 
+/// The same as a variable, for `variable.stop(result)` with an integer, `stop()` and `id()`.
+#define EVTRACE_NAMED_SPAN(variable, Provider, importance, name, ...) \
+  EVTRACE_DETAIL_SPAN(variable, Provider, importance, name, #__VA_ARGS__, __VA_ARGS__)
+
 // The arguments are only named for their types, and Clang would warn of an i++ among them.
 #ifdef __clang__
 #define EVTRACE_DETAIL_UNEVALUATED(...)                                \
@@ -37,11 +41,11 @@
                                  ::evtrace::level::importance, EVTRACE_DETAIL_CONSTANT(name), \
                                  text, decltype(::evtrace::detail::types_of(__VA_ARGS__))>;)
 
-#define EVTRACE_DETAIL_EVENT(Provider, role, importance, name, text, ...)    \
-  do {                                                                       \
-    EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, __VA_ARGS__) \
-    if (const ::std::uint64_t evtrace_checked = evtrace_form::check())       \
-      evtrace_form::write(evtrace_checked __VA_OPT__(, ) __VA_ARGS__);       \
+#define EVTRACE_DETAIL_EVENT(Provider, role, importance, name, text, ...)          \
+  do {                                                                             \
+    EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, __VA_ARGS__)       \
+    if (const ::std::uint64_t evtrace_checked = evtrace_form::checked_if_wanted()) \
+      evtrace_form::write(evtrace_checked __VA_OPT__(, ) __VA_ARGS__);             \
   } while (false)
 
 // Two statements, so that it does not compile as the whole body of an `if`.
@@ -49,8 +53,8 @@
   ::evtrace::detail::block_span<> variable;                                       \
   do {                                                                            \
     EVTRACE_DETAIL_FORM(Provider, span, importance, name, text, __VA_ARGS__)      \
-    const bool evtrace_wanted = evtrace_form::check() != 0;                       \
-    variable.skip(); /* Also for an argument that throws. */                      \
+    const bool evtrace_wanted = evtrace_form::checked_if_wanted() != 0;           \
+    variable.evtrace_skip(); /* Also for an argument that throws. */              \
     if (evtrace_wanted) evtrace_form::start(variable __VA_OPT__(, ) __VA_ARGS__); \
   } while (false)
 

@@ -44,7 +44,7 @@ constexpr bool is_text(log_item item) {
 
 }  // namespace
 
-c_plan::c_plan(const char* format) noexcept {
+c_plan::c_plan(const char* format, bool of_statement) noexcept {
   const char* conversion_at = nullptr;
   int stars_left = 0;
   std::uint64_t used = 0;
@@ -70,6 +70,10 @@ c_plan::c_plan(const char* format) noexcept {
         static_cast<std::uint16_t>(whole.begin != nullptr && stars_left < 0 ? whole.begin - format
                                                                             : 0),
         field.precision >= 0 ? static_cast<std::uint32_t>(field.precision) : UINT32_MAX};
+    if (stars_left >= 0 && !of_statement) {
+      --field_count;
+      is_plain = false;
+    }
     if (!takes_argument) return;
     // A position that is used twice must be read in one way.
     is_usable = (used >> argument & 1) == 0 || arguments[argument] == passed;

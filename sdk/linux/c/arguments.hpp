@@ -21,8 +21,9 @@ struct c_field {
 };
 
 struct c_plan {
-  /// Without fields, and not usable, if the format has a fault or too many.
-  explicit c_plan(const char* format) noexcept;
+  /// Without fields, and not usable, if the format has a fault or too many. Only a statement stores
+  /// the arguments of its stars.
+  c_plan(const char* format, bool of_statement) noexcept;
 
   [[nodiscard]] std::span<const c_field> used_fields() const noexcept {
     return {fields.data(), field_count};

@@ -3,10 +3,9 @@
 #include "sdk/linux/c/sites.hpp"
 
 #include <evtrace/detail/declaring/provider_schema.hpp>
-#include <evtrace/detail/undeclared/schema.hpp>
 
 #include "sdk/linux/late_sites/lasting_memory.hpp"
-#include "sdk/linux/system.hpp"
+#include "sdk/linux/process.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -35,7 +34,7 @@ std::string_view name_of(const c_field& field, std::string_view format) {
   return before.substr(before.find_last_of(" ,;(") + 1).substr(0, 255);
 }
 
-void describe_span_field(section_builder& out, log_item item, const field_head& head) {
+void describe_c_field(section_builder& out, log_item item, const field_head& head) {
   switch (item) {
     case log_item::int32:
     case log_item::error_number: return describe_scalar<std::int32_t>(out, head);
@@ -53,13 +52,13 @@ void describe_span_field(section_builder& out, log_item item, const field_head& 
   }
 }
 
-const schema_header* span_schema(const evtrace_detail_site& given, const schema_header& provider,
-                                 const c_plan& plan) {
+const schema_header* undeclared_schema_of(const evtrace_detail_site& given,
+                                          const schema_header& provider, const c_plan& plan) {
   return write_schema(
       lasting_memory, schema_kind::undeclared_event,
       [&](section_builder& out) {
-        describe_undeclared(out, provider, event_role::span, level{given.level},
-                            c_span_name(given.text));
+        describe_undeclared(out, provider, event_role{given.kind}, level{given.level},
+                            c_event_name(given.text));
       },
       [&](section_builder& out) {
         std::uint64_t number = 0;
@@ -67,7 +66,7 @@ const schema_header* span_schema(const evtrace_detail_site& given, const schema_
           short_text<16> numbered;
           numbered.add("arg").add(++number);
           const std::string_view name = name_of(field, given.text);
-          describe_span_field(out, field.item, {name.empty() ? numbered.view() : name});
+          describe_c_field(out, field.item, {name.empty() ? numbered.view() : name});
         }
         out.text("");
       });
@@ -98,27 +97,36 @@ site* prepare(const evtrace_detail_site& given) {
   const schema_header* const provider = provider_schema_of(*given.provider);
   if (provider == nullptr) return nullptr;
   if (given.kind == evtrace_detail_manifest_event) return prepare_event(given, *provider);
-  const c_plan plan{given.text};
+  const bool is_statement = given.kind == evtrace_detail_statement;
   const bool is_span = given.kind == evtrace_detail_span_start;
-  const schema_header* const own =
-      is_span ? span_schema(given, *provider, plan) : statement_schema_of(given, *provider, plan);
-  char* const memory = lasting_memory(sizeof(formatted_c_site) + (is_span ? sizeof(site) : 0));
+  const c_plan plan{given.text, is_statement};
+  const schema_header* const own = is_statement ? statement_schema_of(given, *provider, plan)
+                                                : undeclared_schema_of(given, *provider, plan);
+  char* const memory =
+      lasting_memory(sizeof(formatted_c_site) + (is_span ? sizeof(stop_sites) : 0));
   if (own == nullptr || memory == nullptr) return nullptr;
-  if (!is_span) {
-    return &(new (memory) formatted_c_site{
-                 {.key = type_key(own->hash, 0, 0),
-                  .provider = provider,
-                  .own_schema = own,
-                  .descriptor = {.id = statement_message_number, .level = given.level}},
-                 nullptr,
-                 plan})
-                ->where;
+  stop_sites* const stops =
+      is_span ? new (memory + sizeof(formatted_c_site))
+                    stop_sites{undeclared_stops(*provider, *own, level{given.level})}
+              : nullptr;
+  auto* const made = new (memory) formatted_c_site{
+      is_statement ? site{.key = type_key(own->hash, 0, 0),
+                          .provider = provider,
+                          .own_schema = own,
+                          .descriptor = {.id = statement_message_number, .level = given.level}}
+                   : undeclared_site(*provider, *own, event_role{given.kind}, level{given.level},
+                                     is_span ? undeclared_kind::start : undeclared_kind::single),
+      stops, plan};
+  return &made->where;
+}
+
+/// Without a site it cannot be told which sessions want the event, so all count it.
+void count_as_lost() {
+  const process_block* const process = this_process();
+  for (std::size_t slot = 0; process != nullptr && slot < session_slots; ++slot) {
+    session_slot* const session = process->slot(slot).slot;
+    if (session != nullptr && session->id != 0) ++session->not_attached;
   }
-  const auto edge = [&](std::uint8_t code) {
-    return undeclared_site(*provider, *own, event_role::span, level{given.level}, code);
-  };
-  site* const stop = new (memory + sizeof(formatted_c_site)) site{edge(opcode::stop)};
-  return &(new (memory) formatted_c_site{edge(opcode::start), stop, plan})->where;
 }
 
 }  // namespace
@@ -133,7 +141,10 @@ int evtrace_detail_is_wanted(evtrace_detail_site* site) noexcept {
   void* prepared = __atomic_load_n(&site->prepared, __ATOMIC_ACQUIRE);
   if (prepared == nullptr) {
     void* const made = detail::prepare(*site);
-    if (made == nullptr) return 0;
+    if (made == nullptr) {
+      detail::count_as_lost();
+      return 0;
+    }
     if (__atomic_compare_exchange_n(&site->prepared, &prepared, made, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE))
       prepared = made;

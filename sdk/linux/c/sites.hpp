@@ -2,16 +2,16 @@
 
 #include <evtrace/detail/c_sites.h>
 
-#include <evtrace/detail/back_end/site.hpp>
+#include <evtrace/detail/undeclared/schema.hpp>
 
 #include "sdk/linux/c/arguments.hpp"
 
 namespace evtrace::inline v1::detail {
 
-/// What stands behind a statement or a span in C, once it has been reached.
+/// What stands behind a statement, an event or a span in C, once it has been reached.
 struct formatted_c_site {
   site where;
-  site* stop;  ///< Of a span.
+  stop_sites* stops;  ///< Of a span.
   c_plan plan;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 /// An evtrace_span. evtrace.h knows its first two words.
 struct c_span {
-  site* stop;  ///< Null unless the Stop is due.
+  stop_sites* stops;  ///< Null unless the Stop is due.
   std::uint32_t has_id;
   std::uint32_t is_bound;
   span_state state;
@@ -51,7 +51,8 @@ struct written_part {
 
 [[gnu::noinline]] void log_generally(formatted_c_site& prepared, const char* format,
                                      va_list arguments) {
-  if (!prepared.plan.is_usable) return write_unfit_format(prepared.where, format);
+  if (!prepared.plan.is_usable && prepared.where.is_statement())
+    return write_unfit_format(prepared.where, format);
   const c_payload payload{prepared.plan, arguments};
   write_payload(prepared.where, nullptr, any_payload{payload});
 }
@@ -62,11 +63,12 @@ void start_c_span(site& where, span_state& span, const c_payload& fields) {
     start_span(where, span, Bound, nullptr, any_payload{fields});
 }
 
-template <binding Bound>
-void stop_c_span(const c_span& span) {
-  const value_part<span_end> how{span_end::normally};
-  if (!try_stop_quickly<Bound>(*span.stop, span.state, how))
-    stop_span(*span.stop, span.state, Bound, any_payload{how});
+template <class Payload>
+void stop_c_span(site& where, const c_span& span, const Payload& payload) {
+  const bool written = span.is_bound != 0
+                           ? try_stop_quickly<binding::thread>(where, span.state, payload)
+                           : try_stop_quickly<binding::none>(where, span.state, payload);
+  if (!written) stop_span(where, span.state, binding{span.is_bound != 0}, any_payload{payload});
 }
 
 }  // namespace
@@ -94,17 +96,19 @@ void evtrace_detail_start(evtrace_span* span, int bound, evtrace_detail_site* si
   va_start(arguments, format);
   const sdk::c_payload fields{prepared.plan, arguments};
   va_end(arguments);
-  sdk::c_span started{prepared.stop, 1, bound != 0 ? 1U : 0U, {}};
+  sdk::c_span started{prepared.stops, 1, bound != 0 ? 1U : 0U, {}};
   (bound != 0 ? sdk::start_c_span<sdk::binding::thread>
               : sdk::start_c_span<sdk::binding::none>)(prepared.where, started.state, fields);
   *span = std::bit_cast<evtrace_span>(started);
 }
 
-void evtrace_detail_stop(evtrace_span* span) noexcept {
+void evtrace_detail_stop(evtrace_span* span, const std::int64_t* result) noexcept {
   const auto open = std::bit_cast<sdk::c_span>(*span);
   span->opaque[0] = 0;
-  open.is_bound != 0 ? sdk::stop_c_span<sdk::binding::thread>(open)
-                     : sdk::stop_c_span<sdk::binding::none>(open);
+  const sdk::value_part<sdk::span_end> how{sdk::span_end::normally};
+  if (result == nullptr) return sdk::stop_c_span(open.stops->plain, open, how);
+  sdk::stop_c_span(open.stops->with_result, open,
+                   sdk::join(sdk::value_part<std::int64_t>{*result}, how));
 }
 
 void evtrace_detail_stand_for_parent(evtrace_span* span) noexcept {

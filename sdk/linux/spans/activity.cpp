@@ -13,27 +13,37 @@ void change_activity(thread_state& thread, const guid& id) {
   leave_fast_path(thread);
 }
 
-void mark_ended(thread_state& thread, std::uint32_t level) {
-  if (level < tracked_scopes) {
-    thread.ended_levels |= std::uint64_t{1} << level;
-  } else {
-    ++thread.ended_deeper;
+/// Leaves `level` scopes open, less those on top that other threads have ended.
+void pop_scopes(thread_state& thread, std::uint32_t level, guid activity) {
+  const bool interrupts = thread.is_settling.load(std::memory_order_relaxed);
+  thread.is_settling.store(true, std::memory_order_relaxed);
+  compiler_fence();
+  // Of those beyond the tracked ones it is known only how many have ended, so they go all at once.
+  if (!interrupts && level > tracked_scopes && thread.ended_deeper >= level - tracked_scopes) {
+    level = tracked_scopes;
+    activity = thread.outer_activities[level];
   }
+  for (; !interrupts && level != 0 && level <= tracked_scopes && thread.scope_marks[level - 1] == 0;
+       --level)
+    activity = thread.outer_activities[level - 1];
+  if (level <= tracked_scopes && thread.open_scopes > tracked_scopes) thread.ended_deeper = 0;
+  if (level != thread.open_scopes) change_activity(thread, activity);
+  thread.open_scopes = level;
+  compiler_fence();
+  thread.is_settling.store(interrupts, std::memory_order_relaxed);
 }
 
-/// Beyond the tracked levels it is known only how many have ended, so those go all at once.
-void pop_ended_scopes(thread_state& thread) {
-  std::uint32_t level = thread.open_scopes;
-  if (level > tracked_scopes) {
-    if (thread.ended_deeper < level - tracked_scopes) return;
-    thread.ended_deeper -= level - tracked_scopes;
-    level = tracked_scopes;
+void close_for_another(thread_state& owner, const scope_place& place) {
+  if (place.level >= tracked_scopes) {
+    ++owner.ended_deeper;
+  } else if (std::uint32_t mark = place.mark;
+             !owner.scope_marks[place.level].compare_exchange_strong(mark, 0)) {
+    return;
   }
-  for (; level != 0 && (thread.ended_levels >> (level - 1) & 1) != 0; --level)
-    thread.ended_levels &= ~(std::uint64_t{1} << (level - 1));
-  if (level == thread.open_scopes) return;
-  change_activity(thread, thread.outer_activities[level]);
-  thread.open_scopes = level;
+  owner.unsettled = 1;
+  // Against the owner's store of a limit, after which it looks at `unsettled` again.
+  for (session_set rest = owner.lanes_in_use; rest != 0; rest &= rest - 1)
+    first_lane(owner, rest).limit = 0;
 }
 
 thread_state* settled_thread() {
@@ -57,8 +67,10 @@ std::uint64_t take_block(thread_state& thread, process_state& process) {
 }  // namespace
 
 void settle_scopes(thread_state& thread) noexcept {
-  if (thread.unsettled.load(std::memory_order_relaxed) != 0 && thread.unsettled.exchange(0) != 0)
-    pop_ended_scopes(thread);
+  if (thread.unsettled.load(std::memory_order_relaxed) == 0) [[likely]]
+    return;
+  if (!thread.is_settling.load(std::memory_order_relaxed) && thread.unsettled.exchange(0) != 0)
+    pop_scopes(thread, thread.open_scopes, thread.activity);
 }
 
 guid new_child_of(const guid& parent) noexcept {
@@ -77,33 +89,19 @@ guid open_scope(const guid& id, scope_place& place) noexcept {
   thread_state* const thread = settled_thread();
   if (thread == nullptr) return {};
   const guid parent = thread->activity;
-  place = {thread, thread->thread_id, thread->open_scopes++};
-  compiler_fence();
-  if (place.level <= tracked_scopes) thread->outer_activities[place.level] = parent;
+  place = push_scope(*thread, thread->open_scopes, whole(parent));
   change_activity(*thread, id);
   return parent;
 }
 
 void close_scope(const scope_place& place, const guid& parent) noexcept {
   auto* const owner = static_cast<thread_state*>(place.thread);
-  // The thread may have ended, and another have taken over its state.
-  if (owner == nullptr || owner->thread_id != place.thread_id) return;
-  if (owner != this_thread()) {
-    mark_ended(*owner, place.level);
-    owner->unsettled = 1;
-    // Against the owner's store of a limit, after which it looks at `unsettled` again.
-    for (session_set rest = owner->lanes_in_use; rest != 0; rest &= rest - 1)
-      first_lane(*owner, rest).limit = 0;
-    return;
-  }
-  if (place.level + 1 == owner->open_scopes) {
-    change_activity(*owner,
-                    place.level < tracked_scopes ? owner->outer_activities[place.level] : parent);
-    owner->open_scopes = place.level;
-  } else {
-    mark_ended(*owner, place.level);
-  }
-  pop_ended_scopes(*owner);
+  if (owner == nullptr) return;
+  if (owner != this_thread()) return close_for_another(*owner, place);
+  const bool is_tracked = place.level < tracked_scopes;
+  if (place.level < owner->open_scopes &&
+      (!is_tracked || owner->scope_marks[place.level] == place.mark))
+    pop_scopes(*owner, place.level, is_tracked ? owner->outer_activities[place.level] : parent);
 }
 
 }  // namespace detail

@@ -75,12 +75,14 @@ continued_traces* make_table() {
 std::uint32_t hold_trace(const traceparent& header) noexcept {
   using entry = continued_traces::entry;
   const std::uint64_t family = header.trace.family();
-  if (header.trace == trace_id::of_family(family) && header.flags == traceparent::sampled) return 0;
-  continued_traces* const table = make_table();
+  // An entry that is there already must still get these flags.
+  const bool needs_entry =
+      header.trace != trace_id::of_family(family) || header.flags != traceparent::sampled;
+  continued_traces* const table = needs_entry ? make_table() : existing_table();
   if (table == nullptr) return 0;
   std::uint32_t held =
       table->find(family, [&](entry& next) { return next.try_join(header.trace); });
-  if (held == 0)
+  if (held == 0 && needs_entry)
     held = table->find(family, [&](entry& next) { return next.try_replace(header.trace); });
   if (held != 0) table->entries[held - 1].flags = header.flags;
   return held;

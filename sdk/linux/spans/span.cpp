@@ -53,6 +53,7 @@ void write_edge(site& where, const span_state& span, const start_context& start,
 void start_span(site& where, span_state& span, binding bound, const event_data* header_text,
                 const any_payload& payload) noexcept {
   const sys::host_guard guard;
+  this_process();  // A child of fork must not decide by its parent's verdicts.
   const auto header = header_text != nullptr
                           ? traceparent::parse(as_text({header_text->data(), header_text->size()}))
                           : std::nullopt;
@@ -62,13 +63,16 @@ void start_span(site& where, span_state& span, binding bound, const event_data* 
   span.verdict = decide(where);
   span.held_trace = header ? hold_trace(*header) : 0;
   // One that is not recorded still hands on the trace, as if its parent were in its place.
-  span.id = span.verdict != 0 ? new_child_of(parent) : parent;
+  // So does one whose Start is lost for its size, which leaves the rest in the parent's tree.
+  const bool fits = payload.size() + span_context_size + record_overhead <= largest_chunk;
+  span.id = span.verdict != 0 && fits ? new_child_of(parent) : parent;
   span.scope = {};
   span.outer = bound == binding::thread ? open_scope(span.id, span.scope) : guid{};
   write_edge(where, span,
              {parent != guid{} ? &parent : nullptr, header ? &header->trace : nullptr,
               __builtin_return_address(0)},
              payload);
+  if (!fits) span.verdict = 0;
 }
 
 void stop_span(site& where, const span_state& span, binding bound,

@@ -11,10 +11,12 @@
 #ifdef __cplusplus
 #define EVTRACE_DETAIL_C_ASSERT static_assert
 #define EVTRACE_DETAIL_C_NULL nullptr
+#define EVTRACE_DETAIL_C_DOUBLE(value) static_cast<double>(value)
 #define EVTRACE_DETAIL_C_NOTHROW noexcept
 #else
 #define EVTRACE_DETAIL_C_ASSERT __extension__ _Static_assert
 #define EVTRACE_DETAIL_C_NULL NULL
+#define EVTRACE_DETAIL_C_DOUBLE(value) ((double)(value))
 #define EVTRACE_DETAIL_C_NOTHROW
 #endif
 
@@ -22,10 +24,11 @@
 #define EVTRACE_DETAIL_C_PASTE(a, b) a##b
 #define EVTRACE_DETAIL_C_JOIN(a, b) EVTRACE_DETAIL_C_PASTE(a, b)
 
-/* `evtrace providers` finds a binary's providers and spans by these bytes. A provider's identifier,
-   name and GUID follow them, or a span's provider, text and level, each with a zero after it. */
+/* `evtrace providers` finds a binary's providers and named events by these bytes. A provider's
+   identifier, name and GUID follow, or an event's provider and text, each with a zero after it; and
+   then the event's level and kind. */
 #define EVTRACE_DETAIL_C_PROVIDER_MARK "\357EVTCPR\212"
-#define EVTRACE_DETAIL_C_SPAN_MARK "\357EVTCSP\212"
+#define EVTRACE_DETAIL_C_EVENT_MARK "\357EVTCEV\212"
 
 #define EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)                                          \
   static struct evtrace_detail_provider evtrace_c_provider_##provider                            \
@@ -37,13 +40,14 @@
       sizeof(guid) == 1 || sizeof(guid) == 37 || sizeof(guid) == 39,                             \
       "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")
 
-#define EVTRACE_DETAIL_C_LISTING(provider, importance, span_text)                 \
-  EVTRACE_DETAIL_C_ASSERT(sizeof(span_text) > 1, "evtrace: a span needs a name"); \
-  static const struct {                                                           \
-    char mark[sizeof EVTRACE_DETAIL_C_SPAN_MARK];                                 \
-    char text[sizeof(#provider "\0" span_text)];                                  \
-    unsigned char level;                                                          \
-  } evtrace_listing = {EVTRACE_DETAIL_C_SPAN_MARK, #provider "\0" span_text, importance}
+#define EVTRACE_DETAIL_C_LISTING(provider, importance, what, event_text)         \
+  EVTRACE_DETAIL_C_ASSERT(sizeof(event_text) > 1, "evtrace: this needs a name"); \
+  static const struct {                                                          \
+    char mark[sizeof EVTRACE_DETAIL_C_EVENT_MARK];                               \
+    char text[sizeof(#provider "\0" event_text)];                                \
+    unsigned char level;                                                         \
+    unsigned char kind;                                                          \
+  } evtrace_listing = {EVTRACE_DETAIL_C_EVENT_MARK, #provider "\0" event_text, importance, what}
 
 #define EVTRACE_DETAIL_C_SITE(provider, level, kind, text)                              \
   EVTRACE_DETAIL_C_ASSERT((level) >= 0 && (level) <= 5,                                 \
@@ -77,7 +81,14 @@ struct evtrace_detail_provider {
   const void* schema;
 };
 
-enum { evtrace_detail_statement, evtrace_detail_span_start, evtrace_detail_manifest_event };
+/* The first three are event_role's. */
+enum {
+  evtrace_detail_event,
+  evtrace_detail_span_start,
+  evtrace_detail_counter,
+  evtrace_detail_statement,
+  evtrace_detail_manifest_event
+};
 
 struct evtrace_detail_site {
   const uint64_t* verdict; /* It is disabled while these two are equal. */

@@ -70,8 +70,10 @@ consteval brace_fault check_braces(const char* format) {
   constexpr std::array<brace_type, sizeof...(Args) + 1> types{
       brace_type_of<stored_type<Args>>()...};
   brace_fault fault = brace_fault::none;
+  bool has_braces = false;
   const auto check = [&](int argument, brace_fault otherwise, auto is_right) {
     if (argument == replacement::absent || fault != brace_fault::none) return;
+    has_braces = true;
     const auto index = static_cast<std::size_t>(argument);
     if (index + 1 >= types.size()) {
       fault = brace_fault::too_few_arguments;
@@ -88,6 +90,7 @@ consteval brace_fault check_braces(const char* format) {
           check(size, brace_fault::size_is_no_integer,
                 [](brace_type type) { return type == brace_type::integer; });
       });
+  if (!has_braces && sizeof...(Args) != 0) fault = brace_fault::no_braces;
   return of_grammar != brace_fault::none ? of_grammar : fault;
 }
 
@@ -147,6 +150,9 @@ struct brace_rules {
                 "evtrace: if one pair of braces has a number, such as {0}, all need one");
   static_assert(Fault != brace_fault::too_few_arguments,
                 "evtrace: the format needs more arguments than it is given");
+  static_assert(Fault != brace_fault::no_braces,
+                "evtrace: the format has no braces for its arguments; printf's conversions go with "
+                "EVTRACE_LOG");
   static_assert(Fault != brace_fault::size_is_no_integer,
                 "evtrace: a width or precision in braces takes an integer");
   static_assert(Fault != brace_fault::wrong_type,

@@ -13,6 +13,7 @@ enum class brace_fault : std::uint8_t {
   malformed,
   mixed_numbering,
   too_few_arguments,
+  no_braces,
   size_is_no_integer,
   wrong_type
 };

@@ -48,7 +48,8 @@ boost::mp11::mp_list<std::remove_cv_t<Arguments>...> types_of(const Arguments&..
 template <literal Name>
 struct field_named;
 
-/// The span of a block. It begins with skip or open. A template, to be compiled only if used.
+/// The span of a block. Its macro calls evtrace_skip or evtrace_open first. A template, to be
+/// compiled only if used.
 template <binding Bound = binding::thread>
 class block_span {
  public:
@@ -57,25 +58,38 @@ class block_span {
   block_span& operator=(const block_span&) = delete;
 
   [[gnu::always_inline]] ~block_span() {
-    if (life_.close()) stop();
+    if (life_.close())
+      write_stop(life_.is_unwinding() ? span_end::by_exception : span_end::normally);
   }
 
-  [[gnu::always_inline]] void skip() noexcept { life_.skip(); }
+  [[gnu::always_inline]] void stop() noexcept {
+    if (life_.close()) write_stop(span_end::normally);
+  }
 
-  [[gnu::always_inline]] span_state& open(site& stop_site) noexcept {
-    stop_site_ = &stop_site;
+  [[gnu::always_inline]] void stop(std::int64_t result) noexcept {
+    if (!life_.close()) return;
+    span_writer<Bound, string_form::counted, std::int64_t, span_end>::stop(
+        stops_->with_result, life_.state, result, span_end::normally);
+  }
+
+  [[nodiscard]] guid id() const noexcept {
+    return life_.has_id() ? life_.state.id : current_activity();
+  }
+
+  [[gnu::always_inline]] void evtrace_skip() noexcept { life_.skip(); }
+
+  [[gnu::always_inline]] span_state& evtrace_open(stop_sites& stops) noexcept {
+    stops_ = &stops;
     return life_.open();
   }
 
  private:
-  [[gnu::always_inline]] void stop() noexcept {
-    span_writer<Bound, string_form::counted, span_end>::stop(
-        *stop_site_, life_.state,
-        life_.is_unwinding() ? span_end::by_exception : span_end::normally);
+  [[gnu::always_inline]] void write_stop(span_end how) noexcept {
+    span_writer<Bound, string_form::counted, span_end>::stop(stops_->plain, life_.state, how);
   }
 
   span_life life_;
-  site* stop_site_;
+  stop_sites* stops_;
 };
 
 template <class T>
@@ -144,7 +158,9 @@ struct undeclared<Provider, Role, Level, Name, Text, boost::mp11::mp_list<Argume
                     ((sizeof...(Arguments) == 1) && ... && countable<stored_type<Arguments>>),
                 "evtrace: a counter takes one number or duration");
 
-  EVTRACE_DETAIL_INLINE static std::uint64_t check() noexcept { return check_wanted(where); }
+  EVTRACE_DETAIL_INLINE static std::uint64_t checked_if_wanted() noexcept {
+    return check_wanted(where);
+  }
 
   EVTRACE_DETAIL_INLINE static void write(std::uint64_t checked,
                                           const Arguments&... arguments) noexcept {
@@ -157,7 +173,7 @@ struct undeclared<Provider, Role, Level, Name, Text, boost::mp11::mp_list<Argume
                                           const Arguments&... arguments) noexcept {
     span_writer<
         binding::thread, string_form::counted,
-        typename argument_field<Arguments>::type...>::start(where, span.open(stop_site),
+        typename argument_field<Arguments>::type...>::start(where, span.evtrace_open(stops),
                                                             argument_field<Arguments>::value(
                                                                 arguments)...);
   }
@@ -168,9 +184,9 @@ struct undeclared<Provider, Role, Level, Name, Text, boost::mp11::mp_list<Argume
                   argument_fields<Text, Arguments...>>(schema_kind::undeclared_event);
   EVTRACE_DETAIL_HIDDEN static inline constinit site where =
       undeclared_site(schema_access::of<Provider>(), schema, Role, Level,
-                      Role == event_role::span ? opcode::start : opcode::info);
-  EVTRACE_DETAIL_HIDDEN static inline constinit site stop_site =
-      undeclared_site(schema_access::of<Provider>(), schema, Role, Level, opcode::stop);
+                      Role == event_role::span ? undeclared_kind::start : undeclared_kind::single);
+  EVTRACE_DETAIL_HIDDEN static inline constinit stop_sites stops =
+      undeclared_stops(schema_access::of<Provider>(), schema, Level);
 };
 
 }  // namespace evtrace::inline v1::detail

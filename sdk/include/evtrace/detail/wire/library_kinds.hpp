@@ -22,6 +22,12 @@ template <class T>
 concept error_like = requires(const T& error) { error.category().message(error.value()); };
 
 template <class T>
+concept atomic_like = requires(const T& atomic) {
+  atomic.is_lock_free();
+  atomic.load();
+};
+
+template <class T>
 concept optional_like = requires(T optional) {
   optional.reset();
   optional.has_value();
@@ -49,7 +55,7 @@ BOOST_DESCRIBE_STRUCT(stored_error, (), (value, category))
 
 template <class T>
 concept converted_field =
-    has_traits<T> || (!basic_field<T> && (path_like<T> || error_like<T> ||
+    has_traits<T> || (!basic_field<T> && (path_like<T> || error_like<T> || atomic_like<T> ||
                                           std::convertible_to<const T&, std::string_view>));
 
 template <converted_field T>
@@ -58,6 +64,8 @@ EVTRACE_DETAIL_INLINE decltype(auto) convert(const T& value) noexcept {
     return field_traits<T>::convert(value);
   } else if constexpr (path_like<T>) {
     return text_of(value.native());
+  } else if constexpr (atomic_like<T>) {
+    return value.load();
   } else if constexpr (error_like<T>) {
     return stored_error{value.value(), value.category().name()};
   } else {

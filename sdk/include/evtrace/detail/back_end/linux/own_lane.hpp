@@ -30,14 +30,15 @@ struct thread_state {
   std::uint32_t open_scopes;
   /// Another thread has ended one of them, and this one has not yet taken note.
   std::atomic<std::uint32_t> unsettled;
-  /// The scopes that ended out of turn: a bit for each of the first levels, and a count of the
-  /// rest.
-  std::atomic<std::uint64_t> ended_levels;
-  std::atomic<std::uint64_t> ended_deeper;
+  /// How many of those beyond the tracked ones other threads have ended.
+  std::atomic<std::uint32_t> ended_deeper;
+  std::atomic<bool> is_settling;  ///< So a signal handler must not.
+  /// Tells the scope at each level from earlier ones. Another thread that ends it stores 0.
+  std::array<std::atomic<std::uint32_t>, tracked_scopes> scope_marks;
   /// The activity from before the scope of each of those levels, and of the next.
   std::array<guid, tracked_scopes + 1> outer_activities;
 };
-static_assert(sizeof(thread_state) == 7424,
+static_assert(sizeof(thread_state) == 7680,
               "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");
 
 /// Neither is ever null.

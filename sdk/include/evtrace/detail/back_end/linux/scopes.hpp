@@ -31,18 +31,22 @@ EVTRACE_DETAIL_INLINE void leave_fast_path(thread_state& thread, session_set spa
 }
 
 /// An id that is loaded and stored in one piece, so that a signal handler never sees half of one.
-using whole_guid [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = std::uint64_t;
+using whole_guid [[gnu::vector_size(16)]] = std::uint64_t;
 
-EVTRACE_DETAIL_INLINE whole_guid& whole(guid& id) noexcept {
-  return *reinterpret_cast<whole_guid*>(&id);
+struct [[gnu::packed, gnu::may_alias]] unaligned_guid {
+  whole_guid bits;
+};
+
+EVTRACE_DETAIL_INLINE whole_guid whole(const guid& id) noexcept {
+  return reinterpret_cast<const unaligned_guid&>(id).bits;
 }
 
-EVTRACE_DETAIL_INLINE const whole_guid& whole(const guid& id) noexcept {
-  return *reinterpret_cast<const whole_guid*>(&id);
+EVTRACE_DETAIL_INLINE void store_whole(guid& to, whole_guid id) noexcept {
+  reinterpret_cast<unaligned_guid&>(to).bits = id;
 }
 
-EVTRACE_DETAIL_INLINE void set_activity(thread_state& thread, const whole_guid& id) noexcept {
-  whole(thread.activity) = id;
+EVTRACE_DETAIL_INLINE void set_activity(thread_state& thread, whole_guid id) noexcept {
+  store_whole(thread.activity, id);
   // Raised last, so that what a signal handler states in between is stated again.
   compiler_fence();
 #ifdef __x86_64__
@@ -50,6 +54,31 @@ EVTRACE_DETAIL_INLINE void set_activity(thread_state& thread, const whole_guid& 
 #else
   count_up(thread.activity_serial);
 #endif
+}
+
+/// The caller then sets the activity, which makes the next scope's mark another.
+EVTRACE_DETAIL_INLINE scope_place push_scope(thread_state& thread, std::uint32_t level,
+                                             whole_guid outer) noexcept {
+  const std::uint32_t mark = thread.activity_serial | 1U << 31;
+  // Before it is counted, or a signal handler could take the level for one that has ended. And
+  // again after, since a handler may have used it in between.
+  if (level < tracked_scopes) thread.scope_marks[level].store(mark, std::memory_order_relaxed);
+  compiler_fence();
+  thread.open_scopes = level + 1;
+  compiler_fence();
+  if (level <= tracked_scopes) store_whole(thread.outer_activities[level], outer);
+  if (level < tracked_scopes) thread.scope_marks[level].store(mark, std::memory_order_relaxed);
+  return {&thread, mark, level};
+}
+
+/// Whether it is this thread's innermost scope, and the one around it is still open.
+EVTRACE_DETAIL_INLINE bool ends_in_turn(const thread_state& thread,
+                                        const scope_place& place) noexcept {
+  return place.thread == &thread && place.level + 1 == thread.open_scopes &&
+         place.level < tracked_scopes &&
+         thread.scope_marks[place.level].load(std::memory_order_relaxed) == place.mark &&
+         (place.level == 0 ||
+          thread.scope_marks[place.level - 1].load(std::memory_order_relaxed) != 0);
 }
 
 }  // namespace evtrace::inline v1::detail

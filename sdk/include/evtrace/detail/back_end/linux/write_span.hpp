@@ -27,7 +27,7 @@ EVTRACE_DETAIL_INLINE int exceptions_in_flight() noexcept {
   return *static_cast<const volatile int*>(count);
 }
 
-EVTRACE_DETAIL_INLINE void state_activity(lane& lane, const whole_guid& id) noexcept {
+EVTRACE_DETAIL_INLINE void state_activity(lane& lane, whole_guid id) noexcept {
   __builtin_prefetch(lane.chunk + static_cast<std::uint32_t>(lane.position) + prefetch_distance, 1);
   append_context(lane, activity_key, id);
 }
@@ -47,13 +47,10 @@ EVTRACE_DETAIL_INLINE bool try_open_span(thread_state& thread, lane& lane,
   const whole_guid id{words[0], words[1]};
   if (thread.activity != guid{}) append_context(lane, related_activity_key, parent);
   state_activity(lane, id);
-  whole(span.id) = id;
+  store_whole(span.id, id);
   span.held_trace = 0;
-  span.scope = {&thread, thread.thread_id.load(std::memory_order_relaxed), level};
   if constexpr (Bound == binding::thread) {
-    thread.open_scopes = level + 1;
-    compiler_fence();
-    whole(thread.outer_activities[level]) = parent;
+    span.scope = push_scope(thread, level, parent);
     set_activity(thread, id);
     leave_fast_path(thread, lane.quick_set);
   }
@@ -89,10 +86,9 @@ EVTRACE_DETAIL_INLINE bool try_stop_quickly(const site& where, const span_state&
   if (span.held_trace != 0) [[unlikely]]
     return false;
   // The last test is for a scope of release 1.0.0's, which is not on the stack.
-  if (Bound == binding::thread &&
-      (span.scope.thread != &thread || level + 1 != thread.open_scopes || level >= tracked_scopes ||
-       thread.ended_levels.load(std::memory_order_relaxed) != 0 ||
-       span_number_of(thread.activity) != span_number_of(span.id))) [[unlikely]]
+  if (Bound == binding::thread && (!ends_in_turn(thread, span.scope) ||
+                                   span_number_of(thread.activity) != span_number_of(span.id)))
+      [[unlikely]]
     return false;
   const std::uint64_t checked = span.verdict ^ generation::now();
   lane& lane = usual_lane_of(thread, checked);
