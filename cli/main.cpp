@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
            summary_command},
           {"manifest", "Write the instrumentation manifest of a program or library",
            manifest_command},
-          {"generate", "Write a C++ header for an existing manifest", generate_command},
+          {"generate", "Write a C++ or C header for an existing manifest", generate_command},
           {"check", "Find the mistakes in a manifest, and the changes that break its readers",
            check_command},
           {"strip", "Move the formats of log statements out of a binary", strip_command},

@@ -103,11 +103,6 @@ EVTRACE_DETAIL_INLINE lane& lane_for(unsigned slot) noexcept {
   return look_up_thread().lanes[0][slot];
 }
 
-/// The lane that is likely to be ready for `checked`.
-EVTRACE_DETAIL_INLINE lane& usual_lane_of(thread_state& thread, std::uint64_t checked) noexcept {
-  return has_memo() ? usual_lane() : first_lane(thread, checked);
-}
-
 #undef EVTRACE_DETAIL_MEMO
 
 }  // namespace evtrace::inline v1::detail

@@ -62,33 +62,51 @@ inline constexpr std::size_t prefetch_distance = 2048;
 template <class T>
 inline constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
 
-/// It is published by the event that follows, and has no time.
+/// It has no time.
 template <class T>
-EVTRACE_DETAIL_INLINE void append_context(lane& lane, std::uint64_t key,
-                                          const T& content) noexcept {
+EVTRACE_DETAIL_INLINE void put_context(std::byte* record, std::uint64_t key,
+                                       const T& content) noexcept {
   const std::uint64_t key_and_size = key | sizeof(T);
-  std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
-  lane.position += context_size<T>;
   std::memcpy(record, &key_and_size, 8);
   std::memcpy(record + sizeof(record_header), &content, sizeof content);
 }
 
-template <class Payload>
-EVTRACE_DETAIL_INLINE void append(lane& lane, const site& where, bool cycle_counter,
-                                  const Payload& payload) noexcept {
-  const std::size_t size = payload.size();
+/// It is published with the next event.
+template <class T>
+EVTRACE_DETAIL_INLINE void append_context(lane& lane, std::uint64_t key,
+                                          const T& content) noexcept {
   std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
-  lane.position += one_event + sizeof(record_header) + size;
+  lane.position += context_size<T>;
+  put_context(record, key, content);
+}
+
+/// All but its time.
+template <class Payload>
+EVTRACE_DETAIL_INLINE void put_event(std::byte* record, const site& where,
+                                     const Payload& payload) noexcept {
+  const std::size_t size = payload.size();
   __builtin_prefetch(record + prefetch_distance, 1);
   for (std::size_t line = 64; line < size; line += 64) [[unlikely]]
     __builtin_prefetch(record + prefetch_distance + line, 1);
   const std::uint64_t key_and_size = where.key | size;
   std::memcpy(record, &key_and_size, 8);
   payload.write(record + sizeof(record_header));
+}
+
+EVTRACE_DETAIL_INLINE void publish(lane& lane, std::byte* event, bool cycle_counter) noexcept {
   const std::uint64_t ticks = read_ticks(cycle_counter);
-  std::memcpy(record + offsetof(record_header, ticks), &ticks, 8);
-  // Release: this one store makes the record, and any context before it, the collector's.
+  std::memcpy(event + offsetof(record_header, ticks), &ticks, 8);
+  // Release: this one store makes the event, and the context around it, the collector's.
   lane.published->store(lane.position, std::memory_order_release);
+}
+
+template <class Payload>
+EVTRACE_DETAIL_INLINE void append(lane& lane, const site& where, bool cycle_counter,
+                                  const Payload& payload) noexcept {
+  std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
+  lane.position += one_event + sizeof(record_header) + payload.size();
+  put_event(record, where, payload);
+  publish(lane, record, cycle_counter);
 }
 
 /// Writes one event to every session that wants it.

@@ -27,34 +27,15 @@ EVTRACE_DETAIL_INLINE int exceptions_in_flight() noexcept {
   return *static_cast<const volatile int*>(count);
 }
 
-EVTRACE_DETAIL_INLINE void state_activity(lane& lane, whole_guid id) noexcept {
-  __builtin_prefetch(lane.chunk + static_cast<std::uint32_t>(lane.position) + prefetch_distance, 1);
-  append_context(lane, activity_key, id);
-}
-
-/// The part of a Start that does not depend on its fields, in an entered lane. False, with nothing
-/// done, if the thread needs more numbers or has too many scopes open.
-template <binding Bound>
-EVTRACE_DETAIL_INLINE bool try_open_span(thread_state& thread, lane& lane,
-                                         span_state& span) noexcept {
-  const std::uint64_t number = count_up(thread.next_span_number);
-  const std::uint32_t level = thread.open_scopes;
-  if ((number & inside_block) == 0 || level >= tracked_scopes) [[unlikely]]
-    return false;
-  const whole_guid parent = whole(thread.activity);
-  const auto words =
-      std::bit_cast<activity_words>(child_activity(thread.activity, number, thread.family_seed));
-  const whole_guid id{words[0], words[1]};
-  if (thread.activity != guid{}) append_context(lane, related_activity_key, parent);
-  state_activity(lane, id);
-  store_whole(span.id, id);
-  span.held_trace = 0;
-  if constexpr (Bound == binding::thread) {
-    span.scope = push_scope(thread, level, parent);
-    set_activity(thread, id);
-    leave_fast_path(thread, lane.quick_set);
-  }
-  return true;
+/// Writes an event but for its time, behind room for `before` bytes of context. Returns its place.
+template <class Payload>
+EVTRACE_DETAIL_INLINE std::byte* begin_edge(lane& lane, const site& where, std::size_t before,
+                                            const Payload& payload) noexcept {
+  std::byte* const first = lane.chunk + static_cast<std::uint32_t>(lane.position);
+  lane.position += one_event + before + sizeof(record_header) + payload.size();
+  if (before != 0) __builtin_prefetch(first + prefetch_distance, 1);
+  put_event(first + before, where, payload);
+  return first + before;
 }
 
 template <binding Bound, class Payload>
@@ -63,47 +44,69 @@ EVTRACE_DETAIL_INLINE bool try_start_quickly(const site& where, span_state& span
   const std::uint64_t verdict = where.verdict.load(std::memory_order_acquire);
   const std::uint64_t checked = verdict ^ generation::now();
   span.verdict = verdict;
-  thread_state& thread = own_thread();
-  lane& lane = usual_lane_of(thread, checked);
-  const std::uintptr_t mark = ready_mark(checked);
-  if (checked == 0 || !enter_quickly(lane, payload.size() + span_context_size, mark)) [[unlikely]]
+  span.held_trace = 0;
+  lane& lane = has_memo() ? usual_lane() : first_lane(look_up_thread(), checked);
+  if (checked == 0 || !enter_quickly(lane, payload.size() + span_context_size, ready_mark(checked)))
+      [[unlikely]]
     return false;
-  const bool opened = try_open_span<Bound>(thread, lane, span);
-  if (opened) [[likely]] {
-    append(lane, where, true, payload);
-    if constexpr (Bound == binding::none)
-      append_context(lane, activity_key, whole(thread.activity));
+  thread_state& thread = own_thread();
+  const std::uint64_t number = count_up(thread.next_span_number);
+  if ((number & inside_block) == 0 || thread.open_scopes >= tracked_scopes) [[unlikely]] {
+    leave(lane, ready_mark(lane));
+    return false;
   }
-  leave(lane, mark);
-  return opened;
+  // The fields go first, so that their registers are free for the rest.
+  const guid parent = thread.activity;
+  const bool is_root = parent == guid{};
+  std::byte* const event = begin_edge(lane, where, (is_root ? 1 : 2) * context_size<guid>, payload);
+  const whole_guid outer = whole(thread.activity);
+  if (!is_root) put_context(event - 2 * context_size<guid>, related_activity_key, outer);
+  const auto words =
+      std::bit_cast<activity_words>(child_activity(thread.activity, number, thread.family_seed));
+  const whole_guid id{words[0], words[1]};
+  put_context(event - context_size<guid>, activity_key, id);
+  store_whole(span.id, id);
+  if constexpr (Bound == binding::thread) {
+    span.scope = push_scope(thread, thread.open_scopes, outer);
+    set_activity(thread, id);
+    leave_fast_path(thread, lane.quick_set);
+  } else {
+    append_context(lane, activity_key, outer);
+  }
+  publish(lane, event, true);
+  leave(lane, ready_mark(lane));
+  return true;
 }
 
 template <binding Bound, class Payload>
 EVTRACE_DETAIL_INLINE bool try_stop_quickly(const site& where, const span_state& span,
                                             const Payload& payload) noexcept {
   thread_state& thread = own_thread();
-  const std::uint32_t level = span.scope.level;
-  if (span.held_trace != 0) [[unlikely]]
-    return false;
   // The last test is for a scope of release 1.0.0's, which is not on the stack.
-  if (Bound == binding::thread && (!ends_in_turn(thread, span.scope) ||
-                                   span_number_of(thread.activity) != span_number_of(span.id)))
+  if (span.held_trace != 0 ||
+      (Bound == binding::thread && (!ends_in_turn(thread, span.scope) ||
+                                    span_number_of(thread.activity) != span_number_of(span.id))))
       [[unlikely]]
     return false;
   const std::uint64_t checked = span.verdict ^ generation::now();
-  lane& lane = usual_lane_of(thread, checked);
+  lane& lane = has_memo() ? usual_lane() : first_lane(thread, checked);
   const std::uintptr_t mark = ready_mark(checked);
   if (!enter_quickly(lane, payload.size() + span_context_size, mark)) [[unlikely]]
     return false;
+  std::byte* const event =
+      begin_edge(lane, where, Bound == binding::thread ? 0 : context_size<guid>, payload);
+  const whole_guid after =
+      whole(Bound == binding::thread ? thread.outer_activities[span.scope.level] : thread.activity);
   if constexpr (Bound == binding::thread) {
-    set_activity(thread, whole(thread.outer_activities[level]));
-    thread.open_scopes = level;
+    set_activity(thread, after);
+    thread.open_scopes = span.scope.level;
     leave_fast_path(thread, lane.quick_set);
   } else {
-    state_activity(lane, whole(span.id));
+    put_context(event - context_size<guid>, activity_key, whole(span.id));
   }
-  append(lane, where, true, payload);
-  append_context(lane, activity_key, whole(thread.activity));
+  put_context(event + sizeof(record_header) + payload.size(), activity_key, after);
+  lane.position += context_size<guid>;
+  publish(lane, event, true);
   leave(lane, mark);
   return true;
 }
