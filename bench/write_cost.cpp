@@ -72,7 +72,9 @@ void compare_short_forms(std::string_view text) {
   compare("EVTRACE_FMT", "typed event", burst_length, typed,
           [text](int i) { EVTRACE_FMT(Bench, info, "{} {} {}", i, 2, text); });
   compare("C statement", "typed event", burst_length, typed,
-          [text](int i) { log_in_c(i, text.data()); });
+          [terminated = bench::opaque<const char*>("sixteen bytes ok")](int i) {
+            log_in_c(i, terminated);
+          });
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ if(NOT TARGET evtrace_watch)
 endif()
 add_executable(evtrace_tests ${sources})
 target_include_directories(evtrace_tests PRIVATE support)
+set_target_properties(evtrace_tests PROPERTIES UNITY_BUILD ON)  # GoogleTest is slow to parse.
 target_compile_definitions(evtrace_tests PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set(components sdk/common sdk/shm sdk/linux support etl manifest session decoder analysis export)

@@ -22,7 +22,8 @@ constexpr std::array<char, 2 * sizeof(T)> to_hex(const T& value) noexcept {
 /// W3C allows no upper case.
 template <class T>
 constexpr std::optional<T> from_hex(std::string_view text) noexcept {
-  if (text.size() != 2 * sizeof(T) || text.find_first_not_of("0123456789abcdef") != text.npos)
+  if (text.size() != 2 * sizeof(T) ||
+      text.find_first_not_of("0123456789abcdef") != std::string_view::npos)
     return std::nullopt;
   std::array<std::uint8_t, sizeof(T)> bytes{};
   for (std::size_t i = 0; i < bytes.size(); ++i)

@@ -78,24 +78,26 @@ void catalog::reload() {
       waiting_.push_back(std::move(bytes));
     }
   }
-  for (const bool providers : {true, false}) {
-    std::erase_if(waiting_, [&](const std::vector<std::byte>& bytes) {
-      const std::optional<model::schema_view> view = model::view_schema(bytes);
-      if (!view) return true;
-      const bool needs_provider = !view->is_provider() && !view->sections.empty();
-      if (view->is_provider() != providers ||
-          (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
-        return false;
-      try {
-        providers              ? add_provider(*view)
-        : view->is_statement() ? add_statement(*view)
-                               : add_undeclared(*view);
-      } catch (const error&) {
-        return true;  // Its events stay unknown, and are counted as damaged.
-      }
-      return true;
-    });
+  for (const bool providers : {true, false})
+    std::erase_if(waiting_,
+                  [&](const std::vector<std::byte>& bytes) { return try_add(bytes, providers); });
+}
+
+bool catalog::try_add(byte_view bytes, bool providers) {
+  const std::optional<model::schema_view> view = model::view_schema(bytes);
+  if (!view) return true;
+  const bool needs_provider = !view->is_provider() && !view->sections.empty();
+  if (view->is_provider() != providers ||
+      (needs_provider && !providers_.contains(model::provider_hash_of(*view))))
+    return false;
+  try {
+    providers              ? add_provider(*view)
+    : view->is_statement() ? add_statement(*view)
+                           : add_undeclared(*view);
+  } catch (const error&) {
+    return true;  // Its events stay unknown, and are counted as damaged.
   }
+  return true;
 }
 
 const known_module* catalog::find_module(std::uint64_t hash) {

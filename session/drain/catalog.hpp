@@ -74,6 +74,8 @@ class catalog {
 
  private:
   const event_type* look_up(std::uint64_t key);
+  /// False if it must wait: for its provider, or for the turn of its kind.
+  bool try_add(byte_view bytes, bool providers);
   void add_module(byte_view bytes);
   void add_provider(const model::schema_view& view);
   void add_undeclared(const model::schema_view& view);

@@ -10,15 +10,17 @@ namespace spans {
 namespace {
 using namespace harness;
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): the compiler calls them on an object
 struct task {
   struct promise_type {
-    static task get_return_object() { return {}; }
+    task get_return_object() { return {}; }
     std::suspend_never initial_suspend() const { return {}; }
     std::suspend_never final_suspend() const noexcept { return {}; }
     void return_void() {}
     void unhandled_exception() {}
   };
 };
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 struct park : std::suspend_always {
   void await_suspend(std::coroutine_handle<> handle) const {

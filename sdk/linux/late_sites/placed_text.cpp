@@ -30,6 +30,7 @@ constinit std::array<std::atomic<placed_site*>, 8192> placed_sites{};
 
 placed_site* make_placed_site(const text_place& place) {
   const site& like = *place.placeless;
+  // NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): both views are of terminated texts
   const schema_header* const schema =
       lasting_statement(*like.provider,
                         {"%s", place.file.data(), place.function.data(), place.line,
@@ -38,6 +39,7 @@ placed_site* make_placed_site(const text_place& place) {
                           out.number(std::uint8_t{1});
                           out.number(log_item::text);
                         });
+  // NOLINTEND(bugprone-suspicious-stringview-data-usage)
   char* const memory = lasting_memory(sizeof(placed_site));
   if (schema == nullptr || memory == nullptr) return nullptr;
   // The file and function end the first section, before the 6 bytes of the second.

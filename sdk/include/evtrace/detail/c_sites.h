@@ -135,8 +135,7 @@ static inline int evtrace_detail_enabled(struct evtrace_detail_site* site) {
   const uint64_t checked =
       verdict ^
       __atomic_load_n(__atomic_load_n(&site->generation, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
-  if (__builtin_expect(checked == 0, 1))
-    return 0; /* NOLINT(readability-implicit-bool-conversion) */
+  if (__builtin_expect(checked == 0 ? 1 : 0, 1) != 0) return 0;
   return checked >> 32 == 0 ? 1 : evtrace_detail_is_wanted(site);
 }
 

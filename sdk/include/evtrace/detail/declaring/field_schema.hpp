@@ -49,21 +49,28 @@ constexpr void describe_text(section_builder& out, const field_head& head) {
   }
 }
 
+constexpr std::string_view unit_symbol(std::uint64_t seconds, std::uint64_t per) {
+  if (seconds == 1)
+    return per == 1'000'000'000 ? "ns"
+           : per == 1'000'000   ? "us"
+           : per == 1000        ? "ms"
+           : per == 1           ? "s"
+                                : "";
+  return per != 1           ? ""
+         : seconds == 60    ? "min"
+         : seconds == 3600  ? "h"
+         : seconds == 86400 ? "d"
+                            : "";
+}
+
 /// As std::format spells it.
 constexpr void describe_unit(section_builder& out, std::uint64_t seconds, std::uint64_t per) {
-  const auto is = [&](std::uint64_t a, std::uint64_t b) { return seconds == a && per == b; };
   short_text<48> unit;
-  unit.add(is(1, 1'000'000'000) ? "ns"
-           : is(1, 1'000'000)   ? "us"
-           : is(1, 1000)        ? "ms"
-           : is(1, 1)           ? "s"
-           : is(60, 1)          ? "min"
-           : is(3600, 1)        ? "h"
-           : is(86400, 1)       ? "d"
-                                : "");
-  if (unit.size == 0)
-    (per == 1 ? unit.add("[").add(seconds) : unit.add("[").add(seconds).add("/").add(per))
-        .add("]s");
+  if (unit.add(unit_symbol(seconds, per)).size == 0) {
+    unit.add("[").add(seconds);
+    if (per != 1) unit.add("/").add(per);
+    unit.add("]s");
+  }
   out.text(unit.view());
   out.number(std::uint16_t{0});
 }

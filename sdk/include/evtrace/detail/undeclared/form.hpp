@@ -28,6 +28,7 @@ template <class Argument>
 struct argument_field {
   using type = Argument;
   static consteval std::string_view name() { return {}; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is used within the expression
   EVTRACE_DETAIL_INLINE static const type& value(const Argument& given) noexcept { return given; }
 };
 
