@@ -57,6 +57,15 @@ file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp protocol/*.cpp integration/*.cpp
 if(NOT TARGET evtrace_watch)
   list(FILTER sources EXCLUDE REGEX "/watch_[a-z_]*test.cpp$")
 endif()
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  # ThreadSanitizer runs the concurrent tests only, so the other files need no compiling.
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} concurrent REGEX "^TEST.Concurren")
+    if(source MATCHES "_test.cpp$" AND NOT concurrent)
+      list(REMOVE_ITEM sources ${source})
+    endif()
+  endforeach()
+endif()
 add_executable(evtrace_tests ${sources})
 target_include_directories(evtrace_tests PRIVATE support)
 set_target_properties(evtrace_tests PROPERTIES UNITY_BUILD ON)  # GoogleTest is slow to parse.
@@ -70,10 +79,8 @@ endif()
 target_link_libraries(evtrace_tests PRIVATE ${evtrace_fmt} pugixml::pugixml GTest::gmock)
 evtrace_warnings(evtrace_tests)
 evtrace_add_provider(evtrace_tests support/awkward.man MC)
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  # Optimising GoogleTest's macros takes longer than running them.
-  target_compile_options(evtrace_tests PRIVATE -Og)
-endif()
+# Optimising GoogleTest's macros takes longer than running them. Clang's -Og is its -O1.
+target_compile_options(evtrace_tests PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
 if(EVTRACE_REFERENCE_DIR)
   get_filename_component(reference ${EVTRACE_REFERENCE_DIR} ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)

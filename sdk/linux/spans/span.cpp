@@ -2,6 +2,7 @@
 
 #include <evtrace/detail/back_end/linux/write_span.hpp>
 
+#include "sdk/common/byte_reader.hpp"
 #include "sdk/linux/spans/activity.hpp"
 #include "sdk/linux/spans/continued_traces.hpp"
 #include "sdk/linux/write.hpp"
