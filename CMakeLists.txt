@@ -54,6 +54,8 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL OR EVTRACE_TESTS)
   enable_language(C)
+  # The C++ compiler links everything, and the C compiler's folders may hold an older C++ runtime.
+  set(CMAKE_C_IMPLICIT_LINK_DIRECTORIES "")
   add_subdirectory(examples)
 endif()
 

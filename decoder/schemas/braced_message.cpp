@@ -25,7 +25,8 @@ std::vector<braced_piece> parse_braced_message(const model::statement& source) {
         pieces.back().insert = next;
         pieces.emplace_back();
       });
-  return fault == detail::brace_fault::none ? pieces : std::vector<braced_piece>{{source.braces}};
+  if (fault != detail::brace_fault::none) pieces.assign(1, braced_piece{source.braces});
+  return pieces;
 }
 
 }  // namespace evtrace::inline v1::decode
