@@ -11,13 +11,14 @@ namespace {
 struct output_format {
   std::string_view name;
   std::string_view extensions;
-  std::unique_ptr<decode::event_output> (*make)(const decode::output_options&);
+  std::unique_ptr<decode::event_output> (*make)(
+      const decode::output_options&);  ///< Null for Perfetto's.
 };
 
 // The first that matches is taken, and XML if none does.
 constexpr auto output_formats = std::to_array<output_format>({
     {"xml", ".xml", decode::make_xml_output},
-    {"perfetto", ".perfetto .perfetto.json .trace.json", exports::make_perfetto_output},
+    {"perfetto", ".perfetto .perfetto.json .trace.json", nullptr},
     {"json", ".json .jsonl .ndjson", decode::make_json_output},
     {"csv", ".csv", decode::make_csv_output},
     {"text", ".txt .text .log", decode::make_text_output},
@@ -61,9 +62,11 @@ std::function<int()> decode_command(command_line& line) {
     if (given->output == "-") given->output.clear();
     given->style.colour = given->output.empty() && output_takes_colour();
     given->inputs.filters_pass_bookkeeping = given->style.bookkeeping;
+    const auto make = choose_format(given->json ? "json" : given->format, given->output).make;
+    decoding work{given->inputs};
     const auto format =
-        choose_format(given->json ? "json" : given->format, given->output).make(given->style);
-    return decoding{given->inputs}.run({{format.get(), given->output}});
+        make != nullptr ? make(given->style) : exports::make_perfetto_output(work.files());
+    return work.run({{format.get(), given->output}});
   };
 }
 

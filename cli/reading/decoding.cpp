@@ -17,7 +17,7 @@ decode::schema_sources sources_of(const trace_inputs& inputs) {
 
 }  // namespace
 
-void trace_inputs::declare(command_line& line) {
+void trace_inputs::declare(command_line& line, const char* activity_help) {
   line.values("FILE", "", files, "Traces, or - for standard input; several are merged by time",
               need::required);
   line.values("--import", "FILE", sources.manifests,
@@ -28,26 +28,62 @@ void trace_inputs::declare(command_line& line) {
               "Where to look for binaries and debug files, by build id");
   line.flag("--ignore-embedded", ignore_embedded,
             "Do not use the manifests and formats that the traces carry");
-  filter.declare(line);
+  filter.declare(line, activity_help);
 }
 
 decoding::decoding(trace_inputs inputs)
-    : inputs_{std::move(inputs)},
-      source_{inputs_.files, diagnostics().damage},
-      stream_{source_, sources_of(inputs_), diagnostics()} {}
+    : inputs_{std::move(inputs)}, source_{inputs_.files, diagnostics().damage} {
+  streams_.emplace_back(source_, sources_of(inputs_), diagnostics());
+}
 
 decode::diagnostics decoding::diagnostics() {
   return {.damage =
               [this](const std::string& damage) {
                 ++damaged_places_;
-                progress_.erase();
-                tell(damage);
+                complain(damage);
               },
-          .warning =
-              [this](const std::string& warning) {
-                progress_.erase();
-                tell(warning);
-              }};
+          .warning = [this](const std::string& warning) { complain(warning); }};
+}
+
+void decoding::complain(const std::string& complaint) {
+  constexpr std::size_t most_kept = 50;
+  if (complaints_.size() < most_kept) complaints_.push_back(complaint);
+  progress_.erase();
+  tell(complaint);
+}
+
+decode::event_stream& decoding::unread_stream() {
+  // A closed pipe ends the program quietly, even if the caller ignores this signal.
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  if (std::exchange(has_read_, true)) {
+    const auto ignore = [](const std::string&) {};
+    source_.rewind();
+    streams_.emplace_back(source_, sources_of(inputs_), decode::diagnostics{ignore, ignore});
+  }
+  return streams_.back();
+}
+
+analysis::trace_reading decoding::reading() {
+  return [this](const analysis::event_visitor& visit) {
+    decode::event_filter wanted = filter();
+    decode::event_stream& events = unread_stream();
+    for (std::uint64_t seen = 1; const decode::decoded_event* event = events.next(); ++seen) {
+      if (seen % 4096 == 0) progress_.show(source_.progress());
+      visit(*event, wanted.select(*event));
+    }
+    progress_.erase();
+  };
+}
+
+exports::next_commands decoding::next_commands() const {
+  arguments options;
+  const auto add = [&](const char* option, const arguments& values) {
+    for (const std::string& value : values) options.insert(options.end(), {option, value});
+  };
+  add("--import", inputs_.sources.manifests);
+  add("--tmf", inputs_.sources.formats);
+  if (inputs_.ignore_embedded) options.emplace_back("--ignore-embedded");
+  return {inputs_.files, options};
 }
 
 void decoding::protect_inputs(const std::string& path) const {
@@ -80,19 +116,17 @@ int decoding::run(const std::vector<output_target>& targets) {
     return target.path.empty() && !target.only_at_the_end &&
            (::fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
   });
-  // A closed pipe ends the program quietly, even if the caller ignores this signal.
-  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
   std::vector<decode::output_file> outputs;
   outputs.reserve(targets.size());
   for (const output_target& target : targets) outputs.emplace_back(*target.format, target.path);
-  const decode::written_events written = write_events(stream_, wanted, outputs, [&] {
+  const decode::written_events written = write_events(unread_stream(), wanted, outputs, [&] {
     if (show_progress) progress_.show(source_.progress());
   });
   progress_.erase();
   for (decode::output_file& output : outputs) output.finish();
-  if (written.all == 0 && wanted.active())
+  if (written.all == 0 && wanted.active() && inputs_.wants_events)
     tell("no event passes the filters; `evtrace summary` lists what there is");
-  return damaged_places_ != 0 ? damaged_input : success;
+  return status();
 }
 
 }  // namespace evtrace::inline v1::cli

@@ -1,22 +1,27 @@
 #pragma once
 
+#include "analysis/trace_reading.hpp"
 #include "cli/command.hpp"
 #include "cli/reading/event_filter_arguments.hpp"
 #include "cli/reading/progress_bar.hpp"
 #include "decoder/outputs/output_file.hpp"
 #include "decoder/sources/file_source.hpp"
+#include "export/spans/next_commands.hpp"
 
 // What the commands that read traces have in common.
 namespace evtrace::inline v1::cli {
 
 struct trace_inputs {
-  arguments files;
-  decode::schema_sources sources;
+  arguments files{};
+  decode::schema_sources sources{};
   bool ignore_embedded = false;
   bool filters_pass_bookkeeping = false;
+  bool wants_events = true;  ///< If not, spans may pass the filters where no event does.
   event_filter_arguments filter{};
 
-  void declare(command_line& line);
+  void declare(
+      command_line& line,
+      const char* activity_help = "Only this activity and those that it caused, or this W3C trace");
 };
 
 /// An output, and the file that it goes to; standard output if the path is empty.
@@ -37,18 +42,32 @@ class decoding {
   /// Returns the exit status.
   int run(const std::vector<output_target>& targets);
 
+  /// For an analysis that reads the traces itself, as often as it needs. It lasts as long as this.
+  analysis::trace_reading reading();
+
+  [[nodiscard]] int status() const { return damaged_places_ != 0 ? damaged_input : success; }
   [[nodiscard]] const std::vector<etl::trace_file>& files() const { return source_.files(); }
-  [[nodiscard]] const decode::manifest_store& manifests() const { return stream_.manifests(); }
+  [[nodiscard]] const decode::manifest_store& manifests() const {
+    return streams_.front().manifests();
+  }
+  [[nodiscard]] exports::next_commands next_commands() const;
+
+  /// The first of what the user has been told of damage and missing schemas.
+  [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
 
  private:
   decode::diagnostics diagnostics();
+  void complain(const std::string& complaint);
   [[nodiscard]] decode::event_filter filter() const;
+  decode::event_stream& unread_stream();
 
   trace_inputs inputs_;
   progress_bar progress_;
   std::size_t damaged_places_ = 0;
+  std::vector<std::string> complaints_;
   decode::file_source source_;
-  decode::event_stream stream_;
+  std::deque<decode::event_stream> streams_;  ///< One for each reading. Only the first complains.
+  bool has_read_ = false;
 };
 
 }  // namespace evtrace::inline v1::cli

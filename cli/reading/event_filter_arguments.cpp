@@ -41,7 +41,7 @@ decode::moment to_moment(std::string_view option, std::string text, decode::mome
 
 }  // namespace
 
-void event_filter_arguments::declare(command_line& line) {
+void event_filter_arguments::declare(command_line& line, const char* activity_help) {
   line.values("-p,--provider", "SPEC", providers,
               "Only these: PROVIDER[:KEYWORDS[:LEVEL]], as for recording");
   line.values("--event", "EVENT,...", events,
@@ -52,8 +52,7 @@ void event_filter_arguments::declare(command_line& line) {
              "Only events with one of these keywords, by mask or name");
   line.values("--pid", "PID,...", processes, "Only these processes");
   line.values("--tid", "TID,...", threads, "Only these threads");
-  line.values("--activity", "ID", activities,
-              "Only this activity and those that it caused, or this W3C trace");
+  line.values("--activity", "ID", activities, activity_help);
   line.value("--from", "TIME", from, "Only from this UTC time, or this long after the start");
   line.value("--to", "TIME", to, "Only up to it");
 }

@@ -16,7 +16,7 @@ struct event_filter_arguments {
   std::string from;
   std::string to;
 
-  void declare(command_line& line);
+  void declare(command_line& line, const char* activity_help);
 
   /// Times that are not dates count from `start`.
   [[nodiscard]] decode::event_criteria criteria(decode::moment start) const;

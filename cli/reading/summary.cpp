@@ -6,11 +6,18 @@
 namespace evtrace::inline v1::cli {
 
 std::function<int()> summary_command(command_line& line) {
-  const auto inputs = std::make_shared<trace_inputs>();
-  inputs->declare(line);
-  return [inputs] {
-    decoding work{*inputs};
-    return work.run({{exports::make_summary(work.files()).get(), "", true}});
+  struct options {
+    trace_inputs inputs{.wants_events = false};
+    bool json = false;
+  };
+  const auto given = std::make_shared<options>();
+  line.flag("--json", given->json, "One JSON object");
+  given->inputs.declare(line);
+  return [given] {
+    decoding work{given->inputs};
+    const auto form = given->json ? exports::summary_form::json : exports::summary_form::text;
+    return work.run(
+        {{exports::make_summary(work.files(), work.next_commands(), form).get(), "", true}});
   };
 }
 

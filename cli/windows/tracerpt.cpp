@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
+#include "cli/reading/report.hpp"
 #include "cli/windows/windows_flags.hpp"
 #include "export/summary/summary.hpp"
 #include "manifest/model/session_provider.hpp"
@@ -21,6 +22,8 @@ Usage: evtrace tracerpt [-l] FILE... [FLAG]...
   -import FILE...   Manifests to decode with
   -export [FILE]    Write the manifests of the trace's events (default schema.man)
   -summary [FILE]   Write the counts (default summary.txt)
+  -report [FILE]    Write the page of `evtrace report` (default workload.html)
+  -f HTML           Its format
   -tmf FILE, -tp A;B  A WPP format file; folders of them
   -rts              Raw timestamps
   -lr               Decode as far as possible when an event does not match its schema (always so)
@@ -34,6 +37,8 @@ constexpr auto tracerpt_flags = std::to_array<windows_flag>({{"-l", 1, many},
                                                              {"-import", 1, many},
                                                              {"-export", 0, 1},
                                                              {"-summary", 0, 1},
+                                                             {"-report", 0, 1},
+                                                             {"-f", 1, 1},
                                                              {"-tmf", 1, 1},
                                                              {"-tp", 1, 1},
                                                              {"-lr"},
@@ -65,6 +70,8 @@ int tracerpt_command(const arguments& words) {
   const bool csv = equal_ignoring_case(format, "CSV");
   if (!csv && !equal_ignoring_case(format, "XML"))
     throw usage_error{"tracerpt: -of " + format + " is not supported; give XML or CSV"};
+  if (!equal_ignoring_case(given.value("-f", "HTML"), "HTML"))
+    throw usage_error{"tracerpt: a report is written only as HTML; give -f HTML"};
   decoding work{inputs_from(given)};
   const auto output_path = [&](const std::string& flag, const std::string& usual) {
     std::string path = given.value(flag, usual);
@@ -78,16 +85,19 @@ int tracerpt_command(const arguments& words) {
       {.cell_per_field = true, .raw_times = given.has("-rts")});
   const auto summary = exports::make_tracerpt_summary(work.files());
   std::vector<output_target> targets;
-  if (given.has("-o") || given.has("-of") || (!given.has("-summary") && !given.has("-export"))) {
+  if (given.has("-o") || given.has("-of") ||
+      (!given.has("-summary") && !given.has("-export") && !given.has("-report"))) {
     targets.push_back({dump.get(), output_path("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
   }
   if (given.has("-summary"))
     targets.push_back({summary.get(), output_path("-summary", "summary.txt")});
   const std::string exported = given.has("-export") ? output_path("-export", "schema.man") : "";
-  const int status = work.run(targets);
+  const std::string report = given.has("-report") ? output_path("-report", "workload.html") : "";
+  if (report.empty() || !targets.empty()) work.run(targets);
+  if (!report.empty()) write_report(work, report);
   if (!exported.empty())
     write_if_changed(exported, model::write_manifest(work.manifests().used_providers(), ""));
-  return status;
+  return work.status();
 }
 
 }  // namespace evtrace::inline v1::cli

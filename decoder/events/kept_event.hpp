@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "decoder/events/decoded_event.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -7,22 +9,23 @@ namespace evtrace::inline v1::decode {
 /// A copy that outlives the buffer that its record came from, though not the learner.
 class kept_event {
  public:
-  explicit kept_event(const learned_record& record) : record_{record} {
-    bytes_.reserve(record.items.size() + record.payload.size());
-    bytes_.insert(bytes_.end(), record.items.begin(), record.items.end());
-    bytes_.insert(bytes_.end(), record.payload.begin(), record.payload.end());
-    record_.items = byte_view{bytes_}.first(record.items.size());
-    record_.payload = byte_view{bytes_}.subspan(record.items.size());
-  }
+  kept_event() = default;
+  explicit kept_event(const learned_record& record) { assign(record); }
 
   /// With its symbols.
-  explicit kept_event(const decoded_event& event) : kept_event{*event.record} {
+  explicit kept_event(const decoded_event& event) { assign(event); }
+
+  kept_event(const kept_event&) = delete;
+  kept_event& operator=(const kept_event&) = delete;
+
+  /// Reuses its memory.
+  void assign(const decoded_event& event) {
+    assign(*event.record);
     stack_ = event.stack;
     notes_ = event.notes;
   }
 
-  kept_event(const kept_event&) = delete;
-  kept_event& operator=(const kept_event&) = delete;
+  [[nodiscard]] const learned_record& record() const { return record_; }
 
   void restore(decoded_event& into) const {
     decode_record(record_, into);
@@ -32,16 +35,32 @@ class kept_event {
 
   /// Roughly, the memory that it takes.
   [[nodiscard]] std::size_t weight() const {
-    std::size_t total =
-        sizeof *this + bytes_.size() +
-        (record_.stack.size() + record_.code_pointers.size()) * sizeof(code_address);
-    for (const stack_frame& call : stack_)
-      total += sizeof call + call.module.size() + call.function.size() + call.file.size();
-    for (const std::string& note : notes_) total += sizeof(std::string) + note.size();
-    return total;
+    return sizeof *this + weight_of(record_, stack_, notes_);
+  }
+
+  static std::size_t weight_beyond_itself(const decoded_event& event) {
+    return weight_of(*event.record, event.stack, event.notes);
   }
 
  private:
+  static std::size_t weight_of(const learned_record& record, const std::vector<stack_frame>& stack,
+                               const std::vector<std::string>& notes) {
+    std::size_t total = record.items.size() + record.payload.size() +
+                        (record.stack.size() + record.code_pointers.size()) * sizeof(code_address);
+    for (const stack_frame& call : stack)
+      total += sizeof call + call.module.size() + call.function.size() + call.file.size();
+    for (const std::string& note : notes) total += sizeof(std::string) + note.size();
+    return total;
+  }
+
+  void assign(const learned_record& record) {
+    record_ = record;
+    bytes_.resize(record.items.size() + record.payload.size());
+    std::ranges::copy(record.payload, std::ranges::copy(record.items, bytes_.begin()).out);
+    record_.items = byte_view{bytes_}.first(record.items.size());
+    record_.payload = byte_view{bytes_}.subspan(record.items.size());
+  }
+
   learned_record record_;
   std::vector<std::byte> bytes_;
   std::vector<stack_frame> stack_;

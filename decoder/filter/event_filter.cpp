@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "decoder/events/span_edges.hpp"
+
 namespace evtrace::inline v1::decode {
 
 namespace {
@@ -25,7 +27,21 @@ bool is_enabled_by(const detail::filter_rule& rule, const decoded_event& event) 
          rule.enables(schema, event.header().descriptor);
 }
 
+bool is_edge_of(const std::string& pattern, const decoded_event& event) {
+  return edge_of(event) != scope_edge::none &&
+         names_span(pattern, event.provider_label(), span_name_of(event));
+}
+
 }  // namespace
+
+bool names_span(std::string_view pattern, std::string_view provider, std::string_view name) {
+  return detail::event_label{.provider = provider, .name = name}.is_named(pattern);
+}
+
+selection::time event_filter::place_of(moment time) const {
+  if (time < wanted_.from) return selection::time::before;
+  return time > wanted_.to ? selection::time::after : selection::time::inside;
+}
 
 bool event_filter::is_in_activity(const decoded_event& event) {
   const guid& own = event.header().activity;
@@ -49,13 +65,13 @@ bool event_filter::is_named(const decoded_event& event) const {
     const std::string whole = wanted.find('/') != std::string::npos
                                   ? event.provider_label() + "/" + event.name_label()
                                   : "";
-    return label.is_named(wanted) ||
+    return label.is_named(wanted) || is_edge_of(wanted, event) ||
            (!whole.empty() &&
             detail::event_label{.name = whole, .of_span = label.of_span}.has_name(wanted));
   });
 }
 
-bool event_filter::passes_all(const decoded_event& event) {
+bool event_filter::matches(const decoded_event& event) {
   const etl::event_header& header = event.header();
   const auto among = [](const std::vector<std::uint64_t>& wanted, std::uint64_t id) {
     return wanted.empty() || std::ranges::find(wanted, id) != wanted.end();
@@ -63,7 +79,6 @@ bool event_filter::passes_all(const decoded_event& event) {
   // First, because it has to see every event to learn which activities were caused.
   return ((wanted_.activities.empty() && wanted_.families.empty()) || is_in_activity(event)) &&
          (wanted_.bookkeeping || !event.schema->bookkeeping) &&
-         event.record->time >= wanted_.from && event.record->time <= wanted_.to &&
          among(wanted_.processes, header.process_id) && among(wanted_.threads, header.thread_id) &&
          (!wanted_.level ||
           (header.descriptor.level <= *wanted_.level && !event.schema->describes_the_file())) &&

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "decoder/events/decoded_event.hpp"
+#include "decoder/filter/selection.hpp"
 #include "decoder/text/time_text.hpp"
 #include "sdk/common/filter_rule.hpp"
 
@@ -23,6 +24,9 @@ struct event_criteria {
   bool bookkeeping = true;  ///< False drops the records that only help to decode others.
 };
 
+/// By a pattern for its name, or for Provider/Name.
+bool names_span(std::string_view pattern, std::string_view provider, std::string_view name);
+
 /// Picks among decoded events. It must see them in order, to learn which activities were caused.
 class event_filter {
  public:
@@ -30,11 +34,14 @@ class event_filter {
   event_filter() = default;
   explicit event_filter(event_criteria wanted) : active_{true}, wanted_{std::move(wanted)} {}
 
-  bool passes(const decoded_event& event) { return !active_ || passes_all(event); }
+  selection select(const decoded_event& event) {
+    return active_ ? selection{matches(event), place_of(event.record->time)} : selection{};
+  }
   [[nodiscard]] bool active() const { return active_; }
 
  private:
-  bool passes_all(const decoded_event& event);
+  bool matches(const decoded_event& event);
+  [[nodiscard]] selection::time place_of(moment time) const;
   bool is_in_activity(const decoded_event& event);
   [[nodiscard]] bool is_named(const decoded_event& event) const;
 

@@ -61,9 +61,7 @@ std::uint64_t event_field::integer_within(std::int64_t least, std::uint64_t most
 }
 
 double event_field::real() const {
-  byte_reader bytes{value_->bytes};
-  if (type() == kind::real)
-    return value_->bytes.size() == 4 ? bytes.read<float>() : bytes.read<double>();
+  if (type() == kind::real) return decode::number_of(*value_);
   return model::is_signed(*value_->field) ? static_cast<double>(static_cast<std::int64_t>(bits()))
                                           : static_cast<double>(bits());
 }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "decoder/events/per_schema_cache.hpp"
+#include "decoder/filter/selection.hpp"
 #include "decoder/text/text_buffer.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -24,6 +25,8 @@ class event_output {
 
   virtual void begin(text_buffer& /*out*/) {}
   virtual void write(text_buffer& out, const decoded_event& event) = 0;
+  /// Gets each event that a filter drops. An output of spans needs them for the other ends.
+  virtual void pass_over(text_buffer& /*out*/, const decoded_event& /*event*/, selection /*why*/) {}
   virtual void end(text_buffer& /*out*/) {}
 };
 

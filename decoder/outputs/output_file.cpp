@@ -29,7 +29,10 @@ written_events write_events(event_stream& events, event_filter& filter,
   std::uint64_t seen = 0;
   while (const decoded_event* event = events.next()) {
     if (++seen % 4096 == 0 && now_and_then) now_and_then();
-    if (!filter.passes(*event)) continue;
+    if (const selection selected = filter.select(*event); !selected.passes()) {
+      for (output_file& output : outputs) output.pass_over(*event, selected);
+      continue;
+    }
     ++written.all;
     if (event->provider() != model::session_provider_id) ++written.of_programs;
     for (output_file& output : outputs) output.write(*event);

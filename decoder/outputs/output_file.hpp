@@ -17,6 +17,11 @@ class output_file {
     if (text_.size() >= write_size) flush();
   }
 
+  void pass_over(const decoded_event& event, selection why) {
+    format_->pass_over(text_, event, why);
+    if (text_.size() >= write_size) flush();
+  }
+
   void flush();
   void finish();
 

@@ -40,10 +40,7 @@ class text_output final : public event_output {
       if (frame.labels[i].empty() || value.is_hidden()) continue;
       out << frame.labels[i];
       if (value.field->notes.unit.empty() && append_if_decimal(out, value)) continue;
-      const bool quoted = value.form == field_value::shape::scalar && !value.field->map &&
-                          kind_of(*value.field) == value_kind::text && !is_absent(value) &&
-                          !value.field->notes.is_name;
-      out << terminal_text{values_.text_with_units(value, schema), quoted};
+      out << terminal_text{values_.text_with_units(value, schema), is_quoted_in_text(value)};
     }
     if (!event.fits()) [[unlikely]]
       write_undecoded(out, event);

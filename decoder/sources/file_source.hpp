@@ -15,6 +15,11 @@ class file_source final : public record_source {
   [[nodiscard]] std::vector<const etl::trace_file*> files_out_of_order() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
+  /// Begins again, and reports no damage a second time.
+  void rewind() {
+    merger_ = {files_, [](const std::string&) {}};
+  }
+
   [[nodiscard]] const std::vector<etl::trace_file>& files() const { return files_; }
   [[nodiscard]] double progress() const { return merger_.progress(); }
 

@@ -10,37 +10,6 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
-                 value_formatter& values) {
-  if (append_if_decimal(out, value)) return;
-  if (is_absent(value)) [[unlikely]] {
-    out << "null";
-    return;
-  }
-  if (value.form == field_value::shape::scalar) [[likely]] {
-    const std::string_view text = values.text(value, schema);
-    const value_kind kind = kind_of(*value.field);
-    // JSON has no NaN or Infinity, so those are strings.
-    const bool bare = kind == value_kind::integer || kind == value_kind::boolean ||
-                      (kind == value_kind::real && detail::is_digit(text.back()));
-    if (bare) {
-      out << text;
-    } else {
-      out << json_string{text};
-    }
-    return;
-  }
-  const bool is_array = value.form == field_value::shape::array;
-  out << (is_array ? '[' : '{');
-  bool any = false;
-  value.for_each_shown_child([&](const field_value& child) {
-    if (std::exchange(any, true)) out << ',';
-    if (!is_array) out << json_string{child.field->label()} << ':';
-    append_json(out, child, schema, values);
-  });
-  out << (is_array ? ']' : '}');
-}
-
 /// Of a variant's alternatives, only those count that `event` holds.
 void find_units(const std::vector<model::field>& fields, const std::string& prefix,
                 const decoded_event& event, std::map<std::string, std::string_view>& into) {
@@ -78,6 +47,37 @@ void append_json_stack(text_buffer& out, const decoded_event& event) {
 
 }  // namespace
 
+void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
+                 value_formatter& values) {
+  if (append_if_decimal(out, value)) return;
+  if (is_absent(value)) [[unlikely]] {
+    out << "null";
+    return;
+  }
+  if (value.form == field_value::shape::scalar) [[likely]] {
+    const std::string_view text = values.text(value, schema);
+    const value_kind kind = kind_of(*value.field);
+    // JSON has no NaN or Infinity, so those are strings.
+    const bool bare = kind == value_kind::integer || kind == value_kind::boolean ||
+                      (kind == value_kind::real && detail::is_digit(text.back()));
+    if (bare) {
+      out << text;
+    } else {
+      out << json_string{text};
+    }
+    return;
+  }
+  const bool is_array = value.form == field_value::shape::array;
+  out << (is_array ? '[' : '{');
+  bool any = false;
+  value.for_each_shown_child([&](const field_value& child) {
+    if (std::exchange(any, true)) out << ',';
+    if (!is_array) out << json_string{child.field->label()} << ':';
+    append_json(out, child, schema, values);
+  });
+  out << (is_array ? ']' : '}');
+}
+
 void append_json_extras(text_buffer& out, const decoded_event& event) {
   const auto member = [&out](std::string_view key) -> text_buffer& {
     return out << (out.view().back() == '{' ? "\"" : ",\"") << key << "\":";
@@ -87,7 +87,7 @@ void append_json_extras(text_buffer& out, const decoded_event& event) {
   if (!event.undecoded.empty()) (member("payload") << '"').hex_bytes(event.undecoded) << '"';
 }
 
-std::vector<std::string> json_keys(const event_schema& schema) {
+std::vector<std::string> field_keys(const event_schema& schema) {
   std::vector<std::string> keys;
   unique_names names;
   std::string shared;
@@ -95,9 +95,16 @@ std::vector<std::string> json_keys(const event_schema& schema) {
     // A variant's alternatives follow its selector and share a key, as only one is ever shown.
     if (field.notes.alternative == 0) shared.clear();
     if (!field.notes.label.empty() && shared.empty()) shared = names.take(field.label());
-    const std::string name = field.notes.label.empty() ? names.take(field.name) : shared;
-    text_buffer key;
-    keys.emplace_back((key << json_string{name} << ':').view());
+    keys.push_back(field.notes.label.empty() ? names.take(field.name) : shared);
+  }
+  return keys;
+}
+
+std::vector<std::string> json_keys(const event_schema& schema) {
+  std::vector<std::string> keys = field_keys(schema);
+  for (std::string& key : keys) {
+    text_buffer quoted;
+    key = (quoted << json_string{key} << ':').view();
   }
   return keys;
 }
@@ -117,7 +124,7 @@ std::string json_units(const decoded_event& event) {
 void append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values) {
   bool any = false;
-  for (std::size_t i = 0; i < event.top_level.size(); ++i) {
+  for (std::size_t i = 0; i < std::min(event.top_level.size(), keys.size()); ++i) {
     if (event.field(i).is_hidden()) continue;
     if (std::exchange(any, true)) out << ',';
     append_json(out << keys[i], event.field(i), *event.schema, values);

@@ -4,10 +4,16 @@
 
 namespace evtrace::inline v1::decode {
 
-/// The keys of a schema's fields, quoted, with their colons, and without repeats.
+void append_json(text_buffer& out, const field_value& value, const event_schema& schema,
+                 value_formatter& values);
+
+/// The names of a schema's fields, without repeats but for the alternatives of a variant.
+std::vector<std::string> field_keys(const event_schema& schema);
+
+/// The same quoted, and with their colons.
 std::vector<std::string> json_keys(const event_schema& schema);
 
-/// The event's fields as members of an object, without its braces.
+/// The event's fields, as many as there are keys, as members of an object, without its braces.
 void append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "decoder/events/decoded_event.hpp"
 #include "decoder/text/time_text.hpp"
 #include "manifest/model/vocabulary.hpp"
@@ -22,6 +24,25 @@ bool is_string(const model::field& field);
 
 inline bool is_absent(const field_value& value) {
   return value.state == field_value::presence::absent;
+}
+
+inline bool is_quoted_in_text(const field_value& value) {
+  return value.form == field_value::shape::scalar && !value.field->map &&
+         kind_of(*value.field) == value_kind::text && !is_absent(value) &&
+         !value.field->notes.is_name;
+}
+
+/// NaN unless it is an integer, a real or a boolean.
+inline double number_of(const field_value& value) {
+  const value_kind kind = kind_of(*value.field);
+  if (value.form != field_value::shape::scalar || is_absent(value) || kind > value_kind::boolean)
+    return std::numeric_limits<double>::quiet_NaN();
+  byte_reader bytes{value.bytes};
+  if (kind == value_kind::real)
+    return value.bytes.size() == 4 ? bytes.read<float>() : bytes.read<double>();
+  return model::is_signed(*value.field)
+             ? static_cast<double>(static_cast<std::int64_t>(value.bits()))
+             : static_cast<double>(value.bits());
 }
 
 /// The commonest kind of value, which needs no buffer between and no escaping. False for others.

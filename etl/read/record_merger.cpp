@@ -49,6 +49,7 @@ void record_merger::put_in_heap(cursor& stream) {
 
 bool record_merger::advance(cursor& stream) {
   const logfile_header& header = stream.file->header();
+  stream.current.follows_damage = false;
   for (;;) {
     // Some writers count the filler as used.
     if (!stream.rest.empty() && byte_reader{stream.rest}.read<std::uint32_t>() != UINT32_MAX) {
@@ -61,12 +62,14 @@ bool record_merger::advance(cursor& stream) {
         if (current.has_ticks) current.time = header.time_of(current.header.ticks);
         return true;
       }
+      current.follows_damage = true;
       if (!stream.place->cut) {
         report_(stream.file->describe(
             current.offset, fmt::format("{}; the buffer's last {} bytes are passed over", fault,
                                         stream.rest.size())));
       }
     } else if (std::ranges::any_of(stream.rest, [](std::byte b) { return b != filler; })) {
+      stream.current.follows_damage = true;
       report_(stream.file->describe(
           stream.place->offset,
           "a buffer has filler among its records; the rest of it is passed over"));
@@ -79,6 +82,8 @@ bool record_merger::advance(cursor& stream) {
     stream.place = stream.ahead.data();
     stream.ahead = stream.ahead.subspan(1);
     stream.rest = stream.file->load(*stream.place, stream.storage, report_);
+    if (stream.place->follows_damage || stream.rest.size() < stream.place->used)
+      stream.current.follows_damage = true;
     ++buffers_loaded_;
   }
 }

@@ -10,6 +10,7 @@ struct located_record : record {
   std::size_t file = 0;                ///< Index among the merged files.
   const trace_file* source = nullptr;  ///< Null for the record of a live session.
   std::uint16_t processor = 0;
+  bool follows_damage = false;  ///< Records may be missing before it.
   std::uint64_t offset = 0;  ///< In a compressed buffer: the buffer's, plus the expanded position.
   logfile_header::moment time{};
   std::uint32_t milliseconds_per_cpu_tick = 0;

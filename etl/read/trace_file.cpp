@@ -83,6 +83,7 @@ void trace_file::index_buffers(const damage_handler& report) {
   std::map<std::uint16_t, std::vector<buffer_place>> by_processor;
   std::uint64_t found = 0;
   bool damaged = false;
+  bool passed_over = false;
   const auto damage = [&](std::uint64_t offset, std::string_view what) {
     damaged = true;
     report(describe(offset, what));
@@ -101,6 +102,7 @@ void trace_file::index_buffers(const damage_handler& report) {
       // Zeros up to the end are space that a running session has set aside.
       if (!only_zeros)
         damage(offset, fmt::format("{}; {} bytes are passed over", fault, next - offset));
+      passed_over = true;
       offset = next;
       continue;
     }
@@ -111,7 +113,8 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
         {offset, offset == 0 ? 0 : head.sequence, static_cast<std::uint32_t>(stored - sizeof head),
-         static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut});
+         static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut,
+         std::exchange(passed_over, false)});
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
                           : (head.flags & buffer_header::flush_marker) != 0;

@@ -17,6 +17,7 @@ struct buffer_place {
   std::uint32_t used;    ///< The same, once expanded and had the file not been cut.
   bool compressed;
   bool cut;
+  bool follows_damage;
 };
 
 /// The buffers of one processor, in the order in which they were filled.

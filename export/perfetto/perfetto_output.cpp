@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "analysis/span_matcher.hpp"
+#include "analysis/spans/span_tracker.hpp"
+#include "decoder/events/span_edges.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
 
@@ -32,44 +33,35 @@ struct thread_track {
 
 class perfetto_output final : public event_output {
  public:
+  explicit perfetto_output(std::span<const etl::trace_file> files)
+      : spans_{files, span_tracker::starts::kept,
+               [this](const span& found, span_ends ends) { write_span(*out_, found, ends); }} {}
+
   void begin(text_buffer& out) override { out << R"({"displayTimeUnit":"ns","traceEvents":[)"; }
 
   void write(text_buffer& out, const decoded_event& event) override {
-    if (!origin_) origin_ = event.record->time;
-    if (event.schema->bookkeeping) return;
-    name_tracks(out, event);
-    const scope_edge edge = edge_of(event);
-    if (edge == scope_edge::enter) {
-      write_unfinished(out, spans_.start(event));
-      return;
-    }
-    if (const std::optional<open_span> span =
-            edge == scope_edge::leave ? spans_.stop(event) : std::nullopt) {
-      write_span(out, *span, event);
-      return;
-    }
-    const std::string name = event.schema->statement != nullptr
-                                 ? std::string{values_.message(event)}
-                                 : event.name_label();
-    open_entry(out, 'i', name, event.provider_label(), event.header().process_id,
-               event.header().thread_id, since_origin(event.record->time));
-    append_details(out << R"(,"s":"t","args":)", event) << '}';
+    if (!event.schema->bookkeeping) name_tracks(out, event);
+    pass_over(out, event, {});
+    if (!event.schema->bookkeeping && edge_of(event) == scope_edge::none) write_instant(out, event);
+  }
+
+  void pass_over(text_buffer& out, const decoded_event& event, selection why) override {
+    out_ = &out;
+    spans_.add(event, why);
   }
 
   void end(text_buffer& out) override {
-    write_unfinished(out, spans_.take_unfinished());
+    const bool has_events = std::exchange(out_, &out) != nullptr;
+    spans_.finish();
     out << "\n],\"otherData\":{\"start\":\"";
-    if (origin_) time_formatter{}.append(out, *origin_);
+    if (has_events) time_formatter{}.append(out, spans_.clock().origin);
     out << "\"}}\n";
   }
 
  private:
-  [[nodiscard]] std::int64_t since_origin(moment time) const {
-    return nanoseconds_between(*origin_, time);
-  }
-
-  static void append_microseconds(text_buffer& out, std::int64_t nanoseconds) {
-    out << fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
+  static void append_microseconds(text_buffer& out, nanoseconds time) {
+    time = std::max<nanoseconds>(time, 0);
+    out << fmt::format("{}.{:03}", time / 1000, time % 1000);
   }
 
   void open_entry(text_buffer& out, char phase, std::string_view name, std::string_view category,
@@ -80,17 +72,19 @@ class perfetto_output final : public event_output {
     append_microseconds(out, time);
   }
 
-  void open_async(text_buffer& out, char phase, const open_span& span, std::uint32_t thread,
-                  std::int64_t time, std::uint64_t id) {
-    open_entry(out, phase, span.name, span.provider, span.thread.process.id, thread, time);
-    out << R"(,"id":)" << id << R"(,"args":)";
+  void open_entry(text_buffer& out, char phase, const span& found, std::uint32_t thread,
+                  nanoseconds time) {
+    open_entry(out, phase, found.kind->name, found.kind->provider, found.thread.process, thread,
+               time);
   }
 
-  void write_unfinished(text_buffer& out, const std::vector<open_span>& spans) {
-    for (const open_span& span : spans) {
-      open_async(out, 'b', span, span.thread.id, since_origin(span.time), ++async_id_);
-      append_start(out, span) << '}';
-    }
+  void write_instant(text_buffer& out, const decoded_event& event, const span* of_span = nullptr) {
+    const std::string name = event.schema->statement != nullptr
+                                 ? std::string{values_.message(event)}
+                                 : event.name_label();
+    open_entry(out, 'i', name, event.provider_label(), event.header().process_id,
+               event.header().thread_id, spans_.clock().of(event.record->time));
+    append_details(out << R"(,"s":"t","args":)", event, of_span) << '}';
   }
 
   void name_tracks(text_buffer& out, const decoded_event& event) {
@@ -108,45 +102,60 @@ class perfetto_output final : public event_output {
     state("thread_name", threads_[thread].name, event.thread_name());
   }
 
-  text_buffer& append_details(text_buffer& out, const decoded_event& event) {
+  text_buffer& append_details(text_buffer& out, const decoded_event& event,
+                              const span* incomplete = nullptr) {
     const auto& keys = keys_.get(event, [&] { return json_keys(*event.schema); });
     append_json_fields(out << R"({"fields":{)", event, keys, values_);
     out << '}';
     if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     if (event.header().activity != guid{})
       out << R"(,"activity":")" << event.header().activity << '"';
+    if (incomplete != nullptr) out << R"(,"state":")" << state_name(incomplete->state) << '"';
     append_json_extras(out, event);
     return out << '}';
   }
 
-  text_buffer& append_start(text_buffer& out, const open_span& span) {
-    span.start->restore(start_);
-    return append_details(out, start_);
+  void write_span(text_buffer& out, const span& found, span_ends ends) {
+    if (!found.selected) return;
+    if (ends.start != nullptr) {
+      ends.start->restore(start_);
+      // It may lie before the filters' time.
+      if (!threads_.contains(thread_of(*start_.record).in_any_file())) name_tracks(out, start_);
+    }
+    if (found.duration()) return write_slice(out, found, *ends.stop);
+    if (found.ran_throughout()) {
+      open_entry(out, 'b', found, found.thread.thread, found.time.start);
+      append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":)", start_, &found) << '}';
+      return;
+    }
+    // Any slice would have a length, and this one's is not known.
+    if (ends.start != nullptr) write_instant(out, start_, &found);
+    if (ends.stop != nullptr) write_instant(out, *ends.stop, &found);
   }
 
   /// One that moves between threads, or overlaps another without nesting, gets a track of its own.
-  void write_span(text_buffer& out, const open_span& span, const decoded_event& stop) {
-    const std::int64_t begin = since_origin(span.time);
-    const std::int64_t end = std::max(begin, since_origin(stop.record->time));
-    const thread_key& thread = span.thread;
-    if (thread.id == stop.header().thread_id && threads_[thread.in_any_file()].take(begin, end)) {
-      open_entry(out, 'X', span.name, span.provider, thread.process.id, thread.id, begin);
+  void write_slice(text_buffer& out, const span& found, const decoded_event& stop) {
+    const auto [begin, end] = found.time;
+    const std::uint32_t thread = found.thread.thread;
+    if (thread == stop.header().thread_id &&
+        threads_[thread_of(*start_.record).in_any_file()].take(begin, end)) {
+      open_entry(out, 'X', found, thread, begin);
       append_microseconds(out << R"(,"dur":)", end - begin);
-      append_start(out << R"(,"args":{"start":)", span);
+      append_details(out << R"(,"args":{"start":)", start_);
       append_details(out << R"(,"stop":)", stop) << "}}";
     } else {
-      open_async(out, 'b', span, thread.id, begin, ++async_id_);
-      append_start(out << R"({"start":)", span) << "}}";
-      open_async(out, 'e', span, stop.header().thread_id, end, async_id_);
-      append_details(out << R"({"stop":)", stop) << "}}";
+      open_entry(out, 'b', found, thread, begin);
+      append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":{"start":)", start_) << "}}";
+      open_entry(out, 'e', found, stop.header().thread_id, end);
+      append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
     }
   }
 
-  std::optional<moment> origin_;
+  text_buffer* out_ = nullptr;
   bool any_ = false;
   std::uint64_t async_id_ = 0;
   std::map<thread_key, thread_track> threads_;
-  span_matcher spans_{span_matcher::starts::kept};
+  span_tracker spans_;
   per_schema_cache<std::vector<std::string>> keys_;
   value_formatter values_;
   decoded_event start_;
@@ -154,8 +163,8 @@ class perfetto_output final : public event_output {
 
 }  // namespace
 
-std::unique_ptr<event_output> make_perfetto_output(const output_options& /*options*/) {
-  return std::make_unique<perfetto_output>();
+std::unique_ptr<event_output> make_perfetto_output(std::span<const etl::trace_file> files) {
+  return std::make_unique<perfetto_output>(files);
 }
 
 }  // namespace evtrace::inline v1::exports

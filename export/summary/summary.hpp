@@ -2,12 +2,16 @@
 
 #include "decoder/outputs/event_output.hpp"
 #include "etl/read/trace_file.hpp"
+#include "export/spans/next_commands.hpp"
 
 // Outputs that write nothing until the end. The files must outlive them.
 namespace evtrace::inline v1::exports {
 
-/// Counts by event, the time span, losses, and the durations of Start/Stop pairs.
-std::unique_ptr<decode::event_output> make_summary(std::span<const etl::trace_file> files);
+enum class summary_form : bool { text, json };
+
+/// Counts by event, the time span, losses, and the durations of spans.
+std::unique_ptr<decode::event_output> make_summary(std::span<const etl::trace_file> files,
+                                                   next_commands next, summary_form form);
 
 /// tracerpt's summary.txt.
 std::unique_ptr<decode::event_output> make_tracerpt_summary(std::span<const etl::trace_file> files);

@@ -1,6 +1,6 @@
 #include <fmt/chrono.h>
 
-#include "analysis/event_counts.hpp"
+#include "analysis/statistics/event_counts.hpp"
 #include "export/summary/summary.hpp"
 #include "manifest/kernel/kernel_classes.hpp"
 

@@ -9,6 +9,7 @@
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "export/perfetto/perfetto_output.hpp"
+#include "export/spans/span_list.hpp"
 #include "export/summary/summary.hpp"
 
 /// Bytes in memory that have a path.
@@ -37,8 +38,11 @@ inline void decode_every_way(std::string_view trace,
                            make_json_output({}),
                            make_csv_output({}),
                            make_csv_output({.cell_per_field = true}),
-                           make_perfetto_output({}),
-                           make_summary(source.files()),
+                           make_perfetto_output(source.files()),
+                           make_summary(source.files(), {}, summary_form::text),
+                           make_summary(source.files(), {}, summary_form::json),
+                           make_span_list(source.files(), {}),
+                           make_span_list(source.files(), {.top = 3, .json = true}),
                            make_tracerpt_summary(source.files())};
   text_buffer text;
   while (const decoded_event* event = stream.next()) {

@@ -26,7 +26,7 @@ is_blind_to support sdk/linux/system.hpp
 is_blind_to etl manifest/model/model.hpp
 is_blind_to session decoder/event_stream.hpp
 is_blind_to decoder session/collector.hpp
-is_blind_to decoder analysis/span_matcher.hpp
+is_blind_to decoder analysis/spans/span_tracker.hpp
 is_blind_to decoder sdk/shm/pool_layout.hpp
 is_blind_to codegen etl/read/record.hpp
 if includes decoder record.hpp; then exit 1; fi

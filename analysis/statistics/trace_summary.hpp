@@ -3,20 +3,20 @@
 #include <deque>
 #include <set>
 
-#include "analysis/durations.hpp"
-#include "analysis/event_counts.hpp"
+#include "analysis/statistics/event_counts.hpp"
+#include "analysis/statistics/kind_statistics.hpp"
+#include "analysis/trace_reading.hpp"
 
 namespace evtrace::inline v1::analysis {
 
-/// What a trace holds, in memory that does not grow with it.
+/// What the filters select of a trace, in memory that does not grow with it.
 class trace_summary {
  public:
   static constexpr std::size_t most_kept_gaps = 50;
+  static constexpr std::size_t most_kept_unfinished = 10;
 
-  void add(const decoded_event& event);
-
-  /// After the last event.
-  void finish();
+  void add(const decoded_event& event, selection selected);
+  void add(const span& ended);
 
   event_counts counts;
   std::deque<decode::kept_event> gaps;  ///< The first records that tell of missing events.
@@ -25,14 +25,14 @@ class trace_summary {
   std::deque<decode::kept_event> notes;
   std::size_t note_count = 0;
   std::set<std::string> hosts;
-  std::map<std::string, durations> pairs;  ///< By "Provider/Name".
-  std::vector<open_span> unfinished;       ///< Oldest first.
-  std::uint64_t unpaired = 0;              ///< Starts and Stops, the unfinished among them.
+  statistics_by_kind spans;
+  std::vector<span> unfinished;  ///< The oldest of those that were open when the trace ended.
+  std::uint64_t unpaired = 0;    ///< Starts and Stops, the unfinished among them.
+  std::uint64_t uncertain = 0;
 
  private:
   void add_own_record(const decoded_event& event);
 
-  span_matcher spans_;
   std::uint64_t last_writer_ = 0;
   std::uint64_t last_rate_ = 0;
 };

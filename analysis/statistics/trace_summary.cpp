@@ -1,6 +1,6 @@
-#include "analysis/trace_summary.hpp"
+#include "analysis/statistics/trace_summary.hpp"
 
-#include "manifest/model/session_provider.hpp"
+#include "analysis/event_sorts.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -17,27 +17,25 @@ void trace_summary::add_own_record(const decoded_event& event) {
   if (++note_count <= most_kept_gaps) notes.emplace_back(event);
 }
 
-void trace_summary::add(const decoded_event& event) {
-  if (event.schema->bookkeeping || event.schema->describes_the_file()) return;
+void trace_summary::add(const decoded_event& event, selection selected) {
+  if (!is_occurrence(event)) return;
+  // Whatever is selected may be among what was lost.
+  if (is_sessions_own(event) && selected.when == selection::time::inside) add_own_record(event);
+  if (!selected.passes()) return;
   const decode::writer_names& writer = *event.record->writer;
   if (std::exchange(last_writer_, writer.serial) != writer.serial && !writer.host.empty() &&
       hosts.size() < most_kept_gaps)
     hosts.insert(writer.host);
-  if (event.provider() == model::session_provider_id) return add_own_record(event);
-  counts.add(event);
-  const scope_edge edge = edge_of(event);
-  if (edge == scope_edge::enter) unpaired += spans_.start(event).size();
-  if (edge != scope_edge::leave) return;
-  if (const std::optional<open_span> span = spans_.stop(event)) {
-    pairs[span->provider + "/" + span->name].add(*span, event.record->time);
-  } else {
-    ++unpaired;
-  }
+  if (!is_sessions_own(event)) counts.add(event);
 }
 
-void trace_summary::finish() {
-  unfinished = spans_.take_unfinished();
-  unpaired += unfinished.size();
+void trace_summary::add(const span& ended) {
+  if (!ended.selected) return;
+  spans.add(ended);
+  if (ended.state == span_state::whole) return;
+  ++(ended.state == span_state::uncertain ? uncertain : unpaired);
+  if (ended.state <= span_state::stop_missing && unfinished.size() < most_kept_unfinished)
+    unfinished.push_back(ended);
 }
 
 }  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,146 @@
+#include "analysis/explain/bystanders.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace evtrace::inline v1::analysis {
+namespace {
+
+constexpr std::size_t most_kept_of_a_kind = 16;
+constexpr std::size_t most_bytes_of_fields = 2 << 20;
+constexpr std::size_t most_compared = 200;
+constexpr std::size_t most_named = 10;
+constexpr std::size_t most_named_of_a_kind = 2;
+
+template <class Part, class Whole>
+double share(Part part, Whole whole) {
+  return whole > 0 ? std::clamp(static_cast<double>(part) / static_cast<double>(whole), 0., 1.) : 0;
+}
+
+struct request_makeup {
+  std::set<std::size_t> kinds;
+  std::set<thread_id> processes;
+
+  void add(const span& member) {
+    if (member.kind != nullptr) kinds.insert(member.kind->index);
+    processes.insert({member.thread.recording, member.thread.process});
+  }
+
+  void add_tree(const span_node& node) {
+    add(node);
+    for (const auto& child : node.children) add_tree(*child);
+  }
+};
+
+/// From 0 to 1: by how far it exceeds its kind's median, or else by how seldom its kind runs.
+double judge_strangeness(suspect& other, nanoseconds trace_length) {
+  const nanoseconds length = other.time.length();
+  const double times = static_cast<double>(length) / static_cast<double>(other.norm.median + 1);
+  const double own = other.state == span_state::whole ? static_cast<double>(length) : 0;
+  other.usual_share = share(other.norm.total - own, trace_length - length);
+  const double slowness = other.norm.count != 0 && times >= 2 ? std::min(1., std::log10(times)) : 0;
+  const double rarity =
+      0.8 * std::pow(1 - other.usual_share, 2) * std::sqrt(1 - share(length, trace_length));
+  other.why = slowness != 0   ? suspect::reason::slower_than_usual
+              : rarity >= 0.4 ? suspect::reason::rare
+                              : suspect::reason::usual;
+  return std::max({slowness, rarity, 0.001});
+}
+
+/// From 0 to 1. What held a request up lasts through the slow part, and ends with it.
+double judge_fit(const suspect& other, const interval& slow) {
+  const nanoseconds after = std::max<nanoseconds>(0, other.time.end - slow.end);
+  const nanoseconds before = std::max<nanoseconds>(0, slow.start - other.time.start);
+  return share(other.overlap, slow.length()) *
+         std::sqrt(share(other.overlap, other.overlap + after)) *
+         std::pow(share(other.overlap, other.overlap + before), 0.05);
+}
+
+/// Whoever holds a lock has begun before those that wait for it, and they end together.
+bool may_have_waited_for(const suspect& waiter, const suspect& holder) {
+  return holder.why != suspect::reason::usual && holder.thread != waiter.thread &&
+         holder.time.start < waiter.time.start &&
+         std::abs(holder.time.end - waiter.time.end) <= waiter.time.length() / 2;
+}
+
+void sort_by_score(std::vector<suspect>& all) {
+  const auto order = [](const suspect& next) {
+    return std::tuple{next.why == suspect::reason::usual, -next.score, next.serial};
+  };
+  std::ranges::sort(all, {}, order);
+}
+
+std::vector<suspect> the_first_few(const std::vector<suspect>& ranked) {
+  std::vector<suspect> named;
+  std::map<std::size_t, std::size_t> of_kind;
+  for (const suspect& next : ranked) {
+    const std::size_t most = next.why >= suspect::reason::burst ? 1 : most_named_of_a_kind;
+    if (named.size() < most_named && of_kind[next.kind->index]++ < most) named.push_back(next);
+  }
+  return named;
+}
+
+}  // namespace
+
+void bystanders::add(const span& finished, span_ends ends) {
+  const nanoseconds overlap = finished.time.overlap(request_);
+  if (overlap == 0 || !finished.ran_throughout()) return;
+  of_kind& kind = by_kind_[finished.kind->index];
+  ++kind.count;
+  kind.busy += static_cast<double>(overlap);
+  const auto order = [&](const span& next) {
+    return std::pair{-next.time.overlap(request_), next.time.length()};
+  };
+  if (kind.kept.size() == most_kept_of_a_kind) {
+    if (order(finished) >= order(kind.kept.back())) return;
+    used_ -= kind.kept.back().weight();
+    kind.kept.pop_back();
+  }
+  const auto place = std::ranges::upper_bound(kind.kept, order(finished), {}, order);
+  used_ += kind.kept.insert(place, {finished, used_ < most_bytes_of_fields ? ends : span_ends{}})
+               ->weight();
+}
+
+std::vector<suspect> bystanders::rank(const explanation& request, std::span<const kind_norm> norms,
+                                      nanoseconds trace_length) const {
+  request_makeup makeup;
+  makeup.add_tree(*request.root);
+  for (const span& outer : request.ancestors) makeup.add(outer);
+  const interval& slow = request.slow_part;
+  std::vector<suspect> all;
+  for (const auto& [index, kind] : by_kind_) {
+    const double busy_share = share(kind.busy, request_.length());
+    for (const kept_span& kept : kind.kept) {
+      suspect other{kept, norms[index], kept.time.overlap(slow)};
+      other.alike = kind.count;
+      other.score = judge_strangeness(other, trace_length) * judge_fit(other, slow);
+      const double usual_share =
+          share(other.norm.total - kind.busy, trace_length - request_.length());
+      if (&kept == kind.kept.data() && other.overlap < slow.length() / 3 && kind.count >= 3 &&
+          busy_share >= std::max(0.3, 4 * usual_share)) {
+        other.why = suspect::reason::burst;
+        other.usual_share = usual_share;
+        other.score = 0.7 * busy_share * (1 - usual_share);
+      } else if (other.overlap < slow.length() / 10 || other.overlap == 0) {
+        continue;
+      }
+      // Its own sort were more likely held up with it.
+      if (makeup.kinds.contains(index)) other.score *= 0.5;
+      if (!makeup.processes.contains({kept.thread.recording, kept.thread.process}))
+        other.score *= 0.8;
+      all.push_back(std::move(other));
+    }
+  }
+  sort_by_score(all);
+  all.resize(std::min(all.size(), most_compared));
+  for (suspect& waiter : all) {
+    const auto held_it_up = [&](const suspect& holder) {
+      return !makeup.kinds.contains(holder.kind->index) && may_have_waited_for(waiter, holder);
+    };
+    if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
+  }
+  sort_by_score(all);
+  return the_first_few(all);
+}
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/explain/explanation.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// The spans that ran during a request and are not its own. Of each kind it keeps those that
+/// overlap the most.
+class bystanders {
+ public:
+  explicit bystanders(const interval& request) : request_{request} {}
+
+  void add(const span& finished, span_ends ends);
+
+  /// The most suspect first, as docs/analysis.md describes. `norms` is by the kinds' indices.
+  [[nodiscard]] std::vector<suspect> rank(const explanation& request,
+                                          std::span<const kind_norm> norms,
+                                          nanoseconds trace_length) const;
+
+ private:
+  struct of_kind {
+    std::vector<kept_span> kept;  ///< The one that overlaps least is last.
+    std::uint64_t count = 0;
+    double busy = 0;  ///< Nanoseconds inside the request.
+  };
+
+  interval request_;
+  std::map<std::size_t, of_kind> by_kind_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "analysis/spans/span.hpp"
+#include "analysis/statistics/counters.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+struct timed_event {
+  nanoseconds time = 0;
+  std::shared_ptr<const decode::kept_event> event;
+};
+
+/// How the spans of a kind usually are, in the whole trace.
+struct kind_norm {
+  std::uint64_t count = 0;  ///< Of those with a duration.
+  nanoseconds median = 0;
+  double total = 0;  ///< Nanoseconds.
+};
+
+struct span_node : kept_span {
+  span_node* above = nullptr;
+  std::size_t depth = 0;
+  std::vector<std::unique_ptr<span_node>> children;  ///< By their starts.
+  std::vector<timed_event> events;
+  std::uint64_t children_left_out = 0;
+  std::uint64_t events_left_out = 0;
+  nanoseconds time_left_out = 0;  ///< That those children covered.
+  nanoseconds left_out_until = INT64_MIN;
+
+  std::optional<nanoseconds> own_time;  ///< In which no child ran. Empty if that is not known.
+  nanoseconds time_on_path = 0;         ///< For how long the request waited for it.
+  bool is_critical = false;
+};
+
+/// A span that ran beside the slow part.
+struct suspect : kept_span {
+  enum class reason : std::uint8_t {
+    slower_than_usual,
+    rare,   ///< Its kind seldom runs.
+    burst,  ///< Its kind ran far more than it usually does. This is the longest of them.
+    usual,
+  };
+
+  kind_norm norm{};
+  nanoseconds overlap = 0;  ///< With the slow part.
+  reason why = reason::usual;
+  double score = 0;
+  std::uint64_t alike = 0;  ///< Spans of its kind during the request.
+  double usual_share = 0;   ///< Of the time, in which others of its kind ran.
+};
+
+struct unusual_counter {
+  const counter* of = nullptr;
+  double value = 0;
+  double median = 0;
+};
+
+struct explanation {
+  /// Without a kind if it stands for an activity that is not one span.
+  std::unique_ptr<span_node> root;
+  kind_norm norm;
+  std::vector<kept_span> ancestors;  ///< From its parent outwards.
+  const span_node* slow_span = nullptr;
+  interval slow_part;
+  std::vector<suspect> meanwhile;  ///< The most suspect first.
+  std::vector<unusual_counter> counters;
+  std::vector<timed_event> losses;  ///< And crashes.
+};
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,150 @@
+#include "analysis/explain/request_tree.hpp"
+
+#include <evtrace/detail/spans/activity_ids.hpp>
+
+#include "analysis/event_sorts.hpp"
+
+namespace evtrace::inline v1::analysis {
+namespace {
+
+constexpr std::size_t most_early_spans = 1000;
+
+void sort_children(span_node& node) {
+  std::ranges::stable_sort(node.children, {}, [](const auto& child) { return child->time.start; });
+  for (const auto& child : node.children) sort_children(*child);
+}
+
+std::size_t height_of(const span_node& node) {
+  std::size_t below = 0;
+  for (const auto& child : node.children) below = std::max(below, height_of(*child));
+  return below + 1;
+}
+
+}  // namespace
+
+request_tree::request_tree(const span& root, std::size_t budget)
+    : root_{std::make_unique<span_node>()}, budget_{budget} {
+  static_cast<span&>(*root_) = root;
+  if (root.has_own_activity || root.kind == nullptr) by_activity_[root.activity] = root_.get();
+}
+
+span_node* request_tree::node_for(std::uint64_t owner, const guid& activity) const {
+  const auto open = open_.find(owner);
+  span_node* const around = open != open_.end() ? open->second : nullptr;
+  if (around != nullptr && around->activity == activity) return around;
+  const auto named = by_activity_.find(activity);
+  return named != by_activity_.end() ? named->second : around;
+}
+
+span_node& request_tree::open_in(span_node& above, const span& begun) {
+  span_node& node = *above.children.emplace_back(std::make_unique<span_node>());
+  static_cast<span&>(node) = begun;
+  node.above = &above;
+  node.depth = above.depth + 1;
+  open_[begun.serial] = &node;
+  if (begun.has_own_activity) by_activity_.try_emplace(begun.activity, &node);
+  return node;
+}
+
+void request_tree::began(const span& begun, const span_tracker& tracker) {
+  if (begun.serial == root_->serial) {
+    open_[begun.serial] = root_.get();
+    for (const span* outer : tracker.around(begun, deepest)) ancestors_.push_back({*outer, {}});
+    return;
+  }
+  span_node* const above =
+      node_for(begun.owner, begun.parent != guid{} ? begun.parent : begun.activity);
+  if (above != nullptr && above->depth < deepest) {
+    open_in(*above, begun);
+  } else if (above != nullptr) {
+    ++above->children_left_out;
+  } else if (begun.owner == 0 && begun.parent != guid{} && root_->activity != guid{} &&
+             early_.children.size() < most_early_spans &&
+             begun.thread.recording != root_->thread.recording &&
+             detail::family_of(begun.parent) == detail::family_of(root_->activity)) {
+    open_in(early_, begun);
+  }
+}
+
+bool request_tree::ended(const span& finished, span_ends ends) {
+  if (finished.state == span_state::start_missing) {
+    // It is at once open and over.
+    if (finished.serial == root_->serial) {
+      open_[finished.serial] = root_.get();
+    } else if (span_node* const above = node_for(0, finished.activity)) {
+      if (above->depth < deepest) open_in(*above, finished);
+    }
+  }
+  const auto open = open_.extract(finished.serial);
+  if (!ancestors_.empty() && finished.serial <= ancestors_.front().serial) {
+    const auto outer = std::ranges::find(ancestors_, finished.serial, &span::serial);
+    if (outer != ancestors_.end()) {
+      *outer = {finished, ends};
+      return true;
+    }
+  }
+  if (!open) return false;
+  span_node& node = *open.mapped();
+  static_cast<span&>(node) = finished;
+  const bool is_long = finished.time.length() >= root_->time.length() / 1000;
+  if (node.above != nullptr && node.children.empty() && node.events.empty() &&
+      used_ > (is_long ? 2 : 1) * budget_) {
+    leave_out(node);
+  } else {
+    static_cast<kept_span&>(node) = {finished, ends};
+    used_ += sizeof node + node.weight();
+  }
+  return true;
+}
+
+void request_tree::leave_out(span_node& node) {
+  span_node& above = *node.above;
+  ++above.children_left_out;
+  above.time_left_out +=
+      node.time.overlap({std::max(above.time.start, above.left_out_until), node.time.end});
+  above.left_out_until = std::max(above.left_out_until, node.time.end);
+  if (const auto named = by_activity_.find(node.activity);
+      named != by_activity_.end() && named->second == &node)
+    by_activity_.erase(named);
+  const auto place = std::find_if(above.children.rbegin(), above.children.rend(),
+                                  [&](const auto& child) { return child.get() == &node; });
+  above.children.erase(std::next(place).base());
+}
+
+void request_tree::add(const decoded_event& event, const span_tracker& tracker) {
+  const span* const owner = open_.empty() ? nullptr : tracker.owner_of(event);
+  span_node* const node = node_for(owner != nullptr ? owner->serial : 0, event.header().activity);
+  if (node == nullptr) return;
+  if (used_ > (is_warning_or_worse(*event.record) ? 2 : 1) * budget_) {
+    ++node->events_left_out;
+    return;
+  }
+  node->events.push_back({tracker.now(), std::make_shared<decode::kept_event>(event)});
+  used_ += node->events.back().event->weight();
+}
+
+void request_tree::adopt_early_spans() {
+  const auto depth_in_tree = [&](const span_node* node) {
+    std::size_t depth = 0;
+    for (; node->above != nullptr; node = node->above) ++depth;
+    return node == root_.get() ? std::optional{depth} : std::nullopt;
+  };
+  // The later ones may hold the parents of the earlier.
+  for (std::size_t i = early_.children.size(); i-- > 0;) {
+    std::unique_ptr<span_node>& early = early_.children[i];
+    span_node* const parent = node_for(0, early->parent);
+    const auto depth = parent != nullptr ? depth_in_tree(parent) : std::nullopt;
+    if (!depth || *depth + height_of(*early) > deepest) continue;
+    early->above = parent;
+    parent->children.push_back(std::move(early));
+  }
+}
+
+void request_tree::move_into(explanation& result) {
+  adopt_early_spans();
+  sort_children(*root_);
+  result.root = std::move(root_);
+  result.ancestors = std::move(ancestors_);
+}
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "decoder/events/decoded_event.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// How many events each path of calls wrote. A path's first step is the event's name.
+class stack_tree {
+ public:
+  static constexpr std::size_t most_nodes = 100'000;
+  static constexpr std::size_t longest_name = 200;
+
+  struct node {
+    std::uint64_t events = 0;
+    std::map<std::string, std::size_t, std::less<>> callees;
+  };
+
+  void add(const decode::decoded_event& event) {
+    std::size_t at = 0;
+    ++nodes[at].events;
+    bool is_whole = descend(at, event.provider_label() + "/" + event.name_label());
+    for (auto call = event.stack.rbegin(); is_whole && call != event.stack.rend(); ++call)
+      is_whole = call->function.empty() ? descend(at, call->text()) : descend(at, call->function);
+    if (!is_whole) ++cut_short;
+  }
+
+  std::vector<node> nodes{1};  ///< The root is first.
+  std::uint64_t cut_short = 0;
+
+ private:
+  bool descend(std::size_t& at, std::string_view name) {
+    name = name.substr(0, longest_name);
+    if (const auto known = nodes[at].callees.find(name); known != nodes[at].callees.end()) {
+      at = known->second;
+    } else {
+      if (nodes.size() == most_nodes) return false;
+      nodes[at].callees.emplace(name, nodes.size());
+      at = nodes.size();
+      nodes.emplace_back();
+    }
+    ++nodes[at].events;
+    return true;
+  }
+};
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/explain/explanation.hpp"
+#include "analysis/spans/span_tracker.hpp"
+#include "analysis/statistics/kind_statistics.hpp"
+#include "support/largest.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// As much of each thread as a page can hold. Of too many spans it keeps each kind's longest.
+class timeline {
+ public:
+  static constexpr std::size_t most_spans = 25'000;
+  static constexpr std::size_t most_threads = 200;
+  static constexpr std::size_t most_marks_of_a_level = 1500;
+  static constexpr std::size_t density_bins = 800;
+
+  struct thread {
+    std::string process_name;
+    std::string name;
+    std::vector<std::uint64_t> density;  ///< Events in each part of the time.
+  };
+
+  struct mark : timed_event {
+    thread_id thread;
+  };
+
+  /// The first events of one level, and how many there were.
+  struct marks {
+    std::vector<mark> kept;
+    std::uint64_t count = 0;
+  };
+
+  timeline(const statistics_by_kind& selected, const interval& whole);
+
+  void add(const decoded_event& event, const span_tracker& tracker);
+  void add(const span& finished, span_ends ends);
+
+  /// After the last span. It adds those that the explanations name.
+  void finish(std::span<const explanation> requests);
+
+  std::map<thread_id, thread> threads;
+  std::uint64_t events_of_other_threads = 0;
+  std::vector<kept_span> spans;  ///< The ones that matter most come first.
+  std::uint64_t span_count = 0;
+  /// Events that are neither counters nor ends of spans: critical, errors, warnings, and the rest.
+  std::array<marks, 4> marks_by_level;
+
+ private:
+  void add_mark(const decoded_event& event, const span_tracker& tracker);
+
+  interval whole_;
+  std::vector<largest<kept_span>> longest_;  ///< By the kinds' indices.
+  std::size_t span_bytes_ = 0;
+  std::array<std::size_t, 4> mark_bytes_{};
+  std::uint64_t last_writer_ = 0;
+  thread* last_thread_ = nullptr;
+};
+
+}  // namespace evtrace::inline v1::analysis

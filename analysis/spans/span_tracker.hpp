@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/spans/open_spans.hpp"
+#include "analysis/spans/recordings.hpp"
+#include "decoder/events/per_schema_cache.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// The one analysis of spans: it pairs Starts and Stops, and finds the span that each began in.
+/// docs/analysis.md has the rules. It needs every event, also those that a filter drops.
+class span_tracker {
+ public:
+  static constexpr std::size_t most_open_bytes = 64 << 20;
+  static constexpr std::size_t most_open_at_one_home = 1 << 13;
+
+  using end_handler = std::function<void(const span&, span_ends)>;
+  enum class starts : bool { forgotten, kept };
+
+  /// `on_end` gets each span once: at its Stop, when it is given up, or in finish().
+  span_tracker(std::span<const etl::trace_file> files, starts events, end_handler on_end);
+
+  /// Returns the span that the event begins, if any. That is valid until the next call.
+  const span* add(const decoded_event& event, selection selected = {});
+
+  /// After the last event. Hands over the open spans, oldest first.
+  void finish();
+
+  /// The innermost open span that the event is in, or null.
+  [[nodiscard]] const span* owner_of(const decoded_event& event) const {
+    return owner_of(thread_of(event), event.header().activity, nullptr);
+  }
+
+  /// The open spans around this one, from the inside out.
+  [[nodiscard]] std::vector<const span*> around(const span& inner, std::size_t most) const;
+
+  [[nodiscard]] thread_id thread_of(const decoded_event& event) const {
+    return recordings_.thread_of(*event.record);
+  }
+  [[nodiscard]] const trace_clock& clock() const { return clock_; }
+  /// Of the last event.
+  [[nodiscard]] nanoseconds now() const { return now_; }
+  [[nodiscard]] const std::deque<span_kind>& kinds() const { return kinds_; }
+
+ private:
+  struct edge_type {
+    const span_kind* kind;
+    std::size_t pairing;
+  };
+
+  const edge_type& type_of(const decoded_event& edge);
+  void note_losses(const decoded_event& event);
+  const span* start(const decoded_event& event, selection selected);
+  void stop(const decoded_event& event, selection selected);
+  [[nodiscard]] span span_at(const decoded_event& edge, const span_kind* kind);
+  [[nodiscard]] const span* owner_of(const thread_id& thread, const guid& activity,
+                                     const span_kind* beginning) const;
+  void make_room(const span_home& home, std::size_t pairing);
+  void end_without_stop(open_spans::handle open, span_state state, nanoseconds end);
+  void hand_over(open_spans::handle open, const decoded_event* stop);
+
+  recordings recordings_;
+  starts starts_;
+  end_handler on_end_;
+  trace_clock clock_;
+  bool has_origin_ = false;
+  nanoseconds now_ = 0;
+  nanoseconds lost_until_ = INT64_MIN;
+  std::map<thread_id, nanoseconds> deaths_;  ///< Of processes.
+  open_spans open_;
+  std::size_t open_bytes_ = 0;
+  std::uint64_t last_serial_ = 0;
+  std::deque<span_kind> kinds_;
+  std::map<std::pair<std::string, std::string>, const span_kind*> kinds_by_name_;
+  std::map<std::tuple<guid, std::uint16_t, std::string>, std::size_t> pairings_;
+  decode::per_schema_cache<edge_type> types_;
+};
+
+}  // namespace evtrace::inline v1::analysis

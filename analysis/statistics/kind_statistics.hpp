@@ -1,0 +1,36 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/spans/span.hpp"
+#include "analysis/statistics/distribution.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+struct kind_statistics {
+  const span_kind* kind = nullptr;  ///< Null if there was no such span.
+  distribution durations;
+  std::uint64_t incomplete = 0;  ///< Those without a duration.
+  span longest;
+};
+
+/// By the kinds' indices.
+class statistics_by_kind {
+ public:
+  void add(const span& ended) {
+    while (ended.kind->index >= all.size()) all.emplace_back();
+    kind_statistics& of_kind = all[ended.kind->index];
+    of_kind.kind = ended.kind;
+    if (ended.state != span_state::whole) {
+      ++of_kind.incomplete;
+      return;
+    }
+    if (of_kind.durations.count == 0 || ended.time.length() > of_kind.longest.time.length())
+      of_kind.longest = ended;
+    of_kind.durations.add(static_cast<double>(ended.time.length()));
+  }
+
+  std::deque<kind_statistics> all;
+};
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "analysis/tables/table.hpp"
+#include "decoder/events/decoded_event.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// The tables of a trace: four that every trace has, and one for each type of event.
+class table_catalog {
+ public:
+  enum fixed_table : std::uint8_t { events, spans, counters, logs, fixed_count };
+
+  /// Where the fields of one schema go.
+  struct placement {
+    std::size_t table = 0;
+    std::vector<std::size_t> columns;  ///< By the field's index.
+  };
+
+  table_catalog();
+
+  /// Adds the table and the columns that it lacks. Not for a log statement.
+  placement place(const decode::decoded_event& event);
+
+  std::deque<table> tables;
+
+ private:
+  /// Hands out names that differ in more than letter case.
+  class name_set {
+   public:
+    std::string take(const std::string& wanted);
+
+   private:
+    std::map<std::string, std::size_t> uses_;
+  };
+
+  struct event_table {
+    std::size_t index = 0;
+    name_set column_names;
+    std::map<std::string, std::size_t> columns;  ///< By the field's name.
+  };
+
+  name_set table_names_;
+  std::map<std::pair<std::string, std::string>, event_table> of_events_;
+};
+
+}  // namespace evtrace::inline v1::analysis

@@ -1,0 +1,44 @@
+#include "cli/commands.hpp"
+#include "cli/reading/decoding.hpp"
+#include "export/explain/explanation_output.hpp"
+
+namespace evtrace::inline v1::cli {
+namespace {
+
+analysis::request_choice to_choice(const std::string& slowest,
+                                   const event_filter_arguments& filter) {
+  if (!slowest.empty()) return {slowest};
+  if (filter.activities.size() != 1) {
+    throw usage_error{
+        "explain: give --slowest SPAN or one --activity ID; `evtrace summary` lists the spans"};
+  }
+  const decode::event_criteria wanted = filter.criteria({});
+  if (wanted.activities.empty()) return {.family = *wanted.families.begin()};
+  return {.activity = *wanted.activities.begin()};
+}
+
+}  // namespace
+
+std::function<int()> explain_command(command_line& line) {
+  struct options {
+    trace_inputs inputs;
+    std::string slowest;
+    bool json = false;
+  };
+  const auto given = std::make_shared<options>();
+  line.value("--slowest", "SPAN", given->slowest,
+             "The slowest that passes the filters, by name or Provider/Name; it may hold *");
+  line.flag("--json", given->json, "One JSON object");
+  given->inputs.declare(line, "The span with this activity, or the first of this W3C trace");
+  line.footer("Example: evtrace explain app.etl --slowest Request");
+  return [given] {
+    const analysis::request_choice wanted = to_choice(given->slowest, given->inputs.filter);
+    decoding work{given->inputs};
+    const analysis::explained_request request{work.files(), work.reading(), wanted};
+    print(given->json ? exports::explanation_json(request)
+                      : exports::explanation_text(request, work.next_commands()));
+    return work.status();
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,37 @@
+#include "cli/reading/report.hpp"
+
+#include <fcntl.h>
+
+#include "cli/commands.hpp"
+#include "export/report/report.hpp"
+
+namespace evtrace::inline v1::cli {
+
+void write_report(decoding& work, const std::string& path) {
+  exports::require_chart_library();
+  work.protect_inputs(path);
+  // Before the long work, but an earlier report stays whole until the new one is ready.
+  if (path != "-") open_file(path, O_WRONLY | O_CREAT);
+  const analysis::trace_overview overview{work.files(), work.reading()};
+  const std::string page =
+      exports::report_page({work.files(), overview, work.next_commands(), work.complaints()});
+  path == "-" ? print(page) : write_all(open_file(path, O_WRONLY | O_TRUNC).get(), page, path);
+}
+
+std::function<int()> report_command(command_line& line) {
+  struct options {
+    trace_inputs inputs;
+    std::string output;
+  };
+  const auto given = std::make_shared<options>();
+  line.value("-o,--output", "FILE", given->output, "The HTML file to write", need::required);
+  given->inputs.declare(line);
+  line.footer("Example: evtrace report app.etl -o app.html");
+  return [given] {
+    decoding work{given->inputs};
+    write_report(work, given->output);
+    return work.status();
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

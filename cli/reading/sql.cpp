@@ -1,0 +1,44 @@
+#include "cli/commands.hpp"
+#include "cli/reading/decoding.hpp"
+#include "export/sqlite/query.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::cli {
+
+std::function<int()> sql_command(command_line& line) {
+  struct options {
+    trace_inputs inputs;
+    std::string query;
+    bool json = false;
+    bool csv = false;
+  };
+  const auto given = std::make_shared<options>();
+  line.value("--query", "TEXT", given->query,
+             "One SELECT, in SQLite's SQL. Without it, the tables and their columns are listed");
+  line.flag("--json", given->json, "JSON Lines");
+  line.flag("--csv", given->csv, "CSV");
+  given->inputs.declare(line);
+  line.footer(
+      "Example: evtrace sql app.etl --query 'SELECT name, percentile(duration_ns, 99) FROM spans "
+      "GROUP BY name'");
+#ifndef EVTRACE_HAS_SQLITE
+  return []() -> int {
+    fail("this evtrace was built without SQLite; install libsqlite3-dev and build again");
+  };
+#else
+  return [given] {
+    using exports::result_form;
+    if (given->json && given->csv) throw usage_error{"sql: give --json or --csv, not both"};
+    const result_form form = given->json  ? result_form::json
+                             : given->csv ? result_form::csv
+                                          : result_form::table;
+    decoding work{given->inputs};
+    analysis::trace_tables tables{work.files(), work.reading()};
+    given->query.empty() ? exports::list_tables(tables, form, print)
+                         : exports::run_query(tables, given->query, form, print);
+    return work.status();
+  };
+#endif
+}
+
+}  // namespace evtrace::inline v1::cli

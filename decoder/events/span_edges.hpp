@@ -1,0 +1,24 @@
+#pragma once
+
+#include <evtrace/event_info.hpp>
+
+#include "decoder/events/decoded_event.hpp"
+#include "manifest/model/resolve.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// Whether it begins or ends a span: a declared one, a Start/Stop pair or a traced scope.
+inline scope_edge edge_of(const decoded_event& event) {
+  if (event.schema->statement != nullptr) return event.schema->statement->scope;
+  if (event.record->kind != etl::record_kind::event) return scope_edge::none;
+  if (event.header().descriptor.opcode == opcode::start) return scope_edge::enter;
+  return event.header().descriptor.opcode == opcode::stop ? scope_edge::leave : scope_edge::none;
+}
+
+inline std::string span_name_of(const decoded_event& edge) {
+  const event_schema& schema = *edge.schema;
+  if (schema.statement != nullptr) return schema.statement->function;
+  return model::span_name(schema.shown.task, schema.shown.task.empty() ? edge.name_label() : "");
+}
+
+}  // namespace evtrace::inline v1::decode

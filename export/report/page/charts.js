@@ -1,0 +1,168 @@
+// The charts of spans and counters. dygraphs takes its labels as HTML, so none is a trace's text.
+
+/**
+ * @param {HTMLElement} parent It must be in the page.
+ * @param {string} title
+ * @param {number[][]} rows
+ * @param {object} options
+ */
+function addChart(parent, title, rows, options) {
+  const chart = make("div", "chart");
+  parent.append(make("div", "", make("span", "faint", title), chart));
+  new Dygraph(chart, rows, {
+    colors: [themeColour("accent"), themeColour("faint"), themeColour("faint")],
+    gridLineColor: themeColour("rule"),
+    axisLineColor: themeColour("rule"),
+    axisLabelFontSize: 11,
+    highlightCircleSize: 4,
+    xRangePad: 10,
+    yRangePad: 8,
+    rightGap: 24,
+    ...options,
+  });
+}
+
+/**
+ * For an axis whose values are logarithms.
+ * @param {(value: number) => string} spell
+ * @param {number} spacing
+ */
+function logarithmicAxis(spell, spacing) {
+  /** @type {(from: number, to: number, pixels: number) => {v: number, label: string}[]} */
+  const ticker = (from, to, pixels) => {
+    const perDecade = pixels / (to - from) / spacing;
+    const steps = perDecade > 20 ? [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]
+      : perDecade > 3 ? [1, 2, 5] : [1];
+    const ticks = [];
+    for (let decade = Math.max(0, Math.floor(from)); decade <= to; decade += Math.ceil(1 / perDecade)) {
+      for (const value of steps.map((step) => step * 10 ** decade)) {
+        const v = Math.log10(value);
+        if (v >= from && v <= to && Number.isInteger(value)) ticks.push({ v, label: spell(value) });
+      }
+    }
+    return ticks;
+  };
+  return { ticker, axisLabelWidth: 62, valueFormatter: (/** @type {number} */ v) => spell(10 ** v) };
+}
+
+/** @param {number} nanoseconds */
+function roundDurationText(nanoseconds) {
+  return durationText(nanoseconds).replace(/\.0+ |(\.\d*[1-9])0+ /, "$1 ");
+}
+
+/**
+ * What the charts over time have in common.
+ * @param {TraceReport} report
+ * @param {Timeline} timeline
+ */
+function overTime(report, timeline) {
+  return {
+    dateWindow: [0, Math.max(report.length, 1)],
+    clickCallback: (/** @type {Event} */ _, /** @type {number} */ time) => timeline.showTime(time),
+    xAxis: {
+      /** @type {(from: number, to: number, pixels: number) => object[]} */
+      ticker: (from, to, pixels) => timeTicks(from, to, pixels / 80),
+      valueFormatter: (/** @type {number} */ time) => `at ${durationText(time)}`,
+      axisLabelWidth: 80,
+    },
+  };
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {[number, number][]} bars
+ * @param {number} width
+ * @param {number} kind
+ */
+function addHistogram(parent, bars, width, kind) {
+  const plotter = (/** @type {PlotterEvent} */ { points, drawingContext, plotArea, dygraph }) => {
+    drawingContext.fillStyle = kindColour(kind);
+    const pixels = Math.max(2, dygraph.toDomXCoord(width) - dygraph.toDomXCoord(0) - 1);
+    for (const { canvasx, canvasy } of points) {
+      drawingContext.fillRect(canvasx - pixels / 2, canvasy, pixels, plotArea.y + plotArea.h - canvasy);
+    }
+  };
+  const rows = bars.map(([time, count]) => [time, Math.log10(count)]);
+  const margin = Math.max(width, (0.5 - (bars[bars.length - 1][0] - bars[0][0])) / 2);
+  addChart(parent, "How many took how long", rows, {
+    labels: ["duration", "spans"],
+    plotter,
+    yRangePad: 0,
+    dateWindow: [bars[0][0] - margin, bars[bars.length - 1][0] + margin],
+    valueRange: [-0.3, Math.max(...rows.map((row) => row[1])) + 0.3],
+    axes: {
+      x: logarithmicAxis(roundDurationText, 60),
+      y: logarithmicAxis((count) => countText(Math.round(count)), 22),
+    },
+  });
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Point[]} points
+ * @param {ReturnType<overTime>} time
+ */
+function addLatencyPlot(parent, points, { xAxis, ...time }) {
+  const logarithm = (/** @type {number} */ value) => Math.log10(Math.max(value, 1));
+  const rows = points.map(([at, , mean, most]) => [at, logarithm(most), logarithm(mean)]);
+  const values = rows.flatMap((row) => row.slice(1));
+  addChart(parent, "Duration over time: the longest, and in grey the mean", rows, {
+    ...time,
+    labels: ["time", "longest", "mean"],
+    strokeWidth: 0,
+    drawPoints: true,
+    pointSize: 2,
+    series: { mean: { pointSize: 1 } },
+    valueRange: [Math.min(...values) - 0.2, Math.max(...values) + 0.2],
+    axes: { x: xAxis, y: logarithmicAxis(roundDurationText, 22) },
+  });
+}
+
+/**
+ * @param {TraceReport} report
+ * @param {Timeline} timeline
+ */
+function showKinds(report, timeline) {
+  if (report.kinds.length === 0) return;
+  const section = addSection("kinds", "Spans",
+    "Drag across a chart to zoom, and double-click to go back. Click a moment to see it in the timeline.");
+  const rows = report.kinds.map((kind) => makeRow([
+    countText(kind.count),
+    kind.untimed ? countText(kind.untimed) : "",
+    ...[kind.median, kind.p99, kind.longest, kind.total].map((time) => kind.count ? durationText(time) : ""),
+    kind.name,
+  ]));
+  section.append(makeTable(["Count", "Untimed", "Median", "99th", "Longest", "Total", "Span"], rows));
+  for (const { name, count, index, bars, barWidth, points } of report.kinds) {
+    if (!bars || !barWidth || !points || count < 2) continue;
+    const pair = make("div", "pair");
+    section.append(make("div", "card", make("h3", "", name), pair));
+    addHistogram(pair, bars, barWidth, index);
+    addLatencyPlot(pair, points, overTime(report, timeline));
+  }
+}
+
+/**
+ * @param {TraceReport} report
+ * @param {Timeline} timeline
+ */
+function showCounters(report, timeline) {
+  if (report.counters.length === 0) return;
+  const pair = addSection("counters", "Counters").appendChild(make("div", "pair"));
+  for (const { name, unit, process, median, points } of report.counters) {
+    const card = pair.appendChild(make("div", "card", make("h3", "", name)));
+    const { xAxis, ...time } = overTime(report, timeline);
+    const isBinned = points.some(([, least, , most]) => least < most - 1e-5 * Math.abs(most));
+    const title = `Process ${process}, median ${median} ${unit}`.trim();
+    addChart(card, isBinned ? `${title}. The most, and in grey the least` : title,
+      points.map(([at, least, , most]) => isBinned ? [at, most, least] : [at, most]), {
+        ...time,
+        labels: isBinned ? ["time", "most", "least"] : ["time", "value"],
+        stepPlot: true,
+        drawPoints: points.length < 50,
+        pointSize: 2,
+        labelsKMB: true,
+        axes: { x: xAxis, y: { axisLabelWidth: 62, pixelsPerLabel: 24 } },
+      });
+  }
+}

@@ -1,0 +1,40 @@
+// The flame graph. A frame comes after its caller in the list.
+
+/** @param {TraceReport} report */
+function showFlames({ frames }) {
+  if (frames.length === 0) return;
+  const graph = make("div");
+  graph.id = "flames";
+  addSection("stacks", "Stacks",
+    "Where the events with call stacks were written. Width is their number, not time. Click a frame to widen it, and the top one to go back.")
+    .append(make("div", "card scroll", graph));
+  const places = frames.map(() => ({ left: 0, depth: 0, used: 0 }));
+  frames.forEach(([caller, events], i) => {
+    if (i === 0) return;
+    places[i].left = places[caller].left + places[caller].used;
+    places[i].depth = places[caller].depth + 1;
+    places[caller].used += events;
+  });
+  const widen = (/** @type {number} */ chosen) => {
+    const percent = (/** @type {number} */ at) =>
+      Math.max(0, Math.min(100, 100 * (at - places[chosen].left) / frames[chosen][1]));
+    let deepest = 0;
+    graph.replaceChildren();
+    frames.forEach(([, events, name], i) => {
+      const { left, depth } = places[i];
+      const width = percent(left + events) - percent(left);
+      if (width < 0.2) return;
+      const frame = graph.appendChild(make("div", "frame", width < 2 ? "" : name));
+      const hue = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 45;
+      Object.assign(frame.style, {
+        left: `${percent(left)}%`, width: `${width}%`, top: `${depth * 20}px`,
+        padding: width < 2 ? "0" : "", background: `hsl(${hue} 65% ${barLightness})`,
+      });
+      frame.title = `${name}: ${countText(events)}`;
+      frame.onclick = () => widen(i);
+      deepest = Math.max(deepest, depth);
+    });
+    graph.style.height = `${(deepest + 1) * 20}px`;
+  };
+  widen(0);
+}

@@ -1,0 +1,87 @@
+// The slowest requests, as waterfalls.
+
+/**
+ * @param {SlowRequest} request
+ * @param {Row} row
+ */
+function makeTrack(request, row) {
+  const { time: start = 0, length = 0 } = request.rows[0];
+  /** @type {(classes: string, from: number, span: number) => HTMLElement} */
+  const placed = (classes, from, span) => {
+    const percent = (/** @type {number} */ time) =>
+      Math.max(0, Math.min(100, 100 * (time - start) / Math.max(length, 1)));
+    const part = make("div", classes);
+    part.style.left = `min(${percent(from)}%, 100% - 2px)`;
+    part.style.width = `${percent(from + span) - percent(from)}%`;
+    return part;
+  };
+  const track = make("div", "track", placed("slow", request.slowFrom, request.slowLength));
+  if (row.time === undefined) return track;
+  const bar = track.appendChild(placed(row.kind === undefined ? "tick" : "bar", row.time, row.length ?? 0));
+  if (row.kind !== undefined) bar.style.background = kindColour(row.kind);
+  return track;
+}
+
+/**
+ * @param {SlowRequest} request
+ * @param {Row} row
+ * @param {Timeline} timeline
+ */
+function makeWaterfallRow(request, row, timeline) {
+  const { name, text, thread, state, serial, time, length = 0, own, level = 0 } = row;
+  const label = name === undefined ? make("span", "", text)
+    : make("span", "", name, make("span", "faint", ` ${text} on ${thread}`));
+  label.style.paddingLeft = `${Math.min(row.depth, 12) * 14}px`;
+  const sort = name !== undefined ? "" : level >= 1 && level <= 3 ? `level${level}` : "faint";
+  const line = make("div", `row ${sort} ${row.critical ? "critical" : ""}`, label,
+    make("span", "", name === undefined ? "" : state ? "?" : durationText(length)),
+    make("span", "faint", own === undefined ? "" : durationText(own)), makeTrack(request, row));
+  line.title = `${label.textContent} ${state ?? ""}`;
+  if (time === undefined) return line;
+  line.classList.add("link");
+  line.onclick = () => {
+    if (serial === undefined || !timeline.showSpan(serial)) timeline.showTime(time, length || request.rows[0].length);
+  };
+  return line;
+}
+
+/**
+ * @param {TraceReport} report
+ * @param {SlowRequest} request
+ * @param {Timeline} timeline
+ */
+function makeRequest(report, request, timeline) {
+  const { name = "", length = 0, time = 0 } = request.rows[0];
+  const card = make("details", "card request",
+    make("summary", "", make("b", "", durationText(length)), name,
+      make("span", "faint", ` at ${durationText(time)}, ${request.norm}`)),
+    make("div", "row faint", ...["Bold is the path that took the time", "Duration", "Own", request.slowPart]
+      .map((heading) => make("span", "", heading))),
+    ...request.rows.map((row) => makeWaterfallRow(request, row, timeline)));
+  if (request.meanwhile.length !== 0) {
+    card.append(make("h3", "", "Meanwhile ", make("span", "faint", `The most suspect is first. ${report.coincidence}`)));
+  }
+  for (const row of request.meanwhile) {
+    card.append(makeWaterfallRow(request, row, timeline), make("p", "reason faint", row.reason ?? ""));
+  }
+  card.append(...request.remarks.map((remark) => make("p", "", remark)),
+    make("p", "", make("code", "faint", request.command)));
+  return card;
+}
+
+/**
+ * @param {TraceReport} report
+ * @param {Timeline} timeline
+ */
+function showRequests(report, timeline) {
+  if (report.requests.length === 0) return;
+  const section = addSection("requests", "Slowest requests",
+    "The farthest beyond the median of its kind is first. Click a line to see it in the timeline.");
+  const cards = report.requests.map((request) => makeRequest(report, request, timeline));
+  cards[0].open = true;
+  const rest = cards.splice(5);
+  section.append(...cards);
+  if (rest.length === 0) return;
+  const more = makeButton(`${rest.length} more`, () => more.replaceWith(...rest));
+  section.append(more);
+}

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/spans/span_query.hpp"
+#include "decoder/outputs/event_output.hpp"
+
+namespace evtrace::inline v1::exports {
+
+struct span_list_options {
+  analysis::span_criteria wanted{};
+  std::optional<std::size_t> top{};  ///< Otherwise all, in the order in which they end.
+  bool json = false;
+};
+
+/// Its end() throws if a name is wrong. The files must outlive it.
+std::unique_ptr<decode::event_output> make_span_list(std::span<const etl::trace_file> files,
+                                                     span_list_options options);
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,146 @@
+#include "export/sqlite/database.hpp"
+
+#include <sqlite3.h>
+
+#include "decoder/text/text_buffer.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+using analysis::column_type;
+
+[[noreturn]] void fail_in(sqlite3* database) {
+  const int code = sqlite3_errcode(database);
+  const bool is_of_file = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
+  fail("SQL: {}{}", sqlite3_errmsg(database),
+       is_of_file ? "; large tables go to a temporary file, so set TMPDIR to a folder with room"
+                  : "");
+}
+
+/// A column with a type would round a number beyond 2^63, which is therefore stored as text.
+std::string_view declared_type(column_type type) {
+  switch (type) {
+    case column_type::integer: return " INTEGER";
+    case column_type::real: return " REAL";
+    case column_type::text:
+    case column_type::json: return " TEXT";
+    default: return "";
+  }
+}
+
+struct binder {
+  sqlite3_stmt* statement;
+  int place;
+
+  int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(statement, place); }
+  int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, place, number); }
+  int operator()(double number) const { return sqlite3_bind_double(statement, place, number); }
+  int operator()(std::uint64_t number) const {
+    return number <= INT64_MAX ? (*this)(static_cast<std::int64_t>(number))
+                               : (*this)(std::to_string(number));
+  }
+  int operator()(const std::string& text) const {
+    return sqlite3_bind_text64(statement, place, text.data(), text.size(), SQLITE_TRANSIENT,
+                               SQLITE_UTF8);
+  }
+};
+
+}  // namespace
+
+std::string sql_name(std::string_view name) {
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+sql_statement::sql_statement(sqlite3_stmt* handle) : handle_{handle, sqlite3_finalize} {}
+
+bool sql_statement::step() {
+  const int outcome = sqlite3_step(handle_.get());
+  if (outcome != SQLITE_ROW && outcome != SQLITE_DONE) fail_in(sqlite3_db_handle(handle_.get()));
+  return outcome == SQLITE_ROW;
+}
+
+void sql_statement::run_with(std::span<const analysis::cell> values) {
+  int place = 0;
+  for (const analysis::cell& next : values) {
+    if (std::visit(binder{handle_.get(), ++place}, next) != SQLITE_OK)
+      fail_in(sqlite3_db_handle(handle_.get()));
+  }
+  step();
+  sqlite3_reset(handle_.get());
+}
+
+bool sql_statement::only_reads() const { return sqlite3_stmt_readonly(handle_.get()) != 0; }
+
+std::vector<std::string> sql_statement::column_names() const {
+  std::vector<std::string> names(static_cast<std::size_t>(sqlite3_column_count(handle_.get())));
+  for (std::size_t i = 0; i < names.size(); ++i)
+    names[i] = sqlite3_column_name(handle_.get(), static_cast<int>(i));
+  return names;
+}
+
+analysis::cell sql_statement::value(std::size_t column) const {
+  sqlite3_stmt* const row = handle_.get();
+  const auto at = static_cast<int>(column);
+  const int type = sqlite3_column_type(row, at);
+  if (type == SQLITE_NULL) return {};
+  if (type == SQLITE_INTEGER) return std::int64_t{sqlite3_column_int64(row, at)};
+  if (type == SQLITE_FLOAT) return sqlite3_column_double(row, at);
+  const auto* const start = static_cast<const std::byte*>(sqlite3_column_blob(row, at));
+  const byte_view bytes{start, static_cast<std::size_t>(sqlite3_column_bytes(row, at))};
+  return std::string{type == SQLITE_TEXT ? as_text(bytes)
+                                         : decode::text_buffer{}.hex_bytes(bytes).view()};
+}
+
+sql_database::sql_database() : handle_{nullptr, sqlite3_close_v2} {
+  sqlite3* opened = nullptr;
+  const int outcome = sqlite3_open_v2(
+      "", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(opened);
+  if (outcome != SQLITE_OK) fail_in(opened);
+  sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);
+  // Or a misspelt "column" would be taken for a string.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+  add_percentiles(opened);
+  // The last lets a provider's name begin with sqlite_.
+  for (const char* setting : {"journal_mode = OFF", "cache_size = -65536", "writable_schema = ON"})
+    require(std::string{"PRAGMA "} + setting).step();
+  require("BEGIN").step();
+}
+
+std::optional<sql_statement> sql_database::prepare(std::string_view& text, std::string& refusal) {
+  sqlite3_stmt* prepared = nullptr;
+  const char* rest = nullptr;
+  refusal.clear();
+  if (sqlite3_prepare_v2(handle_.get(), text.data(), static_cast<int>(text.size()), &prepared,
+                         &rest) != SQLITE_OK) {
+    refusal = sqlite3_errmsg(handle_.get());
+    return std::nullopt;
+  }
+  text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
+  return prepared != nullptr ? std::optional{sql_statement{prepared}} : std::nullopt;
+}
+
+sql_statement sql_database::require(const std::string& text) {
+  std::string_view rest = text;
+  std::string refusal;
+  std::optional<sql_statement> prepared = prepare(rest, refusal);
+  if (!prepared) fail("SQL: {}", refusal);
+  return std::move(*prepared);
+}
+
+sql_statement sql_database::create(const analysis::table& wanted) {
+  std::string columns;
+  std::string places;
+  for (const analysis::column& next : wanted.columns) {
+    const std::string_view comma = columns.empty() ? "" : ",";
+    columns += fmt::format("{}{}{}", comma, sql_name(next.name), declared_type(next.type));
+    places += fmt::format("{}?", comma);
+  }
+  require(fmt::format("CREATE TABLE {} ({})", sql_name(wanted.name), columns)).step();
+  return require(fmt::format("INSERT INTO {} VALUES ({})", sql_name(wanted.name), places));
+}
+
+}  // namespace evtrace::inline v1::exports

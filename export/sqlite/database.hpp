@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "analysis/tables/table.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// SQLite, with owners for its handles and errors that throw.
+namespace evtrace::inline v1::exports {
+
+class sql_statement {
+ public:
+  explicit sql_statement(sqlite3_stmt* handle);
+
+  /// False after the last row.
+  bool step();
+  void run_with(std::span<const analysis::cell> values);
+
+  [[nodiscard]] bool only_reads() const;
+  [[nodiscard]] std::vector<std::string> column_names() const;
+  /// A blob is given in hexadecimal.
+  [[nodiscard]] analysis::cell value(std::size_t column) const;
+
+ private:
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+/// A temporary one, which goes to $TMPDIR when it outgrows the cache. It can attach no other.
+class sql_database {
+ public:
+  sql_database();
+
+  /// The first statement of `text`, which it takes off. Empty if there is none, or if SQLite
+  /// refuses it: then `refusal` says why.
+  std::optional<sql_statement> prepare(std::string_view& text, std::string& refusal);
+
+  /// Returns the statement that inserts a row.
+  sql_statement create(const analysis::table& wanted);
+
+ private:
+  sql_statement require(const std::string& text);
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+/// In double quotes.
+std::string sql_name(std::string_view name);
+
+/// Adds percentile(x, p) and median(x).
+void add_percentiles(sqlite3* database);
+
+}  // namespace evtrace::inline v1::exports
