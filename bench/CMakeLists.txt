@@ -11,6 +11,10 @@ foreach(target write_cost write_cost_library)
   evtrace_warnings(${target})
 endforeach()
 
+add_executable(busy_store busy_store.cpp)
+target_link_libraries(busy_store PRIVATE evtrace::session)
+evtrace_warnings(busy_store)
+
 function(peer name)
   add_executable(peer_${name} peers/${name}.cpp)
   target_link_libraries(peer_${name} PRIVATE evtrace::sdk Threads::Threads ${ARGN})

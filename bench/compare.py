@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
+import analyses
 import footprint
 from tracers import (
     EVTRACE,
@@ -118,6 +119,7 @@ def main() -> None:
     table("Million a second", ["evtrace", "evtrace-packed", *PEERS], sustained, ROUNDS)
     print_disk_rates()
     print_decoding_times()
+    analyses.print_analyses()
     footprint.print_scaling()
     footprint.print_idle_collector()
     footprint.print_compile_times()

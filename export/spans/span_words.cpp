@@ -117,7 +117,9 @@ std::string_view event_wording::fields(analysis::span_ends ends) {
   }
   if (ends.stop == nullptr) return text_.view();
   std::size_t shown = result_fields(*ends.stop);
-  if (shown != ends.stop->top_level.size() && ends.stop->field(shown).bits() != 0) ++shown;
+  if (shown != ends.stop->top_level.size() &&
+      values_.text(ends.stop->field(shown), *ends.stop->schema) != "normally")
+    ++shown;
   if (shown != 0) text_ << (text_.size() != 0 ? " ->" : "->");
   for (std::size_t i = 0; i < shown; ++i) append_field(*ends.stop, i);
   return text_.view();

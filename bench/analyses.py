@@ -1,0 +1,59 @@
+"""Times spans, explain, report and sql against summary. It also runs by itself."""
+
+import statistics
+import subprocess
+import time
+
+from tracers import BUILD, EVTRACE, OUT, clear_output, shell
+
+ROUNDS = 5
+SIZES = (1_000_000, 10_000_000)
+COMMANDS = {
+    "summary": "summary",
+    "spans": "spans",
+    "spans --json": "spans --json",
+    "spans --top 10": "spans --top 10",
+    "explain": "explain --slowest Request",
+    "report": f"report -o {OUT}/report.html",
+    "sql": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY name'",
+}
+
+
+def seconds_and_mebibytes(arguments: str, events: int) -> tuple[float, float]:
+    command = f"/usr/bin/time -f %M {EVTRACE} {arguments} {OUT}/{events}.etl >/dev/null"
+    start = time.perf_counter()
+    done = subprocess.run(command, shell=True, check=True, stderr=subprocess.PIPE)
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+
+
+def print_analyses() -> None:
+    clear_output()
+    for events in SIZES:
+        shell(f"{BUILD}/bench/busy_store {OUT}/{events}.etl {events}")
+        shell(f"{EVTRACE} summary {OUT}/{events}.etl")  # Brings it into the page cache.
+    rounds = [
+        {
+            (name, events): seconds_and_mebibytes(arguments, events)
+            for events in SIZES
+            for name, arguments in COMMANDS.items()
+        }
+        for _ in range(ROUNDS)
+    ]
+    small, large = SIZES
+
+    def ratio(this: tuple[str, int], to: tuple[str, int]) -> float:
+        return statistics.median(run[this][0] / run[to][0] for run in rounds)
+
+    print(f"\n| {large} events | Seconds | Times `summary` | Times a tenth of the events | MiB |")
+    print("| --- | --- | --- | --- | --- |")
+    for name in COMMANDS:
+        this = (name, large)
+        seconds = statistics.median(run[this][0] for run in rounds)
+        memory = max(run[this][1] for run in rounds)
+        ratios = f"{ratio(this, ('summary', large)):.2f} | {ratio(this, (name, small)):.1f}"
+        print(f"| `{name}` | {seconds:.2f} | {ratios} | {memory:.0f} |")
+    print(f"\nThe report's page: {(OUT / 'report.html').stat().st_size / 1e6:.1f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    print_analyses()
