@@ -70,12 +70,18 @@ void sort_by_score(std::vector<suspect>& all) {
   std::ranges::sort(all, {}, order);
 }
 
-std::vector<suspect> the_first_few(const std::vector<suspect>& ranked) {
+/// The request's own kinds count as one, and are named once for each thread.
+std::vector<suspect> the_first_few(const std::vector<suspect>& ranked,
+                                   const request_makeup& makeup) {
   std::vector<suspect> named;
   std::map<std::size_t, std::size_t> of_kind;
+  std::set<thread_id> fellows;
   for (const suspect& next : ranked) {
+    const bool is_fellow = makeup.kinds.contains(next.kind->index);
+    if (is_fellow && !fellows.insert(next.thread).second) continue;
     const std::size_t most = next.why >= suspect::reason::burst ? 1 : most_named_of_a_kind;
-    if (named.size() < most_named && of_kind[next.kind->index]++ < most) named.push_back(next);
+    if (named.size() < most_named && of_kind[is_fellow ? SIZE_MAX : next.kind->index]++ < most)
+      named.push_back(next);
   }
   return named;
 }
@@ -140,7 +146,7 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
     if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
   }
   sort_by_score(all);
-  return the_first_few(all);
+  return the_first_few(all, makeup);
 }
 
 }  // namespace evtrace::inline v1::analysis

@@ -21,7 +21,9 @@ explained_request::explained_request(std::span<const etl::trace_file> files,
                                      const trace_reading& read, const request_choice& wanted) {
   const span chosen = wanted.slowest.empty() ? choose_activity(files, read, wanted)
                                              : choose_slowest(files, read, wanted.slowest);
-  explainer requests{norms_, {&chosen, 1}, 2 * trace_clock::farthest, tree_budget};
+  // By another machine's clock, a child may begin at any time before its parent.
+  const nanoseconds always = 2 * trace_clock::farthest;
+  explainer requests{norms_, {&chosen, 1}, {files.size() > 1 ? always : 0, always}, tree_budget};
   second_.emplace(files, span_tracker::starts::kept,
                   [&](const span& finished, span_ends ends) { requests.ended(finished, ends); });
   read([&](const decoded_event& event, selection /*selected*/) {

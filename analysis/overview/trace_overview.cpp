@@ -6,7 +6,7 @@ namespace evtrace::inline v1::analysis {
 namespace {
 
 constexpr std::size_t budget_of_a_request = 256 << 10;
-constexpr nanoseconds margin_of_a_request = 50'000'000;
+constexpr explainer::margins margin_of_a_request{50'000'000, 50'000'000};
 
 /// Each kind's slowest comes before any kind's second, and none that lies directly in another.
 std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trace_norms& norms) {

@@ -53,8 +53,9 @@ std::string against_norm(nanoseconds time, const analysis::kind_norm& norm) {
   if (norm.count < 2) return "the only one of its kind";
   const double times =
       static_cast<double>(time) / static_cast<double>(std::max<nanoseconds>(norm.median, 1));
-  return fmt::format("{:.{}f} times the median of {} among {}", times, times < 10 ? 1 : 0,
-                     duration_text(norm.median), norm.count);
+  return fmt::format("{}{:.{}f} times the median of {} among {}", times > 1000 ? "over " : "",
+                     std::min(times, 1000.), times < 10 ? 1 : 0, duration_text(norm.median),
+                     norm.count);
 }
 
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part) {

@@ -1,3 +1,5 @@
+#include <evtrace/detail/declaring/schema_format.hpp>
+
 #include "export/spans/span_words.hpp"
 #include "export/summary/summary_forms.hpp"
 
@@ -44,8 +46,9 @@ void write_counts(text_buffer& out, const summarised_trace& trace) {
   if (trace.summary.counts.total != 0)
     out << fmt::format("\n{:>12} {:>6} {:>7}  Event\n", "Count", "Id", "Version");
   for (const auto& [kind, count] : trace.counts()) {
-    out << fmt::format("{:>12} {:>6} {:>7}  {}/{}\n", count, kind.id, kind.version,
-                       printable(kind.provider), printable(kind.name));
+    const bool has_id = kind.id != detail::undeclared_event_id;
+    out << fmt::format("{:>12} {:>6} {:>7}  {}/{}\n", count, has_id ? std::to_string(kind.id) : "-",
+                       kind.version, printable(kind.provider), printable(kind.name));
   }
 }
 

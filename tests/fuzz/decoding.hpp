@@ -5,10 +5,13 @@
 #include <evtrace/error.hpp>
 #include <pugixml.hpp>
 
+#include "analysis/tables/trace_tables.hpp"
 #include "decoder/event_stream.hpp"
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/sources/file_source.hpp"
+#include "export/explain/explanation_output.hpp"
 #include "export/perfetto/perfetto_output.hpp"
+#include "export/report/report.hpp"
 #include "export/spans/span_list.hpp"
 #include "export/summary/summary.hpp"
 
@@ -23,6 +26,32 @@ class memory_file {
  private:
   evtrace::descriptor file_{memfd_create("fuzz", 0)};
 };
+
+/// Through the analyses that read a trace more than once.
+inline void analyse_every_way(evtrace::decode::file_source& source,
+                              const evtrace::decode::schema_sources& sources) {
+  using namespace evtrace::analysis;
+  using namespace evtrace::exports;
+  const auto ignore = [](const std::string&) {};
+  std::deque<evtrace::decode::event_stream> streams;
+  const trace_reading read = [&](const event_visitor& visit) {
+    source.rewind();
+    auto& stream =
+        streams.emplace_back(source, sources, evtrace::decode::diagnostics{ignore, ignore});
+    while (const decoded_event* event = stream.next()) visit(*event, {});
+  };
+  trace_tables tables{source.files(), read};
+  tables.survey();
+  std::set<std::size_t> all;
+  while (all.size() < tables.tables().size()) all.insert(all.size());
+  tables.load(all, [&](std::size_t table, std::span<const cell> row) {
+    if (row.size() != tables.tables()[table].columns.size()) std::abort();
+  });
+  const trace_overview overview{source.files(), read};
+  if (!evtrace::is_utf8(report_page({source.files(), overview, {}, {}}))) std::abort();
+  const explained_request request{source.files(), read, {"*"}};
+  if (!evtrace::is_utf8(explanation_text(request, {}) + explanation_json(request))) std::abort();
+}
 
 /// Through every output. The only exception allowed is the decoder's own refusal.
 inline void decode_every_way(std::string_view trace,
@@ -56,6 +85,7 @@ inline void decode_every_way(std::string_view trace,
     }
   }
   for (const auto& output : outputs) output->end(text);
+  analyse_every_way(source, sources);
 } catch (const evtrace::error&) {
   return;
 }

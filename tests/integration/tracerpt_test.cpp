@@ -18,9 +18,9 @@ TEST(Tracerpt, TakesItsOwnSpellings) {
   EXPECT_THAT(
       tool_output({"decode", "SampleTrace.etl", "--ignore-embedded", "--import", "schema.man"}),
       HasSubstr("Hello 1 2 three"));
-  const outcome refused = tool({"tracerpt", "SampleTrace.etl", "-report"});
+  const outcome refused = tool({"tracerpt", "SampleTrace.etl", "-df"});
   EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.err, HasSubstr("-report is not supported"));
+  EXPECT_THAT(refused.err, HasSubstr("-df is not supported"));
 }
 
 }  // namespace

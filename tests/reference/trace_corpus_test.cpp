@@ -88,4 +88,15 @@ TEST(ReferenceTraces, EmbeddedManifestsAndImageRecordsDecodeWhole) {
               HasSubstr("ntdll.dll</Data>"));
 }
 
+TEST(ReferenceTraces, EachGarbageCollectionIsOneSpanThoughItHasTwoStarts) {
+  run({"python3", "-m", "zipfile", "-e", REFERENCE_DIR "/corpus/kernel/net.4.5.2.x64.etl.zip",
+       "."});
+  const std::string summary =
+      tool_output({"summary", traces_in().at(0), "--import", traces + "ClrEtwAll.man", "--json"});
+  EXPECT_EQ(
+      jq(R"(.spans[] | select(.name == "GC") | [.count, .incomplete, (.longest_ns / 1e5 | round)])",
+         summary),
+      "[264,0,108]");
+}
+
 }  // namespace

@@ -44,7 +44,9 @@ std::string event_record(const event_parts& parts) {
   rest += parts.payload;
   return packed(static_cast<uint16_t>(80 + rest.size()), parts.type, uint8_t{0xC0},
                 static_cast<uint16_t>(parts.flags | (parts.items.empty() ? 0 : 1)), uint16_t{0},
-                10U, 20U, parts.ticks, sample_guid_bytes(), parts.id, std::string(38, '\0'), rest);
+                parts.thread, parts.process, parts.ticks, sample_guid_bytes(), parts.id,
+                uint16_t{0}, parts.level, parts.opcode, std::string(18, '\0'), parts.activity,
+                rest);
 }
 
 std::string kernel_record(uint8_t type, uint8_t group, uint8_t opcode, uint16_t version,

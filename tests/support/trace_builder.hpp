@@ -34,9 +34,14 @@ struct event_parts {
   std::uint64_t ticks = 1;
   std::uint8_t type = 0x13;
   std::uint16_t flags = 0;
+  std::uint32_t thread = 10;
+  std::uint32_t process = 20;
+  std::uint8_t level = 0;
+  std::uint8_t opcode = 0;
+  std::string activity = std::string(16, '\0');
 };
 
-/// From process 20 and thread 10, of the provider sample_guid.
+/// Of the provider sample_guid.
 std::string event_record(const event_parts& parts);
 
 /// `rest` is all that follows the first eight bytes.

@@ -32,9 +32,10 @@ function logarithmicAxis(spell, spacing) {
   const ticker = (from, to, pixels) => {
     const perDecade = pixels / (to - from) / spacing;
     const steps = perDecade > 20 ? [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]
-      : perDecade > 3 ? [1, 2, 5] : [1];
+      : perDecade > 7 ? [1, 1.5, 2, 3, 5, 7] : perDecade > 3 ? [1, 2, 5] : [1];
+    const stride = Math.max(1, Math.ceil(1 / perDecade));
     const ticks = [];
-    for (let decade = Math.max(0, Math.floor(from)); decade <= to; decade += Math.ceil(1 / perDecade)) {
+    for (let decade = Math.max(0, Math.floor(from)); decade <= Math.min(to, 20); decade += stride) {
       for (const value of steps.map((step) => step * 10 ** decade)) {
         const v = Math.log10(value);
         if (v >= from && v <= to && Number.isInteger(value)) ticks.push({ v, label: spell(value) });

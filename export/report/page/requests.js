@@ -78,7 +78,11 @@ function showRequests(report, timeline) {
   const section = addSection("requests", "Slowest requests",
     "The farthest beyond the median of its kind is first. Click a line to see it in the timeline.");
   const cards = report.requests.map((request) => makeRequest(report, request, timeline));
-  cards[0].open = true;
+  // The first is often the cause, and the first of another kind what it held up.
+  const kinds = report.requests.map(({ rows }) => rows[0].kind);
+  for (const index of [0, kinds.findIndex((kind) => kind !== kinds[0])]) {
+    if (index >= 0) cards[index].open = true;
+  }
   const rest = cards.splice(5);
   section.append(...cards);
   if (rest.length === 0) return;

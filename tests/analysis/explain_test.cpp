@@ -1,0 +1,184 @@
+#include <evtrace/session.hpp>
+#include <filesystem>
+
+#include "harness.hpp"
+#include "scripted_trace.hpp"
+
+namespace {
+using namespace harness;
+
+std::string explained(const std::string& filter, words arguments = {"--slowest", "Request"}) {
+  arguments.insert(arguments.begin(), {"explain", "t.etl", "--json"});
+  return jq(filter, tool_output(arguments));
+}
+
+/// Requests of 1 ms, one of which takes from 5000 to 5120, and a poll that always takes long.
+scripted_trace with_a_slow_request() {
+  scripted_trace trace;
+  for (int time = 10; time < 10'000; time += 200) trace.span(time + 130, time + 131, "Request");
+  trace.span(5000, 5120, "Request");
+  for (int time = 0; time < 10'000; time += 500)
+    trace.span(time + 250, time + 749, "Poll", {.thread = 2});
+  return trace;
+}
+
+TEST(Explain, TheExamplesCompactionIsNamedBeforeItsPoll) {
+  tool_output({"record", "-o", "t.etl", "--", "stall"});
+  EXPECT_EQ(explained(".meanwhile[0] | [.name, .fields.files, .reason]"),
+            R"(["Compact",240,"slower_than_usual"])");
+  EXPECT_EQ(explained(".meanwhile[-1] | [.name, .reason]"), R"(["Poll","usual"])");
+  EXPECT_EQ(explained("[.children[] | select(.critical).name], .counters[0].name"),
+            "[\"Lookup\"]\nwaiting");
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Store/Req*"}),
+              testing::AllOf(HasSubstr("was kept waiting"), HasSubstr("coincidence in time"),
+                             HasSubstr("in Store/Lookup itself")));
+}
+
+TEST(Explain, RandomTreesAcrossThreadsAndProcessesComeBack) {
+  for (int seed = 1; seed <= 8; ++seed) {
+    SCOPED_TRACE(seed);
+    write("written", tool_output({"record", "-o", "t.etl", "--overwrite", "--", "random_tree",
+                                  std::to_string(seed)}));
+    const words root{"--slowest", "Node"};
+    write("found", explained(R"jq(recurse(.children[]) | .fields.path as $above |
+                                  .children[] | "\($above) \(.fields.path)")jq",
+                             root) +
+                       "\n");
+    EXPECT_EQ(shell("sort found").out, shell("sort written").out);
+    EXPECT_EQ(explained(R"jq([recurse(.children[]) | [.events[].fields.path] == [.fields.path] and
+                              .self_ns >= 0 and .self_ns <= .duration_ns] | unique)jq",
+                        root),
+              "[true]");
+  }
+}
+
+TEST(Explain, OwnTimeLeavesOutChildrenAndThePathFollowsTheOneThatWasAwaited) {
+  scripted_trace trace;
+  trace.span(0, 100, "Request", {.activity = 1});
+  trace.span(10, 30, "Quick", {.thread = 2, .activity = 2, .parent = 1});
+  trace.span(10, 90, "Slow", {.thread = 3, .activity = 3, .parent = 1, .process = 2});
+  trace.span(20, 80, "Disk", {.thread = 3, .activity = 3, .process = 2});
+  trace.save();
+  EXPECT_EQ(explained("recurse(.children[]) | [.name, .self_ns / 1e6, .critical]"),
+            R"(["Request",20,true]
+["Quick",20,false]
+["Slow",20,true]
+["Disk",60,true])");
+  EXPECT_EQ(explained(".slow_part.duration_ns / 1e6"), "60");
+}
+
+TEST(Explain, AChildLeadsUpToItsRequestWithCommandsThatWork) {
+  scripted_trace trace;
+  trace.span(0, 100, "Request");
+  trace.span(10, 90, "Query");
+  trace.span(20, 30, "Disk");
+  trace.span(200, 900, "Request");
+  trace.save();
+  EXPECT_EQ(explained("[.ancestors[].name]", {"--slowest", "Disk"}), R"(["Query","Request"])");
+  EXPECT_EQ(shell("evtrace explain t.etl --slowest Disk | grep -o 'evtrace explain.*' | bash | "
+                  "grep -o '^App/[A-Za-z]* took [0-9.]*'")
+                .out,
+            "App/Query took 80.00\nApp/Request took 100.00\n");
+}
+
+TEST(Explain, ARequestIsFollowedAcrossFilesAlsoWhereTheOtherClockIsBehind) {
+  scripted_trace front;
+  front.span(100, 200, "Request", {.activity = 1, .parent = 9});
+  front.save("t.etl");
+  scripted_trace back;
+  back.span(120, 180, "Query", {.activity = 2, .parent = 1});
+  back.span(20, 25, "Early", {.activity = 3, .parent = 1});
+  back.save("back.etl");
+  EXPECT_EQ(explained("[.children[].name]", {"back.etl", "--slowest", "Request"}),
+            R"(["Early","Query"])");
+  EXPECT_EQ(explained("[.children[].name]", {"back.etl", "--activity", scripted_activity(1)}),
+            R"(["Early","Query"])");
+}
+
+TEST(Explain, AJobThatRanOnlyOnceComesBeforeThePoll) {
+  scripted_trace trace = with_a_slow_request();
+  trace.span(4995, 5119, "Checkpoint", {.thread = 3});
+  trace.save();
+  EXPECT_EQ(explained("[.meanwhile[] | [.name, .reason]]"),
+            R"([["Checkpoint","rare"],["Poll","usual"]])");
+}
+
+TEST(Explain, TheHolderComesBeforeThoseThatWaitedWithTheRequest) {
+  scripted_trace trace = with_a_slow_request();
+  for (int time = 0; time < 4000; time += 100) {
+    trace.span(time, time + 30, "Flush", {.thread = 3});
+    trace.span(time, time + 0.01, "Stats", {.thread = 4});
+  }
+  trace.span(4990, 5119, "Flush", {.thread = 3});
+  trace.span(5001, 5120, "Stats", {.thread = 4});
+  trace.span(5002, 5121, "Request", {.thread = 5});
+  trace.save();
+  EXPECT_EQ(explained(".meanwhile[0].name"), "Flush");
+}
+
+TEST(Explain, ManyShortJobsInARowAreNamedAsABurst) {
+  scripted_trace trace = with_a_slow_request();
+  for (int time = 0; time < 4000; time += 400) trace.span(time, time + 2, "Evict", {.thread = 3});
+  for (int time = 5000; time < 5120; time += 2)
+    trace.span(time, time + 1.9, "Evict", {.thread = 3});
+  trace.save();
+  EXPECT_EQ(explained(".meanwhile[0] | [.name, .reason]"), R"(["Evict","burst"])");
+}
+
+TEST(Explain, ASpanThatNeverEndedIsASuspectAndHasNoDuration) {
+  scripted_trace trace = with_a_slow_request();
+  trace.start(9900, "Backup", {.thread = 3});
+  trace.start(9950, "Stuck");
+  trace.save();
+  EXPECT_EQ(explained("[.duration_ns, .state, .meanwhile[0].name]", {"--slowest", "Stuck"}),
+            R"([null,"unfinished","Backup"])");
+}
+
+TEST(Explain, FellowWaitersDoNotCrowdOutTheRest) {
+  scripted_trace trace = with_a_slow_request();
+  trace.span(5000.5, 5119, "Lookup");
+  for (std::uint32_t thread = 10; thread < 30; ++thread) {
+    trace.span(5001, 5120, "Request", {.thread = thread});
+    trace.span(5002, 5119, "Lookup", {.thread = thread});
+  }
+  trace.save();
+  EXPECT_EQ(explained("[(.meanwhile | length), (.meanwhile | unique_by(.tid) | length)]"), "[3,3]");
+}
+
+TEST(Explain, ALargeOrDeepTreeIsCutAndSaysSo) {
+  scripted_trace trace;
+  trace.span(0, 2000, "Request");
+  for (int time = 1; time < 1000; ++time) trace.span(time, time + 0.5, "Step");
+  for (int depth = 0; depth < 300; ++depth) trace.span(1000 + depth, 1999 - depth, "Deep");
+  trace.save();
+  const std::string text = tool_output({"explain", "t.etl", "--slowest", "Request"});
+  EXPECT_THAT(text, HasSubstr("... 999 more spans"));
+  EXPECT_LT(std::ranges::count(text, '\n'), 130);
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request", "--json"}),
+              HasSubstr(R"("children_left_out":1)"));
+}
+
+TEST(Explain, AWrongNameGetsTheNearestAndAMissingChoiceIsAMistakeOfUsage) {
+  with_a_slow_request().save();
+  const outcome wrong = tool({"explain", "t.etl", "--slowest", "Reqest"});
+  EXPECT_EQ(wrong.status, 1);
+  EXPECT_THAT(wrong.err, testing::AllOf(HasSubstr("'Reqest'"), HasSubstr("App/Request")));
+  EXPECT_EQ(tool({"explain", "t.etl"}).status, 2);
+  EXPECT_THAT(tool({"explain", "t.etl", "--activity", scripted_activity(9)}).err,
+              HasSubstr("no event is in that activity"));
+}
+
+TEST(Explain, DamageGivesAllThatIsWholeAndStatusThreeInEachCommand) {
+  with_a_slow_request().save();
+  std::filesystem::resize_file("t.etl", std::filesystem::file_size("t.etl") - 5000);
+  for (const char* command :
+       {"explain --slowest Request", "spans --top 1", "summary", "report -o -",
+        "sql --query 'SELECT max(duration_ns) FROM spans GROUP BY name'"}) {
+    const outcome result = shell(std::string{"evtrace "} + command + " t.etl");
+    EXPECT_EQ(result.status, 3) << command;
+    EXPECT_THAT(result.out, testing::ContainsRegex("120\\.00 ms|120000000|499\\.00 ms")) << command;
+    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << command << result.err;
+  }
+}
+
+}  // namespace

@@ -1,0 +1,206 @@
+#include <evtrace/session.hpp>
+#include <thread>
+
+#include "harness.hpp"
+#include "scripted_trace.hpp"
+#include "span_events.hpp"
+
+namespace {
+using namespace harness;
+
+/// "name milliseconds", or the state in place of the time, in the order in which they end.
+std::string pairs_in(words arguments = {"t.etl"}) {
+  arguments.insert(arguments.begin(), {"spans", "--json"});
+  return jq(R"jq("\(.name) \(if .duration_ns then .duration_ns / 1e6 else .state end)")jq",
+            tool_output(arguments));
+}
+
+std::string states_in(const words& files) {
+  words arguments{"sql", "--csv", "--query",
+                  "SELECT DISTINCT name, state, duration_ns IS NULL FROM spans ORDER BY 1, 2"};
+  arguments.insert(arguments.end(), files.begin(), files.end());
+  std::string rows = tool(arguments).out;
+  std::erase(rows, '\r');
+  return rows.substr(rows.find('\n') + 1);
+}
+
+TEST(Pairing, NestedSpansOfOneKindPairFromTheInside) {
+  scripted_trace trace;
+  trace.span(1, 10, "Load");
+  trace.span(2, 4, "Load");
+  trace.stop(11, "Load");
+  trace.save();
+  EXPECT_EQ(pairs_in(), "Load 2\nLoad 9\nLoad start_missing");
+}
+
+TEST(Pairing, WithoutAnActivityASpanStaysOnItsThreadAndKeepsItsName) {
+  scripted_trace trace;
+  trace.span(1, 9, "Load");
+  trace.stop(2, "Load", {.thread = 2});
+  trace.stop(3, "Load", {.process = 2});
+  trace.stop(4, "Load", {.activity = 7});
+  trace.stop(5, "Save");
+  trace.save();
+  EXPECT_EQ(
+      pairs_in(),
+      "Load start_missing\nLoad start_missing\nLoad start_missing\nSave start_missing\nLoad 8");
+}
+
+TEST(Pairing, TwoThreadsInOneActivityKeepTheirOwnStarts) {
+  scripted_trace trace;
+  trace.span(0, 100, "Work", {.thread = 1, .activity = 7});
+  trace.span(90, 190, "Work", {.thread = 2, .activity = 7});
+  trace.save();
+  EXPECT_EQ(pairs_in(), "Work 100\nWork 100");
+  EXPECT_EQ(
+      jq(".spans[0] | [.median_ns, .longest_ns]", tool_output({"summary", "t.etl", "--json"})),
+      "[100000000,100000000]");
+  EXPECT_EQ(
+      jq("[.traceEvents[].dur | values]", tool_output({"decode", "t.etl", "--format", "perfetto"})),
+      "[100000,100000]");
+}
+
+TEST(Pairing, AStopOnAnotherThreadPrefersAStartOfItsOwnProcess) {
+  scripted_trace trace;
+  trace.start(0, "Work", {.thread = 1, .activity = 7, .process = 1});
+  trace.start(5, "Work", {.thread = 2, .activity = 7, .process = 2});
+  trace.stop(20, "Work", {.thread = 3, .activity = 7, .process = 1});
+  trace.stop(50, "Work", {.thread = 4, .activity = 7, .process = 3});
+  trace.save();
+  EXPECT_EQ(pairs_in(), "Work 20\nWork 45");
+}
+
+TEST(Pairing, TimeFiltersSelectTheSpansThatOverlapWithTheirTrueDurations) {
+  scripted_trace trace;
+  trace.span(1, 1001, "Request");
+  trace.span(2, 100, "Early", {.thread = 2});
+  trace.span(800, 900, "Late", {.thread = 2});
+  trace.save();
+  EXPECT_EQ(pairs_in({"t.etl", "--from", "0.3s", "--to", "0.7s"}), "Request 1000");
+  EXPECT_EQ(pairs_in({"t.etl", "--to", "0.5s"}), "Early 98\nRequest 1000");
+  const std::string summary = tool_output({"summary", "t.etl", "--from", "0.3s", "--to", "0.7s"});
+  EXPECT_THAT(summary, testing::AllOf(HasSubstr("1.000 s  App/Request"), Not(HasSubstr("Unfin"))));
+  EXPECT_EQ(
+      jq("[.traceEvents[].dur | values]", tool_output({"decode", "t.etl", "--format", "perfetto",
+                                                       "--from", "0.3s", "--to", "0.7s"})),
+      "[1000000]");
+}
+
+TEST(Pairing, UnrelatedTracesPairOnlyThroughAnActivity) {
+  scripted_trace first;
+  first.start(1, "Plain");
+  first.start(2, "Shared", {.activity = 7});
+  first.save("a.etl");
+  scripted_trace second;
+  second.stop(5, "Shared", {.activity = 7});
+  second.stop(6, "Plain");
+  second.save("b.etl");
+  EXPECT_EQ(pairs_in({"a.etl", "b.etl"}), "Shared 3\nPlain start_missing\nPlain unfinished");
+}
+
+TEST(Pairing, TheEventFilterTakesAPairByTheNameThatTheSummaryPrints) {
+  run({"server", "5", "t.etl"});
+  for (const char* name : {"Request", "Example-Server/Request"}) {
+    EXPECT_EQ(jq("[.spans[] | [.name, .count]]",
+                 tool_output({"summary", "t.etl", "--json", "--event", name})),
+              R"([["Request",5]])");
+  }
+}
+
+struct PassStart {
+  static constexpr evtrace::event_info info{
+      .id = 1, .task = {"Pass", 1}, .opcode = evtrace::opcode::start};
+};
+struct PassStop {
+  static constexpr evtrace::event_info info{
+      .id = 2, .task = {"Pass", 1}, .opcode = evtrace::opcode::stop};
+};
+struct Passes : evtrace::provider<Passes, PassStart, PassStop> {
+  static constexpr evtrace::provider_info info{.name = "Passes"};
+};
+
+void write_notes(int count) {
+  for (int i = 0; i < count; ++i) spans::Db::write(spans::Note{i});
+}
+
+TEST(Pairing, TheFilesOfASeriesAreOneRecordingUnlessOneIsMissing) {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .rotate_size = 1 << 20}};
+  session.enable<Passes>();
+  session.enable<spans::Db>();
+  Passes::write(PassStart{});
+  write_notes(40'000);
+  Passes::write(PassStop{});
+  session.stop();
+  words files = traces_in();
+  ASSERT_GE(files.size(), 3U);
+  std::ranges::reverse(files);
+  EXPECT_EQ(states_in(files), "Pass,whole,0\n");
+  files.erase(files.begin() + 1);
+  EXPECT_EQ(states_in(files), "Pass,start_missing,1\nPass,unfinished,1\n");
+}
+
+TEST(Pairing, SoAreTheFilesOfASeriesThatRotatesByTime) {
+  evtrace::session session{
+      {.path = "t.etl", .blocking = true, .rotate_period = std::chrono::seconds{1}}};
+  session.enable<Passes>();
+  session.enable<spans::Db>();
+  Passes::write(PassStart{});
+  wait_until([] {
+    write_notes(1);
+    return traces_in().size() >= 2;
+  });
+  Passes::write(PassStop{});
+  session.stop();
+  EXPECT_EQ(states_in(traces_in()), "Pass,whole,0\n");
+}
+
+TEST(Pairing, AStartThatTheRingHasDroppedGivesNoDuration) {
+  evtrace::session session{{.blocking = true, .ring_size = 1 << 20}};
+  session.enable<spans::Db>();
+  {
+    const auto old = spans::Db::start(spans::Get{"old"});
+    write_notes(400'000);
+    const auto recent = spans::Db::start(spans::Step{});
+  }
+  session.snapshot("t.etl");
+  EXPECT_EQ(states_in({"t.etl"}), "Get,start_missing,1\nStep,whole,0\n");
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Get"}),
+              HasSubstr("Db/Get has no duration: its Start is not in the trace"));
+}
+
+TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {
+  evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
+  session.enable<Passes>();
+  session.enable<spans::Db>();
+  const auto open = spans::Db::start_async(spans::Get{"open"});
+  Passes::write(PassStart{});
+  {
+    const auto own = spans::Db::start(spans::Step{});
+    const std::string too_large(1 << 17, 'x');
+    EVTRACE_EVENT(spans::Db, info, "Large", too_large);
+    write_notes(1);
+    session.flush();
+  }
+  Passes::write(PassStop{});
+  session.stop();
+  EXPECT_EQ(states_in({"t.etl"}), "Get,stop_missing,1\nPass,uncertain,1\nStep,whole,0\n");
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Step"}),
+              testing::ContainsRegex("loss  at [^\n]*1 events were lost"));
+}
+
+TEST(Pairing, StartsThatNeverStopAreGivenUpOldestFirstAndNoneIsDropped) {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
+  session.enable<spans::Db>();
+  std::vector<evtrace::async_span<spans::Db, spans::Get>> open;
+  const std::string key(60'000, 'k');
+  for (int i = 0; i < 1300; ++i) open.push_back(spans::Db::start_async(spans::Get{key}));
+  open.back().stop();
+  session.stop();
+  EXPECT_EQ(
+      tool_output({"sql", "t.etl", "--csv", "--query",
+                   "SELECT group_concat(state, ' ') AS states, sum(n) AS n FROM (SELECT state, "
+                   "count(*) AS n FROM spans GROUP BY state ORDER BY min(start_ns))"}),
+      "states,n\r\ngiven_up unfinished whole,1300\r\n");
+}
+
+}  // namespace

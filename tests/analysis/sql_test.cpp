@@ -1,0 +1,103 @@
+#include <evtrace/session.hpp>
+
+#include "awkward_values.hpp"
+#include "harness.hpp"
+#include "scripted_trace.hpp"
+#include "span_events.hpp"
+
+namespace {
+using namespace harness;
+
+std::string rows_for(const std::string& query, words options = {}) {
+  options.insert(options.begin(), {"sql", "t.etl", "--json", "--query", query});
+  return tool_output(options);
+}
+
+std::string refusal_of(const std::string& query) {
+  const outcome result = tool({"sql", "t.etl", "--query", query});
+  EXPECT_EQ(result.status, 1) << query;
+  return result.err;
+}
+
+void record_notes() {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<spans::Db>();
+  for (const std::int64_t number : {991, 1016, -5}) spans::Db::write(spans::Note{number});
+  EVTRACE_COUNTER(spans::Db, "load", 0.5);
+  EVTRACE_FMT(spans::Db, warning, "{} left", 3);
+}
+
+TEST(Sql, FieldsAreTypedColumns) {
+  record_notes();
+  EXPECT_EQ(rows_for(R"(SELECT max(number) AS most, min(number) AS least FROM "Db/Note")"),
+            "{\"most\":1016,\"least\":-5}\n");
+  EXPECT_EQ(rows_for("SELECT name, value, level, message FROM counters, logs"),
+            "{\"name\":\"load\",\"value\":0.5,\"level\":3,\"message\":\"3 left\"}\n");
+  EXPECT_EQ(rows_for("SELECT sum(fields ->> 'number') AS n FROM events"), "{\"n\":2002}\n");
+}
+
+TEST(Sql, AwkwardValuesComeBackAsDecodeGivesThem) {
+  record_awkward_values("t.etl");
+  EXPECT_EQ(jq(".owned", rows_for(R"(SELECT owned FROM "Counted/Sequences")")),
+            jq(".fields.owned", tool_output({"decode", "t.etl", "--format", "json", "--event",
+                                             "Counted/Sequences"})));
+  EXPECT_THAT(
+      rows_for(R"(SELECT u64, f32, flag, colour FROM "Counted/Scalars")"),
+      testing::ContainsRegex(R"(18446744073709551615"?,"f32":1.5,"flag":0,"colour":"blue")"));
+}
+
+TEST(Sql, PercentilesInterpolateAndPassOverNulls) {
+  scripted_trace trace;
+  for (int i = 1; i <= 200; ++i) trace.span(1000 * i, 1001 * i, "Request");
+  trace.start(300'000, "Request");
+  trace.save();
+  EXPECT_EQ(jq("[.[] / 1e6]", rows_for("SELECT percentile(duration_ns, 0), median(duration_ns), percentile(duration_ns, 99), percentile(duration_ns, 100) FROM spans")),
+ "[1,100.5,198.01,200]");
+  EXPECT_THAT(refusal_of("SELECT percentile(duration_ns, 101) FROM spans"), HasSubstr("100"));
+}
+
+TEST(Sql, WithoutAQueryItListsTablesAndColumns) {
+  record_notes();
+  EXPECT_THAT(tool_output({"sql", "t.etl"}),
+              testing::AllOf(HasSubstr("logs: 1 row\n"),
+                             HasSubstr("\"Db/Note\": 3 rows\n    time_ns integer, pid integer, tid "
+                                       "integer, activity text, number integer\n")));
+}
+
+TEST(Sql, OnlyTheTablesThatAQueryNamesAreLoadedAndFiltersEmptyThem) {
+  record_notes();
+  EXPECT_EQ(jq(".name", rows_for("SELECT m.name FROM sqlite_master m, logs")), "logs");
+  EXPECT_EQ(rows_for(R"(SELECT count(*) AS n FROM "db/note")", {"--level", "warning"}),
+            "{\"n\":0}\n");
+}
+
+TEST(Sql, AWrongQueryGetsTheNearestNames) {
+  record_notes();
+  EXPECT_THAT(refusal_of("SELECT * FROM Note"), HasSubstr(R"("Db/Note")"));
+  EXPECT_THAT(refusal_of("SELECT * FROM span"), HasSubstr("spans"));
+  EXPECT_THAT(refusal_of("SELECT duration FROM spans"), HasSubstr("duration_ns"));
+  EXPECT_THAT(refusal_of("SELECT * FROM logs WHERE"), HasSubstr("incomplete input"));
+}
+
+TEST(Sql, AQueryWritesNothing) {
+  record_notes();
+  for (const char* query :
+       {"DELETE FROM logs", "ATTACH 'made' AS other", "VACUUM INTO 'made'", "SELECT 1; SELECT 2"})
+    EXPECT_NE(refusal_of(query), "");
+  EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
+}
+
+TEST(Sql, HostileNamesAndValuesStayText) {
+  scripted_trace trace;
+  trace.provider = "sqlite_a\"); DROP TABLE spans; --";
+  trace.event(1, "It's", {.text = "=1+1'); --"});
+  trace.event(2, "IT'S", {.text = "other"});
+  trace.save();
+  const std::string table = R"("sqlite_a""); DROP TABLE spans; --/)";
+  EXPECT_EQ(
+      tool_output({"sql", "t.etl", "--csv", "--query", "SELECT text FROM " + table + "It's\""}),
+      "text\r\n\"'=1+1'); --\"\r\n");
+  EXPECT_EQ(jq(".text", rows_for("SELECT text FROM " + table + "IT'S_2\"")), "other");
+}
+
+}  // namespace
