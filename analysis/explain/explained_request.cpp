@@ -4,6 +4,7 @@
 
 #include "analysis/event_sorts.hpp"
 #include "analysis/spans/span_query.hpp"
+#include "decoder/events/span_edges.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -21,12 +22,15 @@ explained_request::explained_request(std::span<const etl::trace_file> files,
                                      const trace_reading& read, const request_choice& wanted) {
   const span chosen = wanted.slowest.empty() ? choose_activity(files, read, wanted)
                                              : choose_slowest(files, read, wanted.slowest);
-  // By another machine's clock, a child may begin at any time before its parent.
-  const nanoseconds always = 2 * trace_clock::farthest;
-  explainer requests{norms_, {&chosen, 1}, {files.size() > 1 ? always : 0, always}, tree_budget};
+  explainer requests{norms_, {&chosen, 1}, 2 * trace_clock::farthest, tree_budget};
   second_.emplace(files, span_tracker::starts::kept,
                   [&](const span& finished, span_ends ends) { requests.ended(finished, ends); });
+  second_->number_kinds_as(*first_);
+  shortcut_.aim_at(chosen);
   read([&](const decoded_event& event, selection /*selected*/) {
+    if (decode::edge_of(event) != model::scope_edge::none &&
+        shortcut_.passes_by(event, *second_, requests.has_open_spans()))
+      return second_->pass_by(event);
     requests.add(event, second_->add(event), *second_);
   });
   second_->finish();
@@ -47,6 +51,7 @@ span explained_request::choose_slowest(std::span<const etl::trace_file> files,
   read([&](const decoded_event& event, selection selected) {
     first_->add(event, selected);
     norms_.add(event, *first_);
+    shortcut_.note(*first_);
   });
   first_->finish();
   pattern.require_among(first_->kinds());
@@ -81,6 +86,7 @@ span explained_request::choose_activity(std::span<const etl::trace_file> files,
   read([&](const decoded_event& event, selection /*selected*/) {
     first_->add(event);
     norms_.add(event, *first_);
+    shortcut_.note(*first_);
     if (const guid& activity = event.header().activity; is_wanted(activity) && is_of_program(event))
       extend({first_->now(), first_->now()}, first_->thread_of(event), activity);
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/explain/explainer.hpp"
+#include "analysis/explain/shortcut.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -31,6 +32,7 @@ class explained_request {
                        const request_choice& wanted);
 
   trace_norms norms_;
+  shortcut shortcut_;
   std::optional<span_tracker> first_;
   std::optional<span_tracker> second_;
   explanation result_;

@@ -32,7 +32,7 @@ double distance_from_usual(double value, const distribution& values) {
 
 }  // namespace
 
-explainer::explainer(trace_norms& norms, std::span<const span> chosen, margins margin,
+explainer::explainer(trace_norms& norms, std::span<const span> chosen, nanoseconds margin,
                      std::size_t budget)
     : norms_{norms}, margin_{margin}, counter_values_(norms.counters.all.size()) {
   for (const span& root : chosen) {
@@ -43,12 +43,12 @@ explainer::explainer(trace_norms& norms, std::span<const span> chosen, margins m
 }
 
 void explainer::follow(nanoseconds now) {
-  while (!waiting_.empty() && now >= waiting_.back()->time.start - margin_.before) {
+  while (!waiting_.empty() && now >= waiting_.back()->time.start - margin_) {
     followed_.push_back(waiting_.back());
     waiting_.pop_back();
   }
   const auto is_over = [&](const request* next) {
-    return now > next->time.end + margin_.after && !next->tree.has_open_spans();
+    return now > next->time.end + margin_ && !next->tree.has_open_spans();
   };
   if (std::ranges::none_of(followed_, is_over)) return;
   std::ranges::copy_if(followed_, std::back_inserter(over_), is_over);

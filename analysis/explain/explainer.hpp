@@ -20,18 +20,19 @@ struct trace_norms {
 /// Explains, in a second reading, the spans that a first one has chosen.
 class explainer {
  public:
-  /// How long each request is followed before its start, and after it and its children have ended.
-  struct margins {
-    nanoseconds before;
-    nanoseconds after;
-  };
-
+  /// It follows each request from `margin` before it until that long after it and its children.
   /// `budget` is that of each request_tree.
-  explainer(trace_norms& norms, std::span<const span> chosen, margins margin, std::size_t budget);
+  explainer(trace_norms& norms, std::span<const span> chosen, nanoseconds margin,
+            std::size_t budget);
 
   /// After the tracker has had the event. `begun` is what that returned.
   void add(const decoded_event& event, const span* begun, const span_tracker& tracker);
   void ended(const span& finished, span_ends ends);
+
+  [[nodiscard]] bool has_open_spans() const {
+    return std::ranges::any_of(followed_,
+                               [](request* next) { return next->tree.has_open_spans(); });
+  }
 
   /// After the tracker has finished. In the order of `chosen`.
   std::vector<explanation> finish(const span_tracker& tracker);
@@ -52,7 +53,7 @@ class explainer {
   [[nodiscard]] std::vector<unusual_counter> unusual_counters(const request& slow) const;
 
   trace_norms& norms_;
-  margins margin_;
+  nanoseconds margin_;
   std::deque<request> requests_;
   std::vector<request*> waiting_;  ///< The earliest is last.
   std::vector<request*> followed_;

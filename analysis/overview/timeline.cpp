@@ -39,14 +39,17 @@ void list_path(const span_node& node, std::vector<kept_span>& into) {
 
 }  // namespace
 
-timeline::timeline(const statistics_by_kind& selected, const interval& whole) : whole_{whole} {
+timeline::timeline(const statistics_by_kind& selected, const thread_census& writers,
+                   const interval& whole)
+    : whole_{whole} {
+  for (const thread_id& id : writers.foremost(most_threads)) threads.try_emplace(id);
   for (const std::size_t share : shares_of(most_spans, selected)) longest_.emplace_back(share);
 }
 
 void timeline::add(const decoded_event& event, const span_tracker& tracker) {
   if (std::exchange(last_writer_, event.record->writer->serial) != event.record->writer->serial) {
     const thread_id id = tracker.thread_of(event);
-    last_thread_ = threads.size() < most_threads || threads.contains(id) ? &threads[id] : nullptr;
+    last_thread_ = threads.contains(id) ? &threads[id] : nullptr;
     if (last_thread_ != nullptr) {
       last_thread_->process_name = event.process_name();
       last_thread_->name = event.thread_name();
@@ -72,7 +75,7 @@ void timeline::add_mark(const decoded_event& event, const span_tracker& tracker)
 
 void timeline::add(const span& finished, span_ends ends) {
   ++span_count;
-  if (finished.kind->index >= longest_.size()) return;
+  if (finished.kind->index >= longest_.size() || !threads.contains(finished.thread)) return;
   largest<kept_span>& of_kind = longest_[finished.kind->index];
   if (!of_kind.would_keep(finished.time.length())) return;
   kept_span kept{finished, span_bytes_ < most_span_bytes ? ends : span_ends{}};
@@ -93,7 +96,7 @@ void timeline::finish(std::span<const explanation> requests) {
                            [](const span& next) { return next.time.length(); });
   std::set<std::uint64_t> seen;
   std::erase_if(spans, [&](const span& next) { return !seen.insert(next.serial).second; });
-  // One that reaches in from outside the filters' time may be all that its thread has.
+  // What ran meanwhile may be on a thread that the filters leave out.
   for (const span& next : spans) {
     if (threads.size() < most_threads) threads.try_emplace(next.thread);
   }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/explain/explanation.hpp"
+#include "analysis/overview/thread_census.hpp"
 #include "analysis/spans/span_tracker.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
 #include "support/largest.hpp"
@@ -33,7 +34,7 @@ class timeline {
     std::uint64_t count = 0;
   };
 
-  timeline(const statistics_by_kind& selected, const interval& whole);
+  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole);
 
   void add(const decoded_event& event, const span_tracker& tracker);
   void add(const span& finished, span_ends ends);

@@ -6,7 +6,7 @@ namespace evtrace::inline v1::analysis {
 namespace {
 
 constexpr std::size_t budget_of_a_request = 256 << 10;
-constexpr explainer::margins margin_of_a_request{50'000'000, 50'000'000};
+constexpr nanoseconds margin_of_a_request = 50'000'000;
 
 /// Each kind's slowest comes before any kind's second, and none that lies directly in another.
 std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trace_norms& norms) {
@@ -45,7 +45,7 @@ std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trac
 trace_overview::trace_overview(std::span<const etl::trace_file> files, const trace_reading& read) {
   explainer slowest{norms, read_first(files, read), margin_of_a_request, budget_of_a_request};
   choose_plots();
-  threads.emplace(summary.spans, extent);
+  threads.emplace(summary.spans, writers_, extent);
   second_.emplace(files, span_tracker::starts::kept, [&](const span& finished, span_ends ends) {
     slowest.ended(finished, ends);
     if (!finished.selected) return;
@@ -73,6 +73,7 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
   first_.emplace(files, span_tracker::starts::forgotten, [&](const span& finished, span_ends) {
     norms.spans.add(finished);
     summary.add(finished);
+    if (finished.selected) writers_.add(finished);
     if (!finished.selected || !finished.ran_throughout()) return;
     extend(finished.time);
     while (finished.kind->index >= slowest.size()) slowest.emplace_back(most_requests_of_a_kind);
@@ -84,6 +85,7 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
     first_->add(event, selected);
     norms.add(event, *first_);
     summary.add(event, selected);
+    if (selected.passes() && is_of_program(event)) writers_.add_event(first_->thread_of(event));
     if (selected.passes() && is_occurrence(event)) extend({first_->now(), first_->now()});
   });
   first_->finish();

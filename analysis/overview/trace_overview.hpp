@@ -34,6 +34,7 @@ class trace_overview {
   void choose_plots();
   void add_details(const decoded_event& event);
 
+  thread_census writers_;
   std::optional<span_tracker> first_;
   std::optional<span_tracker> second_;
 };

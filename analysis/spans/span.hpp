@@ -48,7 +48,7 @@ struct thread_id {
 
 struct span {
   const span_kind* kind = nullptr;
-  std::uint64_t serial = 0;  ///< From 1, in the order of their first events.
+  std::uint64_t serial = 0;  ///< The number of its first event in the reading, from 1.
   std::uint64_t owner = 0;   ///< The serial of the open span that it began in, or 0.
   /// Without a Start it is the Stop's time alone. Without a Stop it ends with the trace or process.
   interval time{};

@@ -41,11 +41,20 @@ span_tracker::span_tracker(std::span<const etl::trace_file> files, starts events
                            end_handler on_end)
     : recordings_{files}, starts_{events}, on_end_{std::move(on_end)} {}
 
-const span* span_tracker::add(const decoded_event& event, selection selected) {
-  if (!std::exchange(has_origin_, true)) clock_ = {event.record->time};
+void span_tracker::number_kinds_as(const span_tracker& earlier) {
+  kinds_ = earlier.kinds_;
+  for (const span_kind& kind : kinds_) kinds_by_name_[{kind.provider, kind.name}] = &kind;
+}
+
+void span_tracker::pass_by(const decoded_event& event) {
+  if (events_seen_++ == 0) clock_ = {event.record->time};
   now_ = clock_.of(event.record->time);
   if (event.record->follows_damage || is_sessions_own(event)) [[unlikely]]
     note_losses(event);
+}
+
+const span* span_tracker::add(const decoded_event& event, selection selected) {
+  pass_by(event);
   const model::scope_edge edge = decode::edge_of(event);
   if (edge == model::scope_edge::enter) return start(event, selected);
   if (edge == model::scope_edge::leave) stop(event, selected);
@@ -74,9 +83,9 @@ const span_tracker::edge_type& span_tracker::type_of(const decoded_event& edge) 
   });
 }
 
-span span_tracker::span_at(const decoded_event& edge, const span_kind* kind) {
+span span_tracker::span_at(const decoded_event& edge, const span_kind* kind) const {
   span found{.kind = kind,
-             .serial = ++last_serial_,
+             .serial = events_seen_,
              .time = {now_, now_},
              .thread = thread_of(edge),
              .activity = edge.header().activity,

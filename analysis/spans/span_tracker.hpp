@@ -24,6 +24,12 @@ class span_tracker {
   /// Returns the span that the event begins, if any. That is valid until the next call.
   const span* add(const decoded_event& event, selection selected = {});
 
+  /// In place of add(), for an event that is to begin and end no span.
+  void pass_by(const decoded_event& event);
+
+  /// Before the first event, so that passing some by does not change the kinds' indices.
+  void number_kinds_as(const span_tracker& earlier);
+
   /// After the last event. Hands over the open spans, oldest first.
   void finish();
 
@@ -34,6 +40,13 @@ class span_tracker {
 
   /// The open spans around this one, from the inside out.
   [[nodiscard]] std::vector<const span*> around(const span& inner, std::size_t most) const;
+
+  /// Oldest first.
+  [[nodiscard]] const std::list<open_span>& open() const { return open_.by_age(); }
+  [[nodiscard]] bool has_open_span_in(const guid& activity) const {
+    return !open_.at({activity, {}}).empty();
+  }
+  [[nodiscard]] std::uint64_t events_seen() const { return events_seen_; }
 
   [[nodiscard]] thread_id thread_of(const decoded_event& event) const {
     return recordings_.thread_of(*event.record);
@@ -53,7 +66,7 @@ class span_tracker {
   void note_losses(const decoded_event& event);
   const span* start(const decoded_event& event, selection selected);
   void stop(const decoded_event& event, selection selected);
-  [[nodiscard]] span span_at(const decoded_event& edge, const span_kind* kind);
+  [[nodiscard]] span span_at(const decoded_event& edge, const span_kind* kind) const;
   [[nodiscard]] const span* owner_of(const thread_id& thread, const guid& activity,
                                      const span_kind* beginning) const;
   void make_room(const span_home& home, std::size_t pairing);
@@ -64,13 +77,12 @@ class span_tracker {
   starts starts_;
   end_handler on_end_;
   trace_clock clock_;
-  bool has_origin_ = false;
+  std::uint64_t events_seen_ = 0;
   nanoseconds now_ = 0;
   nanoseconds lost_until_ = INT64_MIN;
   std::map<thread_id, nanoseconds> deaths_;  ///< Of processes.
   open_spans open_;
   std::size_t open_bytes_ = 0;
-  std::uint64_t last_serial_ = 0;
   std::deque<span_kind> kinds_;
   std::map<std::pair<std::string, std::string>, const span_kind*> kinds_by_name_;
   std::map<std::tuple<guid, std::uint16_t, std::string>, std::size_t> pairings_;

@@ -10,9 +10,10 @@ namespace evtrace::inline v1::exports {
 void page_data::text(std::string_view value, std::size_t most) {
   std::string_view rest = value;
   while (!rest.empty() && value.size() - rest.size() < most) take_code_point(rest);
+  std::string line{value.substr(0, value.size() - rest.size())};
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
   decode::text_buffer quoted;
-  quoted << decode::json_string{printable(value.substr(0, value.size() - rest.size())) +
-                                (rest.empty() ? "" : "\u2026")};
+  quoted << decode::json_string{printable(line) + (rest.empty() ? "" : "\u2026")};
   for (const char c : quoted.view()) c == '<' ? out << "\\u003c" : out << c;
 }
 

@@ -6,7 +6,7 @@ namespace {
 
 using namespace analysis;
 
-constexpr std::size_t most_waterfall_rows = 40;
+constexpr std::size_t most_waterfall_rows = 24;
 
 void add_span_members(page_data& page, const kept_span& found, const thread_id& home) {
   page.key("serial") << found.serial;

@@ -24,8 +24,10 @@ lane_numbers add_lanes(page_data& page, const timeline& all) {
     page.out << '}';
   });
   if (all.events_of_other_threads != 0 || lanes.size() < all.threads.size()) {
-    page.left_out.push_back(fmt::format(
-        "The timeline has the first {} threads. Choose others with --pid or --tid.", lanes.size()));
+    page.left_out.push_back(
+        fmt::format("The timeline has the {} threads with the longest spans or the most events. "
+                    "Choose others with --pid or --tid.",
+                    lanes.size()));
   }
   return lanes;
 }

@@ -3,6 +3,7 @@
 
 #include "harness.hpp"
 #include "scripted_trace.hpp"
+#include "span_events.hpp"
 
 namespace {
 using namespace harness;
@@ -143,6 +144,36 @@ TEST(Explain, FellowWaitersDoNotCrowdOutTheRest) {
   }
   trace.save();
   EXPECT_EQ(explained("[(.meanwhile | length), (.meanwhile | unique_by(.tid) | length)]"), "[3,3]");
+}
+
+TEST(Explain, FarIntoATraceItKnowsWhatBeganLongBeforeAndEndsLongAfter) {
+  evtrace::session session{{.path = "t.etl", .blocking = true}};
+  session.enable<spans::Db>();
+  const auto pass_time = [] {
+    for (int i = 0; i < 20'000; ++i) {
+      EVTRACE_SPAN(spans::Db, info, "Other");
+    }
+  };
+  EVTRACE_COUNTER(spans::Db, "first", 1);
+  pass_time();
+  auto beside = spans::Db::start_async(spans::Get{"beside"});
+  {
+    const auto around = spans::Db::start(spans::Get{"around"});
+    pass_time();
+    auto request = spans::Db::start_async(spans::Step{});
+    const evtrace::guid id = request.id();
+    request.stop();
+    pass_time();
+    const evtrace::activity_scope again{id};
+    const auto late = spans::Db::start(spans::Get{"late"});
+  }
+  beside.stop({7});
+  session.stop();
+  EXPECT_EQ(explained("[.ancestors[], .children[], .meanwhile[] | [.fields.key, .state]], "
+                      ".meanwhile[0].result.status",
+                      {"--slowest", "Step"}),
+            R"([["around","whole"],["late","whole"],["beside","whole"]])"
+            "\n7");
 }
 
 TEST(Explain, ALargeOrDeepTreeIsCutAndSaysSo) {

@@ -68,6 +68,17 @@ TEST(SpansCommand, TheSummaryLeadsToExplain) {
             "[8,0,1,2,1,100000000]");
 }
 
+TEST(Report, OfTooManyThreadsItShowsThoseWithSpans) {
+  scripted_trace trace;
+  for (std::uint32_t thread = 1; thread <= 300; ++thread)
+    trace.event(1, "Hello", {.thread = thread});
+  trace.span(2, 3, "Late", {.thread = 999});
+  trace.save();
+  EXPECT_EQ(jq("[.threads[.spans[0][1]].name, (.threads | length)]",
+               shell("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'").out),
+            R"(["[1] [999]",200])");
+}
+
 TEST(SpansCommand, HostileNamesReachNeitherTheTerminalNorTheShell) {
   scripted_trace trace;
   trace.provider = "-$(touch made)'\x1B[2J";

@@ -51,8 +51,10 @@ TEST(Sql, PercentilesInterpolateAndPassOverNulls) {
   for (int i = 1; i <= 200; ++i) trace.span(1000 * i, 1001 * i, "Request");
   trace.start(300'000, "Request");
   trace.save();
-  EXPECT_EQ(jq("[.[] / 1e6]", rows_for("SELECT percentile(duration_ns, 0), median(duration_ns), percentile(duration_ns, 99), percentile(duration_ns, 100) FROM spans")),
- "[1,100.5,198.01,200]");
+  EXPECT_EQ(jq("[.[] / 1e6]",
+               rows_for("SELECT percentile(duration_ns, 0), median(duration_ns), "
+                        "percentile(duration_ns, 99), percentile(duration_ns, 100) FROM spans")),
+            "[1,100.5,198.01,200]");
   EXPECT_THAT(refusal_of("SELECT percentile(duration_ns, 101) FROM spans"), HasSubstr("100"));
 }
 

@@ -162,7 +162,7 @@ function showCounters(report, timeline) {
         stepPlot: true,
         drawPoints: points.length < 50,
         pointSize: 2,
-        labelsKMB: true,
+        labelsKMB: points.some(([, least, , most]) => Math.max(most, -least) >= 1e4),
         axes: { x: xAxis, y: { axisLabelWidth: 62, pixelsPerLabel: 24 } },
       });
   }

@@ -30,7 +30,7 @@ function packRows(lane) {
 }
 
 /**
- * Threads with spans come first.
+ * Threads with spans come first, and the others by their events.
  * @param {TraceReport} report
  */
 function layOutLanes(report) {
@@ -46,7 +46,9 @@ function layOutLanes(report) {
   for (const sort of [report.others, report.warnings, report.errors, report.criticals]) {
     for (const mark of sort.first) if (mark.lane !== undefined) lanes[mark.lane].marks.push(mark);
   }
-  lanes.sort((a, b) => Math.sign(b.spans.length) - Math.sign(a.spans.length));
+  const weight = (/** @type {Lane} */ lane) =>
+    lane.spans.length !== 0 ? Number.MAX_VALUE : lane.density.reduce((sum, events) => sum + events, 0);
+  lanes.sort((a, b) => weight(b) - weight(a));
   let top = axisHeight;
   for (const lane of lanes) {
     lane.top = top;

@@ -29,8 +29,11 @@ function makeTrack(request, row) {
  */
 function makeWaterfallRow(request, row, timeline) {
   const { name, text, thread, state, serial, time, length = 0, own, level = 0 } = row;
-  const label = name === undefined ? make("span", "", text)
-    : make("span", "", name, make("span", "faint", ` ${text} on ${thread}`));
+  const provider = `${request.rows[0].name?.split("/")[0]}/`;
+  const brief = (/** @type {string} */ whole) =>
+    row.depth > 0 && whole.startsWith(provider) ? whole.slice(provider.length) : whole;
+  const label = name === undefined ? make("span", "", brief(text))
+    : make("span", "", brief(name), make("span", "faint", ` ${text} on ${thread}`));
   label.style.paddingLeft = `${Math.min(row.depth, 12) * 14}px`;
   const sort = name !== undefined ? "" : level >= 1 && level <= 3 ? `level${level}` : "faint";
   const line = make("div", `row ${sort} ${row.critical ? "critical" : ""}`, label,
