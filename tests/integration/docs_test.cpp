@@ -18,4 +18,12 @@ TEST(Docs, TheirCodeComesFromTheExamples) {
   EXPECT_GT(blocks, 5);
 }
 
+TEST(Docs, TheTutorialsCommandsLeadToTheCause) {
+  const outcome result = shell("sed -n 's/^    [$] //p' " SOURCE_DIR "/docs/tutorial.md | bash -e");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out,
+              testing::ContainsRegex("not proof of a cause.\n[^\n]*Store/Compact files=240"));
+  EXPECT_THAT(files_in("."), ElementsAre("stall.etl", "stall.html"));
+}
+
 }  // namespace
