@@ -18,16 +18,19 @@ double share(Part part, Whole whole) {
 }
 
 struct request_makeup {
-  std::set<std::size_t> kinds;
+  std::set<std::size_t> kinds;  ///< Of the span with the slow part, and those around that.
   std::set<thread_id> processes;
 
-  void add(const span& member) {
-    if (member.kind != nullptr) kinds.insert(member.kind->index);
-    processes.insert({member.thread.recording, member.thread.process});
+  explicit request_makeup(const explanation& request) {
+    for (const span& outer : request.ancestors) kinds.insert(outer.kind->index);
+    for (const span_node* node = request.slow_span; node != nullptr; node = node->above) {
+      if (node->kind != nullptr) kinds.insert(node->kind->index);
+    }
+    add_tree(*request.root);
   }
 
   void add_tree(const span_node& node) {
-    add(node);
+    processes.insert({node.thread.recording, node.thread.process});
     for (const auto& child : node.children) add_tree(*child);
   }
 };
@@ -56,16 +59,18 @@ double judge_fit(const suspect& other, const interval& slow) {
          std::pow(share(other.overlap, other.overlap + before), 0.05);
 }
 
-/// Whoever holds a lock has begun before those that wait for it, and they end together.
-bool may_have_waited_for(const suspect& waiter, const suspect& holder) {
-  return holder.why != suspect::reason::usual && holder.thread != waiter.thread &&
+/// Whoever holds a lock has begun before those that wait for it, and they end together. Only for
+/// one like the request is it enough that the holder's span went on.
+bool may_have_waited_for(const suspect& waiter, const suspect& holder, bool is_fellow) {
+  const nanoseconds later = waiter.time.end - holder.time.end;
+  return holder.why < suspect::reason::waited_too && holder.thread != waiter.thread &&
          holder.time.start < waiter.time.start &&
-         std::abs(holder.time.end - waiter.time.end) <= waiter.time.length() / 2;
+         (is_fellow ? later : std::abs(later)) <= waiter.time.length() / 2;
 }
 
 void sort_by_score(std::vector<suspect>& all) {
   const auto order = [](const suspect& next) {
-    return std::tuple{next.why == suspect::reason::usual, -next.score, next.serial};
+    return std::tuple{std::max(next.why, suspect::reason::burst), -next.score, next.serial};
   };
   std::ranges::sort(all, {}, order);
 }
@@ -79,7 +84,10 @@ std::vector<suspect> the_first_few(const std::vector<suspect>& ranked,
   for (const suspect& next : ranked) {
     const bool is_fellow = makeup.kinds.contains(next.kind->index);
     if (is_fellow && !fellows.insert(next.thread).second) continue;
-    const std::size_t most = next.why >= suspect::reason::burst ? 1 : most_named_of_a_kind;
+    const std::size_t most =
+        next.why == suspect::reason::burst || next.why == suspect::reason::usual
+            ? 1
+            : most_named_of_a_kind;
     if (named.size() < most_named && of_kind[is_fellow ? SIZE_MAX : next.kind->index]++ < most)
       named.push_back(next);
   }
@@ -109,9 +117,7 @@ void bystanders::add(const span& finished, span_ends ends) {
 
 std::vector<suspect> bystanders::rank(const explanation& request, std::span<const kind_norm> norms,
                                       nanoseconds trace_length) const {
-  request_makeup makeup;
-  makeup.add_tree(*request.root);
-  for (const span& outer : request.ancestors) makeup.add(outer);
+  const request_makeup makeup{request};
   const interval& slow = request.slow_part;
   std::vector<suspect> all;
   for (const auto& [index, kind] : by_kind_) {
@@ -123,15 +129,20 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
       const double usual_share =
           share(other.norm.total - kind.busy, trace_length - request_.length());
       if (&kept == kind.kept.data() && other.overlap < slow.length() / 3 && kind.count >= 3 &&
-          busy_share >= std::max(0.3, 4 * usual_share)) {
+          busy_share >= std::max(0.3, std::min(4 * usual_share, 0.6 + usual_share / 2))) {
         other.why = suspect::reason::burst;
         other.usual_share = usual_share;
+        other.busy_share = busy_share;
         other.score = 0.7 * busy_share * (1 - usual_share);
       } else if (other.overlap < slow.length() / 10 || other.overlap == 0) {
         continue;
       }
       // Its own sort were more likely held up with it.
-      if (makeup.kinds.contains(index)) other.score *= 0.5;
+      if (makeup.kinds.contains(index)) {
+        other.score *= 0.5;
+        if (other.why == suspect::reason::slower_than_usual && other.time.start > slow.start)
+          other.why = suspect::reason::waited_too;
+      }
       if (!makeup.processes.contains({kept.thread.recording, kept.thread.process}))
         other.score *= 0.8;
       all.push_back(std::move(other));
@@ -141,7 +152,8 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
   all.resize(std::min(all.size(), most_compared));
   for (suspect& waiter : all) {
     const auto held_it_up = [&](const suspect& holder) {
-      return !makeup.kinds.contains(holder.kind->index) && may_have_waited_for(waiter, holder);
+      return !makeup.kinds.contains(holder.kind->index) &&
+             may_have_waited_for(waiter, holder, makeup.kinds.contains(waiter.kind->index));
     };
     if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
   }

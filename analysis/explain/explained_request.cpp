@@ -6,6 +6,7 @@
 #include "analysis/spans/span_query.hpp"
 #include "decoder/events/span_edges.hpp"
 #include "support/fail.hpp"
+#include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
@@ -29,7 +30,7 @@ explained_request::explained_request(std::span<const etl::trace_file> files,
   shortcut_.aim_at(chosen);
   read([&](const decoded_event& event, selection /*selected*/) {
     if (decode::edge_of(event) != model::scope_edge::none &&
-        shortcut_.passes_by(event, *second_, requests.has_open_spans()))
+        shortcut_.passes_by(event, *second_, requests.first_tree()))
       return second_->pass_by(event);
     requests.add(event, second_->add(event), *second_);
   });
@@ -91,7 +92,9 @@ span explained_request::choose_activity(std::span<const etl::trace_file> files,
       extend({first_->now(), first_->now()}, first_->thread_of(event), activity);
   });
   first_->finish();
-  if (!extent) fail("no event is in that activity; `evtrace spans` lists the activities of spans");
+  if (!extent)
+    throw unknown_name{
+        "no event is in that activity; `evtrace spans` lists the activities of spans"};
   if (!outermost) return *extent;
   const bool holds_all =
       outermost->time.start == extent->time.start && outermost->time.end == extent->time.end;

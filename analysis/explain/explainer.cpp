@@ -25,9 +25,11 @@ std::vector<kind_norm> norms_by_kind(const statistics_by_kind& spans) {
 double distance_from_usual(double value, const distribution& values) {
   if (value >= values.percentile(10) && value <= values.percentile(90)) return 0;
   const double median = values.median();
+  // A flood of values makes up much of its own spread.
+  const double as_peak = median > 0 && value >= values.percentile(99) ? value / (4 * median) : 0;
   const double spread = 4 * (values.percentile(75) - values.percentile(25));
   const double unit = std::max(spread, std::abs(median) * (value < median ? 0.5 : 1));
-  return unit > 0 ? std::abs(value - median) / unit : 2;
+  return std::max(as_peak, unit > 0 ? std::abs(value - median) / unit : 2);
 }
 
 }  // namespace

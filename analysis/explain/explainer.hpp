@@ -29,10 +29,7 @@ class explainer {
   void add(const decoded_event& event, const span* begun, const span_tracker& tracker);
   void ended(const span& finished, span_ends ends);
 
-  [[nodiscard]] bool has_open_spans() const {
-    return std::ranges::any_of(followed_,
-                               [](request* next) { return next->tree.has_open_spans(); });
-  }
+  [[nodiscard]] const request_tree& first_tree() const { return requests_.front().tree; }
 
   /// After the tracker has finished. In the order of `chosen`.
   std::vector<explanation> finish(const span_tracker& tracker);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/spans/covered_time.hpp"
 #include "analysis/spans/span.hpp"
 #include "analysis/statistics/counters.hpp"
 
@@ -24,8 +25,9 @@ struct span_node : kept_span {
   std::vector<timed_event> events;
   std::uint64_t children_left_out = 0;
   std::uint64_t events_left_out = 0;
-  nanoseconds time_left_out = 0;  ///< That those children covered.
-  nanoseconds left_out_until = INT64_MIN;
+  std::size_t place = 0;          ///< Among its siblings, until those are sorted.
+  covered_time covered;           ///< By all its children, also those that are left out.
+  nanoseconds time_left_out = 0;  ///< That only those covered.
 
   std::optional<nanoseconds> own_time;  ///< In which no child ran. Empty if that is not known.
   nanoseconds time_on_path = 0;         ///< For how long the request waited for it.
@@ -36,8 +38,9 @@ struct span_node : kept_span {
 struct suspect : kept_span {
   enum class reason : std::uint8_t {
     slower_than_usual,
-    rare,   ///< Its kind seldom runs.
-    burst,  ///< Its kind ran far more than it usually does. This is the longest of them.
+    rare,        ///< Its kind seldom runs.
+    burst,       ///< Its kind ran far more than it usually does. This is the longest of them.
+    waited_too,  ///< It is like the request, and became slow after that had.
     usual,
   };
 
@@ -46,6 +49,7 @@ struct suspect : kept_span {
   reason why = reason::usual;
   double score = 0;
   std::uint64_t alike = 0;  ///< Spans of its kind during the request.
+  double busy_share = 0;    ///< Of the request's time, which those filled.
   double usual_share = 0;   ///< Of the time, in which others of its kind ran.
 };
 

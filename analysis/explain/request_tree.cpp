@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t most_early_spans = 1000;
 
 void sort_children(span_node& node) {
-  std::ranges::stable_sort(node.children, {}, [](const auto& child) { return child->time.start; });
+  std::ranges::sort(node.children, {},
+                    [](const auto& child) { return std::pair{child->time.start, child->serial}; });
   for (const auto& child : node.children) sort_children(*child);
 }
 
@@ -36,11 +37,15 @@ span_node* request_tree::node_for(std::uint64_t owner, const guid& activity) con
   return named != by_activity_.end() ? named->second : around;
 }
 
-span_node& request_tree::open_in(span_node& above, const span& begun) {
+/// All that is too deep goes just below the deepest level, until it ends and is left out.
+span_node& request_tree::open_in(span_node& owner, const span& begun) {
+  span_node& above = owner.depth > deepest ? *owner.above : owner;
+  above.covered.child_begins(begun.time.start);
   span_node& node = *above.children.emplace_back(std::make_unique<span_node>());
   static_cast<span&>(node) = begun;
   node.above = &above;
   node.depth = above.depth + 1;
+  node.place = above.children.size() - 1;
   open_[begun.serial] = &node;
   if (begun.has_own_activity) by_activity_.try_emplace(begun.activity, &node);
   return node;
@@ -54,10 +59,8 @@ void request_tree::began(const span& begun, const span_tracker& tracker) {
   }
   span_node* const above =
       node_for(begun.owner, begun.parent != guid{} ? begun.parent : begun.activity);
-  if (above != nullptr && above->depth < deepest) {
+  if (above != nullptr) {
     open_in(*above, begun);
-  } else if (above != nullptr) {
-    ++above->children_left_out;
   } else if (begun.owner == 0 && begun.parent != guid{} && root_->activity != guid{} &&
              early_.children.size() < most_early_spans &&
              begun.thread.recording != root_->thread.recording &&
@@ -72,7 +75,7 @@ bool request_tree::ended(const span& finished, span_ends ends) {
     if (finished.serial == root_->serial) {
       open_[finished.serial] = root_.get();
     } else if (span_node* const above = node_for(0, finished.activity)) {
-      if (above->depth < deepest) open_in(*above, finished);
+      open_in(*above, finished);
     }
   }
   const auto open = open_.extract(finished.serial);
@@ -86,9 +89,11 @@ bool request_tree::ended(const span& finished, span_ends ends) {
   if (!open) return false;
   span_node& node = *open.mapped();
   static_cast<span&>(node) = finished;
+  node.covered.parent_ends(finished.time.end);
+  if (node.above != nullptr) node.above->covered.child_ends(finished.time.end);
   const bool is_long = finished.time.length() >= root_->time.length() / 1000;
   if (node.above != nullptr && node.children.empty() && node.events.empty() &&
-      used_ > (is_long ? 2 : 1) * budget_) {
+      (node.depth > deepest || used_ > (is_long ? 2 : 1) * budget_)) {
     leave_out(node);
   } else {
     static_cast<kept_span&>(node) = {finished, ends};
@@ -99,23 +104,21 @@ bool request_tree::ended(const span& finished, span_ends ends) {
 
 void request_tree::leave_out(span_node& node) {
   span_node& above = *node.above;
-  ++above.children_left_out;
-  above.time_left_out +=
-      node.time.overlap({std::max(above.time.start, above.left_out_until), node.time.end});
-  above.left_out_until = std::max(above.left_out_until, node.time.end);
+  above.children_left_out += 1 + node.children_left_out;
+  above.events_left_out += node.events_left_out;
   if (const auto named = by_activity_.find(node.activity);
       named != by_activity_.end() && named->second == &node)
     by_activity_.erase(named);
-  const auto place = std::find_if(above.children.rbegin(), above.children.rend(),
-                                  [&](const auto& child) { return child.get() == &node; });
-  above.children.erase(std::next(place).base());
+  above.children.back()->place = node.place;
+  std::swap(above.children[node.place], above.children.back());
+  above.children.pop_back();
 }
 
 void request_tree::add(const decoded_event& event, const span_tracker& tracker) {
   const span* const owner = open_.empty() ? nullptr : tracker.owner_of(event);
   span_node* const node = node_for(owner != nullptr ? owner->serial : 0, event.header().activity);
   if (node == nullptr) return;
-  if (used_ > (is_warning_or_worse(*event.record) ? 2 : 1) * budget_) {
+  if (node->depth > deepest || used_ > (is_warning_or_worse(*event.record) ? 2 : 1) * budget_) {
     ++node->events_left_out;
     return;
   }

@@ -22,6 +22,12 @@ class request_tree {
   bool ended(const span& finished, span_ends ends);
   void add(const decoded_event& event, const span_tracker& tracker);
 
+  /// Whether a span that this Start or Stop belongs to might be in the tree.
+  [[nodiscard]] bool may_take(const decoded_event& edge) const {
+    return !open_.empty() || by_activity_.contains(edge.header().activity) ||
+           by_activity_.contains(edge.related_activity().value_or(guid{}));
+  }
+
   [[nodiscard]] bool has_open_spans() const { return !open_.empty(); }
 
   /// After the tracker has finished.
@@ -29,7 +35,7 @@ class request_tree {
 
  private:
   [[nodiscard]] span_node* node_for(std::uint64_t owner, const guid& activity) const;
-  span_node& open_in(span_node& above, const span& begun);
+  span_node& open_in(span_node& owner, const span& begun);
   void leave_out(span_node& node);
   void adopt_early_spans();
 

@@ -2,7 +2,7 @@
 
 #include <evtrace/detail/spans/activity_ids.hpp>
 
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/explain/request_tree.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -28,14 +28,13 @@ class shortcut {
 
   /// Before the tracker has had the event, which must be an end of a span.
   [[nodiscard]] bool passes_by(const decoded_event& edge, const span_tracker& second,
-                               bool has_open_spans) const {
+                               const request_tree& tree) const {
     const std::uint64_t number = second.events_seen() + 1;
     if (number <= resume_.events_seen)
       return !is_of_family(edge) && !std::ranges::binary_search(resume_.open, number);
     // Without an activity of its own, its Stop could be taken for that of an earlier Start.
-    return !has_open_spans && second.now() > request_.time.end &&
-           edge.schema->role == model::event_role::span && !is_of_family(edge) &&
-           !second.has_open_span_in(edge.header().activity);
+    return second.now() > request_.time.end && edge.schema->role == model::event_role::span &&
+           !tree.may_take(edge) && !second.has_open_span_in(edge.header().activity);
   }
 
  private:
@@ -45,11 +44,11 @@ class shortcut {
     std::vector<std::uint64_t> open{};  ///< Serials, rising.
   };
 
+  /// By another machine's clock, a child may begin long before its parent. A scope's two ends
+  /// need not be in one activity.
   [[nodiscard]] bool is_of_family(const decoded_event& edge) const {
-    const std::uint64_t family = detail::family_of(request_.activity);
-    return request_.activity != guid{} &&
-           (detail::family_of(edge.header().activity) == family ||
-            detail::family_of(edge.related_activity().value_or(guid{})) == family);
+    return request_.activity != guid{} && edge.schema->statement == nullptr &&
+           detail::family_of(edge.header().activity) == detail::family_of(request_.activity);
   }
 
   std::vector<waypoint> waypoints_;

@@ -5,13 +5,18 @@ namespace {
 
 void find_own_times(span_node& node) {
   bool is_known = node.state == span_state::whole && node.kind != nullptr;
-  nanoseconds own = node.time.length() - node.time_left_out;
+  nanoseconds own = node.time.length();
   nanoseconds covered_until = node.time.start;
   for (const auto& child : node.children) {
     find_own_times(*child);
     is_known = is_known && (child->ran_throughout() || child->time.start >= node.time.end);
     own -= child->time.overlap({covered_until, node.time.end});
     covered_until = std::max(covered_until, child->time.end);
+  }
+  if (node.children_left_out != 0) {
+    node.time_left_out =
+        std::max<nanoseconds>(0, own - (node.time.length() - node.covered.total()));
+    own -= node.time_left_out;
   }
   if (is_known) node.own_time = std::max<nanoseconds>(own, 0);
 }

@@ -19,7 +19,7 @@ std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trac
   std::map<std::uint64_t, double> excess_by_serial;
   for (largest<span>& of_kind : slowest) {
     const std::vector<span> spans = of_kind.take();
-    if (spans.empty()) continue;
+    if (spans.empty() || norms.spans.all[spans[0].kind->index].durations.count == 0) continue;
     const double median = norms.spans.all[spans[0].kind->index].durations.median();
     for (std::size_t i = 0; i < spans.size(); ++i) {
       const auto length = static_cast<double>(spans[i].time.length());
@@ -78,7 +78,9 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
     extend(finished.time);
     while (finished.kind->index >= slowest.size()) slowest.emplace_back(most_requests_of_a_kind);
     largest<span>& of_kind = slowest[finished.kind->index];
-    if (finished.duration() && of_kind.would_keep(finished.time.length()))
+    // One that hangs is slow too, unless it is a Start whose writer never stops it.
+    if ((finished.duration() || finished.has_own_activity) &&
+        of_kind.would_keep(finished.time.length()))
       of_kind.add(finished.time.length(), finished);
   });
   read([&](const decoded_event& event, selection selected) {

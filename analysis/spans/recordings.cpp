@@ -21,4 +21,16 @@ recordings::recordings(std::span<const etl::trace_file> files) : of_file_(files.
   }
 }
 
+void recordings::note_process(const etl::located_record& record) {
+  if (of_file_.size() < 2) return;
+  const etl::logfile_header& header = record.source->header();
+  const thread_id writer = thread_of(record);
+  const std::pair key{header.back.boot_time, writer.process};
+  const writing* const earlier = by_boot_and_process_.find(key);
+  if (earlier != nullptr && earlier->recording != writer.recording &&
+      earlier->until <= header.back.start_time)
+    interrupted_.insert({earlier->recording, writer.process});
+  by_boot_and_process_.set(key, {writer.recording, header.front.end_time});
+}
+
 }  // namespace evtrace::inline v1::analysis

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "analysis/spans/span.hpp"
+#include "support/recent_map.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -16,7 +18,22 @@ class recordings {
             record.header.thread_id};
   }
 
+  /// Tells it of a process that writes. Each file names its own.
+  void note_process(const etl::located_record& record);
+
+  /// Whether its process went on in a later recording, as after a missing file of a series.
+  [[nodiscard]] bool goes_on_after_gap(const thread_id& writer) const {
+    return interrupted_.contains({writer.recording, writer.process});
+  }
+
  private:
+  struct writing {
+    std::uint32_t recording;
+    std::int64_t until;  ///< The end of its file.
+  };
+
+  recent_map<std::pair<std::int64_t, std::uint32_t>, writing> by_boot_and_process_;
+  std::set<thread_id> interrupted_;
   std::vector<std::uint32_t> of_file_;
 };
 

@@ -18,9 +18,9 @@ struct span_kind {
 
 enum class span_state : std::uint8_t {
   whole,
-  unfinished,     ///< When the trace ends.
+  unfinished,     ///< When its recording ends.
   process_ended,  ///< Its process died first.
-  stop_missing,   ///< It has no Stop, and events were lost after its Start.
+  stop_missing,   ///< It has no Stop, and events or files are missing after its Start.
   start_missing,  ///< Lost, or from before the session or the ring.
   uncertain,      ///< Events were lost in between, so its Start and Stop may be of two spans.
   given_up,       ///< Too many others were open.

@@ -1,7 +1,6 @@
 #include "analysis/spans/span_query.hpp"
 
 #include "decoder/filter/event_filter.hpp"
-#include "support/fail.hpp"
 #include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -48,9 +47,10 @@ void kind_pattern::require_among(const std::deque<span_kind>& kinds) {
     if (matches(kind)) return;
     labels.push_back(kind.label());
   }
-  fail("no span is named '{}'; {}", pattern_,
-       labels.empty() ? "the trace has no spans, Start/Stop pairs or scopes"
-                      : nearest_names(pattern_, std::move(labels)));
+  throw unknown_name{fmt::format("no span is named '{}'; {}", pattern_,
+                                 labels.empty()
+                                     ? "the trace has no spans, Start/Stop pairs or scopes"
+                                     : nearest_names(pattern_, std::move(labels)))};
 }
 
 span_query::span_query(span_criteria wanted)
@@ -105,8 +105,9 @@ void span_query::require_known_names(const std::deque<span_kind>& kinds) {
   for (std::size_t i = 0; i < wanted_.fields.size(); ++i) {
     const std::string& path = wanted_.fields[i].path;
     if (field_exists_[i]) continue;
-    fail("--where: none of these spans has a field '{}'; {}", path,
-         field_names_.empty() ? "they have no fields" : nearest_names(path, field_names_));
+    throw unknown_name{fmt::format(
+        "--where: none of these spans has a field '{}'; {}", path,
+        field_names_.empty() ? "they have no fields" : nearest_names(path, field_names_))};
   }
 }
 

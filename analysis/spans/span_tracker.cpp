@@ -39,22 +39,23 @@ const open_spans::handle* partner_among(std::span<const open_spans::handle> open
 
 span_tracker::span_tracker(std::span<const etl::trace_file> files, starts events,
                            end_handler on_end)
-    : recordings_{files}, starts_{events}, on_end_{std::move(on_end)} {}
+    : recordings_{files}, starts_{events}, on_end_{std::move(on_end)}, latest_(files.size() + 1) {}
 
 void span_tracker::number_kinds_as(const span_tracker& earlier) {
   kinds_ = earlier.kinds_;
   for (const span_kind& kind : kinds_) kinds_by_name_[{kind.provider, kind.name}] = &kind;
 }
 
-void span_tracker::pass_by(const decoded_event& event) {
+void span_tracker::pass_by(const decoded_event& event, selection::time when) {
   if (events_seen_++ == 0) clock_ = {event.record->time};
   now_ = clock_.of(event.record->time);
+  latest_[thread_of(event).recording] = {now_, when};
   if (event.record->follows_damage || is_sessions_own(event)) [[unlikely]]
     note_losses(event);
 }
 
 const span* span_tracker::add(const decoded_event& event, selection selected) {
-  pass_by(event);
+  pass_by(event, selected.when);
   const model::scope_edge edge = decode::edge_of(event);
   if (edge == model::scope_edge::enter) return start(event, selected);
   if (edge == model::scope_edge::leave) stop(event, selected);
@@ -65,9 +66,11 @@ void span_tracker::note_losses(const decoded_event& event) {
   if (event.record->follows_damage) lost_until_ = std::max(lost_until_, now_ - 1);
   if (is_record(event, model::session_event::events_lost))
     lost_until_ = std::max(lost_until_, clock_.of(end_of_loss(event)));
+  if (is_record(event, model::session_event::process_name)) recordings_.note_process(*event.record);
   if (!is_record(event, model::session_event::process_ended)) return;
+  const std::uint32_t recording = thread_of(event).recording;
   if (const decode::field_value* const id = event.find("ProcessId"))
-    deaths_[{thread_of(event).recording, static_cast<std::uint32_t>(id->bits())}] = now_;
+    deaths_[{recording, static_cast<std::uint32_t>(id->bits())}] = latest_[recording];
 }
 
 const span_tracker::edge_type& span_tracker::type_of(const decoded_event& edge) {
@@ -131,6 +134,7 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
                                 ? owner_of(begun.thread, begun.parent, nullptr)
                                 : owner_of(begun.thread, begun.activity, begun.kind);
   begun.owner = owner != nullptr ? owner->serial : 0;
+  last_owner_ = owner;
 
   open_span& open = *open_.add(home);
   static_cast<span&>(open) = begun;
@@ -157,7 +161,10 @@ void span_tracker::stop(const decoded_event& event, selection selected) {
   }
   open_span& open = **partner;
   open.time.end = std::max(open.time.start, now_);
-  if (!open.has_own_activity && lost_until_ >= open.time.start) open.state = span_state::uncertain;
+  if (!open.has_own_activity &&
+      (lost_until_ >= open.time.start ||
+       (thread.recording != open.thread.recording && recordings_.goes_on_after_gap(open.thread))))
+    open.state = span_state::uncertain;
   open.selected = (open.selected || selected.matches) && open.began != selection::time::after &&
                   selected.when != selection::time::before;
   hand_over(*partner, &event);
@@ -169,29 +176,35 @@ void span_tracker::make_room(const span_home& home, std::size_t pairing) {
     std::vector<open_spans::handle> oldest{there.begin(), there.end()};
     std::ranges::stable_partition(oldest, [&](auto open) { return open->pairing == pairing; });
     oldest.resize(there.size() / 8);
-    for (const auto open : oldest) end_without_stop(open, span_state::given_up, now_);
+    for (const auto open : oldest)
+      end_without_stop(open, span_state::given_up, latest_[open->thread.recording]);
   }
-  while (open_bytes_ > most_open_bytes)
-    end_without_stop(open_.oldest(), span_state::given_up, now_);
+  while (open_bytes_ > most_open_bytes) {
+    const auto open = open_.oldest();
+    end_without_stop(open, span_state::given_up, latest_[open->thread.recording]);
+  }
 }
 
 void span_tracker::finish() {
   while (!open_.by_age().empty()) {
     const auto open = open_.oldest();
     const auto death = deaths_.find({open->thread.recording, open->thread.process});
-    const bool died = death != deaths_.end() && death->second >= open->time.start;
+    const bool died = death != deaths_.end() && death->second.time >= open->time.start;
+    const bool may_be_lost =
+        lost_until_ >= open->time.start || recordings_.goes_on_after_gap(open->thread);
     end_without_stop(open,
-                     lost_until_ >= open->time.start ? span_state::stop_missing
-                     : died                          ? span_state::process_ended
-                                                     : span_state::unfinished,
-                     died ? death->second : now_);
+                     may_be_lost ? span_state::stop_missing
+                     : died      ? span_state::process_ended
+                                 : span_state::unfinished,
+                     died ? death->second : latest_[open->thread.recording]);
   }
 }
 
-void span_tracker::end_without_stop(open_spans::handle open, span_state state, nanoseconds end) {
+void span_tracker::end_without_stop(open_spans::handle open, span_state state, placed_time end) {
   open->state = state;
-  open->time.end = std::max(open->time.start, end);
-  open->selected = open->selected && open->began != selection::time::after;
+  open->time.end = std::max(open->time.start, end.time);
+  open->selected = open->selected && open->began != selection::time::after &&
+                   end.when != selection::time::before;
   hand_over(open, nullptr);
 }
 

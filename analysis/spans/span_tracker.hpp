@@ -25,7 +25,7 @@ class span_tracker {
   const span* add(const decoded_event& event, selection selected = {});
 
   /// In place of add(), for an event that is to begin and end no span.
-  void pass_by(const decoded_event& event);
+  void pass_by(const decoded_event& event, selection::time when = selection::time::inside);
 
   /// Before the first event, so that passing some by does not change the kinds' indices.
   void number_kinds_as(const span_tracker& earlier);
@@ -37,6 +37,9 @@ class span_tracker {
   [[nodiscard]] const span* owner_of(const decoded_event& event) const {
     return owner_of(thread_of(event), event.header().activity, nullptr);
   }
+
+  /// The one that the last span began in, or null. Valid until the next event.
+  [[nodiscard]] const span* last_owner() const { return last_owner_; }
 
   /// The open spans around this one, from the inside out.
   [[nodiscard]] std::vector<const span*> around(const span& inner, std::size_t most) const;
@@ -62,6 +65,11 @@ class span_tracker {
     std::size_t pairing;
   };
 
+  struct placed_time {
+    nanoseconds time = 0;
+    selection::time when = selection::time::inside;
+  };
+
   const edge_type& type_of(const decoded_event& edge);
   void note_losses(const decoded_event& event);
   const span* start(const decoded_event& event, selection selected);
@@ -70,7 +78,7 @@ class span_tracker {
   [[nodiscard]] const span* owner_of(const thread_id& thread, const guid& activity,
                                      const span_kind* beginning) const;
   void make_room(const span_home& home, std::size_t pairing);
-  void end_without_stop(open_spans::handle open, span_state state, nanoseconds end);
+  void end_without_stop(open_spans::handle open, span_state state, placed_time end);
   void hand_over(open_spans::handle open, const decoded_event* stop);
 
   recordings recordings_;
@@ -80,8 +88,10 @@ class span_tracker {
   std::uint64_t events_seen_ = 0;
   nanoseconds now_ = 0;
   nanoseconds lost_until_ = INT64_MIN;
-  std::map<thread_id, nanoseconds> deaths_;  ///< Of processes.
+  std::map<thread_id, placed_time> deaths_;  ///< Of processes.
+  std::vector<placed_time> latest_;          ///< By recording.
   open_spans open_;
+  const span* last_owner_ = nullptr;
   std::size_t open_bytes_ = 0;
   std::deque<span_kind> kinds_;
   std::map<std::pair<std::string, std::string>, const span_kind*> kinds_by_name_;

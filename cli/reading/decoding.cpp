@@ -6,6 +6,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include "support/nearest_names.hpp"
+
 namespace evtrace::inline v1::cli {
 namespace {
 
@@ -73,6 +75,16 @@ analysis::trace_reading decoding::reading() {
     }
     progress_.erase();
   };
+}
+
+int decoding::status_of(const std::function<void()>& job) const {
+  try {
+    job();
+  } catch (const unknown_name& cause) {
+    tell(cause.what());
+    if (damaged_places_ == 0) return failure;
+  }
+  return status();
 }
 
 exports::next_commands decoding::next_commands() const {

@@ -45,6 +45,9 @@ class decoding {
   /// For an analysis that reads the traces itself, as often as it needs. It lasts as long as this.
   analysis::trace_reading reading();
 
+  /// A name that the job finds missing may have been in the damaged part, so then damage it is.
+  int status_of(const std::function<void()>& job) const;
+
   [[nodiscard]] int status() const { return damaged_places_ != 0 ? damaged_input : success; }
   [[nodiscard]] const std::vector<etl::trace_file>& files() const { return source_.files(); }
   [[nodiscard]] const decode::manifest_store& manifests() const {

@@ -34,10 +34,11 @@ std::function<int()> explain_command(command_line& line) {
   return [given] {
     const analysis::request_choice wanted = to_choice(given->slowest, given->inputs.filter);
     decoding work{given->inputs};
-    const analysis::explained_request request{work.files(), work.reading(), wanted};
-    print(given->json ? exports::explanation_json(request)
-                      : exports::explanation_text(request, work.next_commands()));
-    return work.status();
+    return work.status_of([&] {
+      const analysis::explained_request request{work.files(), work.reading(), wanted};
+      print(given->json ? exports::explanation_json(request)
+                        : exports::explanation_text(request, work.next_commands()));
+    });
   };
 }
 

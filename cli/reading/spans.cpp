@@ -8,7 +8,7 @@ namespace {
 
 analysis::field_condition to_condition(const std::string& text) {
   const std::size_t sign = text.find('=');
-  if (sign == 0 || sign == std::string::npos) {
+  if (sign == 0 || sign == std::string::npos || text.find_first_of("<>!") == sign - 1) {
     throw usage_error{"--where: '" + text +
                       "' is not FIELD=VALUE; `evtrace sql` makes other comparisons"};
   }
@@ -29,7 +29,7 @@ std::function<int()> spans_command(command_line& line) {
   line.value("--name", "PATTERN", given->list.wanted.name,
              "Only spans with this name or Provider/Name; it may hold *");
   line.value("--slower-than", "TIME", given->slower_than,
-             "Only those that took longer, or had been open for longer when the trace ended");
+             "Only those that took longer than this, such as 50ms, or stayed open for longer");
   line.values("--where", "FIELD=VALUE", given->conditions,
               "Only those with this value in their Start or result");
   line.value("--top", "N", given->top, "Only so many, the slowest first");
@@ -45,8 +45,9 @@ std::function<int()> spans_command(command_line& line) {
     std::ranges::transform(given->conditions, std::back_inserter(list.wanted.fields), to_condition);
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
     decoding work{given->inputs};
-    return work.run(
-        {{exports::make_span_list(work.files(), list).get(), "", list.top.has_value()}});
+    return work.status_of([&] {
+      work.run({{exports::make_span_list(work.files(), list).get(), "", list.top.has_value()}});
+    });
   };
 }
 

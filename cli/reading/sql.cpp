@@ -34,9 +34,10 @@ std::function<int()> sql_command(command_line& line) {
                                           : result_form::table;
     decoding work{given->inputs};
     analysis::trace_tables tables{work.files(), work.reading()};
-    given->query.empty() ? exports::list_tables(tables, form, print)
-                         : exports::run_query(tables, given->query, form, print);
-    return work.status();
+    return work.status_of([&] {
+      given->query.empty() ? exports::list_tables(tables, form, print)
+                           : exports::run_query(tables, given->query, form, print);
+    });
   };
 #endif
 }

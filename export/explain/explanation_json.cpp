@@ -26,8 +26,8 @@ void append_node(text_buffer& out, const span_node& node, span_json& json) {
 }
 
 void append_suspect(text_buffer& out, const suspect& other, span_json& json) {
-  constexpr auto reasons =
-      std::to_array<std::string_view>({"slower_than_usual", "rare", "burst", "usual"});
+  constexpr auto reasons = std::to_array<std::string_view>(
+      {"slower_than_usual", "rare", "burst", "waited_too", "usual"});
   json.append(out << '{', other);
   out << R"(,"reason":")" << reasons[static_cast<std::size_t>(other.why)] << R"(","median_ns":)";
   other.norm.count != 0 ? out << other.norm.median : out << "null";
@@ -56,6 +56,10 @@ std::string explanation_json(const explained_request& request) {
   });
   append_json_list(out << R"(,"losses":)", found.losses,
                    [&](const timed_event& loss) { json.append_event(out, *loss.event); });
+  if (request.open_for_longer) {
+    json.append(out << R"(,"open_for_longer":{)", *request.open_for_longer, {});
+    out << '}';
+  }
   return std::string{(out << R"(,"note":)" << json_string{coincidence_warning} << "}\n").view()};
 }
 

@@ -17,13 +17,14 @@ class explanation_writer {
  public:
   explanation_writer(const explained_request& request, const next_commands& next)
       : request_{request.result()}, root_{*request_.root}, clock_{request.clock()}, next_{next} {
+    if (const auto& open = request.open_for_longer) {
+      line(fmt::format("A slower {} may hang. It is {}:", label_of(*open), state_text(*open)));
+      line(next_.explain(*open, clock_), "  ");
+      out << "The slowest that finished follows.\n\n";
+    }
     write_heading();
     write_tree();
     write_meanwhile();
-    if (const auto& open = request.open_for_longer) {
-      line(fmt::format("Another is {}:", state_text(*open)), "\n");
-      line(next_.explain(*open, clock_), "  ");
-    }
   }
 
   text_buffer out;
@@ -112,15 +113,18 @@ class explanation_writer {
       line(fmt::format("{:>12}  {}  on {}", length_of(other), described(other),
                        writer_text(other, root_.thread)));
       line(reason_text(other, request_.slow_part), indent);
-      if (&other == request_.meanwhile.data() && other.why != suspect::reason::usual)
+      if (&other == request_.meanwhile.data() && is_suspicious(other) &&
+          other.why != suspect::reason::burst)
         line(next_.explain(other, clock_), indent);
     }
     for (const unusual_counter& found : request_.counters)
       line(fmt::format("{:>12}  {}", "counter", counter_text(found)));
     for (const timed_event& loss : request_.losses) {
-      line(fmt::format("{:>12}  at {}: {}", "loss", duration_text(loss.time - root_.time.start),
-                       words_.message(*loss.event)));
+      line(fmt::format("{:>12}  at {}: {}",
+                       loss.event->record().schema->name == "EventsLost" ? "loss" : "crash",
+                       duration_text(loss.time - root_.time.start), words_.message(*loss.event)));
     }
+    if (std::ranges::none_of(request_.meanwhile, is_suspicious)) line(no_suspect_remark, "\n");
   }
 
   const explanation& request_;

@@ -39,7 +39,8 @@ void add_waterfall_row(page_data& page, const tree_row& row, const thread_id& ho
 void add_request(page_data& page, const explanation& request) {
   const span_node& root = *request.root;
   page.out << '{';
-  page.text("norm", against_norm(root.time.length(), request.norm));
+  page.text("norm",
+            root.duration() ? against_norm(root.time.length(), request.norm) : state_text(root));
   page.text("command", page.source.next.explain(root, page.overview.clock()), 2000);
   page.text("slowPart", slow_part_text(request), 400);
   page.key("slowFrom") << page.time(request.slow_part.start);
@@ -51,10 +52,12 @@ void add_request(page_data& page, const explanation& request) {
     page.key("depth") << 0;
     add_span_members(page, other, root.thread);
     page.text("reason", reason_text(other, request.slow_part));
-    page.key("critical") << (other.why != suspect::reason::usual ? "true" : "false");
+    page.key("critical") << (is_suspicious(other) ? "true" : "false");
     page.out << '}';
   });
   std::vector<std::string> remarks;
+  if (std::ranges::none_of(request.meanwhile, is_suspicious))
+    remarks.emplace_back(no_suspect_remark);
   for (const kept_span& outer : request.ancestors) {
     if (&outer == request.ancestors.data() || &outer == &request.ancestors.back())
       remarks.push_back("It ran inside " + label_of(outer) + ".");

@@ -1,5 +1,7 @@
 #include "export/spans/next_commands.hpp"
 
+#include <glob.h>
+
 namespace evtrace::inline v1::exports {
 namespace {
 
@@ -28,12 +30,26 @@ std::string pattern_for(const analysis::span_kind& kind) {
   return shell_word(pattern);
 }
 
+/// For the shell, as for the files of a series.
+std::string pattern_for_just(std::vector<std::string> files) {
+  std::ranges::sort(files);
+  const std::string stem{files.front().begin(),
+                         std::ranges::mismatch(files.front(), files.back()).in1};
+  glob_t found{};
+  const bool is_exact =
+      ::glob((stem + "*.etl").c_str(), 0, nullptr, &found) == 0 &&
+      std::ranges::is_permutation(files, std::span{found.gl_pathv, found.gl_pathc},
+                                  [](std::string_view a, std::string_view b) { return a == b; });
+  ::globfree(&found);
+  return is_exact ? shell_word(stem) + "*.etl" : "FILE...";
+}
+
 }  // namespace
 
 next_commands::next_commands(const std::vector<std::string>& files,
                              const std::vector<std::string>& options) {
   for (const std::string& file : files) inputs_ += " " + shell_word(file);
-  if (files.size() > most_named_files) inputs_ = " FILE...";
+  if (files.size() > most_named_files) inputs_ = " " + pattern_for_just(files);
   for (const std::string& word : options) inputs_ += " " + shell_word(word);
 }
 

@@ -5,6 +5,7 @@
 #include "export/spans/span_json.hpp"
 #include "export/spans/span_words.hpp"
 #include "support/largest.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -16,6 +17,7 @@ class span_list final : public event_output {
  public:
   span_list(std::span<const etl::trace_file> files, span_list_options options)
       : is_json_{options.json},
+        top_{options.top.value_or(0)},
         query_{std::move(options.wanted)},
         spans_{files, span_tracker::starts::kept,
                [this](const span& found, span_ends ends) { add(found, ends); }} {
@@ -33,14 +35,22 @@ class span_list final : public event_output {
     out_ = &out;
     spans_.finish();
     query_.require_known_names(spans_.kinds());
+    if (passed_ == 0) tell("no span passes the filters; `evtrace summary` lists what there is");
     if (!slowest_) return;
     for (const std::string& line : slowest_->take()) after_heading() << line;
+    if (passed_ > top_ && longest_open_ > longest_whole_ && longest_whole_ != 0) {
+      tell(fmt::format("one that never finished had been open for {}; --slower-than lists it",
+                       duration_text(longest_open_)));
+    }
   }
 
  private:
   void add(const span& found, span_ends ends) {
     if (!query_.passes(found, ends)) return;
+    ++passed_;
     if (!slowest_) return append(after_heading(), found, ends);
+    nanoseconds& longest = found.duration() ? longest_whole_ : longest_open_;
+    if (found.ran_throughout()) longest = std::max(longest, found.time.length());
     // Those without a duration come last, the oldest first.
     const nanoseconds rank = found.duration().value_or(found.time.length() - INT64_MAX);
     if (!slowest_->would_keep(rank)) return;
@@ -84,6 +94,10 @@ class span_list final : public event_output {
   }
 
   bool is_json_;
+  std::size_t top_;
+  std::size_t passed_ = 0;
+  nanoseconds longest_whole_ = 0;
+  nanoseconds longest_open_ = 0;
   bool has_heading_ = false;
   span_query query_;
   span_tracker spans_;

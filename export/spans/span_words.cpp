@@ -40,17 +40,18 @@ std::string state_text(const analysis::span& found) {
     case span_state::whole: return "";
     case span_state::unfinished: return "unfinished when the trace ends, " + length + " later";
     case span_state::process_ended: return "unfinished when its process died, " + length + " later";
-    case span_state::stop_missing: return "it has no Stop, which may be among the lost events";
+    case span_state::stop_missing:
+      return "it has no Stop, which may be among lost events or in a missing file";
     case span_state::start_missing: return "its Start is not in the trace; this is its Stop's time";
     case span_state::uncertain:
-      return "events were lost in between, so the Stop " + length + " later may be another's";
+      return "events are missing in between, so the Stop " + length + " later may be another's";
     case span_state::given_up: return "no Stop was awaited any longer, as too many spans were open";
   }
   return "";
 }
 
 std::string against_norm(nanoseconds time, const analysis::kind_norm& norm) {
-  if (norm.count < 2) return "the only one of its kind";
+  if (norm.count < 2) return "with no others of its kind to compare";
   const double times =
       static_cast<double>(time) / static_cast<double>(std::max<nanoseconds>(norm.median, 1));
   return fmt::format("{}{:.{}f} times the median of {} among {}", times > 1000 ? "over " : "",
@@ -63,15 +64,17 @@ std::string reason_text(const analysis::suspect& other, const analysis::interval
   const double usual = 100 * other.usual_share;
   if (other.why == reason::burst) {
     return fmt::format(
-        "the longest of {} during the request; otherwise they run {:.0f}% of the time", other.alike,
-        usual);
+        "the longest of a burst of {}, which filled {:.0f}% of the request; otherwise they run "
+        "{:.0f}% of the time",
+        other.alike, 100 * other.busy_share, usual);
   }
   const std::string why =
       other.why == reason::slower_than_usual ? against_norm(other.time.length(), other.norm)
+      : other.why == reason::waited_too      ? "probably held up as well"
       : other.why == reason::usual           ? "nothing unusual for its kind"
       : other.norm.count <= (other.duration() ? 1U : 0U)
-          ? "the only one of its kind"
-          : fmt::format("rare: the others of its kind run {:.0f}% of the time", usual);
+          ? "no other of its kind ran to its end"
+          : fmt::format("others of its kind run only {:.0f}% of the time", usual);
   const nanoseconds lead = slow_part.start - other.time.start;
   return fmt::format("{}; ran through {:.0f}% of the slow part, and began {} {} it", why,
                      100 * static_cast<double>(other.overlap) /

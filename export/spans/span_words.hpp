@@ -23,6 +23,14 @@ std::string label_of(const analysis::span& found);
 inline constexpr std::string_view coincidence_warning =
     "This is coincidence in time, not proof of a cause.";
 
+/// Whether it tells of more than that a span ran at the same time.
+inline bool is_suspicious(const analysis::suspect& other) {
+  return other.why < analysis::suspect::reason::waited_too && other.score >= 0.2;
+}
+
+inline constexpr std::string_view no_suspect_remark =
+    "No span stands out as a cause. It may have been slow by itself, or the cause has no span.";
+
 /// How many of a Stop's fields are its result, which `ended` is not.
 std::size_t result_fields(const decode::decoded_event& stop);
 

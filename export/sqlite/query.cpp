@@ -51,7 +51,8 @@ class prepared_query {
     const std::deque<table>& all = tables_.tables();
     if (std::ranges::none_of(all, is_it)) tables_.survey();
     const auto found = std::ranges::find_if(all, is_it);
-    if (found == all.end()) fail("--query: no such table: {}; {}", name, nearest_tables(name));
+    if (found == all.end())
+      throw unknown_name{fmt::format("--query: no such table: {}; {}", name, nearest_tables(name))};
     inserts_.emplace(static_cast<std::size_t>(found - all.begin()), database_.create(*found));
   }
 

@@ -117,6 +117,88 @@ TEST(Explain, TheHolderComesBeforeThoseThatWaitedWithTheRequest) {
   EXPECT_EQ(explained(".meanwhile[0].name"), "Flush");
 }
 
+TEST(Explain, AJobThatHeldTheLockForOnlyAPartOfItsTimeComesBeforeTheWaiters) {
+  scripted_trace trace = with_a_slow_request();
+  trace.span(4850, 5270, "Backup", {.thread = 3});
+  trace.span(4999.9, 5119, "Request", {.thread = 4});
+  trace.span(5001, 5120, "Request", {.thread = 5});
+  trace.save();
+  EXPECT_EQ(
+      explained("[.meanwhile[] | [.name, .reason]]"),
+      R"([["Backup","rare"],["Request","slower_than_usual"],["Request","waited_too"],["Poll","usual"]])");
+}
+
+TEST(Explain, OfTwoUnusualJobsTheOneThatEndsWithTheStallComesFirst) {
+  scripted_trace trace = with_a_slow_request();
+  for (int time = 0; time < 4000; time += 100) {
+    trace.span(time, time + 25, "Upload", {.thread = 3});
+    trace.span(time, time + 1, "Flush", {.thread = 4});
+  }
+  trace.span(4995, 5255, "Upload", {.thread = 3});
+  trace.span(4997, 5119, "Flush", {.thread = 4});
+  trace.save();
+  EXPECT_EQ(explained("[.meanwhile[].name]"), R"(["Flush","Upload","Poll"])");
+}
+
+TEST(Explain, InAQueueTheJobThatBlockedTheWorkerComesFirst) {
+  scripted_trace trace;
+  const auto serve = [&](std::uint32_t number, double asked, double taken, double done) {
+    trace.span(asked, done, "Request", {.activity = number, .parent = 9999});
+    trace.span(taken, done, "Handle", {.thread = 2, .activity = 5000 + number, .parent = number});
+  };
+  for (std::uint32_t i = 1; i < 100; ++i) serve(i, 10 * i, 10 * i, 10 * i + 1);
+  serve(100, 1000, 1000, 1100);
+  for (std::uint32_t i = 1; i < 20; ++i) serve(100 + i, 1000 + 0.5 * i, 1099 + i, 1100 + i);
+  trace.save();
+  EXPECT_EQ(explained(".meanwhile[0] | [.name, .duration_ns / 1e6]"), R"(["Handle",100])");
+}
+
+TEST(Explain, ItSaysWhenNothingStandsOutAndWhenASlowerOneHangs) {
+  scripted_trace trace = with_a_slow_request();
+  trace.span(5001, 5120, "Request", {.thread = 5});
+  trace.start(6000, "Request", {.thread = 6, .activity = 1, .parent = 2});
+  trace.save();
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
+              testing::AllOf(testing::StartsWith("A slower App/Request may hang"),
+                             HasSubstr("No span stands out")));
+  EXPECT_EQ(explained(".open_for_longer.tid"), "6");
+  EXPECT_THAT(tool({"spans", "t.etl", "--name", "Request", "--top", "1"}).err,
+              HasSubstr("never finished"));
+  EXPECT_THAT(tool_output({"report", "t.etl", "-o", "-"}),
+              HasSubstr(R"("requests":[{"norm":"unfinished)"));
+}
+
+TEST(Explain, OwnTimeStaysRightWhenChildrenAreLeftOut) {
+  scripted_trace trace;
+  trace.span(0, 4000, "Request", {.activity = 1});
+  trace.span(1, 3001, "Long", {.thread = 2, .activity = 2, .parent = 1});
+  for (int time = 1; time < 3500; ++time) trace.span(time, time + 0.5, "Step", {.activity = 1});
+  trace.save();
+  EXPECT_EQ(explained(".self_ns"), "750500000");
+  EXPECT_EQ(jq(".requests[0].rows[0].own",
+               shell("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'").out),
+            "750500000");
+}
+
+void leave_inside_a_scope(evtrace::async_span<spans::Db, spans::Step>& span) {
+  EVTRACE_SCOPE(spans::Db);
+  span.leave();
+}
+
+TEST(Explain, AScopeThatEndsOutsideItsActivityIsNotTakenForUnfinished) {
+  evtrace::session session{{.path = "t.etl", .blocking = true}};
+  session.enable<spans::Db>();
+  auto outer = spans::Db::start_async(spans::Step{});
+  outer.enter();
+  leave_inside_a_scope(outer);
+  for (int i = 0; i < 10'000; ++i) spans::Db::write(spans::Note{i});
+  outer.enter();
+  spans::Db::start(spans::Get{"key"}).stop();
+  outer.stop();
+  session.stop();
+  EXPECT_EQ(explained("[.ancestors[], .meanwhile[] | .name]", {"--slowest", "Get"}), R"(["Step"])");
+}
+
 TEST(Explain, ManyShortJobsInARowAreNamedAsABurst) {
   scripted_trace trace = with_a_slow_request();
   for (int time = 0; time < 4000; time += 400) trace.span(time, time + 2, "Evict", {.thread = 3});
@@ -186,7 +268,7 @@ TEST(Explain, ALargeOrDeepTreeIsCutAndSaysSo) {
   EXPECT_THAT(text, HasSubstr("... 999 more spans"));
   EXPECT_LT(std::ranges::count(text, '\n'), 130);
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request", "--json"}),
-              HasSubstr(R"("children_left_out":1)"));
+              HasSubstr(R"("children_left_out":200)"));
 }
 
 TEST(Explain, AWrongNameGetsTheNearestAndAMissingChoiceIsAMistakeOfUsage) {
@@ -210,6 +292,7 @@ TEST(Explain, DamageGivesAllThatIsWholeAndStatusThreeInEachCommand) {
     EXPECT_THAT(result.out, testing::ContainsRegex("120\\.00 ms|120000000|499\\.00 ms")) << command;
     EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << command << result.err;
   }
+  EXPECT_EQ(tool({"explain", "t.etl", "--slowest", "InTheLostPart"}).status, 3);
 }
 
 }  // namespace

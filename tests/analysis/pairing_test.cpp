@@ -136,10 +136,39 @@ TEST(Pairing, TheFilesOfASeriesAreOneRecordingUnlessOneIsMissing) {
   std::ranges::reverse(files);
   EXPECT_EQ(states_in(files), "Pass,whole,0\n");
   files.erase(files.begin() + 1);
-  EXPECT_EQ(states_in(files), "Pass,start_missing,1\nPass,unfinished,1\n");
+  EXPECT_EQ(states_in(files), "Pass,start_missing,1\nPass,stop_missing,1\n");
 }
 
-TEST(Pairing, SoAreTheFilesOfASeriesThatRotatesByTime) {
+TEST(Pairing, APairAcrossAMissingFileIsNotTimed) {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .rotate_size = 1 << 20}};
+  session.enable<Passes>();
+  session.enable<spans::Db>();
+  const evtrace::activity_scope shared;
+  for (int round = 0; round < 2; ++round) {
+    Passes::write(PassStart{});
+    write_notes(30'000);
+    Passes::write(PassStop{});
+  }
+  session.stop();
+  const words files = traces_in();
+  EXPECT_EQ(states_in({files.front(), files.back()}), "Pass,uncertain,1\n");
+  EXPECT_THAT(shell("evtrace summary *.etl | grep -o 'evtrace explain.*' | bash").out,
+              HasSubstr("Passes/Pass took"));
+}
+
+TEST(Pairing, AnUnfinishedSpanEndsWithItsOwnRecording) {
+  scripted_trace first;
+  first.start(1, "Open");
+  first.event(5, "Last");
+  first.save("a.etl");
+  scripted_trace second;
+  second.span(1000, 1100, "Request");
+  second.save("b.etl");
+  EXPECT_EQ(pairs_in({"a.etl", "b.etl", "--slower-than", "10ms"}), "Request 100");
+  EXPECT_EQ(pairs_in({"a.etl", "b.etl", "--from", "0.5s"}), "Request 100");
+}
+
+TEST(Pairing, ASeriesThatRotatesByTimeIsOneRecording) {
   evtrace::session session{
       {.path = "t.etl", .blocking = true, .rotate_period = std::chrono::seconds{1}}};
   session.enable<Passes>();

@@ -54,9 +54,9 @@ function makeWaterfallRow(request, row, timeline) {
  * @param {Timeline} timeline
  */
 function makeRequest(report, request, timeline) {
-  const { name = "", length = 0, time = 0 } = request.rows[0];
+  const { name = "", length = 0, time = 0, state } = request.rows[0];
   const card = make("details", "card request",
-    make("summary", "", make("b", "", durationText(length)), name,
+    make("summary", "", make("b", state ? "bad" : "", state ? "Unfinished" : durationText(length)), name,
       make("span", "faint", ` at ${durationText(time)}, ${request.norm}`)),
     make("div", "row faint", ...["Bold is the path that took the time", "Duration", "Own", request.slowPart]
       .map((heading) => make("span", "", heading))),
