@@ -1,4 +1,4 @@
-"""Times spans, explain, report and sql against summary. It also runs by itself."""
+"""Times the analyses against summary, and the exports against JSON. It also runs by itself."""
 
 import statistics
 import subprocess
@@ -17,6 +17,14 @@ COMMANDS = {
     "report": f"report -o {OUT}/report.html",
     "sql": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY name'",
 }
+EXPORTS = {
+    "decode --json": f"decode --json -o {OUT}/export.json",
+    "decode --format perfetto": f"decode --format perfetto -o {OUT}/export.perfetto",
+    **{
+        form: f"export --format {form} -o {OUT}/export.{form}"
+        for form in ("parquet", "sqlite", "pftrace", "otlp", "folded")
+    },
+}
 
 
 def seconds_and_mebibytes(arguments: str, events: int) -> tuple[float, float]:
@@ -26,11 +34,33 @@ def seconds_and_mebibytes(arguments: str, events: int) -> tuple[float, float]:
     return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
 
 
-def print_analyses() -> None:
+def record_traces() -> None:
     clear_output()
     for events in SIZES:
         shell(f"{BUILD}/bench/busy_store {OUT}/{events}.etl {events}")
         shell(f"{EVTRACE} summary {OUT}/{events}.etl")  # Brings it into the page cache.
+
+
+def measure_export(arguments: str) -> tuple[float, float, float]:
+    """Seconds, MiB of memory, and MB of output."""
+    seconds, memory = seconds_and_mebibytes(arguments, SIZES[1])
+    size = int(shell(f"du -sb {OUT}/export.*").split()[0])
+    shell(f"rm -r {OUT}/export.*")
+    return seconds, memory, size / 1e6
+
+
+def print_exports() -> None:
+    rounds = [{name: measure_export(words) for name, words in EXPORTS.items()} for _ in range(3)]
+    print(f"\n| {SIZES[1]} events | Seconds | Times JSON | MiB | MB written |")
+    print("| --- | --- | --- | --- | --- |")
+    for name in EXPORTS:
+        seconds, memory, size = zip(*(run[name] for run in rounds), strict=True)
+        ratio = statistics.median(run[name][0] / run["decode --json"][0] for run in rounds)
+        figures = f"{statistics.median(seconds):.1f} | {ratio:.2f} | {max(memory):.0f}"
+        print(f"| `{name}` | {figures} | {size[0]:.0f} |", flush=True)
+
+
+def print_analyses() -> None:
     rounds = [
         {
             (name, events): seconds_and_mebibytes(arguments, events)
@@ -56,4 +86,6 @@ def print_analyses() -> None:
 
 
 if __name__ == "__main__":
+    record_traces()
     print_analyses()
+    print_exports()

@@ -23,6 +23,7 @@ std::function<int()> spans_command(command_line& line);
 std::function<int()> explain_command(command_line& line);
 std::function<int()> sql_command(command_line& line);
 std::function<int()> report_command(command_line& line);
+std::function<int()> export_command(command_line& line);
 int tracerpt_command(const arguments& words);
 std::function<int()> strip_command(command_line& line);
 std::function<int()> generate_command(command_line& line);

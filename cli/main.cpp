@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
            sql_command},
           {"report", "Write one HTML page with the charts, timeline and slowest requests",
            report_command},
+          {"export", "Hand .etl files to other tools: Parquet, SQLite, Perfetto, OpenTelemetry",
+           export_command},
           {"manifest", "Write the instrumentation manifest of a program or library",
            manifest_command},
           {"generate", "Write a C++ or C header for an existing manifest", generate_command},

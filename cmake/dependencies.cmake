@@ -22,13 +22,27 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(EVTRACE_LIBDW_HEADERS elfutils/libdw.h REQUIRED)
 
-# Release 1.0.0 was built without these two, so a build that lacks one loses only its command.
-find_package(SQLite3 3.31)
+# Makes the target evtrace_NAME if the header is found, and the library unless it is HEADER_ONLY.
+function(evtrace_find_optional name header)
+  find_path(EVTRACE_${name}_HEADERS ${header})
+  if(NOT ARGN STREQUAL "HEADER_ONLY")
+    find_library(EVTRACE_${name}_LIBRARY ${name})
+  endif()
+  if(EVTRACE_${name}_HEADERS AND (EVTRACE_${name}_LIBRARY OR ARGN STREQUAL "HEADER_ONLY"))
+    add_library(evtrace_${name} INTERFACE IMPORTED)
+    target_include_directories(evtrace_${name} INTERFACE ${EVTRACE_${name}_HEADERS})
+    target_link_libraries(evtrace_${name} INTERFACE ${EVTRACE_${name}_LIBRARY})
+  endif()
+endfunction()
+
+# export/CMakeLists.txt leaves out the formats that lack theirs.
+evtrace_find_optional(sqlite3 sqlite3.h)
+evtrace_find_optional(zstd zstd.h)
+evtrace_find_optional(z zlib.h)
+evtrace_find_optional(curl curl/curl.h)
+evtrace_find_optional(protozero protozero/pbf_writer.hpp HEADER_ONLY)
 find_file(EVTRACE_DYGRAPHS dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs
           NO_CMAKE_FIND_ROOT_PATH DOC "The chart library of `evtrace report`, version 2")
-if(NOT SQLite3_FOUND)
-  message(NOTICE "`evtrace sql` is left out: it needs SQLite (libsqlite3-dev)")
-endif()
 if(NOT EVTRACE_DYGRAPHS)
   message(NOTICE "`evtrace report` is left out: it needs dygraphs (libjs-dygraphs)")
 endif()

@@ -20,6 +20,12 @@ void append_code_point(std::string& to, char32_t code) {
   utf::utf_traits<char>::encode(code, std::back_inserter(to));
 }
 
+std::string as_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) append_code_point(valid, take_code_point(text));
+  return valid;
+}
+
 bool is_utf8(std::string_view text) {
   for (const char* next = text.begin(); next != text.end();) {
     const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());

@@ -17,6 +17,9 @@ char32_t take_code_point(std::string_view& text);
 void append_code_point(std::string& to, char32_t code);
 bool is_utf8(std::string_view text);
 
+/// With U+FFFD for the bytes that are not.
+std::string as_utf8(std::string_view text);
+
 /// Unpaired surrogates become U+FFFD.
 void append_utf16le(std::string& to, byte_view units);
 std::string from_utf16le(byte_view units);

@@ -10,10 +10,13 @@ namespace evtrace::inline v1::analysis {
 class stack_tree {
  public:
   static constexpr std::size_t most_nodes = 100'000;
+  static constexpr std::size_t deepest = 1000;
   static constexpr std::size_t longest_name = 200;
 
   struct node {
     std::uint64_t events = 0;
+    std::uint64_t own = 0;  ///< The weight of the paths that end here.
+    std::size_t depth = 0;
     std::map<std::string, std::size_t, std::less<>> callees;
   };
 
@@ -23,26 +26,28 @@ class stack_tree {
     bool is_whole = descend(at, event.provider_label() + "/" + event.name_label());
     for (auto call = event.stack.rbegin(); is_whole && call != event.stack.rend(); ++call)
       is_whole = call->function.empty() ? descend(at, call->text()) : descend(at, call->function);
+    ++nodes[at].own;
     if (!is_whole) ++cut_short;
   }
 
-  std::vector<node> nodes{1};  ///< The root is first.
-  std::uint64_t cut_short = 0;
-
- private:
+  /// False, and `at` stays, if the tree has no room for that callee.
   bool descend(std::size_t& at, std::string_view name) {
     name = name.substr(0, longest_name);
     if (const auto known = nodes[at].callees.find(name); known != nodes[at].callees.end()) {
       at = known->second;
     } else {
-      if (nodes.size() == most_nodes) return false;
+      if (nodes.size() == most_nodes || nodes[at].depth == deepest) return false;
       nodes[at].callees.emplace(name, nodes.size());
+      const std::size_t depth = nodes[at].depth + 1;
       at = nodes.size();
-      nodes.emplace_back();
+      nodes.emplace_back().depth = depth;
     }
     ++nodes[at].events;
     return true;
   }
+
+  std::vector<node> nodes{1};  ///< The root is first.
+  std::uint64_t cut_short = 0;
 };
 
 }  // namespace evtrace::inline v1::analysis

@@ -53,6 +53,7 @@ struct span {
   /// Without a Start it is the Stop's time alone. Without a Stop it ends with the trace or process.
   interval time{};
   thread_id thread{};
+  std::uint32_t file = 0;  ///< Of its first event.
   guid activity{};
   guid parent{};  ///< The activity that its Start names as related.
   span_state state = span_state::whole;

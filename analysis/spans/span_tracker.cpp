@@ -91,6 +91,7 @@ span span_tracker::span_at(const decoded_event& edge, const span_kind* kind) con
              .serial = events_seen_,
              .time = {now_, now_},
              .thread = thread_of(edge),
+             .file = static_cast<std::uint32_t>(edge.record->file),
              .activity = edge.header().activity,
              .parent = edge.related_activity().value_or(guid{}),
              .is_scope = edge.schema->statement != nullptr};

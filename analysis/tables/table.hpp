@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -10,6 +12,7 @@ namespace evtrace::inline v1::analysis {
 enum class column_type : std::uint8_t {
   integer,
   large_unsigned,  ///< Of 64 bits.
+  boolean,         ///< Its cells are 0 and 1.
   real,
   text,
   json,
@@ -19,15 +22,27 @@ enum class column_type : std::uint8_t {
 struct column {
   std::string name;
   column_type type = column_type::integer;
+  bool may_be_negative = true;
 };
 
-/// No two tables, and no two of a table's columns, differ only in letter case.
+/// No two tables, and no two of a table's columns, differ only in letter case. Each has the
+/// column `host`.
 struct table {
   std::string name;
   std::vector<column> columns;
   std::uint64_t rows = 0;
+  std::size_t changes = 0;  ///< Rises when a column is added, or its type changes.
 };
 
-using cell = std::variant<std::monostate, std::int64_t, std::uint64_t, double, std::string>;
+/// Its text belongs to whoever made the row.
+using cell = std::variant<std::monostate, std::int64_t, std::uint64_t, double, std::string_view>;
+
+/// It lasts as long as the call that it is given to.
+struct table_row {
+  std::size_t table = 0;
+  std::span<const cell> cells;
+  std::size_t file = 0;   ///< That it comes from. For a span, that of its first event.
+  std::int64_t time = 0;  ///< Since 1970.
+};
 
 }  // namespace evtrace::inline v1::analysis

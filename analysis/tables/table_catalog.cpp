@@ -9,12 +9,32 @@ column_type column_type_of(const model::field& field) {
   if (!field.members.empty() || static_cast<bool>(field.count)) return column_type::json;
   switch (decode::kind_of(field)) {
     case decode::value_kind::integer:
-      return field.in == model::in_type::uint64 ? column_type::large_unsigned
-                                                : column_type::integer;
-    case decode::value_kind::boolean: return column_type::integer;
+      return field.out != model::out_type::signed_integer && !field.has_sign &&
+                     (field.in == model::in_type::uint64 || field.in == model::in_type::hex_int64 ||
+                      field.in == model::in_type::pointer)
+                 ? column_type::large_unsigned
+                 : column_type::integer;
+    case decode::value_kind::boolean: return column_type::boolean;
     case decode::value_kind::real: return column_type::real;
     default: return column_type::text;
   }
+}
+
+std::string column_name(const std::string& key) { return key.empty() ? "_" : printable(key); }
+
+column column_for(std::string name, const model::field& field) {
+  return {std::move(name), column_type_of(field),
+          model::is_signed(field) || field.out == model::out_type::signed_integer};
+}
+
+/// To a type that holds the values of both.
+column_type widened(const column& first, const column& second) {
+  const auto is_unsigned = [](const column& of) {
+    return of.type <= column_type::large_unsigned && !of.may_be_negative;
+  };
+  if (first.type == second.type) return first.type;
+  return is_unsigned(first) && is_unsigned(second) ? column_type::large_unsigned
+                                                   : column_type::mixed;
 }
 
 }  // namespace
@@ -43,15 +63,16 @@ table_catalog::table_catalog() {
   const column activity{"activity", text};
   const column level{"level"};
   const column message{"message", text};
+  const column host{"host", text};
   // clang-format off
   tables = {
       {"events", {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
-                  {"related_activity", text}, message, {"fields", json}}},
+                  {"related_activity", text}, message, {"fields", json}, host}},
       {"spans", {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
-                 {"parent", text}, {"state", text}}},
-      {"counters", {time, provider, name, {"value", mixed}, process, thread}},
+                 {"parent", text}, {"state", text}, host}},
+      {"counters", {time, provider, name, {"value", real}, process, thread, host}},
       {"logs", {time, provider, level, process, thread, activity, {"file", text}, {"line"},
-                {"function", text}, message}}};
+                {"function", text}, message, host}}};
   // clang-format on
 }
 
@@ -61,7 +82,12 @@ table_catalog::placement table_catalog::place(const decode::decoded_event& event
   if (is_new) {
     known.index = tables.size();
     tables.push_back({table_names_.take(printable(entry->first.first + "/" + entry->first.second)),
-                      {{"time_ns"}, {"pid"}, {"tid"}, {"activity", column_type::text}}});
+                      {{"time_ns"},
+                       {"pid"},
+                       {"tid"},
+                       {"activity", column_type::text},
+                       {"host", column_type::text}}});
+    known.column_names.take("day");  // Parquet's folders add it.
     for (const column& first : tables.back().columns) known.column_names.take(first.name);
   }
   std::vector<column>& columns = tables[known.index].columns;
@@ -75,9 +101,13 @@ table_catalog::placement table_catalog::place(const decode::decoded_event& event
     }
     const auto [at, is_added] = known.columns.try_emplace(keys[i], columns.size());
     if (is_added)
-      columns.push_back({known.column_names.take(printable(keys[i])), column_type_of(field)});
-    if (columns[at->second].type != column_type_of(field))
-      columns[at->second].type = column_type::mixed;
+      columns.push_back(column_for(known.column_names.take(column_name(keys[i])), field));
+    column& known_column = columns[at->second];
+    const column added = column_for("", field);
+    const column_type type = widened(known_column, added);
+    if (is_added || type != known_column.type) ++tables[known.index].changes;
+    known_column.type = type;
+    known_column.may_be_negative = known_column.may_be_negative || added.may_be_negative;
     found.columns.push_back(at->second);
   }
   return found;

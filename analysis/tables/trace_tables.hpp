@@ -1,33 +1,41 @@
 #pragma once
 
-#include <set>
-
 #include "analysis/tables/table_catalog.hpp"
 #include "analysis/trace_reading.hpp"
 
 namespace evtrace::inline v1::analysis {
 
+class row_maker;
+
 /// What the filters select of a trace, as rows. It keeps none of them.
 class trace_tables {
  public:
-  using row_handler = std::function<void(std::size_t table, std::span<const cell>)>;
+  using row_handler = std::function<void(const table_row&)>;
 
   trace_tables(std::span<const etl::trace_file> files, trace_reading read)
-      : files_{files}, read_{std::move(read)} {}
+      : files_{files}, read_{std::move(read)}, hosts_(files.size()) {}
 
-  /// Only the four fixed ones, without their counts, until survey() has been called.
+  /// The four fixed ones, and those of the events that have been read. Only survey() counts rows.
   [[nodiscard]] const std::deque<table>& tables() const { return catalog_.tables; }
 
-  /// Reads the trace, the first time that it is called.
+  /// By file, as far as they have been read. Empty for a file that names none.
+  [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
+
+  /// Reads the trace, the first time that it is called. After that no table changes.
   void survey();
 
-  /// Reads the trace.
-  void load(const std::set<std::size_t>& wanted, const row_handler& take);
+  /// Reads the trace. `is_wanted` is given the index of a table.
+  void load(const std::function<bool(std::size_t)>& is_wanted, const row_handler& take);
 
  private:
+  /// Calls take(table, file, time, make) for each row, where make() gives its cells.
+  template <class Take>
+  void walk(row_maker& rows, bool with_spans, Take take);
+
   std::span<const etl::trace_file> files_;
   trace_reading read_;
   table_catalog catalog_;
+  std::vector<std::string> hosts_;
   bool is_surveyed_ = false;
 };
 

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
+#include "export/features.hpp"
 #include "export/sqlite/query.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -21,13 +21,9 @@ std::function<int()> sql_command(command_line& line) {
   line.footer(
       "Example: evtrace sql app.etl --query 'SELECT name, percentile(duration_ns, 99) FROM spans "
       "GROUP BY name'");
-#ifndef EVTRACE_HAS_SQLITE
-  return []() -> int {
-    fail("this evtrace was built without SQLite; install libsqlite3-dev and build again");
-  };
-#else
   return [given] {
     using exports::result_form;
+    exports::require_built(exports::has_sqlite, "sql", "libsqlite3-dev");
     if (given->json && given->csv) throw usage_error{"sql: give --json or --csv, not both"};
     const result_form form = given->json  ? result_form::json
                              : given->csv ? result_form::csv
@@ -35,11 +31,11 @@ std::function<int()> sql_command(command_line& line) {
     decoding work{given->inputs};
     analysis::trace_tables tables{work.files(), work.reading()};
     return work.status_of([&] {
-      given->query.empty() ? exports::list_tables(tables, form, print)
-                           : exports::run_query(tables, given->query, form, print);
+      if constexpr (exports::has_sqlite)
+        given->query.empty() ? exports::list_tables(tables, form, print)
+                             : exports::run_query(tables, given->query, form, print);
     });
   };
-#endif
 }
 
 }  // namespace evtrace::inline v1::cli

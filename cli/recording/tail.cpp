@@ -9,6 +9,8 @@
 #include "cli/recording/session_status.hpp"
 #include "decoder/outputs/output_file.hpp"
 #include "decoder/sources/live_source.hpp"
+#include "export/features.hpp"
+#include "export/otlp/otlp_output.hpp"
 #include "session/hosts/collector_process.hpp"
 #include "session/hosts/shared_recording.hpp"
 #include "session/reach/envoy.hpp"
@@ -20,6 +22,13 @@ namespace {
 
 constexpr std::uint64_t tail_flush_period_ms = 40;
 constexpr std::chrono::seconds patience_with_reader{2};
+constexpr std::chrono::seconds patience_with_receiver{60};
+
+/// An output, and where that sends its events if it does not print them.
+struct live_output {
+  std::unique_ptr<exports::otlp_destination> receiver;
+  std::unique_ptr<decode::event_output> format;
+};
 
 bool reader_has_gone() {
   pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
@@ -27,24 +36,26 @@ bool reader_has_gone() {
 }
 
 /// Until the session has ended or the reader has gone.
-void print_live(collect::live_sink& session, decode::event_output& format,
+void print_live(collect::live_sink& session, const live_output& to,
                 std::atomic<std::uint64_t>& printed) try {
   decode::live_source source{session.anchor()};
   decode::event_stream events{source, {}, {tell, tell}};
   decode::event_filter filter{{.bookkeeping = false}};
-  decode::output_file output{format, ""};
-  for (std::vector<std::byte> records;
-       session.take(records, std::chrono::milliseconds{100}) && !reader_has_gone();) {
+  decode::output_file output{*to.format, ""};
+  for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
+                                       (to.receiver || !reader_has_gone());) {
     source.feed(records);
     const decode::written_events written = write_events(events, filter, {&output, 1});
     output.flush();
+    to.format->catch_up();
     printed += written.of_programs;
   }
+  output.finish();
 } catch (const error&) {
   if (!reader_has_gone()) throw;
 }
 
-[[noreturn]] void follow(const collect::session_plan& plan, decode::event_output& format,
+[[noreturn]] void follow(const collect::session_plan& plan, const live_output& to,
                          const std::string& folder) {
   collect::shared_recording recording{plan, tell, folder};
   collect::stop_on_signals(recording);
@@ -54,7 +65,8 @@ void print_live(collect::live_sink& session, decode::event_output& format,
   std::future<int> printing = std::async(std::launch::async, [&] {
     int status = success;
     try {
-      print_live(recording.live(), format, printed);
+      print_live(recording.live(), to, printed);
+      if (to.receiver && !to.receiver->finish()) status = failure;
     } catch (const std::exception& cause) {
       tell(cause.what());
       status = failure;
@@ -65,8 +77,12 @@ void print_live(collect::live_sink& session, decode::event_output& format,
   recording.run();
 
   int status = failure;
-  if (printing.wait_for(patience_with_reader) == std::future_status::ready) {
+  if (printing.wait_for(to.receiver ? patience_with_receiver : patience_with_reader) ==
+      std::future_status::ready) {
     status = printing.get();
+  } else if (to.receiver) {
+    tell(fmt::format("the receiver is too slow; up to {} events and the last batch are left unsent",
+                     recording.shared().report().events - printed));
   } else {
     tell(fmt::format("the reader has stopped reading; up to {} events are left unprinted",
                      recording.shared().report().events - printed));
@@ -76,6 +92,25 @@ void print_live(collect::live_sink& session, decode::event_output& format,
   ::_exit(status);
 }
 
+live_output live_output_for(const std::string& format, const std::string& url) {
+  if (format != "text" && format != "json" && format != "otlp")
+    throw usage_error{"--format: tail prints text or json, or sends otlp"};
+  if (format == "otlp" ? !exports::is_http_url(url) : !url.empty())
+    throw usage_error{"tail: --format otlp and -o http://... go together"};
+  live_output to;
+  if (format != "otlp") {
+    const auto make = format == "json" ? decode::make_json_output : decode::make_text_output;
+    to.format = make({.colour = output_takes_colour()});
+    return to;
+  }
+  exports::require_built(exports::has_otlp, "otlp", exports::otlp_packages);
+  if constexpr (exports::has_otlp) {
+    to.receiver = exports::make_otlp_receiver(url, true);
+    to.format = exports::make_otlp_output({}, *to.receiver);
+  }
+  return to;
+}
+
 }  // namespace
 
 std::function<int()> tail_command(command_line& line) {
@@ -83,28 +118,27 @@ std::function<int()> tail_command(command_line& line) {
     filter_arguments filter;
     buffer_arguments buffers;
     std::string format = "text";
+    std::string url;
     bool json = false;
   };
   const auto given = std::make_shared<options>();
   given->filter.declare(line);
-  line.value("--format", "text|json", given->format, "How to print the events (default text)");
+  line.value("--format", "text|json|otlp", given->format,
+             "How to print or send the events (default text)");
+  line.value("-o,--output", "URL", given->url, "The OpenTelemetry receiver, for --format otlp");
   line.flag("--json", given->json, "The same as --format json");
   given->buffers.declare(line);
   return [given]() -> int {
-    if (given->format != "text" && given->format != "json")
-      throw usage_error{"--format: tail prints text or json"};
+    const live_output output = live_output_for(
+        given->json && given->format == "text" ? "json" : given->format, given->url);
     collect::session_plan plan{
         .name = fmt::format("tail-{}", ::getpid()),
         .settings = {.flush_period_ms = tail_flush_period_ms, .target = collect::destination::live},
         .filter = given->filter.filter()};
     given->buffers.apply(plan.settings);
-    const auto make_output = given->json || given->format == "json" ? decode::make_json_output
-                                                                    : decode::make_text_output;
-    const std::unique_ptr<decode::event_output> output =
-        make_output({.colour = output_takes_colour()});
     if (const std::optional<collect::target> afar = aim(plan))
-      return run_with_rights_of(*afar, [&]() -> int { follow(plan, *output, "."); });
-    follow(plan, *output, collect::own_runtime_folder());
+      return run_with_rights_of(*afar, [&]() -> int { follow(plan, output, "."); });
+    follow(plan, output, collect::own_runtime_folder());
   };
 }
 

@@ -27,6 +27,8 @@ class event_output {
   virtual void write(text_buffer& out, const decoded_event& event) = 0;
   /// Gets each event that a filter drops. An output of spans needs them for the other ends.
   virtual void pass_over(text_buffer& /*out*/, const decoded_event& /*event*/, selection /*why*/) {}
+  /// A live source has nothing more for now.
+  virtual void catch_up() {}
   virtual void end(text_buffer& /*out*/) {}
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <evtrace/detail/declaring/schema_format.hpp>
 
 #include "etl/write/buffer.hpp"
 #include "support/fail.hpp"
@@ -111,6 +112,11 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
       (head.type != header_type::system32 && head.type != header_type::system64)) {
     fail("{}: not an .etl trace: {}", path, guess_kind(as_text(start)));
   }
+  const std::string_view names =
+      as_text(start)
+          .substr(0, sizeof buffer + head.size)
+          .substr(std::min(sizeof buffer + head.size, start.size() - reader.rest().size()));
+  names_hash = detail::hash_bytes(names.data(), names.size());
   ticks_per_second_ =
       back.clock_type == 3 ? front.cpu_mhz * std::int64_t{1'000'000} : back.ticks_per_second;
   if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;

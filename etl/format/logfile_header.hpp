@@ -52,6 +52,7 @@ struct logfile_header {
   system_header record{};
   logfile_front front{};
   logfile_back back{};
+  std::uint64_t names_hash = 0;  ///< Of the session's name and the path that it was written to.
 
   /// Throws, saying what the file seems to be, unless these first bytes are an .etl file's.
   logfile_header(byte_view start, const std::string& path);

@@ -21,7 +21,7 @@ logfile_header read_logfile_header(const descriptor& file, const std::string& pa
         "{}: a trace must be a regular file, because its buffers are read out of order; pipe it "
         "in, and give - as its name",
         path);
-  std::array<std::byte, 512> start{};
+  std::array<std::byte, 4096> start{};
   return {std::span{start}.first(read_at(file, 0, start, path)), path};
 }
 

@@ -1,11 +1,14 @@
 #include "export/perfetto/perfetto_output.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "analysis/spans/span_tracker.hpp"
+#include "analysis/statistics/counters.hpp"
 #include "decoder/events/span_edges.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "export/perfetto/json_flows.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -42,12 +45,17 @@ class perfetto_output final : public event_output {
   void write(text_buffer& out, const decoded_event& event) override {
     if (!event.schema->bookkeeping) name_tracks(out, event);
     pass_over(out, event, {});
-    if (!event.schema->bookkeeping && edge_of(event) == scope_edge::none) write_instant(out, event);
+    if (event.schema->bookkeeping || edge_of(event) != scope_edge::none) return;
+    const field_value* const sample = counter_value(event);
+    sample != nullptr&& std::isfinite(number_of(*sample)) ? write_sample(out, event, *sample)
+                                                          : write_instant(out, event);
   }
 
   void pass_over(text_buffer& out, const decoded_event& event, selection why) override {
     out_ = &out;
-    spans_.add(event, why);
+    const span* const begun = spans_.add(event, why);
+    if (begun != nullptr && why.passes() && spans_.last_owner() != nullptr)
+      flows_.add(*spans_.last_owner(), *begun);
   }
 
   void end(text_buffer& out) override {
@@ -87,6 +95,29 @@ class perfetto_output final : public event_output {
     append_details(out << R"(,"s":"t","args":)", event, of_span) << '}';
   }
 
+  void write_sample(text_buffer& out, const decoded_event& event, const field_value& value) {
+    open_entry(out, 'C', event.name_label(), event.provider_label(), event.header().process_id,
+               event.header().thread_id, spans_.clock().of(event.record->time));
+    out << fmt::format(R"(,"args":{{"value":{}}}}})", number_of(value));
+  }
+
+  /// A flow holds on to a slice of a thread, so a span that has none gets a mark there.
+  void write_flows(text_buffer& out, const span& found, const json_flows::ends& ends,
+                   bool is_on_thread) {
+    const auto [recording, process, thread] = found.thread;
+    if (!is_on_thread) {
+      open_entry(out, 'i', found.kind->name + " begins", found.kind->provider, process, thread,
+                 found.time.start);
+      out << R"(,"s":"t"})";
+    }
+    const auto write_end = [&](char phase, std::uint64_t id) {
+      open_entry(out, phase, "child", "flow", process, thread, found.time.start);
+      out << R"(,"id":)" << id << (phase == 'f' ? R"(,"bp":"e"})" : "}");
+    };
+    if (ends.has_incoming) write_end('f', found.serial);
+    for (const std::uint64_t id : ends.outgoing) write_end('s', id);
+  }
+
   void name_tracks(text_buffer& out, const decoded_event& event) {
     constexpr std::size_t most_tracks = 1 << 14;
     if (threads_.size() > most_tracks) threads_.clear();
@@ -116,7 +147,14 @@ class perfetto_output final : public event_output {
   }
 
   void write_span(text_buffer& out, const span& found, span_ends ends) {
+    const auto flows = flows_.take(found);
     if (!found.selected) return;
+    const bool is_on_thread = write_ends(out, found, ends);
+    if (flows) write_flows(out, found, *flows, is_on_thread);
+  }
+
+  /// Returns whether it has become a slice of its thread.
+  bool write_ends(text_buffer& out, const span& found, span_ends ends) {
     if (ends.start != nullptr) {
       ends.start->restore(start_);
       // It may lie before the filters' time.
@@ -126,15 +164,16 @@ class perfetto_output final : public event_output {
     if (found.ran_throughout()) {
       open_entry(out, 'b', found, found.thread.thread, found.time.start);
       append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":)", start_, &found) << '}';
-      return;
+      return false;
     }
     // Any slice would have a length, and this one's is not known.
     if (ends.start != nullptr) write_instant(out, start_, &found);
     if (ends.stop != nullptr) write_instant(out, *ends.stop, &found);
+    return false;
   }
 
   /// One that moves between threads, or overlaps another without nesting, gets a track of its own.
-  void write_slice(text_buffer& out, const span& found, const decoded_event& stop) {
+  bool write_slice(text_buffer& out, const span& found, const decoded_event& stop) {
     const auto [begin, end] = found.time;
     const std::uint32_t thread = found.thread.thread;
     if (thread == stop.header().thread_id &&
@@ -143,14 +182,16 @@ class perfetto_output final : public event_output {
       append_microseconds(out << R"(,"dur":)", end - begin);
       append_details(out << R"(,"args":{"start":)", start_);
       append_details(out << R"(,"stop":)", stop) << "}}";
-    } else {
-      open_entry(out, 'b', found, thread, begin);
-      append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":{"start":)", start_) << "}}";
-      open_entry(out, 'e', found, stop.header().thread_id, end);
-      append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
+      return true;
     }
+    open_entry(out, 'b', found, thread, begin);
+    append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":{"start":)", start_) << "}}";
+    open_entry(out, 'e', found, stop.header().thread_id, end);
+    append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
+    return false;
   }
 
+  json_flows flows_;
   text_buffer* out_ = nullptr;
   bool any_ = false;
   std::uint64_t async_id_ = 0;

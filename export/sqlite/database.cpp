@@ -14,14 +14,16 @@ using analysis::column_type;
   const int code = sqlite3_errcode(database);
   const bool is_of_file = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
   fail("SQL: {}{}", sqlite3_errmsg(database),
-       is_of_file ? "; large tables go to a temporary file, so set TMPDIR to a folder with room"
-                  : "");
+       is_of_file && std::string_view{sqlite3_db_filename(database, "main")}.empty()
+           ? "; large tables go to a temporary file, so set TMPDIR to a folder with room"
+           : "");
 }
 
 /// A column with a type would round a number beyond 2^63, which is therefore stored as text.
 std::string_view declared_type(column_type type) {
   switch (type) {
-    case column_type::integer: return " INTEGER";
+    case column_type::integer:
+    case column_type::boolean: return " INTEGER";
     case column_type::real: return " REAL";
     case column_type::text:
     case column_type::json: return " TEXT";
@@ -38,9 +40,10 @@ struct binder {
   int operator()(double number) const { return sqlite3_bind_double(statement, place, number); }
   int operator()(std::uint64_t number) const {
     return number <= INT64_MAX ? (*this)(static_cast<std::int64_t>(number))
-                               : (*this)(std::to_string(number));
+                               : (*this)(std::string_view{std::to_string(number)});
   }
-  int operator()(const std::string& text) const {
+  int operator()(std::string_view text) const {
+    if (!is_utf8(text)) return (*this)(std::string_view{as_utf8(text)});
     return sqlite3_bind_text64(statement, place, text.data(), text.size(), SQLITE_TRANSIENT,
                                SQLITE_UTF8);
   }
@@ -81,7 +84,7 @@ std::vector<std::string> sql_statement::column_names() const {
   return names;
 }
 
-analysis::cell sql_statement::value(std::size_t column) const {
+analysis::cell sql_statement::value(std::size_t column) {
   sqlite3_stmt* const row = handle_.get();
   const auto at = static_cast<int>(column);
   const int type = sqlite3_column_type(row, at);
@@ -90,14 +93,15 @@ analysis::cell sql_statement::value(std::size_t column) const {
   if (type == SQLITE_FLOAT) return sqlite3_column_double(row, at);
   const auto* const start = static_cast<const std::byte*>(sqlite3_column_blob(row, at));
   const byte_view bytes{start, static_cast<std::size_t>(sqlite3_column_bytes(row, at))};
-  return std::string{type == SQLITE_TEXT ? as_text(bytes)
-                                         : decode::text_buffer{}.hex_bytes(bytes).view()};
+  if (type == SQLITE_TEXT) return as_text(bytes);
+  return blobs_[column] = decode::text_buffer{}.hex_bytes(bytes).view();
 }
 
-sql_database::sql_database() : handle_{nullptr, sqlite3_close_v2} {
+sql_database::sql_database(const std::string& path) : handle_{nullptr, sqlite3_close_v2} {
   sqlite3* opened = nullptr;
-  const int outcome = sqlite3_open_v2(
-      "", &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int outcome =
+      sqlite3_open_v2(path.c_str(), &opened,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   if (outcome != SQLITE_OK) fail_in(opened);
   sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);
@@ -130,6 +134,8 @@ sql_statement sql_database::require(const std::string& text) {
   if (!prepared) fail("SQL: {}", refusal);
   return std::move(*prepared);
 }
+
+void sql_database::commit() { require("COMMIT").step(); }
 
 sql_statement sql_database::create(const analysis::table& wanted) {
   std::string columns;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,17 +23,19 @@ class sql_statement {
 
   [[nodiscard]] bool only_reads() const;
   [[nodiscard]] std::vector<std::string> column_names() const;
-  /// A blob is given in hexadecimal.
-  [[nodiscard]] analysis::cell value(std::size_t column) const;
+  /// It lasts until the next step. A blob is given in hexadecimal.
+  [[nodiscard]] analysis::cell value(std::size_t column);
 
  private:
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+  std::map<std::size_t, std::string> blobs_;  ///< By column.
 };
 
-/// A temporary one, which goes to $TMPDIR when it outgrows the cache. It can attach no other.
+/// One that can attach no other.
 class sql_database {
  public:
-  sql_database();
+  /// Without a path it is temporary, and goes to $TMPDIR when it outgrows the cache.
+  explicit sql_database(const std::string& path = "");
 
   /// The first statement of `text`, which it takes off. Empty if there is none, or if SQLite
   /// refuses it: then `refusal` says why.
@@ -40,6 +43,8 @@ class sql_database {
 
   /// Returns the statement that inserts a row.
   sql_statement create(const analysis::table& wanted);
+
+  void commit();
 
  private:
   sql_statement require(const std::string& text);

@@ -37,11 +37,9 @@ class prepared_query {
   }
 
   sql_statement& load() {
-    std::set<std::size_t> wanted;
-    for (const auto& [index, insert] : inserts_) wanted.insert(index);
-    tables_.load(wanted, [&](std::size_t index, std::span<const analysis::cell> row) {
-      inserts_.at(index).run_with(row);
-    });
+    tables_.load(
+        [&](std::size_t table) { return inserts_.contains(table); },
+        [&](const analysis::table_row& row) { inserts_.at(row.table).run_with(row.cells); });
     return *statement_;
   }
 
@@ -82,8 +80,9 @@ class prepared_query {
   std::optional<sql_statement> statement_;
 };
 
-std::string type_name(analysis::column_type type) {
-  constexpr auto names = std::to_array({"integer", "integer", "real", "text", "json", "any"});
+std::string_view type_name(analysis::column_type type) {
+  constexpr auto names =
+      std::to_array({"integer", "integer", "boolean", "real", "text", "json", "any"});
   return names[static_cast<std::size_t>(type)];
 }
 

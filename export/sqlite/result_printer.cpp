@@ -26,7 +26,7 @@ std::string for_terminal(std::string_view text) {
 
 void append_json_cell(decode::text_buffer& out, const cell& value) {
   const std::string number = number_text(value);
-  if (const auto* const text = std::get_if<std::string>(&value)) {
+  if (const auto* const text = std::get_if<std::string_view>(&value)) {
     out << decode::json_string{*text};
   } else if (number.ends_with("Infinity")) {
     out << decode::json_string{number};
@@ -53,7 +53,7 @@ result_printer::result_printer(result_form form, std::vector<std::string> names)
 void result_printer::add(std::span<const cell> row) {
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const auto* const text = std::get_if<std::string>(&row[i]);
+    const auto* const text = std::get_if<std::string_view>(&row[i]);
     if (form_ == result_form::json) {
       append_json_cell(out << (i == 0 ? '{' : ',') << decode::json_string{names_[i]} << ':',
                        row[i]);

@@ -63,7 +63,7 @@ TEST(Sql, WithoutAQueryItListsTablesAndColumns) {
   EXPECT_THAT(tool_output({"sql", "t.etl"}),
               testing::AllOf(HasSubstr("logs: 1 row\n"),
                              HasSubstr("\"Db/Note\": 3 rows\n    time_ns integer, pid integer, tid "
-                                       "integer, activity text, number integer\n")));
+                                       "integer, activity text, host text, number integer\n")));
 }
 
 TEST(Sql, OnlyTheTablesThatAQueryNamesAreLoadedAndFiltersEmptyThem) {
@@ -71,6 +71,18 @@ TEST(Sql, OnlyTheTablesThatAQueryNamesAreLoadedAndFiltersEmptyThem) {
   EXPECT_EQ(jq(".name", rows_for("SELECT m.name FROM sqlite_master m, logs")), "logs");
   EXPECT_EQ(rows_for(R"(SELECT count(*) AS n FROM "db/note")", {"--level", "warning"}),
             "{\"n\":0}\n");
+}
+
+TEST(Sql, ASpanThatReachesIntoTheChosenTimeKeepsItsFields) {
+  scripted_trace trace;
+  trace.span(1, 2, "Flush", {.activity = 1, .text = "early"});
+  trace.span(10, 900, "Flush", {.activity = 2, .text = "long"});
+  trace.save();
+  EXPECT_EQ(
+      rows_for(
+          R"(SELECT text, (SELECT count(*) FROM events) AS n FROM "App/Flush" ORDER BY time_ns)",
+          {"--from", "0.4s", "--to", "0.5s"}),
+      "{\"text\":\"long\",\"n\":0}\n{\"text\":\"\",\"n\":0}\n");
 }
 
 TEST(Sql, AWrongQueryGetsTheNearestNames) {

@@ -42,11 +42,10 @@ inline void analyse_every_way(evtrace::decode::file_source& source,
   };
   trace_tables tables{source.files(), read};
   tables.survey();
-  std::set<std::size_t> all;
-  while (all.size() < tables.tables().size()) all.insert(all.size());
-  tables.load(all, [&](std::size_t table, std::span<const cell> row) {
-    if (row.size() != tables.tables()[table].columns.size()) std::abort();
-  });
+  tables.load([](std::size_t) { return true; },
+              [&](const table_row& row) {
+                if (row.cells.size() != tables.tables()[row.table].columns.size()) std::abort();
+              });
   const trace_overview overview{source.files(), read};
   if (!evtrace::is_utf8(report_page({source.files(), overview, {}, {}}))) std::abort();
   const explained_request request{source.files(), read, {"*"}};

@@ -164,7 +164,7 @@ TEST(Outputs, PerfettoHasActivitiesAsSlicesOnNamedThreads) {
   EXPECT_EQ(jq("[.traceEvents[] | select(.ph != \"M\" and .ph != \"i\") | .ph + .name] | "
                "group_by(.) | map([.[0], length])",
                json),
-            R"([["XLoad",10],["bRequest",10],["eRequest",10]])");
+            R"([["Cwaiting",10],["XLoad",10],["bRequest",10],["eRequest",10],["fchild",10],["schild",10]])");
   EXPECT_EQ(jq("[.traceEvents[] | select(.ph == \"M\").args.name] | unique", json),
             R"(["server","worker"])");
   EXPECT_EQ(jq("[.traceEvents[].dur | values] | min >= 2000", json), "true");

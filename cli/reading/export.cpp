@@ -1,0 +1,120 @@
+#include "cli/commands.hpp"
+#include "cli/reading/decoding.hpp"
+#include "export/features.hpp"
+#include "export/folded/folded.hpp"
+#include "export/otlp/otlp_output.hpp"
+#include "export/parquet/parquet_export.hpp"
+#include "export/pftrace/pftrace.hpp"
+#include "export/sqlite/sqlite_file.hpp"
+
+namespace evtrace::inline v1::cli {
+namespace {
+
+struct export_options {
+  trace_inputs inputs{.wants_events = false};
+  std::string format;
+  std::string output;
+  bool overwrite = false;
+  bool only_spans = false;
+};
+
+/// Each returns whether all arrived.
+bool export_parquet(decoding& work, const export_options& given) {
+  if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
+  analysis::trace_tables tables{work.files(), work.reading()};
+  if constexpr (exports::has_parquet) exports::write_parquet(tables, work.files(), given.output);
+  return true;
+}
+
+bool export_sqlite(decoding& work, const export_options& given) {
+  exports::new_file file{given.output, given.overwrite};
+  analysis::trace_tables tables{work.files(), work.reading()};
+  if constexpr (exports::has_sqlite) exports::write_sqlite(tables, file.hidden_path());
+  file.publish();
+  return true;
+}
+
+bool export_pftrace(decoding& work, const export_options& given) {
+  exports::new_file file{given.output, given.overwrite};
+  if constexpr (exports::has_pftrace) exports::write_pftrace(work.files(), work.reading(), file);
+  file.publish();
+  return true;
+}
+
+bool export_folded(decoding& work, const export_options& given) {
+  exports::new_file file{given.output, given.overwrite};
+  exports::write_folded(work.files(), work.reading(), given.only_spans, file);
+  file.publish();
+  return true;
+}
+
+bool export_otlp(decoding& work, const export_options& given) {
+  std::optional<exports::new_file> file;
+  std::unique_ptr<exports::otlp_destination> destination;
+  if constexpr (exports::has_otlp) {
+    destination = exports::is_http_url(given.output)
+                      ? exports::make_otlp_receiver(given.output, false)
+                      : exports::make_otlp_file(file.emplace(given.output, given.overwrite));
+    work.run({{exports::make_otlp_output(work.files(), *destination).get(), "", true}});
+  }
+  return destination && destination->finish();
+}
+
+struct export_format {
+  std::string_view name;
+  bool (*write)(decoding&, const export_options&);
+  bool is_built;
+  std::string_view packages;
+};
+
+constexpr auto export_formats = std::to_array<export_format>({
+    {"parquet", export_parquet, exports::has_parquet, "libzstd-dev"},
+    {"sqlite", export_sqlite, exports::has_sqlite, "libsqlite3-dev"},
+    {"pftrace", export_pftrace, exports::has_pftrace, "libprotozero-dev and zlib1g-dev"},
+    {"otlp", export_otlp, exports::has_otlp, exports::otlp_packages},
+    {"folded", export_folded, true, ""},
+});
+
+const export_format& export_format_for(const export_options& given) {
+  const auto* const found = std::ranges::find_if(export_formats, [&](const export_format& next) {
+    return equal_ignoring_case(next.name, given.format);
+  });
+  if (found == export_formats.end()) {
+    throw usage_error{
+        "--format: '" + given.format +
+        "' is not parquet, sqlite, pftrace, otlp or folded; `evtrace decode` has the text formats"};
+  }
+  if (given.output.empty()) throw usage_error{"-o: it is empty"};
+  if (given.output.find("://") != std::string::npos &&
+      (found->name != "otlp" || !exports::is_http_url(given.output)))
+    throw usage_error{
+        "-o: only --format otlp goes to a URL, and that begins with http:// or https://"};
+  if (given.only_spans && found->name != "folded")
+    throw usage_error{"--spans is for --format folded"};
+  exports::require_built(found->is_built, found->name, found->packages);
+  return *found;
+}
+
+}  // namespace
+
+std::function<int()> export_command(command_line& line) {
+  const auto given = std::make_shared<export_options>();
+  line.value("--format", "FORMAT", given->format, "parquet, sqlite, pftrace, otlp or folded",
+             need::required);
+  line.value(
+      "-o,--output", "OUT", given->output,
+      "A file, or - for standard output; for parquet a folder; for otlp also a receiver's URL",
+      need::required);
+  line.flag("--overwrite", given->overwrite, "Replace the file if it exists");
+  line.flag("--spans", given->only_spans, "Fold the spans, even if the trace has stacks");
+  given->inputs.declare(line);
+  line.footer("Example: evtrace export app.etl --format parquet -o lake");
+  return [given] {
+    const export_format& format = export_format_for(*given);
+    decoding work{given->inputs};
+    work.protect_inputs(given->output);
+    return format.write(work, *given) ? work.status() : failure;
+  };
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,51 @@
+#include "export/folded/folded.hpp"
+
+#include "analysis/overview/span_tree.hpp"
+#include "support/tell.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+using analysis::stack_tree;
+
+void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std::string& lines,
+                 const new_file& output) {
+  if (tree.nodes[at].own != 0) lines += fmt::format("{} {}\n", path, tree.nodes[at].own);
+  if (lines.size() > 1 << 16) output.write(std::exchange(lines, {}));
+  const std::size_t length = path.size();
+  for (const auto& [name, node] : tree.nodes[at].callees) {
+    std::string frame = printable(name);
+    std::ranges::replace(frame, ';', ':');
+    path.append(length == 0 ? "" : ";").append(frame);
+    write_paths(tree, node, path, lines, output);
+    path.resize(length);
+  }
+}
+
+}  // namespace
+
+void write_folded(std::span<const etl::trace_file> files, const analysis::trace_reading& read,
+                  bool only_spans, const new_file& output) {
+  stack_tree stacks;
+  analysis::span_tree spans{files};
+  read([&](const decode::decoded_event& event, decode::selection selected) {
+    spans.add(event, selected);
+    if (!only_spans && selected.passes() && !event.stack.empty()) stacks.add(event);
+  });
+  spans.finish();
+  const bool has_stacks = stacks.nodes[0].events != 0;
+  const stack_tree& tree = has_stacks ? stacks : spans.paths;
+  std::string path;
+  std::string lines;
+  write_paths(tree, 0, path, lines, output);
+  output.write(lines);
+  if (tree.nodes.size() == 1) tell("no span or event with a stack passes the filters");
+  if (!has_stacks && spans.untimed != 0)
+    tell(fmt::format("{} spans have no duration, and so no weight", spans.untimed));
+  if (tree.cut_short != 0) {
+    tell(fmt::format("{} paths are cut short: there are more than {} frames, or {} in one path",
+                     tree.cut_short, stack_tree::most_nodes, stack_tree::deepest));
+  }
+}
+
+}  // namespace evtrace::inline v1::exports

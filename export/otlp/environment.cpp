@@ -1,0 +1,34 @@
+#include "export/otlp/environment.hpp"
+
+#include <curl/curl.h>
+
+#include <memory>
+
+#include "support/fail.hpp"
+#include "support/text.hpp"
+
+namespace evtrace::inline v1::exports {
+
+std::string otel_setting(const std::string& variable) {
+  const char* const value = std::getenv(variable.c_str());
+  return value != nullptr ? value : "";
+}
+
+std::map<std::string, std::string> otel_pairs(const std::string& variable) {
+  std::map<std::string, std::string> pairs;
+  const std::string setting = otel_setting(variable);
+  std::size_t number = 0;
+  for (const std::string_view entry : split(setting, ",")) {
+    ++number;
+    const std::size_t sign = entry.find('=');
+    if (sign == std::string_view::npos || trim(entry.substr(0, sign)).empty())
+      fail("{}: entry {} is not key=value", variable, number);
+    const std::string value{trim(entry.substr(sign + 1))};
+    const std::unique_ptr<char, void (*)(void*)> plain{curl_unescape(value.c_str(), 0), curl_free};
+    if (!plain) throw std::bad_alloc{};
+    pairs[std::string{trim(entry.substr(0, sign))}] = plain.get();
+  }
+  return pairs;
+}
+
+}  // namespace evtrace::inline v1::exports

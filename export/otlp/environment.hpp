@@ -1,0 +1,15 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace evtrace::inline v1::exports {
+
+/// Empty if it is not set.
+std::string otel_setting(const std::string& variable);
+
+/// Of a variable that holds "key=value,key=value", with %XX in the values. Throws if it is
+/// malformed, without telling a value, which may be a secret.
+std::map<std::string, std::string> otel_pairs(const std::string& variable);
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,219 @@
+#include "export/otlp/otlp_output.hpp"
+
+#include "analysis/event_sorts.hpp"
+#include "analysis/spans/span_tracker.hpp"
+#include "analysis/statistics/counters.hpp"
+#include "decoder/events/span_edges.hpp"
+#include "export/otlp/attributes.hpp"
+#include "export/otlp/batch.hpp"
+#include "export/otlp/fields.hpp"
+#include "export/otlp/w3c_ids.hpp"
+#include "export/spans/span_words.hpp"
+#include "manifest/model/levels.hpp"
+#include "support/tell.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+using namespace analysis;
+using namespace decode;
+
+template <class Id>
+void add_id(pbf_writer& message, unsigned field, const Id& id) {
+  if (id != Id{}) message.add_bytes(field, reinterpret_cast<const char*>(&id), sizeof id);
+}
+
+std::uint64_t otlp_time(moment time) {
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(0, unix_nanoseconds(time)));
+}
+
+void add_thread(pbf_writer& message, unsigned field, const decoded_event& event) {
+  add_attribute(message, field, "thread.id", std::int64_t{event.header().thread_id});
+  if (!event.thread_name().empty())
+    add_attribute(message, field, "thread.name", event.thread_name());
+}
+
+class otlp_output final : public event_output {
+ public:
+  otlp_output(std::span<const etl::trace_file> files, otlp_destination& destination)
+      : destination_{destination},
+        tracker_{files, span_tracker::starts::kept,
+                 [this](const span& found, span_ends ends) { end_span(found, ends); }} {}
+
+  void write(text_buffer& out, const decoded_event& event) override {
+    pass_over(out, event, {});
+    if (!is_of_program(event) || edge_of(event) != scope_edge::none) return;
+    const span* const owner = tracker_.owner_of(event);
+    open_state* const inside = owner != nullptr ? &open_.at(owner->serial) : nullptr;
+    if (event.schema->statement != nullptr) {
+      if (destination_.takes_logs())
+        add_log(event, inside != nullptr ? inside->ids : ids_.of_activity(event.header().activity));
+    } else if (inside != nullptr && counter_value(event) == nullptr) {
+      add_span_event(event, *inside);
+    }
+  }
+
+  void pass_over(text_buffer& /*out*/, const decoded_event& event, selection why) override {
+    const span* const begun = tracker_.add(event, why);
+    if (begun == nullptr) return;
+    const span* const owner = tracker_.last_owner();
+    const w3c_ids ids = ids_.of_span(*begun, event, owner,
+                                     owner != nullptr ? &open_.at(owner->serial).ids : nullptr);
+    open_[begun->serial].ids = ids;
+  }
+
+  void catch_up() override {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - last_caught_up_ < std::chrono::seconds{1}) return;
+    last_caught_up_ = now;
+    send_all();
+  }
+
+  void end(text_buffer& /*out*/) override {
+    tracker_.finish();
+    send_all();
+    if (untimed_ != 0) {
+      tell(fmt::format(
+          "{} spans have no duration; they end as they begin, and have the attribute evtrace.state",
+          untimed_));
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_events_of_a_span = 128;
+  static constexpr std::size_t most_event_bytes = 32 << 20;
+
+  struct open_state {
+    w3c_ids ids;
+    std::string events;  ///< As fields of its Span.
+    std::uint32_t event_count = 0;
+    std::uint32_t dropped_events = 0;
+  };
+
+  void add_span_event(const decoded_event& event, open_state& inside) {
+    if (inside.event_count == most_events_of_a_span || event_bytes_ > most_event_bytes) {
+      ++inside.dropped_events;
+      return;
+    }
+    ++inside.event_count;
+    event_bytes_ -= inside.events.size();
+    {
+      pbf_writer of_span{inside.events};
+      pbf_writer message{of_span, otlp::span::events};
+      message.add_fixed64(otlp::span_event::time, otlp_time(event.record->time));
+      add_text(message, otlp::span_event::name, event.name_label());
+      fields_.add(message, otlp::span_event::attributes, event, event.top_level.size());
+    }
+    event_bytes_ += inside.events.size();
+  }
+
+  void add_log(const decoded_event& event, const w3c_ids& ids) {
+    // By level: unspecified, and the first of FATAL, ERROR, WARN, INFO and DEBUG.
+    constexpr auto severities = std::to_array({0, 21, 17, 13, 9, 5});
+    const std::size_t level = std::min<std::size_t>(event.header().descriptor.level, 5);
+    const model::statement& statement = *event.schema->statement;
+    item_.clear();
+    pbf_writer log{item_};
+    log.add_fixed64(otlp::log::time, otlp_time(event.record->time));
+    log.add_fixed64(otlp::log::observed_time, otlp_time(event.record->time));
+    log.add_enum(otlp::log::severity, severities[level]);
+    add_text(log, otlp::log::severity_text, model::standard_levels[level].word);
+    add_any_value(log, otlp::log::body, values_.message(event));
+    add_attribute(log, otlp::log::attributes, "code.file.path", std::string_view{statement.file});
+    add_attribute(log, otlp::log::attributes, "code.line.number", std::int64_t{statement.line});
+    add_attribute(log, otlp::log::attributes, "code.function.name",
+                  std::string_view{statement.function});
+    add_thread(log, otlp::log::attributes, event);
+    add_id(log, otlp::log::trace_id, ids.trace);
+    add_id(log, otlp::log::span_id, ids.span);
+    logs_.add(*event.record, event.provider_label(), item_);
+    if (logs_.is_full()) send(otlp_signal::logs, logs_);
+  }
+
+  /// Empty unless it failed.
+  std::string failure_of(const span& found, const decoded_event* stop) {
+    if (found.state == span_state::process_ended) return "its process died";
+    if (stop == nullptr) return "";
+    const std::size_t last = result_fields(*stop);
+    const bool has_thrown = last != stop->top_level.size() &&
+                            values_.text(stop->field(last), *stop->schema) == "by_exception";
+    return has_thrown ? "an exception ended it" : "";
+  }
+
+  void add_span_attributes(pbf_writer& message, const span& found, span_ends ends) {
+    constexpr unsigned field = otlp::span::attributes;
+    std::vector<std::string> taken;
+    if (ends.start != nullptr && !found.is_scope) {
+      fields_.add(message, field, start_, start_.top_level.size());
+      if (ends.stop != nullptr && result_fields(*ends.stop) != 0) taken = fields_.keys_of(start_);
+    }
+    if (ends.stop != nullptr && !found.is_scope)
+      fields_.add(message, field, *ends.stop, result_fields(*ends.stop), taken);
+    add_thread(message, field, ends.start != nullptr ? start_ : *ends.stop);
+    if (!found.duration()) add_attribute(message, field, "evtrace.state", state_name(found.state));
+  }
+
+  void end_span(const span& found, span_ends ends) {
+    auto open = open_.extract(found.serial);
+    open_state state = open ? std::move(open.mapped())
+                            : open_state{ids_.of_span(found, *ends.stop, nullptr, nullptr), ""};
+    event_bytes_ -= state.events.size();
+    if (!found.selected) return;
+    if (!found.duration()) ++untimed_;
+    if (ends.start != nullptr) ends.start->restore(start_);
+    const decoded_event& first = ends.start != nullptr ? start_ : *ends.stop;
+    const std::uint64_t start = otlp_time(first.record->time);
+    pbf_writer message{state.events};
+    add_id(message, otlp::span::trace_id, state.ids.trace);
+    add_id(message, otlp::span::span_id, state.ids.span);
+    add_id(message, otlp::span::parent_span_id, state.ids.parent);
+    add_text(message, otlp::span::name, found.kind->name);
+    message.add_enum(otlp::span::kind, otlp::span::internal_kind);
+    message.add_fixed64(otlp::span::start, start);
+    message.add_fixed64(otlp::span::end,
+                        start + static_cast<std::uint64_t>(found.duration().value_or(0)));
+    add_span_attributes(message, found, ends);
+    if (state.dropped_events != 0)
+      message.add_uint32(otlp::span::dropped_events, state.dropped_events);
+    if (const std::string failure = failure_of(found, ends.stop); !failure.empty()) {
+      pbf_writer status{message, otlp::span::status};
+      status.add_string(otlp::status::message, failure);
+      status.add_enum(otlp::status::code, otlp::status::error_code);
+    }
+    spans_.add(*first.record, found.kind->provider, state.events);
+    if (spans_.is_full()) send(otlp_signal::spans, spans_);
+  }
+
+  void send(otlp_signal signal, otlp_batch& batch) {
+    const std::size_t count = batch.count();
+    if (count != 0) destination_.send(signal, batch.take(), count);
+  }
+
+  void send_all() {
+    send(otlp_signal::spans, spans_);
+    send(otlp_signal::logs, logs_);
+  }
+
+  otlp_destination& destination_;
+  span_tracker tracker_;
+  std::unordered_map<std::uint64_t, open_state> open_;  ///< By serial.
+  std::size_t event_bytes_ = 0;
+  std::uint64_t untimed_ = 0;
+  w3c_id_maker ids_;
+  otlp_batch spans_;
+  otlp_batch logs_;
+  std::chrono::steady_clock::time_point last_caught_up_;
+  std::string item_;
+  decoded_event start_;
+  field_attributes fields_;
+  value_formatter values_;
+};
+
+}  // namespace
+
+std::unique_ptr<event_output> make_otlp_output(std::span<const etl::trace_file> files,
+                                               otlp_destination& destination) {
+  return std::make_unique<otlp_output>(files, destination);
+}
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,150 @@
+#include "export/parquet/parquet_export.hpp"
+
+#include <future>
+
+#include "decoder/text/time_text.hpp"
+#include "export/parquet/hive_folder.hpp"
+#include "export/parquet/parquet_file.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+using analysis::table_row;
+using analysis::trace_tables;
+
+constexpr std::size_t most_group_bytes = 12 << 20;
+constexpr std::size_t most_held_bytes = 48 << 20;
+
+/// A table has got another column or type, and some of its rows are written already.
+struct table_changed : std::exception {};
+
+std::int64_t day_of(std::int64_t time) {
+  constexpr std::int64_t day = 86'400'000'000'000;
+  return time / day - (time % day < 0 ? 1 : 0);
+}
+
+/// Gathers rows into row groups, which a second thread encodes and writes.
+class row_groups {
+ public:
+  row_groups(const trace_tables& tables, hive_folder& folder) : tables_{tables}, folder_{folder} {}
+
+  void add(const table_row& row) {
+    partition& into = partition_for({row.table, row.file, day_of(row.time)});
+    if (into.changes != tables_.tables()[row.table].changes) throw table_changed{};
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < into.values.size(); ++i)
+      bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
+    into.bytes += bytes;
+    held_ += bytes;
+    if (into.bytes > most_group_bytes) flush(into);
+    if (held_ > most_held_bytes) flush_largest();
+  }
+
+  /// A query of one of the four fixed tables is not to fail for want of a file.
+  void add_empty_tables(std::size_t file, std::int64_t day) {
+    for (std::size_t table = 0; table < analysis::table_catalog::fixed_count; ++table) {
+      const auto next = partitions_.lower_bound({table, file, INT64_MIN});
+      if (next == partitions_.end() || next->first >= key{table, file + 1, INT64_MIN})
+        partition_for({table, file, day});
+    }
+  }
+
+  void finish() {
+    for (auto& [place, next] : partitions_) {
+      if (next.changes != tables_.tables()[std::get<0>(place)].changes) throw table_changed{};
+      flush(next);
+    }
+    await_writing();
+    for (auto& [place, next] : partitions_) next.file.finish();
+  }
+
+ private:
+  using key = std::tuple<std::size_t, std::size_t, std::int64_t>;  ///< Table, source and day.
+
+  struct partition {
+    parquet_file file;
+    std::size_t host_column;  ///< Which the folder's name holds, and not the file.
+    std::size_t changes;
+    std::vector<column_values> values = file.blank_columns();
+    std::size_t bytes = 0;
+  };
+
+  partition& partition_for(const key& wanted) {
+    const auto& [table, source, day] = wanted;
+    if (table >= last_used_.size()) last_used_.resize(table + 1);
+    auto*& last = last_used_[table];
+    if (last != nullptr && last->first == wanted) return last->second;
+    auto found = partitions_.find(wanted);
+    if (found == partitions_.end()) {
+      const analysis::table& of = tables_.tables()[table];
+      std::vector<analysis::column> columns = of.columns;
+      const auto host = std::ranges::find(columns, "host", &analysis::column::name);
+      const auto host_column = static_cast<std::size_t>(host - columns.begin());
+      columns.erase(host);
+      parquet_file file{folder_.stage(of.name, source, tables_.hosts()[source], day), columns};
+      found =
+          partitions_.emplace(wanted, partition{std::move(file), host_column, of.changes}).first;
+    }
+    return (last = &*found)->second;
+  }
+
+  void flush(partition& full) {
+    if (full.bytes == 0) return;
+    held_ -= std::exchange(full.bytes, 0);
+    await_writing();
+    writing_ =
+        std::async(std::launch::async,
+                   [this, &file = full.file,
+                    values = std::exchange(full.values, full.file.blank_columns())]() mutable {
+                     file.add_row_group(values, encoder_);
+                   });
+  }
+
+  void flush_largest() {
+    std::vector<partition*> all;
+    for (auto& [place, next] : partitions_) all.push_back(&next);
+    std::ranges::sort(all, std::greater{}, &partition::bytes);
+    for (partition* const next : all) {
+      if (held_ > most_held_bytes * 3 / 4) flush(*next);
+    }
+  }
+
+  void await_writing() {
+    if (writing_.valid()) writing_.get();
+  }
+
+  const trace_tables& tables_;
+  hive_folder& folder_;
+  std::map<key, partition> partitions_;
+  std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
+  std::size_t held_ = 0;
+  chunk_encoder encoder_;
+  std::future<void> writing_;  ///< Last, as its end waits for the thread that uses the rest.
+};
+
+void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
+                  const std::string& path) {
+  hive_folder folder{path, files};
+  row_groups groups{tables, folder};
+  tables.load([](std::size_t) { return true; }, [&](const table_row& row) { groups.add(row); });
+  for (std::size_t i = 0; i < files.size(); ++i)
+    groups.add_empty_tables(i,
+                            day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
+  groups.finish();
+  folder.publish(tables.hosts());
+}
+
+}  // namespace
+
+void write_parquet(trace_tables& tables, std::span<const etl::trace_file> files,
+                   const std::string& folder) {
+  // Most traces have one schema for each event, and need no reading just to learn the columns.
+  try {
+    write_tables(tables, files, folder);
+  } catch (const table_changed&) {
+    tables.survey();
+    write_tables(tables, files, folder);
+  }
+}
+
+}  // namespace evtrace::inline v1::exports

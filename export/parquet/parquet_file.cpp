@@ -1,0 +1,78 @@
+// The numbers are those of RowGroup and FileMetaData in parquet.thrift.
+#include "export/parquet/parquet_file.hpp"
+
+#include <fcntl.h>
+
+#include <evtrace/version.hpp>
+
+#include "support/fail.hpp"
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+constexpr std::string_view parquet_magic = "PAR1";
+
+}  // namespace
+
+parquet_file::parquet_file(std::string path, std::vector<analysis::column> columns)
+    : path_{std::move(path)}, columns_{std::move(columns)} {
+  append(parquet_magic, false);
+}
+
+std::vector<column_values> parquet_file::blank_columns() const {
+  std::vector<column_values> blank;
+  blank.reserve(columns_.size());
+  for (const analysis::column& next : columns_) blank.push_back({next.type, next.name});
+  return blank;
+}
+
+void parquet_file::append(std::string_view bytes, bool is_last) {
+  const descriptor file = open_file(path_, O_WRONLY | O_CREAT | (size_ == 0 ? O_TRUNC : O_APPEND));
+  write_all(file.get(), bytes, path_);
+  if (is_last && ::fsync(file.get()) != 0) fail_with_errno(path_, "write");
+  size_ += bytes.size();
+}
+
+void parquet_file::add_row_group(std::vector<column_values>& columns, chunk_encoder& encoder) {
+  std::string pages;
+  std::string chunks;
+  std::int64_t plain_size = 0;
+  for (column_values& next : columns)
+    chunks += encoder.encode(next, size_, pages, plain_size).bytes();
+  const std::int64_t rows = std::ssize(columns.front().present);
+  groups_ += thrift_struct{}
+                 .elements(1, thrift_struct::structure, columns.size(), chunks)
+                 .number(2, thrift_struct::i64, plain_size)
+                 .number(3, thrift_struct::i64, rows)
+                 .number(5, thrift_struct::i64, static_cast<std::int64_t>(size_))
+                 .number(6, thrift_struct::i64, std::ssize(pages))
+                 .bytes();
+  ++group_count_;
+  rows_ += rows;
+  append(pages, false);
+}
+
+void parquet_file::finish() {
+  std::string schema =
+      thrift_struct{}.text(4, "schema").number(5, thrift_struct::i32, std::ssize(columns_)).bytes();
+  std::string orders;  // Without them, readers ignore the statistics.
+  for (const analysis::column& next : columns_) {
+    schema += schema_element(next).bytes();
+    orders += thrift_struct{}.inner(1, {}).bytes();
+  }
+  std::string footer = thrift_struct{}
+                           .number(1, thrift_struct::i32, 1)
+                           .elements(2, thrift_struct::structure, columns_.size() + 1, schema)
+                           .number(3, thrift_struct::i64, rows_)
+                           .elements(4, thrift_struct::structure, group_count_, groups_)
+                           .text(6, fmt::format("evtrace version {}.{}.{}", EVTRACE_VERSION_MAJOR,
+                                                EVTRACE_VERSION_MINOR, EVTRACE_VERSION_PATCH))
+                           .elements(7, thrift_struct::structure, columns_.size(), orders)
+                           .bytes();
+  const auto size = static_cast<std::uint32_t>(footer.size());
+  append(footer.append(reinterpret_cast<const char*>(&size), sizeof size).append(parquet_magic),
+         true);
+}
+
+}  // namespace evtrace::inline v1::exports

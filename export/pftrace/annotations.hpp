@@ -1,0 +1,29 @@
+#pragma once
+
+#include "decoder/events/per_schema_cache.hpp"
+#include "decoder/text/typed_value.hpp"
+#include "export/pftrace/packet_stream.hpp"
+
+namespace evtrace::inline v1::exports {
+
+/// Adds the arguments that Perfetto shows for a slice to a TrackEvent.
+class annotator {
+ public:
+  explicit annotator(packet_stream& packets) : packets_{packets} {}
+
+  void add(pbf_writer& event, const std::string& name, const decode::typed_value& value);
+
+  /// As the members of one argument.
+  void add_fields(pbf_writer& event, const std::string& name, const decode::decoded_event& from);
+
+ private:
+  void add_name(pbf_writer& annotation, const std::string& name);
+  void add_value(pbf_writer& annotation, const decode::field_value& value,
+                 const decode::event_schema& schema);
+
+  packet_stream& packets_;
+  decode::per_schema_cache<std::vector<std::string>> keys_;
+  decode::value_formatter values_;
+};
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,58 @@
+#include "export/pftrace/packet_stream.hpp"
+
+#include <zlib.h>
+
+#include "export/pftrace/fields.hpp"
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::exports {
+
+packet_stream::packet_stream(const new_file& output) : output_{output} {}
+
+std::uint64_t packet_stream::intern(unsigned table, const std::string& name) {
+  const auto [entry, is_new] = ids_.at(table).try_emplace(name, ids_.at(table).size() + 1);
+  if (is_new) {
+    pbf_writer tables{new_names_};
+    pbf_writer added{tables, table};
+    added.add_uint64(perfetto::interned::id, entry->second);
+    add_text(added, perfetto::interned::name, name);
+  }
+  return entry->second;
+}
+
+void packet_stream::add(unsigned field, const std::string& message,
+                        std::optional<std::int64_t> time) {
+  namespace packet = perfetto::packet;
+  {
+    pbf_writer trace{packets_};
+    pbf_writer added{trace, perfetto::trace_packet};
+    if (time) added.add_int64(packet::timestamp, std::max<std::int64_t>(*time, 0));
+    added.add_uint32(packet::sequence, 1);
+    added.add_uint32(packet::flags,
+                     std::exchange(is_first_, false) ? packet::state_cleared : packet::needs_state);
+    if (!new_names_.empty()) added.add_message(packet::interned, std::exchange(new_names_, {}));
+    added.add_message(field, message);
+  }
+  // Perfetto wants a packet, also a compressed one, to stay below 512 KB.
+  if (packets_.size() > 256 << 10) flush();
+}
+
+void packet_stream::flush() {
+  if (packets_.empty()) return;
+  uLongf size = compressBound(packets_.size());
+  deflated_.resize(size);
+  const int outcome =
+      compress2(reinterpret_cast<Bytef*>(deflated_.data()), &size,
+                reinterpret_cast<const Bytef*>(packets_.data()), packets_.size(), Z_BEST_SPEED);
+  if (outcome != Z_OK) fail("zlib: {}", zError(outcome));
+  packets_.clear();
+  {
+    pbf_writer trace{packets_};
+    pbf_writer{trace, perfetto::trace_packet}.add_bytes(perfetto::packet::compressed,
+                                                        deflated_.data(), size);
+  }
+  output_.write(packets_);
+  packets_.clear();
+}
+
+}  // namespace evtrace::inline v1::exports

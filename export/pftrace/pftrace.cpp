@@ -1,0 +1,186 @@
+#include "export/pftrace/pftrace.hpp"
+
+#include <cmath>
+
+#include "analysis/event_sorts.hpp"
+#include "analysis/spans/span_tracker.hpp"
+#include "analysis/statistics/counters.hpp"
+#include "decoder/events/span_edges.hpp"
+#include "export/pftrace/annotations.hpp"
+#include "export/pftrace/fields.hpp"
+#include "export/pftrace/span_shapes.hpp"
+#include "export/pftrace/track_table.hpp"
+
+namespace evtrace::inline v1::exports {
+namespace {
+
+using namespace analysis;
+
+std::uint64_t flow_id(std::uint64_t owner, unsigned number) {
+  return owner * (span_shape::most_flows + 1) + number;
+}
+
+/// Events go out in the trace's order, as Perfetto nests slices of equal times by theirs.
+class pftrace_writer {
+ public:
+  pftrace_writer(std::span<const etl::trace_file> files, std::deque<span_shape> shapes,
+                 const new_file& output)
+      : shapes_{std::move(shapes)},
+        packets_{output},
+        tracker_{files, span_tracker::starts::forgotten,
+                 [this](const span& found, span_ends ends) { end_slice(found, ends.stop); }} {}
+
+  void add(const decoded_event& event, selection selected) {
+    if (const span* const begun = tracker_.add(event, selected)) return begin_slice(*begun, event);
+    if (!selected.passes() || !is_occurrence(event) ||
+        decode::edge_of(event) != model::scope_edge::none)
+      return;
+    const decode::field_value* const sample = counter_value(event);
+    sample != nullptr&& std::isfinite(decode::number_of(*sample)) ? add_sample(event, *sample)
+                                                                  : add_instant(event);
+  }
+
+  void finish() {
+    tracker_.finish();
+    packets_.flush();
+  }
+
+ private:
+  struct open_slice {
+    span_shape shape;
+    std::uint64_t track = 0;               ///< 0 if it is not shown as a slice.
+    std::uint64_t lane_parent = 0;         ///< If the track is a lane that it has taken.
+    const span_kind* lane_kind = nullptr;  ///< Of the outermost async span that it is in.
+    bool is_async = false;
+    unsigned flows_used = 0;
+  };
+
+  pbf_writer new_event(int type, std::uint64_t track) {
+    event_.clear();
+    pbf_writer message{event_};
+    message.add_enum(perfetto::event::type, type);
+    message.add_uint64(perfetto::event::track, track);
+    return message;
+  }
+
+  void add_names(pbf_writer& message, const std::string& provider, const std::string& name) {
+    message.add_uint64(perfetto::event::category_id,
+                       packets_.intern(perfetto::interned::categories, provider));
+    message.add_uint64(perfetto::event::name_id,
+                       packets_.intern(perfetto::interned::event_names, name));
+  }
+
+  void add_details(pbf_writer& message, const std::string& name, const decoded_event& event) {
+    if (event.schema->statement == nullptr) annotations_.add_fields(message, name, event);
+    if (event.schema->has_message() && name != "result")
+      annotations_.add(message, "message", values_.message(event));
+    if (event.stack.empty() || name == "result") return;
+    std::string stack;
+    for (const decode::stack_frame& call : event.stack) stack += call.text() + '\n';
+    annotations_.add(message, "stack", std::string_view{stack});
+  }
+
+  void emit(const decoded_event& event) {
+    packets_.add(perfetto::packet::event, event_, decode::unix_nanoseconds(event.record->time));
+  }
+
+  std::uint64_t thread_track(const decoded_event& event) {
+    return tracks_.of_thread(tracker_.thread_of(event), event);
+  }
+
+  void add_sample(const decoded_event& event, const decode::field_value& value) {
+    new_event(perfetto::event::counter, tracks_.of_counter(tracker_.thread_of(event), event))
+        .add_double(perfetto::event::counter_value, decode::number_of(value));
+    emit(event);
+  }
+
+  void add_instant(const decoded_event& event) {
+    pbf_writer message = new_event(perfetto::event::instant, thread_track(event));
+    add_names(message, event.provider_label(), event.name_label());
+    add_details(message, "fields", event);
+    annotations_.add(message, "level", std::int64_t{event.header().descriptor.level});
+    emit(event);
+  }
+
+  void choose_track(open_slice& slice, const span& begun, const decoded_event& start,
+                    const open_slice* owner) {
+    const bool follows_owner = owner != nullptr && owner->is_async &&
+                               tracker_.last_owner()->thread.shares_process(begun.thread);
+    slice.is_async = follows_owner || !slice.shape.nests_on_thread;
+    if (!slice.is_async) {
+      slice.track = thread_track(start);
+    } else if (follows_owner && slice.shape.nests_in_owner) {
+      slice.track = owner->track;
+    } else {
+      // Beside its parent's lane, whose name it takes: Perfetto shows such lanes as one track.
+      slice.lane_parent = tracks_.of_process(begun.thread, start);
+      slice.lane_kind = follows_owner ? owner->lane_kind : begun.kind;
+      slice.track = tracks_.take_lane(slice.lane_parent, *slice.lane_kind);
+    }
+    if (follows_owner) slice.lane_kind = owner->lane_kind;
+  }
+
+  void begin_slice(const span& begun, const decoded_event& start) {
+    // A file that is still being written may have gained events since the first reading.
+    open_slice& slice = open_[begun.serial] = {shapes_.empty() ? span_shape{} : shapes_.front()};
+    if (!shapes_.empty()) shapes_.pop_front();
+    const span* const above = tracker_.last_owner();
+    open_slice* const owner = above != nullptr ? &open_.at(above->serial) : nullptr;
+    const bool has_flow = owner != nullptr && above->thread != begun.thread &&
+                          owner->flows_used++ < owner->shape.flows && owner->shape.is_selected;
+    if (!slice.shape.is_selected) return;
+    if (slice.shape.is_slice) choose_track(slice, begun, start, owner);
+    pbf_writer message = slice.track != 0
+                             ? new_event(perfetto::event::begin, slice.track)
+                             : new_event(perfetto::event::instant, thread_track(start));
+    add_names(message, begun.kind->provider, begun.kind->name);
+    add_details(message, "fields", start);
+    if (begun.activity != guid{})
+      annotations_.add(message, "activity", std::string_view{to_string(begun.activity)});
+    if (slice.is_async) annotations_.add(message, "tid", std::int64_t{begun.thread.thread});
+    if (!slice.shape.is_slice) annotations_.add(message, "untimed", std::string_view{"start"});
+    for (unsigned i = 1; i <= slice.shape.flows; ++i)
+      message.add_fixed64(perfetto::event::flows, flow_id(begun.serial, i));
+    if (has_flow)
+      message.add_fixed64(perfetto::event::ending_flows, flow_id(above->serial, owner->flows_used));
+    emit(start);
+  }
+
+  void end_slice(const span& found, const decoded_event* stop) {
+    const auto open = open_.extract(found.serial);
+    if (stop == nullptr || !found.selected) return;
+    if (open && open.mapped().track != 0) {
+      const open_slice& slice = open.mapped();
+      pbf_writer message = new_event(perfetto::event::end, slice.track);
+      add_details(message, "result", *stop);
+      if (slice.lane_parent != 0)
+        tracks_.free_lane(slice.lane_parent, *slice.lane_kind, slice.track);
+    } else {
+      pbf_writer message = new_event(perfetto::event::instant, thread_track(*stop));
+      add_names(message, found.kind->provider, found.kind->name);
+      add_details(message, "result", *stop);
+      annotations_.add(message, "untimed", std::string_view{"stop"});
+    }
+    emit(*stop);
+  }
+
+  std::deque<span_shape> shapes_;
+  packet_stream packets_;
+  track_table tracks_{packets_};
+  annotator annotations_{packets_};
+  std::unordered_map<std::uint64_t, open_slice> open_;  ///< By serial.
+  std::string event_;
+  decode::value_formatter values_;
+  span_tracker tracker_;
+};
+
+}  // namespace
+
+void write_pftrace(std::span<const etl::trace_file> files, const trace_reading& read,
+                   const new_file& output) {
+  pftrace_writer writer{files, survey_shapes(files, read), output};
+  read([&](const decoded_event& event, selection selected) { writer.add(event, selected); });
+  writer.finish();
+}
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,119 @@
+// tests/readers gives the formats to other projects' readers.
+
+#include <filesystem>
+
+#include "harness.hpp"
+#include "scripted_trace.hpp"
+
+namespace {
+using namespace harness;
+
+outcome export_as(const std::string& format, const std::string& output, words more = {}) {
+  more.insert(more.begin(), {"export", "t.etl", "--format", format, "-o", output});
+  return tool(more);
+}
+
+scripted_trace with_a_nested_request() {
+  scripted_trace trace;
+  trace.span(0, 100, "Request", {.activity = 1});
+  trace.span(10, 40, "A;b\n", {.thread = 2, .activity = 2, .parent = 1});
+  trace.span(30, 50, "A;b\n", {.thread = 3, .activity = 3, .parent = 1});
+  trace.span(35, 36, "Disk", {.thread = 3, .activity = 3});
+  return trace;
+}
+
+TEST(Export, FoldedSpansWeighTheirOwnTime) {
+  with_a_nested_request().save();
+  EXPECT_EQ(export_as("folded", "-").out,
+            "App/Request 60000000\nApp/Request;App/A:b\u240A 49000000\n"
+            "App/Request;App/A:b\u240A;App/Disk 1000000\n");
+}
+
+TEST(Export, FoldedStacksWeighTheirEventsUnlessSpansAreAskedFor) {
+  tool_output({"record", "-o", "t.etl", "--stacks", "--", "fleet_member", "1", "7"});
+  EXPECT_EQ(shell("evtrace export t.etl --format folded -o - | grep '^Fleet/Paid;.*;main' | "
+                  "awk '{ n += $NF } END { print n }'")
+                .out,
+            "7\n");
+  EXPECT_THAT(export_as("folded", "-", {"--spans"}).out, HasSubstr("Fleet/Request;Fleet/Work "));
+}
+
+TEST(Export, NothingIsOverwrittenUnaskedAndNeverTheInput) {
+  with_a_nested_request().save();
+  for (const char* format : {"sqlite", "pftrace", "otlp", "folded"}) {
+    write("out", "mine");
+    EXPECT_THAT(export_as(format, "out").err, HasSubstr("out: it exists; add --overwrite"));
+    EXPECT_EQ(read("out"), "mine");
+    EXPECT_EQ(export_as(format, "out", {"--overwrite"}).status, 0);
+    EXPECT_THAT(read("out"), testing::SizeIs(testing::Gt(50U)));
+    EXPECT_EQ(export_as(format, "t.etl", {"--overwrite"}).status, 2);
+    EXPECT_THAT(export_as(format, "missing/out").err, HasSubstr("missing/out: cannot create it"));
+  }
+  EXPECT_THAT(export_as("parquet", "out").err, HasSubstr("out: cannot make this folder"));
+  EXPECT_THAT(files_in("."), ElementsAre("out", "t.etl"));
+}
+
+TEST(Export, AFullDiskIsAnErrorAndLeavesNoFile) {
+  tool_output({"record", "-o", "t.etl", "--blocking", "--", "fleet_member", "1", "3000"});
+  for (const std::string format : {"parquet", "sqlite", "pftrace", "otlp"}) {
+    const outcome result =
+        shell("trap '' XFSZ; ulimit -f 20; evtrace export t.etl -o out --format " + format);
+    EXPECT_EQ(result.status, 1) << format;
+    EXPECT_EQ(shell("find . -type f ! -name '.child*'").out, "./t.etl\n") << format;
+    std::filesystem::remove("out");
+  }
+}
+
+TEST(Export, NamesFromATraceStayInsideTheFolderAndOutOfOtherTables) {
+  scripted_trace trace;
+  for (const char* provider : {"..", "/", "spans", "_hidden"}) {
+    trace.provider = provider;
+    trace.event(1, "../../up");
+  }
+  trace.event(2, std::string(1000, '*'));
+  trace.save();
+  ASSERT_EQ(export_as("parquet", "a/lake").status, 0);
+  EXPECT_EQ(
+      shell("find . -name 'host=*' | LC_ALL=C sort | sed 's|/host=.*||; s/\\(%2A\\)\\+~.*/LONG/'")
+          .out,
+      "./a/lake/%/%2F..%2F..%2Fup\n./a/lake/%2E./%2E.%2F..%2Fup\n./a/lake/%5Fhidden/"
+      "%2E.%2F..%2Fup\n"
+      "./a/lake/%5Fhidden/LONG\n./a/lake/%73pans/%2E.%2F..%2Fup\n./a/lake/counters\n"
+      "./a/lake/events\n./a/lake/logs\n./a/lake/spans\n");
+}
+
+TEST(Export, RowsGoToTheirDayAndADamagedTraceGivesStatusThree) {
+  scripted_trace trace = with_a_nested_request();
+  trace.span(86'399'000, 86'401'000, "Night");
+  for (int i = 0; i < 100; ++i) trace.event(86'402'000, "Late");
+  trace.save();
+  std::filesystem::resize_file("t.etl", std::filesystem::file_size("t.etl") - 5000);
+  for (const char* format : {"parquet", "sqlite", "pftrace", "otlp", "folded"})
+    EXPECT_EQ(export_as(format, format).status, 3) << format;
+  EXPECT_THAT(files_in("parquet/events/host=__HIVE_DEFAULT_PARTITION__"),
+              ElementsAre("day=2020-01-01", "day=2020-01-02"));
+  EXPECT_THAT(files_in("parquet/spans/host=__HIVE_DEFAULT_PARTITION__"),
+              ElementsAre("day=2020-01-01"));
+}
+
+TEST(Export, TheNameOfATracesFilesNeverChanges) {
+  tool_output({"export", SOURCE_DIR "/tests/stored/v1-compressed.etl", "--format", "parquet", "-o",
+               "lake"});
+  EXPECT_EQ(shell("basename lake/spans/*/*/*").out, "v1-compressed-9d2ab4ce49861f5a.parquet\n");
+}
+
+TEST(Export, MistakesOfUsageAreNamed) {
+  with_a_nested_request().save();
+  EXPECT_THAT(export_as("csv", "out").err, HasSubstr("`evtrace decode` has the text formats"));
+  EXPECT_EQ(export_as("parquet", "http://127.0.0.1:1").status, 2);
+  EXPECT_EQ(export_as("otlp", "grpc://127.0.0.1:1").status, 2);
+  EXPECT_THAT(export_as("otlp", "http://[").err, HasSubstr("the URL is malformed"));
+  EXPECT_THAT(export_as("parquet", "out", {"./t.etl"}).err, HasSubstr("are the same trace"));
+  EXPECT_THAT(
+      shell("OTEL_RESOURCE_ATTRIBUTES=a=1,secret evtrace export t.etl --format otlp -o out").err,
+      HasSubstr("OTEL_RESOURCE_ATTRIBUTES: entry 2 is not key=value\n"));
+  EXPECT_EQ(tool({"tail", "--format", "otlp"}).status, 2);
+  EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
+}
+
+}  // namespace
