@@ -83,20 +83,32 @@ void add_range(thrift_struct& statistics, const column_values& values, std::size
   statistics.text(5, raw_bytes(most).substr(0, size)).text(6, raw_bytes(least).substr(0, size));
 }
 
-void add_text_range(thrift_struct& statistics, const column_values& values) {
+/// `distinct` is empty if the values have no dictionary.
+void add_text_range(thrift_struct& statistics, const column_values& values,
+                    std::span<const std::uint32_t> distinct) {
   constexpr std::size_t longest = 256;
   std::string_view least = values.text_at(0);
   std::string_view most = least;
-  for (std::size_t i = 1; i < values.words.size(); ++i) {
-    least = std::min(least, values.text_at(i));
-    most = std::max(most, values.text_at(i));
+  for (std::size_t i = 1; i < (distinct.empty() ? values.words.size() : distinct.size()); ++i) {
+    const std::string_view text = values.text_at(distinct.empty() ? i : distinct[i]);
+    least = std::min(least, text);
+    most = std::max(most, text);
   }
   if (std::max(least.size(), most.size()) <= longest) statistics.text(5, most).text(6, least);
 }
 
-thrift_struct statistics_of(const column_values& values) {
+/// Parquet's definition levels: 0 for a null.
+std::string levels_of(const column_values& values) {
+  std::vector<std::uint8_t> present(values.rows(), 1);
+  for (const std::uint32_t row : values.nulls) present[row] = 0;
+  std::string levels;
+  append_hybrid(levels, present, 1);
+  return levels;
+}
+
+thrift_struct statistics_of(const column_values& values, std::span<const std::uint32_t> distinct) {
   thrift_struct statistics;
-  statistics.number(3, int64_field, std::ssize(values.present) - std::ssize(values.words));
+  statistics.number(3, int64_field, std::ssize(values.nulls));
   if (values.words.empty()) return statistics;
   switch (values.type) {
     case column_type::integer: add_range<std::int64_t>(statistics, values); break;
@@ -104,14 +116,19 @@ thrift_struct statistics_of(const column_values& values) {
     case column_type::boolean: add_range<std::uint64_t>(statistics, values, 1); break;
     case column_type::real: add_range<double>(statistics, values); break;
     case column_type::json: break;
-    default: add_text_range(statistics, values);
+    default: add_text_range(statistics, values, distinct);
   }
   return statistics;
 }
 
 /// Readers refuse a whole file for one string that is not UTF-8.
 void mend_text(column_values& values) {
-  if (std::ranges::all_of(values.text, [](char c) { return (c & 0x80) == 0; })) return;
+  std::uint64_t bits = 0;
+  byte_reader text{std::as_bytes(std::span{values.text})};
+  while (text.rest().size() >= sizeof bits) bits |= text.read<std::uint64_t>();
+  while (!text.at_end()) bits |= text.read<std::uint8_t>();
+  const bool is_ascii = (bits & 0x8080808080808080) == 0;
+  if (is_ascii) return;
   column_values mended{values.type, values.name};
   for (std::size_t i = 0; i < values.words.size(); ++i) {
     mended.text += as_utf8(values.text_at(i));
@@ -123,10 +140,12 @@ void mend_text(column_values& values) {
 
 }  // namespace
 
-std::string column_values::number_text(const analysis::cell& value) {
-  if (const auto* const number = std::get_if<std::int64_t>(&value)) return std::to_string(*number);
-  if (const auto* const large = std::get_if<std::uint64_t>(&value)) return std::to_string(*large);
-  return fmt::format("{}", std::get<double>(value));
+std::size_t column_values::add_number_as_text(const analysis::cell& value) {
+  if (const auto* const real = std::get_if<double>(&value))
+    return add_text(fmt::format("{}", *real));
+  const auto* const large = std::get_if<std::uint64_t>(&value);
+  return add_text(large != nullptr ? std::to_string(*large)
+                                   : std::to_string(std::get<std::int64_t>(value)));
 }
 
 thrift_struct schema_element(const analysis::column& of) {
@@ -164,6 +183,10 @@ bool chunk_encoder::build_dictionary(const column_values& values) {
     return is_text ? values.text_at(a) == values.text_at(b) : values.words[a] == values.words[b];
   };
   for (std::uint32_t i = 0; i < count; ++i) {
+    if (i != 0 && equal(i, i - 1)) {
+      codes_.push_back(codes_.back());
+      continue;
+    }
     std::size_t slot = is_text ? std::hash<std::string_view>{}(values.text_at(i))
                                : detail::combine_hash(values.words[i], 0);
     for (slot &= slots_.size() - 1; slots_[slot] != 0 && !equal(i, distinct_[slots_[slot] - 1]);)
@@ -221,21 +244,23 @@ thrift_struct chunk_encoder::encode(column_values& values, std::uint64_t offset,
   }
 
   const std::int64_t data_start = here();
-  std::string levels;
-  append_hybrid(levels, values.present, 1);
+  const auto rows = static_cast<std::int64_t>(values.rows());
+  const std::string levels = levels_of(values);
   page_.assign(raw_bytes(static_cast<std::uint32_t>(levels.size()))).append(levels);
   if (has_dictionary) {
     const auto width = std::max(1U, static_cast<unsigned>(std::bit_width(distinct_.size() - 1)));
     append_hybrid(page_ += static_cast<char>(width), codes_, width);
   } else if (values.type == column_type::boolean) {
     append_packed(page_, values.words, 1);
+  } else if (!values.is_text()) {
+    page_ += as_text(std::as_bytes(std::span{values.words}));
   } else {
     for (std::size_t i = 0; i < values.words.size(); ++i) append_plain(values, i);
   }
   plain += append_page(
       parquet::data_page, 5,
       thrift_struct{}
-          .number(1, int32_field, std::ssize(values.present))
+          .number(1, int32_field, rows)
           .number(2, int32_field, has_dictionary ? parquet::rle_dictionary : parquet::plain)
           .number(3, int32_field, parquet::rle)
           .number(4, int32_field, parquet::rle),
@@ -250,12 +275,13 @@ thrift_struct chunk_encoder::encode(column_values& values, std::uint64_t offset,
       .elements(2, int32_field, encodings.size(), encodings)
       .elements(3, thrift_struct::binary, 1, thrift_struct::element(values.name))
       .number(4, int32_field, parquet::zstd)
-      .number(5, int64_field, std::ssize(values.present))
+      .number(5, int64_field, rows)
       .number(6, int64_field, static_cast<std::int64_t>(plain))
       .number(7, int64_field, here() - start)
       .number(9, int64_field, data_start);
   if (has_dictionary) about.number(11, int64_field, start);
-  about.inner(12, statistics_of(values));
+  about.inner(12,
+              statistics_of(values, has_dictionary ? distinct_ : std::span<const std::uint32_t>{}));
   return thrift_struct{}.number(2, int64_field, 0).inner(3, about);
 }
 

@@ -12,8 +12,9 @@ namespace {
 using analysis::table_row;
 using analysis::trace_tables;
 
-constexpr std::size_t most_group_bytes = 12 << 20;
-constexpr std::size_t most_held_bytes = 48 << 20;
+constexpr std::size_t most_group_bytes = 8 << 20;
+constexpr std::size_t most_queued_groups = 4;
+constexpr std::size_t most_held_bytes = 64 << 20;
 
 /// A table has got another column or type, and some of its rows are written already.
 struct table_changed : std::exception {};
@@ -36,7 +37,7 @@ class row_groups {
       bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
     into.bytes += bytes;
     held_ += bytes;
-    if (into.bytes > most_group_bytes) flush(into);
+    if (into.bytes > most_group_bytes) flush(into, true);
     if (held_ > most_held_bytes) flush_largest();
   }
 
@@ -88,16 +89,22 @@ class row_groups {
     return (last = &*found)->second;
   }
 
-  void flush(partition& full) {
+  /// Only one that has filled a whole group is given room in advance.
+  void flush(partition& full, bool is_busy = false) {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
-    await_writing();
-    writing_ =
-        std::async(std::launch::async,
-                   [this, &file = full.file,
-                    values = std::exchange(full.values, full.file.blank_columns())]() mutable {
-                     file.add_row_group(values, encoder_);
-                   });
+    std::vector<column_values> values = std::exchange(full.values, full.file.blank_columns());
+    if (is_busy && partitions_.size() <= 64)
+      std::ranges::transform(values, full.values.begin(), &column_values::successor);
+    await_writing(most_queued_groups - 1);
+    const std::shared_future<void> earlier =
+        writing_.empty() ? std::shared_future<void>{} : writing_.back();
+    writing_.push_back(std::async(std::launch::async, [this, &file = full.file, earlier = earlier,
+                                                       values = std::move(values)]() mutable {
+      if (earlier.valid()) std::exchange(earlier, {}).get();
+      std::vector<column_values> own = std::move(values);
+      file.add_row_group(own, encoder_);
+    }));
   }
 
   void flush_largest() {
@@ -109,8 +116,8 @@ class row_groups {
     }
   }
 
-  void await_writing() {
-    if (writing_.valid()) writing_.get();
+  void await_writing(std::size_t left = 0) {
+    for (; writing_.size() > left; writing_.pop_front()) writing_.front().get();
   }
 
   const trace_tables& tables_;
@@ -119,7 +126,8 @@ class row_groups {
   std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
   std::size_t held_ = 0;
   chunk_encoder encoder_;
-  std::future<void> writing_;  ///< Last, as its end waits for the thread that uses the rest.
+  /// Each waits for the one before. Last, as its end waits for the threads that use the rest.
+  std::deque<std::shared_future<void>> writing_;
 };
 
 void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,

@@ -40,7 +40,7 @@ void parquet_file::add_row_group(std::vector<column_values>& columns, chunk_enco
   std::int64_t plain_size = 0;
   for (column_values& next : columns)
     chunks += encoder.encode(next, size_, pages, plain_size).bytes();
-  const std::int64_t rows = std::ssize(columns.front().present);
+  const auto rows = static_cast<std::int64_t>(columns.front().rows());
   groups_ += thrift_struct{}
                  .elements(1, thrift_struct::structure, columns.size(), chunks)
                  .number(2, thrift_struct::i64, plain_size)

@@ -161,10 +161,11 @@ TEST(Outputs, TheSummaryTellsWhereLossesFell) {
 TEST(Outputs, PerfettoHasActivitiesAsSlicesOnNamedThreads) {
   run({"server", "10", "t.etl"});
   const std::string json = tool_output({"decode", "t.etl", "--format", "perfetto"});
-  EXPECT_EQ(jq("[.traceEvents[] | select(.ph != \"M\" and .ph != \"i\") | .ph + .name] | "
-               "group_by(.) | map([.[0], length])",
-               json),
-            R"([["Cwaiting",10],["XLoad",10],["bRequest",10],["eRequest",10],["fchild",10],["schild",10]])");
+  EXPECT_EQ(
+      jq("[.traceEvents[] | select(.ph != \"M\" and .ph != \"i\") | .ph + .name] | "
+         "group_by(.) | map([.[0], length])",
+         json),
+      R"([["Cwaiting",10],["XLoad",10],["bRequest",10],["eRequest",10],["fchild",10],["schild",10]])");
   EXPECT_EQ(jq("[.traceEvents[] | select(.ph == \"M\").args.name] | unique", json),
             R"(["server","worker"])");
   EXPECT_EQ(jq("[.traceEvents[].dur | values] | min >= 2000", json), "true");
