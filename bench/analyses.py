@@ -19,6 +19,7 @@ COMMANDS = {
 }
 EXPORTS = {
     "decode --json": f"decode --json -o {OUT}/export.json",
+    "decode --json >/dev/null": "decode --json",
     "decode --format perfetto": f"decode --format perfetto -o {OUT}/export.perfetto",
     **{
         form: f"export --format {form} -o {OUT}/export.{form}"
@@ -44,8 +45,8 @@ def record_traces() -> None:
 def measure_export(arguments: str) -> tuple[float, float, float]:
     """Seconds, MiB of memory, and MB of output."""
     seconds, memory = seconds_and_mebibytes(arguments, SIZES[1])
-    size = int(shell(f"du -sb {OUT}/export.*").split()[0])
-    shell(f"rm -r {OUT}/export.*")
+    size = sum(int(shell(f"du -sb {path}").split()[0]) for path in OUT.glob("export.*"))
+    shell(f"rm -rf {OUT}/export.*")
     return seconds, memory, size / 1e6
 
 

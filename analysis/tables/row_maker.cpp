@@ -11,17 +11,16 @@ namespace {
 
 using decode::decoded_event;
 
-cell number_cell(std::int64_t number) { return number; }
-cell host_cell(std::string_view host) { return host.empty() ? cell{} : host; }
-cell host_of(const decoded_event& event) { return host_cell(event.record->writer->host); }
-cell time_of(const decoded_event& event) { return decode::unix_nanoseconds(event.record->time); }
+std::int64_t time_of(const decoded_event& event) {
+  return decode::unix_nanoseconds(event.record->time);
+}
 
 }  // namespace
 
-cell row_maker::id_text::of(const guid& id) {
+row_maker::text_or_null row_maker::id_text::of(const guid& id) {
   if (id == guid{}) return {};
   if (std::exchange(id_, id) != id) chars_ = id.to_chars();
-  return std::string_view{chars_.data(), chars_.size()};
+  return {{chars_.data(), chars_.size()}};
 }
 
 const row_maker::labels& row_maker::labels_of(const decoded_event& event) {
@@ -39,20 +38,19 @@ row_maker::cells row_maker::of_event(const decoded_event& event) {
   const labels& known = labels_of(event);
   json_.clear();
   append_json_fields(json_ << '{', event, known.keys, values_);
-  return row(time_of(event), known.provider, known.name, number_cell(header.descriptor.id),
-             number_cell(header.descriptor.level), number_cell(header.process_id),
-             number_cell(header.thread_id), activity_.of(header.activity),
-             related_.of(event.related_activity().value_or(guid{})), message_of(event),
-             (json_ << '}').view(), host_of(event));
+  return row(time_of(event), known.provider, known.name, header.descriptor.id,
+             header.descriptor.level, header.process_id, header.thread_id,
+             activity_.of(header.activity), related_.of(event.related_activity().value_or(guid{})),
+             message_of(event), (json_ << '}').view(), text_or_null{event.record->writer->host});
 }
 
 row_maker::cells row_maker::of_span(const span& found, const trace_clock& clock,
                                     std::string_view host) {
   return row(found.kind->provider, found.kind->name,
              found.state != span_state::start_missing ? clock.since_1970(found.time.start) : cell{},
-             found.duration() ? found.time.length() : cell{}, number_cell(found.thread.process),
-             number_cell(found.thread.thread), activity_.of(found.activity),
-             related_.of(found.parent), state_name(found.state), host_cell(host));
+             found.duration() ? found.time.length() : cell{}, found.thread.process,
+             found.thread.thread, activity_.of(found.activity), related_.of(found.parent),
+             state_name(found.state), text_or_null{host});
 }
 
 row_maker::cells row_maker::of_counter(const decoded_event& event) {
@@ -62,48 +60,50 @@ row_maker::cells row_maker::of_counter(const decoded_event& event) {
   if (std::isfinite(value) && sample.field->in == model::in_type::float32)
     value = std::get<double>(decode::typed_value_of(sample, *event.schema, values_));
   return row(time_of(event), known.provider, known.name, std::isnan(value) ? cell{} : value,
-             number_cell(event.header().process_id), number_cell(event.header().thread_id),
-             host_of(event));
+             event.header().process_id, event.header().thread_id,
+             text_or_null{event.record->writer->host});
 }
 
 row_maker::cells row_maker::of_log(const decoded_event& event) {
   const etl::event_header& header = event.header();
   const model::statement& statement = *event.schema->statement;
-  return row(time_of(event), labels_of(event).provider, number_cell(header.descriptor.level),
-             number_cell(header.process_id), number_cell(header.thread_id),
-             activity_.of(header.activity), statement.file, number_cell(statement.line),
-             statement.function, message_of(event), host_of(event));
+  return row(time_of(event), labels_of(event).provider, header.descriptor.level, header.process_id,
+             header.thread_id, activity_.of(header.activity), statement.file, statement.line,
+             statement.function, message_of(event), text_or_null{event.record->writer->host});
 }
 
 row_maker::cells row_maker::of_fields(const decoded_event& event,
                                       std::span<const std::size_t> columns, std::size_t width) {
   const etl::event_header& header = event.header();
-  row(time_of(event), number_cell(header.process_id), number_cell(header.thread_id),
-      activity_.of(header.activity), host_of(event));
-  cells_.resize(width);
+  if (cells_.size() < width) cells_.resize(width);
+  const std::size_t first_field =
+      row(time_of(event), header.process_id, header.thread_id, activity_.of(header.activity),
+          text_or_null{event.record->writer->host})
+          .size();
+  for (std::size_t i = first_field; i < width; ++i) cells_[i] = std::monostate{};
   if (texts_.size() < width) texts_.resize(width);
   for (std::size_t i = 0; i < event.top_level.size(); ++i) {
     if (columns[i] < width && !event.field(i).is_hidden())
-      cells_[columns[i]] = cell_of(event.field(i), *event.schema, texts_[columns[i]]);
+      put_field(cells_[columns[i]], event.field(i), *event.schema, texts_[columns[i]]);
   }
-  return cells_;
+  return {cells_.data(), width};
 }
 
-cell row_maker::cell_of(const decode::field_value& value, const decode::event_schema& schema,
-                        std::string& room) {
+void row_maker::put_field(cell& into, const decode::field_value& value,
+                          const decode::event_schema& schema, std::string& room) {
   if (value.form != decode::field_value::shape::scalar && !decode::is_absent(value)) {
     json_.clear();
     append_json(json_, value, schema, values_);
-    return room = json_.view();
+    return put(into, room = json_.view());
   }
-  return std::visit(
-      [&]<class Value>(const Value& typed) -> cell {
+  std::visit(
+      [&]<class Value>(const Value& typed) {
         if constexpr (std::is_same_v<Value, std::string_view>) {
-          return room = typed;
+          put(into, room = typed);
         } else if constexpr (std::is_same_v<Value, bool>) {
-          return number_cell(typed);
+          into = std::int64_t{typed};
         } else {
-          return typed;
+          into = typed;
         }
       },
       decode::typed_value_of(value, schema, values_));

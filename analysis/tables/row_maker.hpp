@@ -28,29 +28,44 @@ class row_maker {
     std::vector<std::string> keys;
   };
 
+  /// An empty text is null.
+  struct text_or_null {
+    std::string_view text;
+  };
+
   /// The text of an id, which is often the same as in the row before.
   class id_text {
    public:
-    cell of(const guid& id);
+    text_or_null of(const guid& id);
 
    private:
     guid id_{};
     decltype(guid{}.to_chars()) chars_{};
   };
 
-  template <class... Cells>
-  cells row(const Cells&... values) {
-    cells_.assign({cell{values}...});
-    return cells_;
+  static void put(cell& into, text_or_null value) {
+    value.text.empty() ? into = std::monostate{} : into = value.text;
+  }
+  static void put(cell& into, const std::string& value) { into = std::string_view{value}; }
+  static void put(cell& into, std::integral auto value) { into = std::int64_t{value}; }
+  static void put(cell& into, std::string_view value) { into = value; }
+  static void put(cell& into, const cell& value) { into = value; }
+
+  /// Each goes straight to its place: copying cells takes much of an export's time.
+  template <class... Values>
+  [[gnu::always_inline]] cells row(const Values&... values) {
+    cell* next = cells_.data();
+    (put(*next++, values), ...);
+    return {cells_.data(), next};
   }
 
   const labels& labels_of(const decode::decoded_event& event);
   cell message_of(const decode::decoded_event& event);
-  cell cell_of(const decode::field_value& value, const decode::event_schema& schema,
-               std::string& room);
+  void put_field(cell& into, const decode::field_value& value, const decode::event_schema& schema,
+                 std::string& room);
 
-  std::vector<cell> cells_;
-  std::vector<std::string> texts_;  ///< By column.
+  std::vector<cell> cells_ = std::vector<cell>(16);  ///< At least as many as a fixed table has.
+  std::vector<std::string> texts_;                   ///< By column.
   id_text activity_;
   id_text related_;
   decode::text_buffer json_;

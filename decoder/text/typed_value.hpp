@@ -15,6 +15,10 @@ using typed_value =
 inline typed_value typed_value_of(const field_value& value, const event_schema& schema,
                                   value_formatter& formatter) {
   if (is_absent(value)) return {};
+  if (is_plain_decimal(value)) {
+    return model::is_signed(*value.field) ? typed_value{static_cast<std::int64_t>(value.bits())}
+                                          : value.bits();
+  }
   const std::string_view text = formatter.text(value, schema);
   const auto parsed = [&](auto number) -> typed_value {
     std::from_chars(text.data(), text.data() + text.size(), number);

@@ -45,14 +45,18 @@ inline double number_of(const field_value& value) {
              : static_cast<double>(value.bits());
 }
 
-/// The commonest kind of value, which needs no buffer between and no escaping. False for others.
-inline bool append_if_decimal(text_buffer& out, const field_value& value) {
+/// The commonest kind of value, which needs no buffer between and no escaping.
+inline bool is_plain_decimal(const field_value& value) {
   const model::field& field = *value.field;
-  if (field.in < in_type::int8 || field.in > in_type::uint64 || field.out != out_type::standard ||
-      field.map || value.form != field_value::shape::scalar ||
-      value.state != field_value::presence::shown)
-    return false;
-  model::is_signed(field) ? out << static_cast<std::int64_t>(value.bits()) : out << value.bits();
+  return field.in >= in_type::int8 && field.in <= in_type::uint64 &&
+         field.out == out_type::standard && !field.map &&
+         value.form == field_value::shape::scalar && value.state == field_value::presence::shown;
+}
+
+inline bool append_if_decimal(text_buffer& out, const field_value& value) {
+  if (!is_plain_decimal(value)) return false;
+  model::is_signed(*value.field) ? out << static_cast<std::int64_t>(value.bits())
+                                 : out << value.bits();
   return true;
 }
 

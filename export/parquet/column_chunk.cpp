@@ -124,14 +124,14 @@ thrift_struct statistics_of(const column_values& values, std::span<const std::ui
 /// Readers refuse a whole file for one string that is not UTF-8.
 void mend_text(column_values& values) {
   std::uint64_t bits = 0;
-  byte_reader text{std::as_bytes(std::span{values.text})};
+  byte_reader text{std::as_bytes(std::span{values.text.view()})};
   while (text.rest().size() >= sizeof bits) bits |= text.read<std::uint64_t>();
   while (!text.at_end()) bits |= text.read<std::uint8_t>();
   const bool is_ascii = (bits & 0x8080808080808080) == 0;
   if (is_ascii) return;
   column_values mended{values.type, values.name};
   for (std::size_t i = 0; i < values.words.size(); ++i) {
-    mended.text += as_utf8(values.text_at(i));
+    mended.text << as_utf8(values.text_at(i));
     mended.words.push_back(mended.text.size());
   }
   values.text = std::move(mended.text);

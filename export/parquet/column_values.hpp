@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "analysis/tables/table.hpp"
+#include "decoder/text/text_buffer.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -25,12 +26,11 @@ struct column_values {
     return sizeof words[0];
   }
 
-  /// An empty one, with as much room as this has used.
-  [[nodiscard]] column_values successor() const {
-    column_values next{type, name};
-    next.words.reserve(words.size() + words.size() / 16);
-    next.text.reserve(text.size() + text.size() / 16);
-    return next;
+  /// As much as the row group before has used, which saves growing.
+  void make_room_as(const column_values& earlier) {
+    words.reserve(earlier.words.size() + earlier.words.size() / 16);
+    if (earlier.text.size() != 0) text.extend(earlier.text.size() * 9 / 16);  // It doubles that.
+    text.clear();
   }
 
   [[nodiscard]] bool is_text() const { return type >= analysis::column_type::text; }
@@ -38,18 +38,18 @@ struct column_values {
 
   [[nodiscard]] std::string_view text_at(std::size_t index) const {
     const std::size_t start = index == 0 ? 0 : words[index - 1];
-    return {text.data() + start, words[index] - start};
+    return {text.view().data() + start, words[index] - start};
   }
 
   analysis::column_type type;
   std::string name;
   std::vector<std::uint32_t> nulls{};  ///< Their rows.
   std::vector<std::uint64_t> words{};  ///< For each value its bits, or where its text ends.
-  std::string text{};
+  decode::text_buffer text{};
 
  private:
   [[gnu::always_inline]] std::size_t add_text(std::string_view value) {
-    words.push_back((text += value).size());
+    words.push_back((text << value).size());
     return sizeof words[0] + value.size();
   }
 

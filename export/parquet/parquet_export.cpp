@@ -12,9 +12,9 @@ namespace {
 using analysis::table_row;
 using analysis::trace_tables;
 
-constexpr std::size_t most_group_bytes = 8 << 20;
-constexpr std::size_t most_queued_groups = 4;
-constexpr std::size_t most_held_bytes = 64 << 20;
+constexpr std::size_t most_group_bytes = 4 << 20;
+constexpr std::size_t most_queued_groups = 6;
+constexpr std::size_t most_held_bytes = 48 << 20;
 
 /// A table has got another column or type, and some of its rows are written already.
 struct table_changed : std::exception {};
@@ -37,7 +37,7 @@ class row_groups {
       bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
     into.bytes += bytes;
     held_ += bytes;
-    if (into.bytes > most_group_bytes) flush(into, true);
+    if (into.bytes > most_group_bytes) flush(into);
     if (held_ > most_held_bytes) flush_largest();
   }
 
@@ -89,22 +89,23 @@ class row_groups {
     return (last = &*found)->second;
   }
 
-  /// Only one that has filled a whole group is given room in advance.
-  void flush(partition& full, bool is_busy = false) {
+  void flush(partition& full) {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
-    std::vector<column_values> values = std::exchange(full.values, full.file.blank_columns());
-    if (is_busy && partitions_.size() <= 64)
-      std::ranges::transform(values, full.values.begin(), &column_values::successor);
     await_writing(most_queued_groups - 1);
-    const std::shared_future<void> earlier =
-        writing_.empty() ? std::shared_future<void>{} : writing_.back();
-    writing_.push_back(std::async(std::launch::async, [this, &file = full.file, earlier = earlier,
-                                                       values = std::move(values)]() mutable {
+    const auto earlier = writing_.empty() ? std::shared_future<void>{} : writing_.back();
+    std::vector<column_values> filled = std::exchange(full.values, full.file.blank_columns());
+    // With more, the room alone would be too much.
+    if (partitions_.size() <= most_held_bytes / most_group_bytes * 2) {
+      for (std::size_t i = 0; i < filled.size(); ++i) full.values[i].make_room_as(filled[i]);
+    }
+    auto write = [this, &file = full.file, earlier = earlier,
+                  values = std::move(filled)]() mutable {
       if (earlier.valid()) std::exchange(earlier, {}).get();
-      std::vector<column_values> own = std::move(values);
-      file.add_row_group(own, encoder_);
-    }));
+      file.add_row_group(values, encoder_);
+      values.clear();
+    };
+    writing_.push_back(std::async(std::launch::async, std::move(write)));
   }
 
   void flush_largest() {

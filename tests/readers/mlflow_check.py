@@ -15,8 +15,14 @@ class Receiver(InItsOwnFolder):
         with socket.create_server(("127.0.0.1", 0)) as unused:
             port = unused.getsockname()[1]
         command = f"mlflow server --host 127.0.0.1 --port {port} --workers 1 --backend-store-uri sqlite:///store.db"
-        quiet = {"MLFLOW_DISABLE_TELEMETRY": "true", "DO_NOT_TRACK": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-        server = subprocess.Popen(command.split(), env={**os.environ, **quiet}, start_new_session=True)
+        quiet = {
+            "MLFLOW_DISABLE_TELEMETRY": "true",
+            "DO_NOT_TRACK": "true",
+            "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        }
+        server = subprocess.Popen(
+            command.split(), env={**os.environ, **quiet}, start_new_session=True
+        )
         self.addCleanup(server.wait)
         self.addCleanup(os.killpg, server.pid, signal.SIGKILL)
         while server.poll() is None:
@@ -36,4 +42,7 @@ class Receiver(InItsOwnFolder):
             """SELECT above.name, below.name, count(*) FROM spans below LEFT JOIN spans above
                ON above.span_id = below.parent_span_id AND above.trace_id = below.trace_id GROUP BY 1, 2"""
         )
-        self.assertEqual(list(pairs), [(None, "Request", 10), ("Request", "Request", 20), ("Request", "Work", 30)])
+        self.assertEqual(
+            list(pairs),
+            [(None, "Request", 10), ("Request", "Request", 20), ("Request", "Work", 30)],
+        )

@@ -105,7 +105,11 @@ class File(InItsOwnFolder):
         for wanted in listed:
             _, span = by_id[bytes.fromhex(wanted["activity"].replace("-", "")[16:])]
             self.assertEqual(
-                (span.name, span.start_time_unix_nano, span.end_time_unix_nano - span.start_time_unix_nano),
+                (
+                    span.name,
+                    span.start_time_unix_nano,
+                    span.end_time_unix_nano - span.start_time_unix_nano,
+                ),
                 (wanted["name"], wanted["start_ns"], wanted["duration_ns"]),
             )
         # Each host's export alone has the same ids.
@@ -115,7 +119,10 @@ class File(InItsOwnFolder):
                 resource, parent = by_id[span.parent_span_id]
                 self.assertEqual(parent.trace_id, span.trace_id)
                 hosts, span = [*hosts, resource["host.name"]], parent
-            self.assertEqual((hosts[-3:], resource["service.name"]), (["back", "middle", "front"], "fleet_member"))
+            self.assertEqual(
+                (hosts[-3:], resource["service.name"]),
+                (["back", "middle", "front"], "fleet_member"),
+            )
 
     def test_a_foreign_trace_is_continued_with_attributes_events_and_status(self):
         record("t.etl", "sh", "-c", f"yes {FOREIGN} | head -2 | fleet_member 2")
@@ -123,8 +130,13 @@ class File(InItsOwnFolder):
         self.assertEqual(f"00-{fine.trace_id.hex()}-{fine.parent_span_id.hex()}-01", FOREIGN)
         self.assertEqual((work.trace_id, work.parent_span_id), (fine.trace_id, fine.span_id))
         self.assertEqual((fine.status.code, failed.status.code), (0, 2))
-        self.assertLessEqual({"number": 1, "result.number": 0}.items(), as_dict(failed.attributes).items())
-        self.assertEqual([(e.name, as_dict(e.attributes)) for e in work.events], [("Paid", {"cents": 1016, "host": "bank"})])
+        self.assertLessEqual(
+            {"number": 1, "result.number": 0}.items(), as_dict(failed.attributes).items()
+        )
+        self.assertEqual(
+            [(e.name, as_dict(e.attributes)) for e in work.events],
+            [("Paid", {"cents": 1016, "host": "bank"})],
+        )
 
     def test_random_trees_come_back(self):
         written = record("t.etl", "random_tree", 3).splitlines()
@@ -136,11 +148,18 @@ class File(InItsOwnFolder):
 
     def test_every_field_type_parses(self):
         record("t.etl", "random_fields", 5, 100)
-        decoded = [e["fields"] for e in evtrace_json("decode", "t.etl", "--json", "--event", "Choices")]
-        events = [e for _, span in exported_spans("t.etl") for e in span.events if e.name == "Choices"]
+        decoded = [
+            e["fields"] for e in evtrace_json("decode", "t.etl", "--json", "--event", "Choices")
+        ]
+        events = [
+            e for _, span in exported_spans("t.etl") for e in span.events if e.name == "Choices"
+        ]
         self.assertEqual(
             [as_dict(event.attributes) for event in events],
-            [{name: value for name, value in fields.items() if value is not None} for fields in decoded],
+            [
+                {name: value for name, value in fields.items() if value is not None}
+                for fields in decoded
+            ],
         )
 
     def test_a_span_that_crashed_has_no_made_up_duration(self):
@@ -159,13 +178,20 @@ class Http(InItsOwnFolder):
     def send(self, url, requests=3, **variables):
         record("t.etl", "fleet_member", 1, requests)
         command = ["evtrace", "export", "t.etl", "--format", "otlp", "-o", url]
-        return subprocess.run(command, capture_output=True, text=True, env={**os.environ, **variables})
+        return subprocess.run(
+            command, capture_output=True, text=True, env={**os.environ, **variables}
+        )
 
     def test_spans_and_logs_go_in_batches_with_headers_and_past_any_proxy(self):
         server, proxy = self.mock(), self.mock()
         done = self.send(
-            server.url + "/base/v1/traces", 600, http_proxy=proxy.url, no_proxy="", NO_PROXY="",
-            OTEL_EXPORTER_OTLP_HEADERS="api-key=a%20b, other=1", OTEL_SERVICE_NAME="shop",
+            server.url + "/base/v1/traces",
+            600,
+            http_proxy=proxy.url,
+            no_proxy="",
+            NO_PROXY="",
+            OTEL_EXPORTER_OTLP_HEADERS="api-key=a%20b, other=1",
+            OTEL_SERVICE_NAME="shop",
         )
         self.assertEqual((done.returncode, proxy.requests), (0, []))
         batches = [spans_in(body) for body in server.bodies("/base/v1/traces")]
@@ -173,16 +199,28 @@ class Http(InItsOwnFolder):
         resource, work = batches[0][0]
         self.assertEqual(resource["service.name"], "shop")
         headers = server.requests[0][1]
-        self.assertEqual((headers["Content-Type"], headers["api-key"]), ("application/x-protobuf", "a b"))
-        logs = check_all_is_known(ExportLogsServiceRequest.FromString(b"".join(server.bodies("/base/v1/logs"))))
+        self.assertEqual(
+            (headers["Content-Type"], headers["api-key"]), ("application/x-protobuf", "a b")
+        )
+        logs = check_all_is_known(
+            ExportLogsServiceRequest.FromString(b"".join(server.bodies("/base/v1/logs")))
+        )
         records = [r for part in logs.resource_logs for r in part.scope_logs[0].log_records]
         self.assertEqual(
-            (len(records), plain(records[0].body), records[0].severity_number, records[0].span_id, records[0].trace_id),
+            (
+                len(records),
+                plain(records[0].body),
+                records[0].severity_number,
+                records[0].span_id,
+                records[0].trace_id,
+            ),
             (600, "request 0 is paid", 13, work.span_id, work.trace_id),
         )
 
     def test_it_retries_after_429_503_a_dropped_connection_and_a_time_out(self):
-        server = self.mock((429, {"Retry-After": 2}, b""), (503, {}, b""), (200, {}, b""), "drop", "hang")
+        server = self.mock(
+            (429, {"Retry-After": 2}, b""), (503, {}, b""), (200, {}, b""), "drop", "hang"
+        )
         done = self.send(server.url, OTEL_EXPORTER_OTLP_TIMEOUT="1000")
         self.assertEqual(done.returncode, 0, done.stderr)
         for path in ("/v1/traces", "/v1/logs"):
@@ -196,7 +234,11 @@ class Http(InItsOwnFolder):
         server = self.mock((200, {}, partial.SerializeToString()), (400, {}, b"\x12\x08bad data"))
         done = self.send(server.url.replace("//", "//user:secret@"))
         self.assertEqual((done.returncode, len(server.requests)), (1, 2))
-        for text in ("did not accept 2 spans: too old", "accepted 4 of 6 spans", "3 log records: HTTP 400: bad data"):
+        for text in (
+            "did not accept 2 spans: too old",
+            "accepted 4 of 6 spans",
+            "3 log records: HTTP 400: bad data",
+        ):
             self.assertIn(text, done.stderr)
         self.assertNotRegex(done.stderr, "secret|\x1b")
 

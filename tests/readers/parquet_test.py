@@ -87,7 +87,9 @@ class Tables(InItsOwnFolder):
         export("parquet", "lake", "t.etl")
         (path,) = files_in("lake/Counted/Scalars")
         file = pyarrow.parquet.ParquetFile(path)
-        types = [str(file.schema_arrow.field(name).type) for name in "flag i8 u64 f32 colour".split()]
+        types = [
+            str(file.schema_arrow.field(name).type) for name in "flag i8 u64 f32 colour".split()
+        ]
         self.assertEqual(types, ["bool", "int64", "uint64", "double", "string"])
         table, group = file.read(), file.metadata.row_group(0)
         for index, name in enumerate(table.column_names):
@@ -96,13 +98,17 @@ class Tables(InItsOwnFolder):
             if name in ("f32", "f64"):  # They hold NaN.
                 self.assertFalse(column.statistics.has_min_max)
             else:
-                self.assertEqual((column.statistics.min, column.statistics.max), (min(values), max(values)))
+                self.assertEqual(
+                    (column.statistics.min, column.statistics.max), (min(values), max(values))
+                )
         self.assertIn("RLE_DICTIONARY", group.column(1).encodings)
 
     def test_the_four_fixed_tables_are_those_of_sql_over_many_row_groups(self):
         run("busy_store", "t.etl", 240_000)
         export("parquet", "lake", "t.etl")
-        self.assertGreater(pyarrow.parquet.ParquetFile(files_in("lake/events")[0]).num_row_groups, 1)
+        self.assertGreater(
+            pyarrow.parquet.ParquetFile(files_in("lake/events")[0]).num_row_groups, 1
+        )
         for table in ("events", "spans", "counters", "logs"):
             rows = evtrace_json("sql", "t.etl", "--json", "--query", f"SELECT * FROM {table}")
             stored = pyarrow.parquet.read_table(f"lake/{table}").drop_columns("day").to_pylist()
@@ -117,7 +123,10 @@ class Tables(InItsOwnFolder):
         spans = "'lake/spans/*/*/*.parquet'"
         hops = ask(f"""SELECT a.host AS a, b.host AS b, count(*) AS n FROM {spans} a JOIN {spans} b
                        ON b.parent = a.activity AND a.host != b.host GROUP BY ALL ORDER BY ALL""")
-        self.assertEqual([tuple(hop.values()) for hop in hops], [("front", "middle", 300), ("middle", "back", 300)])
+        self.assertEqual(
+            [tuple(hop.values()) for hop in hops],
+            [("front", "middle", 300), ("middle", "back", 300)],
+        )
 
     def test_two_versions_of_an_event_are_one_table_apart_or_in_one_trace(self):
         record("old.etl", "fleet_member", 1, 1)

@@ -43,8 +43,12 @@ class Viewer(InItsOwnFolder):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         here = f"http://127.0.0.1:{server.server_port}"
         self.browser.get(f"{here}/viewer/index.html#!/?url={here}/{trace}")
-        WebDriverWait(self.browser, 40, 0.05).until(lambda b: b.execute_script("return !!window.ctx?.engine"))
-        self.assertEqual(self.ask("SELECT name, value FROM stats WHERE severity != 'info' AND value != 0"), [])
+        WebDriverWait(self.browser, 40, 0.05).until(
+            lambda b: b.execute_script("return !!window.ctx?.engine")
+        )
+        self.assertEqual(
+            self.ask("SELECT name, value FROM stats WHERE severity != 'info' AND value != 0"), []
+        )
 
     def ask(self, query):
         return self.browser.execute_async_script(QUERY, query)
@@ -53,9 +57,15 @@ class Viewer(InItsOwnFolder):
         export("pftrace", "t.pftrace", "--overwrite", *arguments)
         self.open("t.pftrace")
         spans = evtrace_json("spans", "--json", *arguments)
-        wanted = [[s["name"], str(s["start_ns"]), str(s["duration_ns"] or -1)] for s in spans if s["duration_ns"] != 0 and s["start_ns"]]
+        wanted = [
+            [s["name"], str(s["start_ns"]), str(s["duration_ns"] or -1)]
+            for s in spans
+            if s["duration_ns"] != 0 and s["start_ns"]
+        ]
         self.assertGreater(len(wanted), 3)
-        self.assertEqual(sorted(self.ask("SELECT name, ts, dur FROM slice WHERE dur != 0")), sorted(wanted))
+        self.assertEqual(
+            sorted(self.ask("SELECT name, ts, dur FROM slice WHERE dur != 0")), sorted(wanted)
+        )
 
     def test_children_lie_under_their_async_parent_with_flows_and_counters(self):
         run("server", 200, "t.etl")

@@ -20,7 +20,9 @@ class Report(InItsOwnFolder):
 
     def tearDown(self):
         self.assertEqual(self.browser.get_log("browser"), [])
-        messages = [json.loads(m["message"])["message"] for m in self.browser.get_log("performance")]
+        messages = [
+            json.loads(m["message"])["message"] for m in self.browser.get_log("performance")
+        ]
         fetched = {
             message["params"]["request"]["url"].split(":")[0]
             for message in messages
@@ -61,7 +63,9 @@ class Report(InItsOwnFolder):
         # The first lane is the poller's, which is always in its span.
         first_row = 62 - canvas.size["height"] // 2
         self.click(canvas)
-        ActionChains(self.browser).move_to_element_with_offset(canvas, 0, first_row).click().perform()
+        ActionChains(self.browser).move_to_element_with_offset(
+            canvas, 0, first_row
+        ).click().perform()
         self.assertRegex(self.text("#picked"), r"Store/Poll \d+ ms")
         self.click(next(row for row in self.all(".row.link") if "files=240" in row.text))
         command = self.text("#picked code").split()

@@ -23,7 +23,9 @@ class Spark(InItsOwnFolder):
             builder = builder.config(key, "127.0.0.1")
         spark = builder.config("spark.ui.enabled", "false").getOrCreate()
         self.addCleanup(spark.stop)
-        rows = spark.sql(documented_query("Spark").replace("`lake", f"`{os.getcwd()}/lake")).collect()
+        rows = spark.sql(
+            documented_query("Spark").replace("`lake", f"`{os.getcwd()}/lake")
+        ).collect()
         self.assertEqual({row.host: round(row.p99, 3) for row in rows}, percentiles_by_host(traces))
 
         paid = spark.read.option("mergeSchema", "true").parquet("lake/Fleet/Paid")
