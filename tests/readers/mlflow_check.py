@@ -40,7 +40,8 @@ class Receiver(InItsOwnFolder):
             export("otlp", url, trace, "--event", "Request,Work")  # MLflow takes no logs.
         pairs = sqlite3.connect("store.db").execute(
             """SELECT above.name, below.name, count(*) FROM spans below LEFT JOIN spans above
-               ON above.span_id = below.parent_span_id AND above.trace_id = below.trace_id GROUP BY 1, 2"""
+               ON above.span_id = below.parent_span_id AND above.trace_id = below.trace_id
+               GROUP BY 1, 2"""
         )
         self.assertEqual(
             list(pairs),

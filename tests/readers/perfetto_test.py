@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from browser import open_browser
+from selenium.webdriver import Chrome
 from selenium.webdriver.support.wait import WebDriverWait
 from tools import SOURCE, InItsOwnFolder, evtrace_json, export, record, record_fleet, run
 
@@ -28,6 +29,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 class Viewer(InItsOwnFolder):
+    browser: Chrome
+
     @classmethod
     def setUpClass(cls):
         cls.browser = open_browser()
@@ -70,15 +73,18 @@ class Viewer(InItsOwnFolder):
     def test_children_lie_under_their_async_parent_with_flows_and_counters(self):
         run("server", 200, "t.etl")
         self.open_and_compare("t.etl")
-        nested = "SELECT a.name, b.name, count(*) FROM slice a JOIN slice b ON b.parent_id = a.id GROUP BY 1, 2"
+        nested = """SELECT a.name, b.name, count(*) FROM slice a
+                    JOIN slice b ON b.parent_id = a.id GROUP BY 1, 2"""
         flows = """SELECT a.name, b.name, count(*) FROM flow JOIN slice a ON a.id = slice_out
                    JOIN slice b ON b.id = slice_in GROUP BY 1, 2"""
-        counters = "SELECT name, count(*) FROM counter c JOIN counter_track t ON t.id = c.track_id GROUP BY 1"
+        counters = """SELECT name, count(*) FROM counter c
+                      JOIN counter_track t ON t.id = c.track_id GROUP BY 1"""
         self.assertEqual(self.ask(nested), [["Request", "Load", "40"]])
         self.assertEqual(self.ask(flows), [["Request", "Load", "40"]])
         self.assertEqual(self.ask(counters), [["Example-Server/waiting", "200"]])
         arguments = """SELECT DISTINCT extract_arg(arg_set_id, 'debug.fields.peer.port'),
-                       extract_arg(arg_set_id, 'debug.result.status') FROM slice WHERE name = 'Request'"""
+                       extract_arg(arg_set_id, 'debug.result.status')
+                       FROM slice WHERE name = 'Request'"""
         self.assertEqual(self.ask(arguments), [["50123", "200"]])
 
         run("evtrace", "decode", "t.etl", "--format", "perfetto", "-o", "t.json")

@@ -59,7 +59,8 @@ def export_at_once(traces, folder):
 
 
 def percentiles_by_host(traces):
-    query = "SELECT host, percentile(duration_ns, 99) AS p99 FROM spans WHERE name = 'Request' GROUP BY host"
+    query = """SELECT host, percentile(duration_ns, 99) AS p99 FROM spans
+               WHERE name = 'Request' GROUP BY host"""
     rows = evtrace_json("sql", *traces, "--json", "--query", query)
     return {row["host"]: round(row["p99"], 3) for row in rows}
 
