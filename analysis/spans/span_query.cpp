@@ -93,9 +93,9 @@ bool span_query::passes(const span& found, span_ends ends) {
                           (!found.ran_throughout() || found.time.length() <= *wanted_.slower_than)))
     return false;
   for (std::size_t i = 0; i < wanted_.fields.size(); ++i) {
-    if (!(ends.start != nullptr && holds(i, start_)) &&
-        !(ends.stop != nullptr && holds(i, *ends.stop)))
-      return false;
+    const bool is_met = (ends.start != nullptr && holds(i, start_)) ||
+                        (ends.stop != nullptr && holds(i, *ends.stop));
+    if (!is_met) return false;
   }
   return true;
 }

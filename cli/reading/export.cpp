@@ -89,6 +89,13 @@ const export_format& export_format_for(const export_options& given) {
       (found->name != "otlp" || !exports::is_http_url(given.output)))
     throw usage_error{
         "-o: only --format otlp goes to a URL, and that begins with http:// or https://"};
+  const std::string_view authority =
+      std::string_view{given.output}.substr(0, given.output.find('/'));
+  if (const std::size_t colon = authority.rfind(':'); found->name == "otlp" &&
+                                                      colon != std::string_view::npos &&
+                                                      parse_number(authority.substr(colon + 1)))
+    throw usage_error{
+        fmt::format("-o: write http://{0} for a receiver, or ./{0} for a file", given.output)};
   if (given.only_spans && found->name != "folded")
     throw usage_error{"--spans is for --format folded"};
   exports::require_built(found->is_built, found->name, found->packages);

@@ -21,7 +21,7 @@ inline typed_value typed_value_of(const field_value& value, const event_schema& 
   }
   const std::string_view text = formatter.text(value, schema);
   const auto parsed = [&](auto number) -> typed_value {
-    std::from_chars(text.data(), text.data() + text.size(), number);
+    std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
     return number;
   };
   switch (kind_of(*value.field)) {

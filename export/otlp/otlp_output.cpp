@@ -46,6 +46,7 @@ class otlp_output final : public event_output {
     const span* const owner = tracker_.owner_of(event);
     open_state* const inside = owner != nullptr ? &open_.at(owner->serial) : nullptr;
     if (event.schema->statement != nullptr) {
+      if (!destination_.takes_logs()) ++unsent_logs_;
       if (destination_.takes_logs())
         add_log(event, inside != nullptr ? inside->ids : ids_.of_activity(event.header().activity));
     } else if (inside != nullptr && counter_value(event) == nullptr) {
@@ -72,6 +73,9 @@ class otlp_output final : public event_output {
   void end(text_buffer& /*out*/) override {
     tracker_.finish();
     send_all();
+    if (!has_sent_) tell("there was no span to export; `evtrace summary` lists what a trace has");
+    if (unsent_logs_ != 0)
+      tell(fmt::format("{} log statements are left out, as a file holds only spans", unsent_logs_));
     if (untimed_ != 0) {
       tell(fmt::format(
           "{} spans have no duration; they end as they begin, and have the attribute evtrace.state",
@@ -186,6 +190,7 @@ class otlp_output final : public event_output {
 
   void send(otlp_signal signal, otlp_batch& batch) {
     const std::size_t count = batch.count();
+    has_sent_ = has_sent_ || count != 0;
     if (count != 0) destination_.send(signal, batch.take(), count);
   }
 
@@ -199,6 +204,8 @@ class otlp_output final : public event_output {
   std::unordered_map<std::uint64_t, open_state> open_;  ///< By serial.
   std::size_t event_bytes_ = 0;
   std::uint64_t untimed_ = 0;
+  std::uint64_t unsent_logs_ = 0;
+  bool has_sent_ = false;
   w3c_id_maker ids_;
   otlp_batch spans_;
   otlp_batch logs_;

@@ -96,7 +96,9 @@ class channel {
       return refuse(count, last_cause_ = cause_in(reply));
     }
     const std::optional<rejection> partial = rejection_in(reply.body);
-    if (!partial) {
+    if (!partial && trim(reply.body).starts_with('<')) {
+      refuse(count, "it replied with a web page, so it is no receiver");
+    } else if (!partial) {
       refuse(0, "its reply is not OTLP's, so it may be no receiver");
     } else if (partial->count != 0 || !partial->message.empty()) {
       refuse(std::min<std::uint64_t>(partial->count, count),

@@ -40,8 +40,9 @@ fs::path folder_of(std::string_view table) {
   return fs::path{path_word(provider, is_taken)} / path_word(table.substr(slash + 1));
 }
 
+/// pyarrow cannot read a folder that has only Hive's name for null.
 std::string host_folder(const std::string& host) {
-  return "host=" + (host.empty() ? "__HIVE_DEFAULT_PARTITION__" : path_word(printable(host)));
+  return "host=" + (host.empty() ? "unknown" : path_word(printable(host)));
 }
 
 std::string day_folder(std::int64_t day) {
@@ -105,29 +106,35 @@ std::string hive_folder::stage(const std::string& table, std::size_t source,
   return staged_.try_emplace(place, hidden_ / std::to_string(staged_.size())).first->second;
 }
 
-void hive_folder::remove_stale(const fs::path& partition) const {
+std::size_t hive_folder::remove_stale(const fs::path& partition) const {
+  std::size_t removed = 0;
   for (const fs::path& day : entries_of(partition)) {
     for (const fs::path& file : entries_of(day)) {
       const auto is_its = [&](const std::string& end) { return file.native().ends_with(end); };
-      if (!staged_.contains(file) && std::ranges::any_of(endings_, is_its)) fs::remove(file);
+      if (!staged_.contains(file) && std::ranges::any_of(endings_, is_its) && fs::remove(file))
+        ++removed;
     }
   }
+  return removed;
 }
 
-void hive_folder::publish(std::span<const std::string> hosts) {
+std::size_t hive_folder::publish(std::span<const std::string> hosts) {
+  std::size_t replaced = 0;
   for (const auto& [place, file] : staged_) make_folders(place.parent_path());
   for (const auto& [place, file] : staged_) {
+    if (fs::exists(place)) ++replaced;
     if (std::rename(file.c_str(), place.c_str()) != 0) fail_with_errno(place.string(), "create it");
   }
   std::set<std::string> partitions{host_folder("")};
   for (const std::string& host : hosts) partitions.insert(host_folder(host));
   for (const fs::path& first : entries_of(root_)) {
     for (const fs::path& second : entries_of(first)) {
-      if (partitions.contains(second.filename())) remove_stale(second);
+      if (partitions.contains(second.filename())) replaced += remove_stale(second);
       if (second.filename().string().starts_with("host=")) continue;
-      for (const std::string& partition : partitions) remove_stale(second / partition);
+      for (const std::string& partition : partitions) replaced += remove_stale(second / partition);
     }
   }
+  return replaced;
 }
 
 }  // namespace evtrace::inline v1::exports

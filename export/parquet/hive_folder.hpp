@@ -22,11 +22,12 @@ class hive_folder {
   std::string stage(const std::string& table, std::size_t source, const std::string& host,
                     std::int64_t day);
 
-  /// Moves the files to their places, and then removes the others of their sources.
-  void publish(std::span<const std::string> hosts);
+  /// Moves the files to their places, and then removes the others of their sources. Returns how
+  /// many earlier files have gone.
+  std::size_t publish(std::span<const std::string> hosts);
 
  private:
-  void remove_stale(const std::filesystem::path& partition) const;
+  [[nodiscard]] std::size_t remove_stale(const std::filesystem::path& partition) const;
 
   std::filesystem::path root_;
   std::span<const etl::trace_file> sources_;

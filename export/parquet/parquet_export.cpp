@@ -5,6 +5,7 @@
 #include "decoder/text/time_text.hpp"
 #include "export/parquet/hive_folder.hpp"
 #include "export/parquet/parquet_file.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -135,12 +136,22 @@ void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
                   const std::string& path) {
   hive_folder folder{path, files};
   row_groups groups{tables, folder};
-  tables.load([](std::size_t) { return true; }, [&](const table_row& row) { groups.add(row); });
+  std::uint64_t rows = 0;
+  tables.load([](std::size_t) { return true; },
+              [&](const table_row& row) {
+                groups.add(row);
+                ++rows;
+              });
+  // A mistyped filter is not to erase an earlier export.
+  if (rows == 0) return tell("no event passes the filters, so " + path + " is left as it is");
   for (std::size_t i = 0; i < files.size(); ++i)
     groups.add_empty_tables(i,
                             day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
   groups.finish();
-  folder.publish(tables.hosts());
+  const std::size_t replaced = folder.publish(tables.hosts());
+  tell(fmt::format(
+      "{} rows in {}{}", rows, path,
+      replaced == 0 ? "" : fmt::format(", in place of {} files of an earlier export", replaced)));
 }
 
 }  // namespace

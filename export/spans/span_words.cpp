@@ -155,7 +155,7 @@ std::string_view event_wording::describe(const decode::kept_event& event) {
 std::string writer_text(const analysis::kept_span& found, const analysis::thread_id& home) {
   const auto& edge = found.start ? found.start : found.stop;
   const decode::writer_names names = edge ? *edge->record().writer : decode::writer_names{};
-  const std::string thread = fmt::format("{}[{}]", names.thread, found.thread.thread);
+  std::string thread = fmt::format("{}[{}]", names.thread, found.thread.thread);
   if (found.thread.process == home.process) return thread;
   return fmt::format("{}[{}] {}", names.process, found.thread.process, thread);
 }

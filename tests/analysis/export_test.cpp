@@ -90,10 +90,9 @@ TEST(Export, RowsGoToTheirDayAndADamagedTraceGivesStatusThree) {
   std::filesystem::resize_file("t.etl", std::filesystem::file_size("t.etl") - 5000);
   for (const char* format : {"parquet", "sqlite", "pftrace", "otlp", "folded"})
     EXPECT_EQ(export_as(format, format).status, 3) << format;
-  EXPECT_THAT(files_in("parquet/events/host=__HIVE_DEFAULT_PARTITION__"),
+  EXPECT_THAT(files_in("parquet/events/host=unknown"),
               ElementsAre("day=2020-01-01", "day=2020-01-02"));
-  EXPECT_THAT(files_in("parquet/spans/host=__HIVE_DEFAULT_PARTITION__"),
-              ElementsAre("day=2020-01-01"));
+  EXPECT_THAT(files_in("parquet/spans/host=unknown"), ElementsAre("day=2020-01-01"));
 }
 
 TEST(Export, TheNameOfATracesFilesNeverChanges) {
@@ -112,6 +111,7 @@ TEST(Export, MistakesOfUsageAreNamed) {
   EXPECT_THAT(
       shell("OTEL_RESOURCE_ATTRIBUTES=a=1,secret evtrace export t.etl --format otlp -o out").err,
       HasSubstr("OTEL_RESOURCE_ATTRIBUTES: entry 2 is not key=value\n"));
+  EXPECT_THAT(export_as("otlp", "localhost:4318").err, HasSubstr("http://localhost:4318"));
   EXPECT_EQ(tool({"tail", "--format", "otlp"}).status, 2);
   EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
 }

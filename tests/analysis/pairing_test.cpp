@@ -220,9 +220,9 @@ TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {
 TEST(Pairing, StartsThatNeverStopAreGivenUpOldestFirstAndNoneIsDropped) {
   evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
   session.enable<spans::Db>();
-  std::vector<evtrace::async_span<spans::Db, spans::Get>> open;
+  std::vector<evtrace::async_span<spans::Db, spans::Get>> open(1300);
   const std::string key(60'000, 'k');
-  for (int i = 0; i < 1300; ++i) open.push_back(spans::Db::start_async(spans::Get{key}));
+  for (auto& span : open) span = spans::Db::start_async(spans::Get{key});
   open.back().stop();
   session.stop();
   EXPECT_EQ(

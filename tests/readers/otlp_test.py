@@ -242,6 +242,11 @@ class Http(InItsOwnFolder):
             self.assertIn(text, done.stderr)
         self.assertNotRegex(done.stderr, "secret|\x1b")
 
+    def test_a_web_page_for_a_reply_is_no_success(self):
+        done = self.send(self.mock((200, {}, b"<html>Log in</html>")).url)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("accepted 0 of 6 spans", done.stderr)
+
     def test_a_redirection_is_not_followed(self):
         elsewhere = self.mock()
         done = self.send(self.mock((307, {"Location": elsewhere.url}, b"")).url)

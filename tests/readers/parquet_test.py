@@ -147,6 +147,7 @@ class Tables(InItsOwnFolder):
         export("parquet", "lake", "app.kept")
         self.assertEqual((len(by_duckdb("spans")), len(by_duckdb("Fleet/Paid"))), (20, 10))
         export("parquet", "lake", "app.kept", "--event", "Work")
+        export("parquet", "lake", "app.kept", "--event", "Typo")
         self.assertEqual((len(by_pyarrow("spans")), len(by_pyarrow("Fleet/Paid"))), (15, 5))
 
     def test_a_killed_export_leaves_nothing_to_read_and_the_next_clears_it_away(self):
@@ -162,6 +163,6 @@ class Tables(InItsOwnFolder):
         run(*command)
         self.assertEqual([path for path in files_in("lake") if not path.endswith(".parquet")], [])
 
-    def test_a_trace_without_a_host_has_a_null_one(self):
+    def test_a_trace_without_a_host_has_the_unknown_one(self):
         export("parquet", "lake", SOURCE / "tests/stored/v1-compressed.etl")
-        self.assertEqual({row["host"] for row in by_duckdb("spans")}, {None})
+        self.assertEqual({row["host"] for row in by_pyarrow("spans")}, {"unknown"})
