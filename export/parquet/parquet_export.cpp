@@ -106,11 +106,12 @@ class row_groups {
       file.add_row_group(values, encoder_);
       values.clear();
     };
-    writing_.push_back(std::async(std::launch::async, std::move(write)));
+    writing_.emplace_back(std::async(std::launch::async, std::move(write)));
   }
 
   void flush_largest() {
     std::vector<partition*> all;
+    all.reserve(partitions_.size());
     for (auto& [place, next] : partitions_) all.push_back(&next);
     std::ranges::sort(all, std::greater{}, &partition::bytes);
     for (partition* const next : all) {
