@@ -22,7 +22,9 @@ struct export_options {
 bool export_parquet(decoding& work, const export_options& given) {
   if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
   analysis::trace_tables tables{work.files(), work.reading()};
-  if constexpr (exports::has_parquet) exports::write_parquet(tables, work.files(), given.output);
+  const auto may_replace = [&] { return given.overwrite || work.status() == success; };
+  if constexpr (exports::has_parquet)
+    exports::write_parquet(tables, work.files(), given.output, may_replace);
   return true;
 }
 
@@ -94,8 +96,7 @@ const export_format& export_format_for(const export_options& given) {
   if (const std::size_t colon = authority.rfind(':'); found->name == "otlp" &&
                                                       colon != std::string_view::npos &&
                                                       parse_number(authority.substr(colon + 1)))
-    throw usage_error{
-        fmt::format("-o: write http://{0} for a receiver, or ./{0} for a file", given.output)};
+    throw usage_error{"-o: a receiver begins with http://, and a file of such a name with ./"};
   if (given.only_spans && found->name != "folded")
     throw usage_error{"--spans is for --format folded"};
   exports::require_built(found->is_built, found->name, found->packages);

@@ -19,8 +19,8 @@ namespace {
 new_file::new_file(std::string path, bool overwrite)
     : path_{std::move(path)}, overwrite_{overwrite} {
   namespace fs = std::filesystem;
-  if (path_ == "-") return;
   std::error_code ignored;
+  if (path_ == "-" || fs::equivalent(path_, "/dev/stdout", ignored)) return;
   const fs::file_status status = fs::status(path_, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     file_ = open_file(path_, O_WRONLY);

@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
+#include <map>
 #include <random>
-#include <set>
 
 #include "decoder/text/time_text.hpp"
 #include "export/files/source_identity.hpp"
@@ -98,43 +98,52 @@ hive_folder::~hive_folder() {
   fs::remove_all(hidden_, ignored);
 }
 
-std::string hive_folder::stage(const std::string& table, std::size_t source,
-                               const std::string& host, std::int64_t day) {
-  const std::string stem = fs::path{sources_[source].path()}.stem();
-  const fs::path place = root_ / folder_of(table) / host_folder(host) / day_folder(day) /
-                         (path_word(stem == "-" ? "input" : stem) + endings_[source]);
-  return staged_.try_emplace(place, hidden_ / std::to_string(staged_.size())).first->second;
+std::string hive_folder::stage(const std::string& table, std::size_t source, std::int64_t day) {
+  staged_.push_back({table, source, day});
+  return hidden_ / std::to_string(staged_.size() - 1);
 }
 
-std::size_t hive_folder::remove_stale(const fs::path& partition) const {
-  std::size_t removed = 0;
-  for (const fs::path& day : entries_of(partition)) {
-    for (const fs::path& file : entries_of(day)) {
-      const auto is_its = [&](const std::string& end) { return file.native().ends_with(end); };
-      if (!staged_.contains(file) && std::ranges::any_of(endings_, is_its) && fs::remove(file))
-        ++removed;
-    }
-  }
-  return removed;
-}
-
-std::size_t hive_folder::publish(std::span<const std::string> hosts) {
-  std::size_t replaced = 0;
-  for (const auto& [place, file] : staged_) make_folders(place.parent_path());
-  for (const auto& [place, file] : staged_) {
-    if (fs::exists(place)) ++replaced;
-    if (std::rename(file.c_str(), place.c_str()) != 0) fail_with_errno(place.string(), "create it");
-  }
+std::set<fs::path> hive_folder::earlier_files(std::span<const std::string> hosts) const {
   std::set<std::string> partitions{host_folder("")};
-  for (const std::string& host : hosts) partitions.insert(host_folder(host));
+  std::set<std::string, std::less<>> endings;
+  for (const staged_file& file : staged_) {
+    partitions.insert(host_folder(hosts[file.source]));
+    endings.insert(endings_[file.source]);
+  }
+  std::set<fs::path> found;
+  const auto search = [&](const fs::path& partition) {
+    for (const fs::path& day : entries_of(partition)) {
+      for (const fs::path& file : entries_of(day)) {
+        const std::string_view name = file.native();
+        if (endings.contains(name.substr(name.size() - std::min(name.size(), endings_[0].size()))))
+          found.insert(file);
+      }
+    }
+  };
   for (const fs::path& first : entries_of(root_)) {
     for (const fs::path& second : entries_of(first)) {
-      if (partitions.contains(second.filename())) replaced += remove_stale(second);
+      if (partitions.contains(second.filename())) search(second);
       if (second.filename().string().starts_with("host=")) continue;
-      for (const std::string& partition : partitions) replaced += remove_stale(second / partition);
+      for (const std::string& partition : partitions) search(second / partition);
     }
   }
-  return replaced;
+  return found;
+}
+
+void hive_folder::publish(std::span<const std::string> hosts, std::set<fs::path> earlier) const {
+  std::vector<fs::path> places;
+  for (const auto& [table, source, day] : staged_) {
+    const std::string stem = fs::path{sources_[source].path()}.stem();
+    places.push_back(root_ / folder_of(table) / host_folder(hosts[source]) / day_folder(day) /
+                     (path_word(stem == "-" ? "input" : stem) + endings_[source]));
+    make_folders(places.back().parent_path());
+  }
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (std::rename((hidden_ / std::to_string(i)).c_str(), places[i].c_str()) != 0)
+      fail_with_errno(places[i].string(), "create it");
+    earlier.erase(places[i]);
+  }
+  for (const fs::path& stale : earlier) fs::remove(stale);
 }
 
 }  // namespace evtrace::inline v1::exports

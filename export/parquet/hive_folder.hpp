@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <set>
 #include <span>
 
 #include "etl/read/trace_file.hpp"
@@ -19,22 +19,29 @@ class hive_folder {
   ~hive_folder();
 
   /// Where to write that file for now. `day` counts from 1970.
-  std::string stage(const std::string& table, std::size_t source, const std::string& host,
-                    std::int64_t day);
+  std::string stage(const std::string& table, std::size_t source, std::int64_t day);
 
-  /// Moves the files to their places, and then removes the others of their sources. Returns how
-  /// many earlier files have gone.
-  std::size_t publish(std::span<const std::string> hosts);
+  /// The files that the folder has already, of the sources that have staged any. `hosts` is by
+  /// source.
+  [[nodiscard]] std::set<std::filesystem::path> earlier_files(
+      std::span<const std::string> hosts) const;
+
+  /// Moves the files to their places, and then removes what is left of the earlier ones.
+  void publish(std::span<const std::string> hosts, std::set<std::filesystem::path> earlier) const;
 
  private:
-  [[nodiscard]] std::size_t remove_stale(const std::filesystem::path& partition) const;
+  struct staged_file {
+    std::string table;
+    std::size_t source;
+    std::int64_t day;
+  };
 
   std::filesystem::path root_;
   std::span<const etl::trace_file> sources_;
   std::vector<std::string> endings_;  ///< Of each source's files.
   std::filesystem::path hidden_;
   descriptor lock_;
-  std::map<std::filesystem::path, std::string> staged_;  ///< By their places.
+  std::vector<staged_file> staged_;  ///< Each is named by its index.
 };
 
 }  // namespace evtrace::inline v1::exports

@@ -1,10 +1,12 @@
 #include "export/parquet/parquet_export.hpp"
 
 #include <future>
+#include <numeric>
 
 #include "decoder/text/time_text.hpp"
 #include "export/parquet/hive_folder.hpp"
 #include "export/parquet/parquet_file.hpp"
+#include "support/fail.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -83,7 +85,7 @@ class row_groups {
       const auto host = std::ranges::find(columns, "host", &analysis::column::name);
       const auto host_column = static_cast<std::size_t>(host - columns.begin());
       columns.erase(host);
-      parquet_file file{folder_.stage(of.name, source, tables_.hosts()[source], day), columns};
+      parquet_file file{folder_.stage(of.name, source, day), columns};
       found =
           partitions_.emplace(wanted, partition{std::move(file), host_column, of.changes}).first;
     }
@@ -134,37 +136,45 @@ class row_groups {
 };
 
 void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
-                  const std::string& path) {
+                  const std::string& path, const std::function<bool()>& may_replace) {
   hive_folder folder{path, files};
   row_groups groups{tables, folder};
-  std::uint64_t rows = 0;
+  std::vector<std::uint64_t> rows(files.size());
   tables.load([](std::size_t) { return true; },
               [&](const table_row& row) {
                 groups.add(row);
-                ++rows;
+                ++rows[row.file];
               });
-  // A mistyped filter is not to erase an earlier export.
-  if (rows == 0) return tell("no event passes the filters, so " + path + " is left as it is");
-  for (std::size_t i = 0; i < files.size(); ++i)
-    groups.add_empty_tables(i,
-                            day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    // A mistyped filter is not to erase an earlier export.
+    if (rows[i] == 0)
+      tell(files[i].path() + ": no event is selected, so the folder keeps what it has of it");
+    if (rows[i] != 0)
+      groups.add_empty_tables(
+          i, day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
+  }
   groups.finish();
-  const std::size_t replaced = folder.publish(tables.hosts());
-  tell(fmt::format(
-      "{} rows in {}{}", rows, path,
-      replaced == 0 ? "" : fmt::format(", in place of {} files of an earlier export", replaced)));
+  const auto earlier = folder.earlier_files(tables.hosts());
+  if (!earlier.empty() && !may_replace())
+    fail(
+        "{}: it has an earlier export of a trace that is now damaged; add --overwrite to replace "
+        "that",
+        path);
+  folder.publish(tables.hosts(), earlier);
+  tell(fmt::format("{} rows in {}{}", std::accumulate(rows.begin(), rows.end(), std::uint64_t{0}),
+                   path, earlier.empty() ? "" : ", in place of an earlier export"));
 }
 
 }  // namespace
 
 void write_parquet(trace_tables& tables, std::span<const etl::trace_file> files,
-                   const std::string& folder) {
+                   const std::string& folder, const std::function<bool()>& may_replace) {
   // Most traces have one schema for each event, and need no reading just to learn the columns.
   try {
-    write_tables(tables, files, folder);
+    write_tables(tables, files, folder, may_replace);
   } catch (const table_changed&) {
     tables.survey();
-    write_tables(tables, files, folder);
+    write_tables(tables, files, folder, may_replace);
   }
 }
 

@@ -95,6 +95,24 @@ TEST(Export, RowsGoToTheirDayAndADamagedTraceGivesStatusThree) {
   EXPECT_THAT(files_in("parquet/spans/host=unknown"), ElementsAre("day=2020-01-01"));
 }
 
+TEST(Export, ADamagedCopyDoesNotReplaceTheRowsOfTheWholeTraceUnasked) {
+  tool_output({"record", "-o", "t.etl", "--blocking", "--", "fleet_member", "1", "500"});
+  export_as("parquet", "lake");
+  const std::string whole = shell("cat lake/events/*/*/*").out;
+  std::filesystem::resize_file("t.etl", std::filesystem::file_size("t.etl") / 2 + 100);
+  EXPECT_THAT(export_as("parquet", "lake").err, HasSubstr("now damaged; add --overwrite"));
+  EXPECT_TRUE(shell("cat lake/events/*/*/*").out == whole);
+  EXPECT_EQ(export_as("parquet", "lake", {"--overwrite"}).status, 3);
+  EXPECT_LT(shell("cat lake/events/*/*/*").out.size(), whole.size());
+}
+
+TEST(Export, AllRowsOfASnapshotGoToItsHost) {
+  tool_output({"record", "-o", "t.etl", "--ring", "1M", "--", "fleet_member", "1", "3"});
+  export_as("parquet", "lake");
+  EXPECT_EQ(files_in("lake/events"), files_in("lake/spans"));
+  EXPECT_THAT(files_in("lake/events"), ElementsAre(Not("host=unknown")));
+}
+
 TEST(Export, TheNameOfATracesFilesNeverChanges) {
   tool_output({"export", SOURCE_DIR "/tests/stored/v1-compressed.etl", "--format", "parquet", "-o",
                "lake"});
@@ -111,7 +129,7 @@ TEST(Export, MistakesOfUsageAreNamed) {
   EXPECT_THAT(
       shell("OTEL_RESOURCE_ATTRIBUTES=a=1,secret evtrace export t.etl --format otlp -o out").err,
       HasSubstr("OTEL_RESOURCE_ATTRIBUTES: entry 2 is not key=value\n"));
-  EXPECT_THAT(export_as("otlp", "localhost:4318").err, HasSubstr("http://localhost:4318"));
+  EXPECT_THAT(export_as("otlp", "localhost:4318").err, HasSubstr("a receiver begins with http://"));
   EXPECT_EQ(tool({"tail", "--format", "otlp"}).status, 2);
   EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
 }
