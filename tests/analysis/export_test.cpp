@@ -74,7 +74,7 @@ TEST(Export, NamesFromATraceStayInsideTheFolderAndOutOfOtherTables) {
   trace.save();
   ASSERT_EQ(export_as("parquet", "a/lake").status, 0);
   EXPECT_EQ(
-      shell("find . -name 'host=*' | LC_ALL=C sort | sed 's|/host=.*||; s/\\(%2A\\)\\+~.*/LONG/'")
+      shell("find . -name 'host=*' | sed 's|/host=.*||; s/\\(%2A\\)\\+~.*/LONG/' | LC_ALL=C sort")
           .out,
       "./a/lake/%/%2F..%2F..%2Fup\n./a/lake/%2E./%2E.%2F..%2Fup\n./a/lake/%5Fhidden/"
       "%2E.%2F..%2Fup\n"
