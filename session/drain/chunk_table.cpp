@@ -57,6 +57,7 @@ std::span<tracked_chunk* const> chunk_table::scan() {
   in_use_.clear();
   free_ = 0;
   const bool fenced = fence_.has_passed();
+  const std::uint32_t before = pool_.header().last_ticket;
   for (std::size_t index = 0; index < chunks_.size(); ++index) update(index, fenced);
   for (const std::size_t index : std::exchange(dead_seats_, {})) {
     detail::seat& vacated = pool_.view().front().seats[index];
@@ -66,6 +67,10 @@ std::span<tracked_chunk* const> chunk_table::scan() {
   }
   // Tickets wrap around, so they are ordered by their distance behind the latest.
   const std::uint32_t newest = pool_.header().last_ticket;
+  // One that was claimed during the scan waits: its writer's chunk before it may have been missed.
+  std::erase_if(in_use_, [&](const tracked_chunk* chunk) {
+    return chunk->ticket() - before - 1 < newest - before;
+  });
   std::ranges::sort(in_use_, {}, [newest](const tracked_chunk* chunk) {
     return std::pair{chunk->seat(), chunk->ticket() - newest - 1};
   });

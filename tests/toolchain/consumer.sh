@@ -35,13 +35,19 @@ else
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
   evtrace=out/_deps/evtrace-build/bin/evtrace
+  # With only the libraries that release 1.0.0 needed.
   cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
+    -DEVTRACE_{sqlite3,zstd,protozero}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32
 fi
 cmake --build out
 out/app hello.etl
 "$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
 cp out/app.man released.man
+if [[ $way == fetched ]]; then
+  if "$evtrace" export hello.etl --format parquet -o lake 2>refusal; then exit 1; fi
+  grep 'install libzstd-dev' refusal
+fi
 
 sed -i 's/std::string_view s1;/& int added;/; s/(n1, n2, s1)/(n1, n2, s1, added)/' app/hello.cpp
 cmake --build out
