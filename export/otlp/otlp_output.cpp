@@ -1,5 +1,7 @@
 #include "export/otlp/otlp_output.hpp"
 
+#include <chrono>
+
 #include "analysis/event_sorts.hpp"
 #include "analysis/spans/span_tracker.hpp"
 #include "analysis/statistics/counters.hpp"
