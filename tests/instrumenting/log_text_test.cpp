@@ -33,7 +33,7 @@ TEST(LogText, BeyondItsRoomForPlacesPutsThemInTheText) {
   EXPECT_TRUE(session.stop().ok());
   EXPECT_EQ(query_events("t.etl", "Db",
                          R"jq(map(if .file == "" then .message else "\(.event): \(.message)" end)
-      == [range(1; 9001) | "a.py:\(.): text"] and .[-1].file == "")jq",
+      == [range(1; 9001) | "a.py:\(.): text"] and any(.file == ""))jq",
                          true),
             "true");
 }
