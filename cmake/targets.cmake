@@ -45,6 +45,10 @@ function(evtrace_component name)
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    # Most of a file's time goes into its headers, so this is about three times as fast.
+    set_target_properties(evtrace_${name} PROPERTIES UNITY_BUILD ON)
+  endif()
   evtrace_warnings(evtrace_${name})
   target_compile_features(evtrace_${name} PUBLIC cxx_std_20)
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
