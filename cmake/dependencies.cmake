@@ -35,12 +35,15 @@ function(evtrace_find_optional name header)
   endif()
 endfunction()
 
-# export/CMakeLists.txt leaves out the formats that lack theirs.
+# A build leaves out the formats that lack theirs.
 evtrace_find_optional(sqlite3 sqlite3.h)
 evtrace_find_optional(zstd zstd.h)
 evtrace_find_optional(z zlib.h)
 evtrace_find_optional(curl curl/curl.h)
 evtrace_find_optional(protozero protozero/pbf_writer.hpp HEADER_ONLY)
+evtrace_find_optional(zip zip.h)
+find_path(EVTRACE_WINDOWS_HEADERS ntstatus.h PATH_SUFFIXES ../share/mingw-w64/include
+          NO_CMAKE_FIND_ROOT_PATH DOC "MinGW's headers, for the names of Windows' error codes")
 find_file(EVTRACE_DYGRAPHS dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs
           NO_CMAKE_FIND_ROOT_PATH DOC "The chart library of `evtrace report`, version 2")
 if(NOT EVTRACE_DYGRAPHS)

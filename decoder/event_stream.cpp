@@ -10,7 +10,7 @@ event_stream::event_stream(record_source& records, const schema_sources& schemas
       tell_{tell},
       not_read_ahead_{records.files_out_of_order()},
       symbols_{schemas.symbols, tell},
-      learner_{schemas, tell} {}
+      learner_{schemas, tell, records.survey()} {}
 
 const decoded_event* event_stream::next() {
   const etl::located_record* const record = records_.next();

@@ -121,6 +121,17 @@ void write_all(int file, std::string_view text, const std::string& path) {
   }
 }
 
+temporary_file make_temporary_file(std::string_view purpose) {
+  const char* const chosen = ::secure_getenv("TMPDIR");
+  // Not /tmp, which is often memory.
+  std::string name =
+      fmt::format("{}/evtrace-XXXXXX", chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
+  descriptor file{::mkostemp(name.data(), O_CLOEXEC)};
+  if (!file) fail_with_errno(name, fmt::format("{} (set TMPDIR)", purpose));
+  ::unlink(name.c_str());
+  return {std::move(file), name};
+}
+
 descriptor open_for_seeking(const std::string& path) {
   if (path != "-") return open_file(path, O_RDONLY | O_NONBLOCK);
   if (::isatty(STDIN_FILENO) != 0) fail("-: standard input is a terminal; pipe a trace into it");
@@ -128,15 +139,10 @@ descriptor open_for_seeking(const std::string& path) {
   if (!input) fail_with_errno(path, "read standard input");
   if (S_ISREG(status_of(input, path).st_mode)) return input;
 
-  const char* const chosen = ::secure_getenv("TMPDIR");
-  // Not /tmp, which is often memory.
-  std::string name =
-      fmt::format("{}/evtrace-XXXXXX", chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp");
-  descriptor copy{::mkostemp(name.data(), O_CLOEXEC)};
-  if (!copy) fail_with_errno(name, "keep a copy of standard input (set TMPDIR)");
-  ::unlink(name.c_str());
-  read_pieces(input, path, [&](std::string_view piece) { write_all(copy.get(), piece, name); });
-  return copy;
+  temporary_file copy = make_temporary_file("keep a copy of standard input");
+  read_pieces(input, path,
+              [&](std::string_view piece) { write_all(copy.open.get(), piece, copy.name); });
+  return std::move(copy.open);
 }
 
 std::string read_file(const std::string& path, std::size_t most_mib) {

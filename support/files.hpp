@@ -54,6 +54,14 @@ void write_at(const descriptor& file, std::uint64_t offset, byte_view bytes,
               const std::string& path);
 void write_all(int file, std::string_view text, const std::string& path);
 
+struct temporary_file {
+  descriptor open;
+  std::string name;  ///< That it had, for messages.
+};
+
+/// In $TMPDIR or /var/tmp, and without a name. `purpose` completes "cannot ...".
+temporary_file make_temporary_file(std::string_view purpose);
+
 /// "-" is standard input. If that is a pipe, its content goes into an unnamed temporary file.
 descriptor open_for_seeking(const std::string& path);
 

@@ -44,6 +44,13 @@ void append_utf16le(std::string& to, byte_view units) {
   }
 }
 
+std::string from_unknown_code_page(std::string_view text) {
+  if (is_utf8(text)) return std::string{text};
+  std::string converted;
+  for (const char c : text) append_code_point(converted, static_cast<unsigned char>(c));
+  return converted;
+}
+
 std::string from_utf16le(byte_view units) {
   std::string text;
   append_utf16le(text, units);

@@ -20,6 +20,9 @@ bool is_utf8(std::string_view text);
 /// With U+FFFD for the bytes that are not.
 std::string as_utf8(std::string_view text);
 
+/// As it is if it is UTF-8, or else taken for Latin-1, which keeps every byte.
+std::string from_unknown_code_page(std::string_view text);
+
 /// Unpaired surrogates become U+FFFD.
 void append_utf16le(std::string& to, byte_view units);
 std::string from_utf16le(byte_view units);

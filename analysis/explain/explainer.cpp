@@ -111,7 +111,7 @@ void explainer::ended(const span& finished, span_ends ends) {
     if (!next->tree.ended(finished, ends)) next->others.add(finished, ends);
   };
   // A Stop without a Start comes here before add() has seen its time.
-  if (finished.state == span_state::start_missing) follow(finished.time.end);
+  if (finished.was_never_open()) follow(finished.time.end);
   std::ranges::for_each(followed_, tell);
   if (finished.time.start <= over_until_) std::ranges::for_each(over_, tell);
 }

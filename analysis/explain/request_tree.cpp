@@ -70,7 +70,7 @@ void request_tree::began(const span& begun, const span_tracker& tracker) {
 }
 
 bool request_tree::ended(const span& finished, span_ends ends) {
-  if (finished.state == span_state::start_missing) {
+  if (finished.was_never_open()) {
     // It is at once open and over.
     if (finished.serial == root_->serial) {
       open_[finished.serial] = root_.get();

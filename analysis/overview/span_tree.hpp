@@ -38,6 +38,9 @@ class span_tree {
 
   void add(const span& finished) {
     if (finished.selected && !finished.duration()) ++untimed;
+    if (std::size_t node = 0;
+        finished.is_one_event && finished.selected && paths.descend(node, finished.kind->label()))
+      paths.nodes[node].own += static_cast<std::uint64_t>(finished.time.length());
     const auto own = open_.extract(finished.serial);
     if (!own) return;
     if (const auto owner = open_.find(finished.owner); owner != open_.end())

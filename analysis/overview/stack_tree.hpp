@@ -6,10 +6,10 @@
 
 namespace evtrace::inline v1::analysis {
 
-/// How many events each path of calls wrote. A path's first step is the event's name.
+/// How often each path of calls was taken.
 class stack_tree {
  public:
-  static constexpr std::size_t most_nodes = 100'000;
+  static constexpr std::size_t most_nodes = 250'000;
   static constexpr std::size_t deepest = 1000;
   static constexpr std::size_t longest_name = 200;
 
@@ -20,12 +20,12 @@ class stack_tree {
     std::map<std::string, std::size_t, std::less<>> callees;
   };
 
-  void add(const decode::decoded_event& event) {
+  void add(std::string_view first_step, std::span<const decode::stack_frame> stack) {
     std::size_t at = 0;
     ++nodes[at].events;
-    bool is_whole = descend(at, event.provider_label() + "/" + event.name_label());
-    for (auto call = event.stack.rbegin(); is_whole && call != event.stack.rend(); ++call)
-      is_whole = call->function.empty() ? descend(at, call->text()) : descend(at, call->function);
+    bool is_whole = descend(at, first_step);
+    for (auto call = stack.rbegin(); is_whole && call != stack.rend(); ++call)
+      is_whole = descend(at, call->name());
     ++nodes[at].own;
     if (!is_whole) ++cut_short;
   }

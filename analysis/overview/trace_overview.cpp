@@ -107,7 +107,7 @@ void trace_overview::choose_plots() {
 
 void trace_overview::add_details(const decoded_event& event) {
   threads->add(event, *second_);
-  if (!event.stack.empty()) stacks.add(event);
+  stacks.add(event);
   const auto sample = norms.counters.sample_of(event, second_->thread_of(event));
   if (sample &&
       (counter_plots.size() < most_plotted_counters || counter_plots.contains(sample->of->index)))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/explain/explainer.hpp"
-#include "analysis/overview/stack_tree.hpp"
+#include "analysis/overview/event_stacks.hpp"
 #include "analysis/overview/time_bins.hpp"
 #include "analysis/overview/timeline.hpp"
 #include "analysis/statistics/trace_summary.hpp"
@@ -27,7 +27,7 @@ class trace_overview {
   std::map<std::size_t, time_bins> counter_plots;  ///< By the counters' indices.
   std::optional<timeline> threads;
   std::vector<explanation> requests;  ///< The farthest beyond its kind's median first.
-  stack_tree stacks;
+  event_stacks stacks;
 
  private:
   std::vector<span> read_first(std::span<const etl::trace_file> files, const trace_reading& read);

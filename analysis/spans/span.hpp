@@ -59,10 +59,16 @@ struct span {
   span_state state = span_state::whole;
   bool has_own_activity = false;  ///< As against one that it may share with others.
   bool is_scope = false;          ///< Of log statements.
+  bool is_one_event = false;      ///< It has no Start, and its Stop tells how long it took.
   bool selected = true;           ///< By the filters.
 
   [[nodiscard]] std::optional<nanoseconds> duration() const {
     return state == span_state::whole ? std::optional{time.length()} : std::nullopt;
+  }
+
+  /// Whether the tracker hands it over without ever having had it open.
+  [[nodiscard]] bool was_never_open() const {
+    return is_one_event || state == span_state::start_missing;
   }
 
   /// Whether it is known to have run all through `time`.

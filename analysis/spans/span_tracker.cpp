@@ -152,6 +152,13 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
 void span_tracker::stop(const decoded_event& event, selection selected) {
   const edge_type type = type_of(event);
   const thread_id thread = thread_of(event);
+  if (event.schema->ends_disk_request()) [[unlikely]] {
+    span whole = span_at(event, type.kind);
+    whole.time.start -= event.record->duration;
+    whole.is_one_event = true;
+    whole.selected = selected.passes();
+    return on_end_(whole, {nullptr, &event});
+  }
   const auto* const partner = partner_among(open_.at(home_of(event, thread)), type.pairing, thread);
   if (partner == nullptr) {
     span lone = span_at(event, type.kind);

@@ -21,6 +21,7 @@ void trace_summary::add(const decoded_event& event, selection selected) {
   if (!is_occurrence(event)) return;
   // Whatever is selected may be among what was lost.
   if (is_sessions_own(event) && selected.when == selection::time::inside) add_own_record(event);
+  cpu.add(event, selected);
   if (!selected.passes()) return;
   const decode::writer_names& writer = *event.record->writer;
   if (std::exchange(last_writer_, writer.serial) != writer.serial && !writer.host.empty() &&

@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "analysis/statistics/cpu_usage.hpp"
 #include "analysis/statistics/event_counts.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
 #include "analysis/trace_reading.hpp"
@@ -19,6 +20,7 @@ class trace_summary {
   void add(const span& ended);
 
   event_counts counts;
+  cpu_usage cpu;
   std::deque<decode::kept_event> gaps;  ///< The first records that tell of missing events.
   std::size_t gap_count = 0;
   /// The first that tell of a crash, a recovery, sampling or the cause of a snapshot.

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "analysis/statistics/counters.hpp"
+#include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "decoder/text/json_list.hpp"
 #include "decoder/text/typed_value.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -38,19 +40,26 @@ row_maker::cells row_maker::of_event(const decoded_event& event) {
   const labels& known = labels_of(event);
   json_.clear();
   append_json_fields(json_ << '{', event, known.keys, values_);
+  stack_.clear();
+  if (!event.stack.empty()) {
+    decode::append_json_list(stack_, event.stack, [&](const decode::stack_frame& call) {
+      stack_ << decode::json_string{call.name()};
+    });
+  }
   return row(time_of(event), known.provider, known.name, header.descriptor.id,
-             header.descriptor.level, header.process_id, header.thread_id,
+             header.descriptor.level, id_or_null{header.process_id}, id_or_null{header.thread_id},
              activity_.of(header.activity), related_.of(event.related_activity().value_or(guid{})),
-             message_of(event), (json_ << '}').view(), text_or_null{event.record->writer->host});
+             message_of(event), (json_ << '}').view(), text_or_null{event.record->writer->host},
+             text_or_null{event.process_name()}, text_or_null{stack_.view()});
 }
 
 row_maker::cells row_maker::of_span(const span& found, const trace_clock& clock,
                                     std::string_view host) {
   return row(found.kind->provider, found.kind->name,
              found.state != span_state::start_missing ? clock.since_1970(found.time.start) : cell{},
-             found.duration() ? found.time.length() : cell{}, found.thread.process,
-             found.thread.thread, activity_.of(found.activity), related_.of(found.parent),
-             state_name(found.state), text_or_null{host});
+             found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
+             id_or_null{found.thread.thread}, activity_.of(found.activity),
+             related_.of(found.parent), state_name(found.state), text_or_null{host});
 }
 
 row_maker::cells row_maker::of_counter(const decoded_event& event) {
@@ -60,16 +69,17 @@ row_maker::cells row_maker::of_counter(const decoded_event& event) {
   if (std::isfinite(value) && sample.field->in == model::in_type::float32)
     value = std::get<double>(decode::typed_value_of(sample, *event.schema, values_));
   return row(time_of(event), known.provider, known.name, std::isnan(value) ? cell{} : value,
-             event.header().process_id, event.header().thread_id,
+             id_or_null{event.header().process_id}, id_or_null{event.header().thread_id},
              text_or_null{event.record->writer->host});
 }
 
 row_maker::cells row_maker::of_log(const decoded_event& event) {
   const etl::event_header& header = event.header();
   const model::statement& statement = *event.schema->statement;
-  return row(time_of(event), labels_of(event).provider, header.descriptor.level, header.process_id,
-             header.thread_id, activity_.of(header.activity), statement.file, statement.line,
-             statement.function, message_of(event), text_or_null{event.record->writer->host});
+  return row(time_of(event), labels_of(event).provider, header.descriptor.level,
+             id_or_null{header.process_id}, id_or_null{header.thread_id},
+             activity_.of(header.activity), statement.file, statement.line, statement.function,
+             message_of(event), text_or_null{event.record->writer->host});
 }
 
 row_maker::cells row_maker::of_fields(const decoded_event& event,
@@ -77,8 +87,8 @@ row_maker::cells row_maker::of_fields(const decoded_event& event,
   const etl::event_header& header = event.header();
   if (cells_.size() < width) cells_.resize(width);
   const std::size_t first_field =
-      row(time_of(event), header.process_id, header.thread_id, activity_.of(header.activity),
-          text_or_null{event.record->writer->host})
+      row(time_of(event), id_or_null{header.process_id}, id_or_null{header.thread_id},
+          activity_.of(header.activity), text_or_null{event.record->writer->host})
           .size();
   for (std::size_t i = first_field; i < width; ++i) cells_[i] = std::monostate{};
   if (texts_.size() < width) texts_.resize(width);

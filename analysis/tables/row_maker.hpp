@@ -33,6 +33,10 @@ class row_maker {
     std::string_view text;
   };
 
+  struct id_or_null {
+    std::uint32_t id;
+  };
+
   /// The text of an id, which is often the same as in the row before.
   class id_text {
    public:
@@ -45,6 +49,9 @@ class row_maker {
 
   static void put(cell& into, text_or_null value) {
     value.text.empty() ? into = std::monostate{} : into = value.text;
+  }
+  static void put(cell& into, id_or_null value) {
+    value.id == etl::no_id ? into = std::monostate{} : into = std::int64_t{value.id};
   }
   static void put(cell& into, const std::string& value) { into = std::string_view{value}; }
   static void put(cell& into, std::integral auto value) { into = std::int64_t{value}; }
@@ -69,6 +76,7 @@ class row_maker {
   id_text activity_;
   id_text related_;
   decode::text_buffer json_;
+  decode::text_buffer stack_;
   decode::value_formatter values_;
   decode::per_schema_cache<labels> labels_;
 };

@@ -67,7 +67,8 @@ table_catalog::table_catalog() {
   // clang-format off
   tables = {
       {"events", {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
-                  {"related_activity", text}, message, {"fields", json}, host}},
+                  {"related_activity", text}, message, {"fields", json}, host,
+                  {"process", text}, {"stack", json}}},
       {"spans", {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
                  {"parent", text}, {"state", text}, host}},
       {"counters", {time, provider, name, {"value", real}, process, thread, host}},

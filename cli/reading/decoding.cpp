@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "archive/zip_traces.hpp"
 #include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -20,21 +21,23 @@ decode::schema_sources sources_of(const trace_inputs& inputs) {
 }  // namespace
 
 void trace_inputs::declare(command_line& line, const char* activity_help) {
-  line.values("FILE", "", files, "Traces, or - for standard input; several are merged by time",
+  line.values("FILE", "", files,
+              "Traces, .etl.zip files, or - for standard input; several are merged by time",
               need::required);
-  line.values("--import", "FILE", sources.manifests,
-              "A manifest for events whose trace does not carry one");
+  line.values("--import", "PATH", sources.manifests,
+              "A manifest, or a folder of them, for events whose trace does not carry one");
   line.values("--tmf", "PATH", sources.formats,
               "A .tmf file, or a folder of them, for log messages whose trace has no formats");
   line.values("--symbols", "FOLDER", sources.symbols,
               "Where to look for binaries and debug files, by build id");
   line.flag("--ignore-embedded", ignore_embedded,
-            "Do not use the manifests and formats that the traces carry");
+            "Do not use the manifests, schemas and formats that the traces carry");
   filter.declare(line, activity_help);
 }
 
 decoding::decoding(trace_inputs inputs)
-    : inputs_{std::move(inputs)}, source_{inputs_.files, diagnostics().damage} {
+    : inputs_{std::move(inputs)},
+      source_{inputs_.files, diagnostics().damage, archive::unpack_traces} {
   streams_.emplace_back(source_, sources_of(inputs_), diagnostics());
 }
 

@@ -4,6 +4,7 @@
 #include "export/folded/folded.hpp"
 #include "export/otlp/otlp_output.hpp"
 #include "export/parquet/parquet_export.hpp"
+#include "export/pcapng/captures.hpp"
 #include "export/pftrace/pftrace.hpp"
 #include "export/sqlite/sqlite_file.hpp"
 
@@ -50,6 +51,24 @@ bool export_folded(decoding& work, const export_options& given) {
   return true;
 }
 
+bool export_pcapng(decoding& work, const export_options& given) {
+  exports::new_file file{given.output, given.overwrite};
+  const exports::packet_counts packets = exports::write_pcapng(work.reading(), file);
+  if (packets.unreadable != 0) {
+    tell(
+        fmt::format("{} packets are left out: they are cut short, or in a form that the trace does "
+                    "not describe",
+                    packets.unreadable));
+  }
+  if (packets.written == 0) {
+    fail(
+        "no packet of PktMon or netsh is in the trace, or passes the filters; `evtrace summary` "
+        "lists what there is");
+  }
+  file.publish();
+  return true;
+}
+
 bool export_otlp(decoding& work, const export_options& given) {
   std::optional<exports::new_file> file;
   std::unique_ptr<exports::otlp_destination> destination;
@@ -75,6 +94,7 @@ constexpr auto export_formats = std::to_array<export_format>({
     {"pftrace", export_pftrace, exports::has_pftrace, "libprotozero-dev and zlib1g-dev"},
     {"otlp", export_otlp, exports::has_otlp, exports::otlp_packages},
     {"folded", export_folded, true, ""},
+    {"pcapng", export_pcapng, true, ""},
 });
 
 const export_format& export_format_for(const export_options& given) {
@@ -84,7 +104,8 @@ const export_format& export_format_for(const export_options& given) {
   if (found == export_formats.end()) {
     throw usage_error{
         "--format: '" + given.format +
-        "' is not parquet, sqlite, pftrace, otlp or folded; `evtrace decode` has the text formats"};
+        "' is not parquet, sqlite, pftrace, otlp, folded or pcapng; `evtrace decode` has the text "
+        "formats"};
   }
   if (given.output.empty()) throw usage_error{"-o: it is empty"};
   if (given.output.find("://") != std::string::npos &&
@@ -107,8 +128,8 @@ const export_format& export_format_for(const export_options& given) {
 
 std::function<int()> export_command(command_line& line) {
   const auto given = std::make_shared<export_options>();
-  line.value("--format", "FORMAT", given->format, "parquet, sqlite, pftrace, otlp or folded",
-             need::required);
+  line.value("--format", "FORMAT", given->format,
+             "parquet, sqlite, pftrace, otlp, folded or pcapng", need::required);
   line.value(
       "-o,--output", "OUT", given->output,
       "A file, or - for standard output; for parquet a folder; for otlp also a receiver's URL",

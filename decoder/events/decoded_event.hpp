@@ -59,7 +59,8 @@ inline void decode_record(const learned_record& record, decoded_event& into) {
   into.schema = record.schema;
   into.stack.clear();
   into.notes.clear();
-  into.read(record.schema->fields, record.payload, record.pointer_size);
+  into.read(record.schema->fields, record.completed.empty() ? record.payload : record.completed,
+            record.pointer_size);
 }
 
 }  // namespace evtrace::inline v1::decode

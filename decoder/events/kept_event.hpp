@@ -45,7 +45,7 @@ class kept_event {
  private:
   static std::size_t weight_of(const learned_record& record, const std::vector<stack_frame>& stack,
                                const std::vector<std::string>& notes) {
-    std::size_t total = record.items.size() + record.payload.size() +
+    std::size_t total = record.items.size() + record.payload.size() + record.completed.size() +
                         (record.stack.size() + record.code_pointers.size()) * sizeof(code_address);
     for (const stack_frame& call : stack)
       total += sizeof call + call.module.size() + call.function.size() + call.file.size();

@@ -17,7 +17,8 @@ struct writer_names {
 
 struct module_identity {
   std::string path;
-  std::string build_id;
+  std::string build_id{};
+  bool is_of_windows = false;  ///< No symbols are looked for.
   friend auto operator<=>(const module_identity&, const module_identity&) = default;
 };
 
@@ -25,9 +26,16 @@ struct code_address {
   std::uint64_t address = 0;
   const module_identity* module = nullptr;  ///< Null if none was loaded there.
   std::uint64_t load_bias = 0;
+  std::shared_ptr<const std::string> method{};  ///< Of .NET, as the trace names it.
 };
 
-enum class missing_schema : std::uint8_t { none, manifest, format };
+enum class missing_schema : std::uint8_t {
+  none,
+  manifest,
+  event,  ///< Its provider's manifest is there, and lacks it.
+  format,
+  kernel_layout
+};
 
 /// A record with all that earlier records have said about it, so that it can be decoded alone.
 /// Nothing that it points to changes. Its bytes are its source's, and the rest is the learner's.
@@ -40,6 +48,14 @@ struct learned_record : etl::located_record {
   std::vector<code_address> code_pointers{};  ///< Among its fields, in their order.
   /// The W3C trace, if this is the Start of a span that begins or continues one.
   std::optional<detail::trace_id> trace{};
+
+  // Only in traces from Windows.
+  /// To be decoded in the payload's place, unless it is empty: with drive letters and added fields.
+  std::vector<std::byte> completed{};
+  /// The process and thread that were in its header, which now has those that it is about.
+  std::pair<std::uint32_t, std::uint32_t> written_by{etl::no_id, etl::no_id};
+  std::int64_t duration = 0;  ///< Its field duration_ns.
+  bool is_idle = false;       ///< A sample of a processor that had nothing to do.
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -8,10 +8,10 @@ namespace evtrace::inline v1::decode {
 
 namespace {
 
-constexpr std::size_t most_listed = 8;
+constexpr std::size_t most_ids_listed = 64;
 
 /// "a, b and 3 more".
-std::string list_of(const std::vector<std::string>& items) {
+std::string list_of(const std::vector<std::string>& items, std::size_t most_listed = 8) {
   std::string text;
   for (const std::string& item : std::span{items}.first(std::min(items.size(), most_listed)))
     text += (text.empty() ? "" : ", ") + item;
@@ -29,6 +29,14 @@ void schema_gaps::count(const decoded_event& event) {
     // Beyond the limit of schemas, all share the first one and one entry here.
     tally& provider = without_manifest_[event.schema->serial != 0 ? event.provider() : guid{}];
     if (provider.count++ == 0) provider.detail = event.schema->provider_name;
+  } else if (event.record->missing == missing_schema::event) {
+    lacking_events& provider = not_in_manifest_[event.schema->provider_name];
+    ++provider.count;
+    provider.ids_and_versions.emplace(event.header().descriptor.id,
+                                      event.header().descriptor.version);
+  } else if (event.record->missing == missing_schema::kernel_layout) {
+    if (tally& type = without_layout_[event.schema]; type.count++ == 0)
+      type.detail = std::to_string(event.header().descriptor.version);
   } else if (tally& misfit = misfits_[event.schema]; misfit.count++ == 0) {
     misfit.detail =
         event.record->describe(event.unfit != nullptr ? "'" + event.unfit->name + "' does not fit"
@@ -67,7 +75,31 @@ std::vector<std::string> schema_gaps::warnings() const {
         "{} events have no schema and are shown as bytes; give the manifest of {} with --import",
         total, list_of(items)));
   }
+  add_unknown_versions(lines);
   return lines;
+}
+
+void schema_gaps::add_unknown_versions(std::vector<std::string>& lines) const {
+  std::vector<std::string> items;
+  for (const auto& [provider, lacking] : not_in_manifest_) {
+    for (const auto& [id, version] : lacking.ids_and_versions)
+      items.push_back(fmt::format("{} version {}", id, version));
+    lines.push_back(
+        fmt::format("{} events of {} are shown as bytes, as its manifest is of another build and "
+                    "lacks event {}",
+                    lacking.count, provider, list_of(std::exchange(items, {}), most_ids_listed)));
+  }
+  std::uint64_t total = 0;
+  for (const auto& [schema, type] : without_layout_) {
+    items.push_back(fmt::format("{} version {}", schema->name, type.detail));
+    total += type.count;
+  }
+  std::ranges::sort(items);
+  if (total != 0) {
+    lines.push_back(fmt::format(
+        "{} kernel records are shown as bytes, as evtrace does not know the fields of {}", total,
+        list_of(items)));
+  }
 }
 
 }  // namespace evtrace::inline v1::decode

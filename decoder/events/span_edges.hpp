@@ -7,10 +7,13 @@
 
 namespace evtrace::inline v1::decode {
 
-/// Whether it begins or ends a span: a declared one, a Start/Stop pair or a traced scope.
+/// Whether it begins or ends a span: a declared one, a Start/Stop pair, a traced scope, or a
+/// disk request, which has only its end.
 inline scope_edge edge_of(const decoded_event& event) {
   if (event.schema->statement != nullptr) return event.schema->statement->scope;
-  if (event.record->kind != etl::record_kind::event) return scope_edge::none;
+  if (event.record->kind != etl::record_kind::event)
+    return event.schema->ends_disk_request() && event.unfit == nullptr ? scope_edge::leave
+                                                                       : scope_edge::none;
   if (event.header().descriptor.opcode == opcode::start) return scope_edge::enter;
   return event.header().descriptor.opcode == opcode::stop ? scope_edge::leave : scope_edge::none;
 }
@@ -18,6 +21,7 @@ inline scope_edge edge_of(const decoded_event& event) {
 inline std::string span_name_of(const decoded_event& edge) {
   const event_schema& schema = *edge.schema;
   if (schema.statement != nullptr) return schema.statement->function;
+  if (schema.ends_disk_request()) return schema.name;
   return model::span_name(schema.shown.task, schema.shown.task.empty() ? edge.name_label() : "");
 }
 

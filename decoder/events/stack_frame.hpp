@@ -17,11 +17,15 @@ struct stack_frame {
   int line = 0;
   bool inlined = false;
 
+  /// What a flame graph calls it.
+  [[nodiscard]] std::string name() const { return function.empty() ? text() : function; }
+
   [[nodiscard]] std::string text() const {
-    if (module.empty()) return fmt::format("0x{:X}", address);
+    if (module.empty()) return function.empty() ? fmt::format("0x{:X}", address) : function;
     const std::string place =
-        file.empty() ? fmt::format("{}+{:#x}", module.substr(module.rfind('/') + 1), offset)
-                     : fmt::format("{}:{}", file, line);
+        file.empty()
+            ? fmt::format("{}+{:#x}", module.substr(module.find_last_of("/\\") + 1), offset)
+            : fmt::format("{}:{}", file, line);
     return function.empty() ? place : fmt::format("{} at {}", function, place);
   }
 };

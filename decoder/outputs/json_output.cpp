@@ -43,8 +43,11 @@ class json_output final : public event_output {
     const etl::event_header& header = event.header();
     times_.append(out << R"({"time":")", event.record->time);
     out << R"(","time_ns":)" << unix_nanoseconds(event.record->time) << frame.identity
-        << R"(,"pid":)" << header.process_id << R"(,"tid":)" << header.thread_id
+        << R"(,"pid":)" << json_id{header.process_id} << R"(,"tid":)" << json_id{header.thread_id}
         << R"(,"processor":)" << event.record->processor;
+    if (const auto [process, thread] = event.record->written_by;
+        thread != etl::no_id && (process != header.process_id || thread != header.thread_id))
+      out << R"(,"written_by":{"pid":)" << json_id{process} << R"(,"tid":)" << thread << '}';
     if (!event.process_name().empty()) out << R"(,"process":)" << json_string{event.process_name()};
     if (!event.thread_name().empty()) out << R"(,"thread":)" << json_string{event.thread_name()};
     if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';

@@ -8,20 +8,20 @@ namespace {
 constexpr int no_group = -1;
 
 event_schema make_schema(const etl::record& record) {
-  constexpr std::uint8_t process_group = 0x03;
-  constexpr std::uint8_t image_group = 0x14;
   const model::event_descriptor& descriptor = record.header.descriptor;
-  std::optional<std::uint8_t> group = model::kernel_group_of(record.header.provider);
-  if (record.kind == etl::record_kind::kernel)
-    group = record.group == process_group && descriptor.opcode == 10 ? image_group : record.group;
-  if (!group) {
+  const std::optional<model::kernel_record_type> type =
+      record.kind == etl::record_kind::kernel
+          ? model::kernel_record(record.group, descriptor.opcode, descriptor.version)
+          : model::kernel_record(record.header.provider, descriptor.opcode, descriptor.version);
+  if (!type) {
     return {.origin = schema_origin::classic,
             .event_class = record.header.provider,
             .fields_known = false};
   }
-  const model::provider owner = model::kernel_record(*group, descriptor.opcode, descriptor.version);
-  event_schema schema = schema_of(owner, owner.events[0], schema_origin::classic);
-  schema.fields_known = !schema.fields.empty();
+  const model::event& event = type->owner.events[0];
+  event_schema schema = schema_of(type->owner, event, schema_origin::classic);
+  schema.kernel = type->meaning;
+  schema.fields_known = event.layout.has_value();
   return schema;
 }
 

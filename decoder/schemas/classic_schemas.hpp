@@ -7,8 +7,8 @@
 
 namespace evtrace::inline v1::decode {
 
-/// Schemas for kernel and classic records. The header, process, thread and image records have
-/// fields; the others only a class and an opcode.
+/// Schemas for kernel and classic records. Those that manifest/kernel has no table for get only a
+/// class and an opcode.
 class classic_schemas {
  public:
   explicit classic_schemas(schema_arena& arena) : arena_{arena} {}

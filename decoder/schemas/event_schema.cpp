@@ -7,6 +7,33 @@
 
 namespace evtrace::inline v1::decode {
 
+namespace {
+
+/// .NET's manifests give a stack two frames, and leave the true number to the field before it.
+void count_runtime_frames(std::vector<model::field>& fields) {
+  if (fields.size() < 2) return;
+  const model::field& count = fields[fields.size() - 2];
+  model::field& stack = fields.back();
+  if (stack.name == "Stack" && stack.count.from == model::extent::source::fixed &&
+      count.name == "FrameCount" && model::is_integer(count.in) && !count.count)
+    stack.count = {model::extent::source::sibling, fields.size() - 2, count.name};
+}
+
+}  // namespace
+
+void schema_arena::join_characters(std::vector<model::field>& fields) {
+  for (model::field& next : fields) {
+    join_characters(next.members);
+    const bool is_shown_as_text = next.out == out_type::string || next.out == out_type::utf8 ||
+                                  next.out == out_type::xml || next.out == out_type::json;
+    const bool is_narrow = next.in == in_type::int8 || next.in == in_type::uint8;
+    if (!next.count || !is_shown_as_text || next.map || (!is_narrow && next.in != in_type::uint16))
+      continue;
+    next.in = is_narrow ? in_type::ansi_string : in_type::unicode_string;
+    next.length = std::exchange(next.count, {});
+  }
+}
+
 event_schema schema_of(const model::provider& owner, const model::event& event,
                        schema_origin origin) {
   const std::vector<model::field>& fields = owner.fields_of(event);
@@ -20,10 +47,10 @@ event_schema schema_of(const model::provider& owner, const model::event& event,
                       .event_class = event.event_class,
                       .role = event.role,
                       .fields = fields,
-                      .maps = owner.maps};
+                      .maps = owner.maps,
+                      .provider_id = owner.id};
   if (event.statement) {
     schema.statement = &*event.statement;
-    schema.provider_id = owner.id;
     schema.descriptor = event.descriptor;
     if (event.statement->described.empty()) {
       schema.statement_message = parse_statement_message(*event.statement, event.message);
@@ -32,6 +59,8 @@ event_schema schema_of(const model::provider& owner, const model::event& event,
     }
     return schema;
   }
+  if (owner.name.starts_with("Microsoft-Windows-DotNETRuntime"))
+    count_runtime_frames(schema.fields);
   schema.bookkeeping =
       owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id);
   schema.message = {event.message, fields.size(), true};

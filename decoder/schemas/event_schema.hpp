@@ -6,6 +6,7 @@
 #include "decoder/schemas/braced_message.hpp"
 #include "decoder/schemas/message_template.hpp"
 #include "decoder/schemas/statement_message.hpp"
+#include "manifest/kernel/kernel_meaning.hpp"
 #include "manifest/model/model.hpp"
 #include "support/unique_names.hpp"
 
@@ -39,6 +40,7 @@ struct event_schema {
   guid event_class{};        ///< Of a classic record.
   bool bookkeeping = false;  ///< It only helps to decode others.
   model::event_role role = model::event_role::plain;
+  model::kernel_meaning kernel{};
 
   std::vector<model::field> fields{};
   std::span<const model::value_map> maps{};
@@ -47,15 +49,20 @@ struct event_schema {
   message_template message{};
   message_template user_data{};
 
+  guid provider_id{};  ///< For statements and classic records, which do not state it.
+
   // Of a log statement, whose records state none of it.
   const model::statement* statement = nullptr;
-  guid provider_id{};
   model::event_descriptor descriptor{};
   std::vector<statement_piece> statement_message{};
   std::vector<braced_piece> braced_message{};  ///< In its place, for an EVTRACE_FMT.
 
   [[nodiscard]] bool describes_the_file() const {
     return origin == schema_origin::classic && shown.task == "EventTrace";
+  }
+  [[nodiscard]] bool ends_disk_request() const {
+    return kernel.about == model::subject::disk_request &&
+           kernel.stage != model::life_stage::begins;
   }
   /// The bits of a keyword, by its name or else by the text that outputs show for it.
   [[nodiscard]] std::uint64_t keyword_mask(std::string_view wanted) const;
@@ -85,6 +92,7 @@ class schema_arena {
     if (full()) return unknown();
     schema.serial = schemas_.size();
     for (model::field& next : schema.fields) rename_repeated_members(next);
+    join_characters(schema.fields);
     fields_ += weight(schema.fields);
     schema.has_code_pointers = has_code_pointers(schema.fields);
     return schemas_.emplace_back(std::move(schema));
@@ -99,6 +107,9 @@ class schema_arena {
       rename_repeated_members(member);
     }
   }
+
+  /// An array of characters that is to be shown as text is a string of that length.
+  static void join_characters(std::vector<model::field>& fields);
 
   static std::size_t weight(const std::vector<model::field>& fields) {
     std::size_t total = fields.size();

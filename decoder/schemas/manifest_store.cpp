@@ -27,9 +27,10 @@ manifest_store::loaded_provider& manifest_store::load(model::provider definition
   return loaded;
 }
 
-void manifest_store::import(model::manifest file) {
-  for (model::provider& definition : file.providers) {
+void manifest_store::import(imported_manifest file) {
+  for (auto& [definition, complaint] : file.providers) {
     loaded_provider& loaded = load(std::move(definition), file.origin);
+    loaded.complaint = std::move(complaint);
     imported_.emplace(loaded.definition.id, &loaded);
   }
 }
@@ -108,6 +109,8 @@ const event_schema* manifest_store::choose_schema(const lookup& key) {
     return schema_in(*embedded, key.event);
   }
   for (auto [next, end] = imported_.equal_range(id); next != end; ++next) {
+    if (std::string& complaint = next->second->complaint; !complaint.empty())
+      tell_.warning(std::exchange(complaint, {}));
     if (next->second->events.contains(key.event)) return schema_in(*next->second, key.event);
   }
   return nullptr;

@@ -6,7 +6,7 @@
 #include "decoder/diagnostics.hpp"
 #include "decoder/events/keys.hpp"
 #include "decoder/schemas/event_schema.hpp"
-#include "manifest/xml/xml_reader.hpp"
+#include "decoder/schemas/imports.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -17,7 +17,7 @@ class manifest_store {
 
   manifest_store(schema_arena& arena, const diagnostics& tell);
 
-  void import(model::manifest file);
+  void import(imported_manifest file);
 
   /// From here on, the process of `record` writes this provider's events by this schema.
   void bind(const etl::located_record& record, const guid& provider, std::uint64_t hash);
@@ -64,6 +64,7 @@ class manifest_store {
   struct loaded_provider {
     model::provider definition;
     std::string origin;
+    std::string complaint{};  ///< To be told when the trace first has one of its events.
     std::unordered_map<std::uint32_t, const model::event*> events{};
     std::unordered_map<std::uint32_t, const event_schema*> schemas{};
   };

@@ -7,13 +7,18 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
-                                      const etl::damage_handler& report) {
+                                      const etl::damage_handler& report, const unpacker& unpack) {
   std::vector<etl::trace_file> files;
   files.reserve(paths.size());
   // The first stay open, since a running session deletes the oldest of its files.
   constexpr std::size_t most_open_files = 16;
   for (const std::string& path : paths) {
-    files.emplace_back(path, report);
+    opened_trace whole{path, open_for_seeking(path)};
+    std::vector<opened_trace> members =
+        unpack ? unpack(whole, report) : std::vector<opened_trace>{};
+    for (opened_trace& next : members) files.emplace_back(next.name, std::move(next.file), report);
+    if (!members.empty()) continue;
+    files.emplace_back(path, std::move(whole.file), report);
     if (files.size() > most_open_files) files.back().close_between_loads();
   }
   return files;
@@ -21,8 +26,15 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
 
 }  // namespace
 
-file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report)
-    : files_{open_all(paths, report)}, merger_{files_, report} {}
+file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
+                         const unpacker& unpack)
+    : files_{open_all(paths, report, unpack)}, merger_{files_, report} {}
+
+windows_survey* file_source::survey() {
+  const auto is_ours = [](const etl::trace_file& file) { return file.header().is_evtraces(); };
+  if (!survey_ && !std::ranges::all_of(files_, is_ours)) survey_.emplace(files_);
+  return survey_ ? &*survey_ : nullptr;
+}
 
 // In a circular trace from Windows, the manifests may be only at the end.
 std::vector<const etl::trace_file*> file_source::files_out_of_order() const {
@@ -45,12 +57,19 @@ std::vector<std::string> file_source::warnings() const {
                       "`evtrace recover` adds the rest");
     }
     if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
-      lines.push_back(fmt::format(
-          "{}: {} events{} were lost while it was recorded; `evtrace summary` tells where",
-          file.path(), header.front.events_lost,
-          header.back.buffers_lost != 0 ? fmt::format(" and {} buffers", header.back.buffers_lost)
-                                        : ""));
+      lines.push_back(fmt::format("{}: {} events{} were lost while it was recorded{}", file.path(),
+                                  header.front.events_lost,
+                                  header.back.buffers_lost != 0
+                                      ? fmt::format(" and {} buffers", header.back.buffers_lost)
+                                      : "",
+                                  header.is_evtraces() ? "; `evtrace summary` tells where" : ""));
     }
+  }
+  if (survey_ && survey_->undefined_stack_parts != 0) {
+    lines.push_back(
+        fmt::format("{} parts of stacks are left out: the trace ends before the rundown that "
+                    "defines their keys",
+                    survey_->undefined_stack_parts));
   }
   return lines;
 }

@@ -1,18 +1,30 @@
 #pragma once
 
 #include "decoder/sources/record_source.hpp"
+#include "decoder/windows/survey.hpp"
 
 namespace evtrace::inline v1::decode {
+
+struct opened_trace {
+  std::string name;
+  descriptor file;
+};
+
+/// Gives the traces in an archive, and none if the file is no archive.
+using unpacker =
+    std::function<std::vector<opened_trace>(const opened_trace&, const etl::damage_handler&)>;
 
 /// The records of some .etl files, merged by time.
 class file_source final : public record_source {
  public:
   /// Throws if a file cannot be opened or is no trace.
-  file_source(const std::vector<std::string>& paths, const etl::damage_handler& report);
+  file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
+              const unpacker& unpack = {});
 
   const etl::located_record* next() override { return merger_.next(); }
   [[nodiscard]] bool is_complete() const override { return true; }
   [[nodiscard]] std::vector<const etl::trace_file*> files_out_of_order() const override;
+  windows_survey* survey() override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
   /// Begins again, and reports no damage a second time.
@@ -26,6 +38,7 @@ class file_source final : public record_source {
  private:
   std::vector<etl::trace_file> files_;
   etl::record_merger merger_;
+  std::optional<windows_survey> survey_;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -4,6 +4,8 @@
 
 namespace evtrace::inline v1::decode {
 
+struct windows_survey;
+
 /// Where records come from, in time order.
 class record_source {
  public:
@@ -22,6 +24,9 @@ class record_source {
   [[nodiscard]] virtual std::vector<const etl::trace_file*> files_out_of_order() const {
     return {};
   }
+
+  /// Null unless some records are from Windows. The first call reads them all.
+  virtual windows_survey* survey() { return nullptr; }
 
   /// What the source knows to be missing from it.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }

@@ -27,19 +27,14 @@ bool describes_itself(const etl::record& record) {
 
 }  // namespace
 
-learner::learner(const schema_sources& sources, diagnostics tell)
-    : tell_{std::move(tell)}, use_embedded_{sources.embedded_manifests} {
-  for (const std::string& path : sources.manifests) {
-    model::manifest file = model::read_manifest(path);
-    const auto& found = file.found.all;
-    if (const auto first = std::ranges::find(found, true, &model::finding::is_error);
-        first != found.end()) {
-      tell_.warning(fmt::format("{}: {}; the rest is used, and `evtrace check` lists every mistake",
-                                file.locate(first->at), first->text));
-    }
+learner::learner(const schema_sources& sources, diagnostics tell, windows_survey* survey)
+    : tell_{std::move(tell)}, use_embedded_{sources.embedded_manifests}, survey_{survey} {
+  for (imported_manifest& file : read_imports(sources.manifests, tell_))
     manifests_.import(std::move(file));
-  }
   for (const std::string& path : sources.formats) statements_.import(path);
+  if (survey == nullptr) return;
+  windows_.emplace(*survey, names_);
+  if (use_embedded_) event_infos_.emplace(survey->schemas, arena_, tell_);
 }
 
 void learner::learn(const etl::located_record& record, learned_record& into) {
@@ -48,14 +43,17 @@ void learner::learn(const etl::located_record& record, learned_record& into) {
   into.missing = missing_schema::none;
   const event_schema& schema = schema_for(into);
   into.schema = &schema;
-  if (schema.bookkeeping || schema.origin == schema_origin::classic) [[unlikely]]
+  into.stack.clear();
+  into.code_pointers.clear();
+  if (windows_) [[unlikely]]
+    windows_->learn(into);
+  if (schema.bookkeeping) [[unlikely]]
     learn_from_payload(into);
-  into.writer = names_.names_for(thread_of(record));
+  into.writer = names_.names_for(thread_of(into),
+                                 survey_ != nullptr ? survey_->machine_of[into.file] : into.file);
   into.trace.reset();
   if (schema.role == model::event_role::span && record.header.descriptor.opcode == opcode::start)
     into.trace = trace_of_start(into);
-  into.stack.clear();
-  into.code_pointers.clear();
   if (schema.has_code_pointers || !record.items.empty()) [[unlikely]]
     locate_code(into);
 }
@@ -64,9 +62,18 @@ const event_schema& learner::schema_for(learned_record& record) {
   if (record.kind == etl::record_kind::event) [[likely]]
     return schema_for_event(record);
   if (record.kind == etl::record_kind::message) return schema_for_message(record);
-  const event_schema& schema = classic_.schema_for(record);
-  if (!schema.provider_name.empty()) record.provider = model::kernel_provider_id;
-  return schema;
+  const event_schema* schema = &classic_.schema_for(record);
+  if (const event_schema* const described =
+          schema->fields_known ? nullptr : described_in_trace(record))
+    schema = described;
+  if (!schema->provider_name.empty()) record.provider = schema->provider_id;
+  if (!schema->fields_known && record.provider == model::kernel_provider_id)
+    record.missing = missing_schema::kernel_layout;
+  return *schema;
+}
+
+const event_schema* learner::described_in_trace(const etl::record& record) {
+  return event_infos_ ? event_infos_->schema_for(record) : nullptr;
 }
 
 const event_schema& learner::schema_for_event(learned_record& record) {
@@ -88,8 +95,10 @@ const event_schema& learner::schema_for_event(learned_record& record) {
   }
   if (schema != nullptr) [[likely]]
     return *schema;
-  record.missing = missing_schema::manifest;
-  return placeholder(record.header.provider);
+  if (const event_schema* const described = described_in_trace(record)) return *described;
+  record.missing = manifests_.provider_name(record.provider).empty() ? missing_schema::manifest
+                                                                     : missing_schema::event;
+  return placeholder(record.provider);
 }
 
 /// A message's level, keywords, provider and activity are stored elsewhere.
@@ -109,7 +118,8 @@ const event_schema& learner::schema_for_message(learned_record& record) {
 bool learner::lacks_manifest(const etl::located_record& record) {
   return record.kind == etl::record_kind::event && !is_manifest_piece(record.header) &&
          !is_string_only(record.header) && !describes_itself(record) &&
-         manifests_.schema_for(record) == nullptr && !manifests_.is_bound(record);
+         manifests_.schema_for(record) == nullptr && !manifests_.is_bound(record) &&
+         described_in_trace(record) == nullptr;
 }
 
 void learner::learn_ahead(etl::located_record record) {
@@ -144,13 +154,11 @@ const event_schema& learner::placeholder(const guid& provider) {
 }
 
 void learner::learn_from_payload(const learned_record& record) {
-  const bool is_classic = record.schema->origin == schema_origin::classic;
-  if (is_classic ? !record.schema->fields_known : record.provider != model::session_provider_id)
-    return;
+  if (record.provider != model::session_provider_id) return;
   decode_record(record, scratch_);
   names_.learn(scratch_);
   const auto is = [&](model::session_event id) {
-    return !is_classic && record.header.descriptor.id == static_cast<std::uint16_t>(id);
+    return record.header.descriptor.id == static_cast<std::uint16_t>(id);
   };
   byte_reader payload{record.payload};
   if (is(model::session_event::schema_binding)) {
@@ -185,20 +193,23 @@ std::optional<detail::trace_id> learner::trace_of_start(const learned_record& re
 }
 
 void learner::locate_code(learned_record& record) {
-  const process_key process = process_of(record);
+  const auto locate = [&](std::uint64_t address, std::uint64_t before) {
+    code_address place = modules_.locate(process_of(record), address, before);
+    return place.module == nullptr && windows_ ? windows_->locate(address) : place;
+  };
   for (const etl::item_type type : {etl::item_type::stack64, etl::item_type::stack32}) {
     byte_reader item{record.item(type)};
+    if (!item.at_end()) record.stack.clear();
     for (item.read<std::uint64_t>(); !item.at_end();) {
       const std::uint64_t address =
           type == etl::item_type::stack64 ? item.read<std::uint64_t>() : item.read<std::uint32_t>();
-      record.stack.push_back(modules_.locate(process, address, 1));
+      record.stack.push_back(locate(address, 1));
     }
   }
   if (!record.schema->has_code_pointers) return;
   decode_record(record, scratch_);
   for (const field_value& value : scratch_.values) {
-    if (is_code_pointer(value))
-      record.code_pointers.push_back(modules_.locate(process, value.bits(), 0));
+    if (is_code_pointer(value)) record.code_pointers.push_back(locate(value.bits(), 0));
   }
 }
 

@@ -6,13 +6,14 @@
 #include "decoder/schemas/tracelogging_schemas.hpp"
 #include "decoder/state/module_table.hpp"
 #include "decoder/state/name_table.hpp"
+#include "decoder/windows/windows_learner.hpp"
 
 namespace evtrace::inline v1::decode {
 
 struct schema_sources {
-  std::vector<std::string> manifests{};
-  std::vector<std::string> formats{};  ///< .tmf files, or folders of them.
-  std::vector<std::string> symbols{};  ///< Folders of binaries and debug files.
+  std::vector<std::string> manifests{};  ///< Files, or folders of them.
+  std::vector<std::string> formats{};    ///< .tmf files, or folders of them.
+  std::vector<std::string> symbols{};    ///< Folders of binaries and debug files.
   bool embedded_manifests = true;
 };
 
@@ -20,7 +21,8 @@ struct schema_sources {
 /// others, and gives each its schema, names and modules. It reads few payloads, and no binaries.
 class learner {
  public:
-  learner(const schema_sources& sources, diagnostics tell);
+  /// `survey` is null unless some records are from Windows.
+  learner(const schema_sources& sources, diagnostics tell, windows_survey* survey);
   learner(const learner&) = delete;
   learner& operator=(const learner&) = delete;
   ~learner() = default;
@@ -40,6 +42,7 @@ class learner {
   const event_schema& schema_for(learned_record& record);
   const event_schema& schema_for_event(learned_record& record);
   const event_schema& schema_for_message(learned_record& record);
+  const event_schema* described_in_trace(const etl::record& record);
   const event_schema& take_manifest_piece(const etl::located_record& record);
   const event_schema& placeholder(const guid& provider);
   void learn_from_payload(const learned_record& record);
@@ -48,6 +51,7 @@ class learner {
 
   diagnostics tell_;
   bool use_embedded_;
+  const windows_survey* survey_;
   schema_arena arena_;
   manifest_store manifests_{arena_, tell_};
   classic_schemas classic_{arena_};
@@ -55,6 +59,8 @@ class learner {
   statement_store statements_{arena_, tell_};
   name_table names_;
   module_table modules_;
+  std::optional<windows_learner> windows_;
+  std::optional<event_info_store> event_infos_;
   recent_map<thread_key, guid> statement_activities_;
   recent_map<guid, detail::trace_id> continued_traces_;  ///< By the activity, until its Start.
   std::map<std::pair<guid, bool>, const event_schema*> piece_schemas_;

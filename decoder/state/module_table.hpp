@@ -1,13 +1,33 @@
 #pragma once
 
-#include <map>
 #include <set>
 
 #include "decoder/events/decoded_event.hpp"
+#include "decoder/state/address_map.hpp"
 
 namespace evtrace::inline v1::decode {
 
-/// Follows which modules each process has loaded.
+struct loaded_module {
+  std::uint64_t bias;
+  const module_identity* identity;
+};
+
+/// Each module once, for as long as the records that point to it.
+class module_identities {
+ public:
+  /// Null beyond the limit.
+  const module_identity* keep(module_identity identity) {
+    if (const auto known = all_.find(identity); known != all_.end()) return &*known;
+    return all_.size() < most ? &*all_.insert(std::move(identity)).first : nullptr;
+  }
+
+  static constexpr std::size_t most = 1 << 18;
+
+ private:
+  std::set<module_identity> all_;
+};
+
+/// Follows which modules each process on Linux has loaded.
 class module_table {
  public:
   /// From a ModuleLoad record.
@@ -18,15 +38,9 @@ class module_table {
                                     std::uint64_t before) const;
 
  private:
-  struct loaded_module {
-    std::uint64_t start;
-    std::uint64_t bias;
-    const module_identity* identity;
-  };
-
-  std::set<module_identity> identities_;
-  /// By process and end.
-  std::map<std::pair<process_key, std::uint64_t>, loaded_module> loaded_;
+  module_identities identities_;
+  std::map<process_key, address_map<loaded_module>> loaded_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

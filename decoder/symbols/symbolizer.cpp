@@ -68,8 +68,12 @@ void symbolizer::search(module_file& file) {
 void symbolizer::append_frames(std::vector<stack_frame>& to, const code_address& code,
                                std::uint64_t before) {
   constexpr std::size_t most_cached = 1 << 15;
-  if (code.module == nullptr) {
-    to.push_back({code.address});
+  if (code.module == nullptr || code.module->is_of_windows) {
+    stack_frame& frame = to.emplace_back(stack_frame{code.address});
+    if (code.method) frame.function = *code.method;
+    if (code.module == nullptr) return;
+    frame.module = code.module->path;
+    frame.offset = code.address - code.load_bias;
     return;
   }
   const auto [entry, is_new] = files_.try_emplace(code.module);

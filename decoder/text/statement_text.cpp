@@ -7,6 +7,7 @@
 
 #include "decoder/text/long_real_text.hpp"
 #include "decoder/text/printf_conversion.hpp"
+#include "decoder/text/status_names.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -41,6 +42,18 @@ std::string from_utf32(byte_view bytes) {
   return text;
 }
 
+/// As WPP shows it: 0xC0000022(STATUS_ACCESS_DENIED).
+std::string status_text(status_kind kind, const field_value& value, value_formatter& values) {
+  const std::string_view name = status_name(kind, static_cast<std::uint32_t>(value.bits()));
+  return name.empty() ? std::string{values.plain_text(value)}
+                      : fmt::format("{}({})", values.plain_text(value), name);
+}
+
+std::string flags_text(std::string_view names, std::uint64_t bits) {
+  if (names.empty() || detail::is_digit(names[0])) return fmt::format("0x{:X}", bits);
+  return fmt::format("{}(0x{:X})", fmt::join(split(names, "|"), " | "), bits);
+}
+
 std::string argument_text(const field_value& value, const event_schema& schema,
                           value_formatter& values) {
   const model::field& argument = *value.field;
@@ -60,6 +73,11 @@ std::string argument_text(const field_value& value, const event_schema& schema,
     case argument_display::mac_address: return bytes_text(value.bytes, ":");
     case argument_display::error_number:
       return std::generic_category().message(static_cast<int>(bits));
+    case argument_display::nt_status: return status_text(status_kind::nt_status, value, values);
+    case argument_display::hresult: return status_text(status_kind::hresult, value, values);
+    case argument_display::win32_error: return status_text(status_kind::win32_error, value, values);
+    case argument_display::flags:
+      return flags_text(values.text(value, schema), value.unsigned_bits());
     default: break;
   }
   const std::string_view text = values.text(value, schema);
@@ -102,7 +120,10 @@ void append_argument(text_buffer& out, const statement_piece& piece, const decod
   }
   const field_value& value = event.field(index);
   const argument_display display = value.field->display;
-  if (display == argument_display::number && conversion.type != 's') {
+  const bool is_integer = display == argument_display::number ||
+                          display == argument_display::enumerator ||
+                          display == argument_display::flags;
+  if (is_integer && conversion.type != 's') {
     append_number(out, conversion, value, event.schema->statement->by_evtrace);
   } else if (display == argument_display::real && conversion.type != 's') {
     conversion.append_real(out, real_of(value));

@@ -147,13 +147,9 @@ std::string_view value_formatter::string_text(const field_value& value) {
   const std::string_view bytes = as_text(value.bytes);
   const bool wide = is_wide(*value.field);
   if (!wide && (value.field->out == out_type::utf8 || is_utf8(bytes))) return bytes;
+  if (!wide) return converted_ = from_unknown_code_page(bytes);
   converted_.clear();
-  if (wide) {
-    append_utf16le(converted_, value.bytes);
-  } else {
-    // The trace does not name the writer's code page. Latin-1 keeps every byte.
-    for (const char c : bytes) append_code_point(converted_, static_cast<unsigned char>(c));
-  }
+  append_utf16le(converted_, value.bytes);
   return converted_;
 }
 

@@ -5,8 +5,6 @@
 namespace evtrace::inline v1::etl {
 namespace {
 
-constexpr std::uint32_t no_id = UINT32_MAX;
-
 std::size_t padded_data_size(const item_header& item) {
   return std::max(align8(item.data_size) + sizeof item, std::size_t{item.size}) - sizeof item;
 }

@@ -7,6 +7,9 @@
 
 namespace evtrace::inline v1::etl {
 
+/// For a process or thread that a record does not name.
+inline constexpr std::uint32_t no_id = UINT32_MAX;
+
 enum class record_kind : std::uint8_t { event, kernel, classic, instance, message };
 
 /// Any record, in the terms of an EVENT_HEADER. Its views point into the buffer that it came from.

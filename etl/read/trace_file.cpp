@@ -27,9 +27,9 @@ logfile_header read_logfile_header(const descriptor& file, const std::string& pa
 
 }  // namespace
 
-trace_file::trace_file(const std::string& path, const damage_handler& report)
+trace_file::trace_file(const std::string& path, descriptor file, const damage_handler& report)
     : path_{path},
-      file_{open_for_seeking(path)},
+      file_{std::move(file)},
       header_{read_logfile_header(file_, path)},
       // Measured after the header is read, so that a growing file holds all that the header counts.
       size_{static_cast<std::uint64_t>(status_of(file_, path).st_size)} {

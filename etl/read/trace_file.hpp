@@ -30,7 +30,7 @@ struct buffer_stream {
 class trace_file {
  public:
   /// Throws if it is not an .etl file. Damage further on is reported and passed over.
-  trace_file(const std::string& path, const damage_handler& report);
+  trace_file(const std::string& path, descriptor file, const damage_handler& report);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const logfile_header& header() const { return header_; }

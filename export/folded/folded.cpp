@@ -1,5 +1,6 @@
 #include "export/folded/folded.hpp"
 
+#include "analysis/overview/event_stacks.hpp"
 #include "analysis/overview/span_tree.hpp"
 #include "support/tell.hpp"
 
@@ -26,15 +27,15 @@ void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std:
 
 void write_folded(std::span<const etl::trace_file> files, const analysis::trace_reading& read,
                   bool only_spans, const new_file& output) {
-  stack_tree stacks;
+  analysis::event_stacks stacks;
   analysis::span_tree spans{files};
   read([&](const decode::decoded_event& event, decode::selection selected) {
     spans.add(event, selected);
-    if (!only_spans && selected.passes() && !event.stack.empty()) stacks.add(event);
+    if (!only_spans && selected.passes()) stacks.add(event);
   });
   spans.finish();
-  const bool has_stacks = stacks.nodes[0].events != 0;
-  const stack_tree& tree = has_stacks ? stacks : spans.paths;
+  const bool has_stacks = stacks.paths.nodes[0].events != 0;
+  const stack_tree& tree = has_stacks ? stacks.paths : spans.paths;
   std::string path;
   std::string lines;
   write_paths(tree, 0, path, lines, output);

@@ -168,7 +168,8 @@ class otlp_output final : public event_output {
     if (!found.duration()) ++untimed_;
     if (ends.start != nullptr) ends.start->restore(start_);
     const decoded_event& first = ends.start != nullptr ? start_ : *ends.stop;
-    const std::uint64_t start = otlp_time(first.record->time);
+    const std::uint64_t start =
+        otlp_time(found.is_one_event ? tracker_.clock().at(found.time.start) : first.record->time);
     pbf_writer message{state.events};
     add_id(message, otlp::span::trace_id, state.ids.trace);
     add_id(message, otlp::span::span_id, state.ids.span);

@@ -176,7 +176,7 @@ class perfetto_output final : public event_output {
   bool write_slice(text_buffer& out, const span& found, const decoded_event& stop) {
     const auto [begin, end] = found.time;
     const std::uint32_t thread = found.thread.thread;
-    if (thread == stop.header().thread_id &&
+    if (!found.is_one_event && thread == stop.header().thread_id &&
         threads_[thread_of(*start_.record).in_any_file()].take(begin, end)) {
       open_entry(out, 'X', found, thread, begin);
       append_microseconds(out << R"(,"dur":)", end - begin);
@@ -185,7 +185,9 @@ class perfetto_output final : public event_output {
       return true;
     }
     open_entry(out, 'b', found, thread, begin);
-    append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":{"start":)", start_) << "}}";
+    out << R"(,"id":)" << ++async_id_;
+    if (!found.is_one_event) append_details(out << R"(,"args":{"start":)", start_) << '}';
+    out << '}';
     open_entry(out, 'e', found, stop.header().thread_id, end);
     append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
     return false;

@@ -146,9 +146,30 @@ class pftrace_writer {
     emit(start);
   }
 
+  /// It is known only at its end, so it takes a lane that has been free since its start.
+  void add_whole_slice(const span& found, const decoded_event& stop) {
+    constexpr std::size_t most_lanes = 4096;
+    const std::uint64_t process = tracks_.of_process(found.thread, stop);
+    std::multimap<nanoseconds, std::uint64_t>& lanes =
+        lanes_free_since_[{process, found.kind->index}];
+    const bool has_free = !lanes.empty() && lanes.begin()->first <= found.time.start;
+    const std::uint64_t lane =
+        has_free ? lanes.begin()->second : tracks_.new_lane(process, *found.kind);
+    if (has_free || lanes.size() == most_lanes) lanes.erase(lanes.begin());
+    lanes.emplace(found.time.end, lane);
+    pbf_writer message = new_event(perfetto::event::begin, lane);
+    add_names(message, found.kind->provider, found.kind->name);
+    add_details(message, "fields", stop);
+    annotations_.add(message, "tid", std::int64_t{found.thread.thread});
+    packets_.add(perfetto::packet::event, event_, tracker_.clock().since_1970(found.time.start));
+    new_event(perfetto::event::end, lane);
+    emit(stop);
+  }
+
   void end_slice(const span& found, const decoded_event* stop) {
     const auto open = open_.extract(found.serial);
     if (stop == nullptr || !found.selected) return;
+    if (found.is_one_event) return add_whole_slice(found, *stop);
     if (open && open.mapped().track != 0) {
       const open_slice& slice = open.mapped();
       pbf_writer message = new_event(perfetto::event::end, slice.track);
@@ -169,6 +190,9 @@ class pftrace_writer {
   track_table tracks_{packets_};
   annotator annotations_{packets_};
   std::unordered_map<std::uint64_t, open_slice> open_;  ///< By serial.
+  /// By process and kind.
+  std::map<std::pair<std::uint64_t, std::size_t>, std::multimap<nanoseconds, std::uint64_t>>
+      lanes_free_since_;
   std::string event_;
   decode::value_formatter values_;
   span_tracker tracker_;

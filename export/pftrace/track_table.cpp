@@ -71,12 +71,14 @@ std::uint64_t track_table::of_counter(const analysis::thread_id& id,
   return track;
 }
 
+std::uint64_t track_table::new_lane(std::uint64_t parent, const analysis::span_kind& kind) {
+  describe(++last_lane_, parent, kind.label(), 0, "");
+  return last_lane_;
+}
+
 std::uint64_t track_table::take_lane(std::uint64_t parent, const analysis::span_kind& kind) {
   std::vector<std::uint64_t>& free = free_lanes_[{parent, kind.index}];
-  if (free.empty()) {
-    describe(++last_lane_, parent, kind.label(), 0, "");
-    return last_lane_;
-  }
+  if (free.empty()) return new_lane(parent, kind);
   const std::uint64_t lane = free.back();
   free.pop_back();
   return lane;

@@ -17,7 +17,10 @@ class track_table {
   std::uint64_t of_process(const analysis::thread_id& id, const decode::decoded_event& event);
   std::uint64_t of_counter(const analysis::thread_id& id, const decode::decoded_event& event);
 
-  /// A track below `parent` that holds no open slice. It is named after the kind.
+  /// A track below `parent`, named after the kind.
+  std::uint64_t new_lane(std::uint64_t parent, const analysis::span_kind& kind);
+
+  /// One that holds no open slice.
   std::uint64_t take_lane(std::uint64_t parent, const analysis::span_kind& kind);
   void free_lane(std::uint64_t parent, const analysis::span_kind& kind, std::uint64_t lane);
 

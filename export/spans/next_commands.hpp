@@ -14,6 +14,9 @@ class next_commands {
 
   [[nodiscard]] std::string explain(const analysis::span& found,
                                     const analysis::trace_clock& clock) const;
+  [[nodiscard]] std::string report() const {
+    return "evtrace report" + inputs_ + " -o report.html";
+  }
   [[nodiscard]] std::string explain(const guid& activity) const;
   /// What those two begin with.
   [[nodiscard]] std::string explain_files() const { return "evtrace explain" + inputs_; }

@@ -42,7 +42,8 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
                                                      : out << "null";
   out << R"(,"duration_ns":)";
   found.duration() && found.kind != nullptr ? out << found.time.length() : out << "null";
-  out << R"(,"pid":)" << found.thread.process << R"(,"tid":)" << found.thread.thread;
+  out << R"(,"pid":)" << decode::json_id{found.thread.process} << R"(,"tid":)"
+      << decode::json_id{found.thread.thread};
   append_id(append_id(out << R"(,"activity":)", found.activity) << R"(,"parent":)", found.parent);
   out << R"(,"state":")" << (found.kind != nullptr ? state_name(found.state) : "activity") << '"';
   if (found.state == analysis::span_state::start_missing)
@@ -76,8 +77,8 @@ void span_json::append_event(text_buffer& out, const decode::kept_event& event) 
   const etl::event_header& header = first_.header();
   out << R"({"time_ns":)" << decode::unix_nanoseconds(first_.record->time) << R"(,"provider":)"
       << json_string{first_.provider_label()} << R"(,"event":)" << json_string{first_.name_label()}
-      << R"(,"level":)" << header.descriptor.level << R"(,"pid":)" << header.process_id
-      << R"(,"tid":)" << header.thread_id;
+      << R"(,"level":)" << header.descriptor.level << R"(,"pid":)"
+      << decode::json_id{header.process_id} << R"(,"tid":)" << decode::json_id{header.thread_id};
   if (first_.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(first_)};
   append_fields(out << R"(,"fields":)", first_, first_.top_level.size());
   out << '}';

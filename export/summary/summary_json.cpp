@@ -50,6 +50,12 @@ void append_summary_json(text_buffer& out, const summarised_trace& trace) {
         << json_string{row.first.name} << R"(,"id":)" << row.first.id << R"(,"version":)"
         << row.first.version << R"(,"count":)" << row.second << '}';
   });
+  append_json_list(
+      out << R"(,"cpu":)", summary.cpu.processes(), [&](const cpu_usage::of_process& row) {
+        out << R"({"pid":)" << json_id{row.id} << R"(,"process":)" << json_string{row.name}
+            << (summary.cpu.is_sampled() ? R"(,"samples":)" : R"(,"switches":)") << row.count
+            << fmt::format(R"(,"cpu_ns":{:.0f}}})", row.time);
+      });
   append_json_list(out << R"(,"spans":)", trace.kinds(),
                    [&](const kind_statistics* of_kind) { append_kind(out, *of_kind, trace); });
   append_json_list(out << R"(,"unfinished":)", summary.unfinished, [&](const span& open) {

@@ -42,6 +42,30 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
         << " more, which `decode -p EvTrace-Session --format text` lists\n";
 }
 
+void write_cpu(text_buffer& out, const summarised_trace& trace) {
+  constexpr std::size_t most_rows = 20;
+  const cpu_usage& cpu = trace.summary.cpu;
+  const std::vector<cpu_usage::of_process> processes = cpu.processes();
+  if (processes.empty()) return;
+  double busy = 0;
+  for (const cpu_usage::of_process& next : processes) busy += next.time;
+  const auto text = [](double time) {
+    return duration_text(static_cast<nanoseconds>(std::min<double>(time, trace_clock::farthest)));
+  };
+  out << fmt::format("\n{:>12} {:>10} {:>7}  Process\n", cpu.is_sampled() ? "Samples" : "Switches",
+                     "CPU time", "Share");
+  for (const cpu_usage::of_process& next :
+       std::span{processes}.first(std::min(processes.size(), most_rows))) {
+    out << fmt::format("{:>12} {:>10} {:>6.1f}%  {}\n", next.count, text(next.time),
+                       100 * next.time / std::max(busy, 1.),
+                       printable(process_label(next.id, next.name)));
+  }
+  if (processes.size() > most_rows)
+    out << fmt::format("{:>32}and {} more, which --json lists\n", "", processes.size() - most_rows);
+  if (cpu.idle_time() > 0) out << fmt::format("{:>23} {:>7}  Idle\n", text(cpu.idle_time()), "");
+  if (cpu.is_sampled()) out << fmt::format("{:>14}stacks:  {}\n", "", trace.next.report());
+}
+
 void write_counts(text_buffer& out, const summarised_trace& trace) {
   if (trace.summary.counts.total != 0)
     out << fmt::format("\n{:>12} {:>6} {:>7}  Event\n", "Count", "Id", "Version");
@@ -92,6 +116,7 @@ void write_unfinished(text_buffer& out, const summarised_trace& trace) {
 
 void append_summary_text(text_buffer& out, const summarised_trace& trace) {
   write_totals(out, trace);
+  write_cpu(out, trace);
   write_counts(out, trace);
   write_pairs(out, trace);
   write_unfinished(out, trace);

@@ -75,7 +75,13 @@ class validator {
   void check_lists(const provider& owner) {
     constexpr std::size_t most_channels = 8;
     check_values(owner.levels, "level", 16, UINT8_MAX);
-    check_values(owner.tasks, "task", 1, UINT16_MAX);
+    check_values(owner.tasks, "task", 0, UINT16_MAX);
+    for (const task& entry : owner.tasks) {
+      // Manifests that are dumped from Windows' providers have one.
+      if (entry.value == 0)
+        found_.warning(entry.at, "the task '{}' has the value 0, which stands for no task",
+                       entry.name);
+    }
     check_values(owner.opcodes, "opcode", 10, 239);
     for (const task& entry : owner.tasks) check_values(entry.opcodes, "opcode", 10, 239);
     refuse_repeats(owner.keywords, "the keyword",

@@ -27,6 +27,7 @@ struct extent {
     sibling,  ///< The earlier field `index` of the same struct or template.
     outer,    ///< The earlier field `index` of the template, seen from inside a struct.
     prefix,   ///< A u16 in front of the data, as TraceLogging has.
+    rest,     ///< As many pointers as the payload holds, in a kernel record.
   };
 
   source from = source::none;
@@ -52,7 +53,12 @@ enum class argument_display : std::uint8_t {
   utf32_text,
   hex_dump,
   mac_address,
-  error_number
+  error_number,
+  nt_status,
+  hresult,
+  win32_error,
+  enumerator,  ///< By its map, if the file defines the enum that it names.
+  flags        ///< The same, for bits.
 };
 
 /// What evtrace knows of a field and ETW has no word for. Other tools show the field as it is

@@ -23,7 +23,7 @@ class payload_reader {
         // Elements can be empty, so a count alone could otherwise ask for any number of values.
         most_values_{1024 + 16 * payload.size()} {}
 
-  void read_all(const std::vector<field>& fields) {
+  void read_all(std::span<const field> fields) {
     for (const field& next : fields) {
       const byte_view before = bytes_.rest();
       const std::size_t at = values_.size();
@@ -45,6 +45,7 @@ class payload_reader {
   std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
     if (size.from == source::fixed) return size.index;
     if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
+    if (size.from == source::rest) return bytes_.rest().size() / pointer_size_;
     return sibling(size.index, size.from == source::outer ? 0 : first_sibling).unsigned_bits();
   }
 
@@ -146,6 +147,24 @@ class payload_reader {
     return bytes_.bytes(8 + std::size_t{4} * head.read<std::uint8_t>());
   }
 
+  /// A TOKEN_USER, then its SID. A null one is zeros alone, of which Windows' versions write 4
+  /// bytes or a pointer's.
+  byte_view take_token_sid() {
+    const std::size_t token_size = 2 * pointer_size_;
+    const auto is_at_zeros = [&] {
+      return bytes_.rest().size() >= 4 && byte_reader{bytes_.rest()}.read<std::uint32_t>() == 0;
+    };
+    byte_reader after{bytes_.rest()};
+    after.bytes(token_size);
+    // Revision 1, a count, and the zeros that every authority begins with.
+    if (!is_at_zeros() || (after.read<std::uint32_t>() & 0xFFFFF0FF) == 1) {
+      bytes_.bytes(token_size);
+      return take_sid();
+    }
+    for (std::size_t size = 0; size < token_size && is_at_zeros(); size += 4) bytes_.bytes(4);
+    return bytes_.bytes(0);
+  }
+
   byte_view take_scalar(const field& item, std::size_t first_sibling) {
     switch (item.in) {
       case in_type::unicode_string: return take_string(item, first_sibling, 2);
@@ -158,10 +177,7 @@ class payload_reader {
       case in_type::binary:
         if (item.length) return take_sized(item, first_sibling, 1);
         return bytes_.bytes(item.out == out_type::ipv6 ? 16 : bytes_.rest().size());
-      case in_type::token_sid:
-        if (byte_reader{bytes_.rest()}.read<std::uint32_t>() == 0) return bytes_.bytes(4).first(0);
-        bytes_.bytes(std::size_t{2} * pointer_size_);
-        return take_sid();
+      case in_type::token_sid: return take_token_sid();
       default:
         const std::size_t size = fixed_size(item.in);
         if (size == 0) bytes_.fail();
@@ -180,7 +196,7 @@ class payload_reader {
 
 }  // namespace
 
-void payload_values::read(const std::vector<model::field>& fields, byte_view payload,
+void payload_values::read(std::span<const model::field> fields, byte_view payload,
                           std::size_t pointer_size) {
   values.clear();
   top_level.clear();

@@ -81,7 +81,7 @@ struct payload_values {
   std::vector<std::uint32_t> open_members{};  ///< Only for read(), which reuses its memory.
 
   /// Cuts the payload into values, as far as it fits.
-  void read(const std::vector<model::field>& fields, byte_view payload, std::size_t pointer_size);
+  void read(std::span<const model::field> fields, byte_view payload, std::size_t pointer_size);
 
   [[nodiscard]] const field_value& field(std::size_t index) const {
     return values[top_level[index]];

@@ -74,8 +74,11 @@ class resolver {
       text = declared->text();
       return declared->value;
     }
+    // Tools that dump the manifests of Windows' providers write this for win:LogAlways.
+    const bool is_zero =
+        name.empty() || (kind == "level" && equal_ignoring_case(name, "win:Always"));
     const predefined* const known =
-        name.empty() ? find_predefined(standard, 0) : find_predefined(standard, name);
+        is_zero ? find_predefined(standard, 0) : find_predefined(standard, name);
     if (known != nullptr) {
       const bool lacks_prefix = local_name(name) == name && local_name(known->name) != known->name;
       if (!name.empty() && (lacks_prefix || local_name(name) != local_name(known->name))) {

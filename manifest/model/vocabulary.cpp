@@ -45,48 +45,49 @@ constexpr auto in_types = std::to_array<in_type_facts>({
 
 struct out_type_facts {
   std::string_view name;
+  std::uint16_t number;  ///< TDH's.
   out_type type = out_type::standard;
 };
 
 constexpr auto out_types = std::to_array<out_type_facts>({
-    {"xs:string", out_type::string},
-    {"xs:boolean", out_type::boolean},
-    {"win:HexInt8", out_type::hex},
-    {"win:HexInt16", out_type::hex},
-    {"win:HexInt32", out_type::hex},
-    {"win:HexInt64", out_type::hex},
-    {"win:ErrorCode", out_type::hex},
-    {"win:PID", out_type::process_id},
-    {"win:TID", out_type::thread_id},
-    {"win:Port", out_type::port},
-    {"win:IPv4", out_type::ipv4},
-    {"win:IPv6", out_type::ipv6},
-    {"win:SocketAddress", out_type::socket_address},
-    {"win:Xml", out_type::xml},
-    {"win:Json", out_type::json},
-    {"win:Win32Error", out_type::win32_error},
-    {"win:NTSTATUS", out_type::ntstatus},
-    {"win:HResult", out_type::hresult},
-    {"win:Utf8", out_type::utf8},
-    {"win:CodePointer", out_type::code_pointer},
-    {"xs:long", out_type::signed_integer},
-    {"xs:unsignedLong", out_type::unsigned_integer},
-    {"xs:byte"},
-    {"xs:unsignedByte"},
-    {"xs:short"},
-    {"xs:unsignedShort"},
-    {"xs:int"},
-    {"xs:unsignedInt"},
-    {"xs:float"},
-    {"xs:double"},
-    {"xs:GUID"},
-    {"xs:hexBinary"},
-    {"xs:dateTime"},
-    {"win:ETWTIME"},
-    {"win:CIMDateTime"},
-    {"win:DateTimeCultureInsensitive"},
-    {"win:DateTimeUtc"},
-    {"win:Pkcs7WithTypeInfo"},
+    {"xs:string", 1, out_type::string},
+    {"xs:boolean", 13, out_type::boolean},
+    {"win:HexInt8", 16, out_type::hex},
+    {"win:HexInt16", 17, out_type::hex},
+    {"win:HexInt32", 18, out_type::hex},
+    {"win:HexInt64", 19, out_type::hex},
+    {"win:ErrorCode", 29, out_type::hex},
+    {"win:PID", 20, out_type::process_id},
+    {"win:TID", 21, out_type::thread_id},
+    {"win:Port", 22, out_type::port},
+    {"win:IPv4", 23, out_type::ipv4},
+    {"win:IPv6", 24, out_type::ipv6},
+    {"win:SocketAddress", 25, out_type::socket_address},
+    {"win:Xml", 28, out_type::xml},
+    {"win:Json", 34, out_type::json},
+    {"win:Win32Error", 30, out_type::win32_error},
+    {"win:NTSTATUS", 31, out_type::ntstatus},
+    {"win:HResult", 32, out_type::hresult},
+    {"win:Utf8", 35, out_type::utf8},
+    {"win:CodePointer", 37, out_type::code_pointer},
+    {"xs:long", 9, out_type::signed_integer},
+    {"xs:unsignedLong", 10, out_type::unsigned_integer},
+    {"xs:byte", 3},
+    {"xs:unsignedByte", 4},
+    {"xs:short", 5},
+    {"xs:unsignedShort", 6},
+    {"xs:int", 7},
+    {"xs:unsignedInt", 8},
+    {"xs:float", 11},
+    {"xs:double", 12},
+    {"xs:GUID", 14},
+    {"xs:hexBinary", 15},
+    {"xs:dateTime", 2},
+    {"win:ETWTIME", 27},
+    {"win:CIMDateTime", 26},
+    {"win:DateTimeCultureInsensitive", 33},
+    {"win:DateTimeUtc", 38},
+    {"win:Pkcs7WithTypeInfo", 36},
 });
 
 constexpr auto manifest_levels = [] {
@@ -176,6 +177,15 @@ std::optional<out_type> find_out_type(std::string_view name) {
   const auto* const found = find_by_name(out_types, name);
   if (found == out_types.end()) return std::nullopt;
   return found->type;
+}
+
+out_type out_type_numbered(std::uint16_t number, in_type in) {
+  const auto* const found = std::ranges::find(out_types, number, &out_type_facts::number);
+  const out_type type = found != out_types.end() ? found->type : out_type::standard;
+  // TDH names the output type also where a manifest would leave it out.
+  const bool is_default = (type == out_type::signed_integer && in == in_type::int64) ||
+                          (type == out_type::unsigned_integer && in == in_type::uint64);
+  return is_default ? out_type::standard : type;
 }
 
 std::span<const predefined> predefined_levels() { return manifest_levels; }

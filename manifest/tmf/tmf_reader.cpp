@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "manifest/model/levels.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::size_t most_arguments = 200;
 constexpr std::size_t longest_attribute = 1024;
+constexpr std::size_t longest_enumerator = 256;
+constexpr std::size_t most_copied_enumerators = 1 << 20;  // Each statement has its own maps.
 
 std::string_view take_word(std::string_view& text) {
   text = trim(text);
@@ -69,8 +72,13 @@ class tmf_parser {
       state_ = state::between;
     } else if (equal_ignoring_case(first, "#typev") || equal_ignoring_case(first, "#type")) {
       read_entry(line);
+    } else if (equal_ignoring_case(first, "#enumv")) {
+      enumerators_ = &(enums_[std::string{trim(line)}] = {});
+      state_ = state::enumerators;
     } else if (first.starts_with('#')) {
-      state_ = state::skipping;  // #enumv and the like
+      state_ = state::skipping;
+    } else if (state_ == state::enumerators) {
+      read_enumerator(whole);
     } else if (const auto id = guid::parse(first)) {
       read_source(*id, line);
     } else if (state_ == state::arguments) {
@@ -80,10 +88,39 @@ class tmf_parser {
     }
   }
 
+  /// An enum may be defined after the statements that use it.
+  void finish() {
+    std::size_t room = most_copied_enumerators;
+    for (auto& [name, entries] : enums_) std::ranges::stable_sort(entries, {}, &named_value::value);
+    for (provider& owner : content.statements) {
+      for (field& argument : owner.templates[0].fields) {
+        const bool is_flags = argument.display == argument_display::flags;
+        if (!is_flags && argument.display != argument_display::enumerator) continue;
+        const auto found = enums_.find(argument.names.empty() ? "" : argument.names[0]);
+        if (found == enums_.end() || found->second.size() > room) {
+          argument.display = argument_display::number;
+          continue;
+        }
+        room -= found->second.size();
+        argument.map = owner.maps.size();
+        owner.maps.push_back({found->first, is_flags, found->second});
+      }
+    }
+  }
+
   tmf_content content;
 
  private:
-  enum class state : std::uint8_t { between, arguments, skipping };
+  enum class state : std::uint8_t { between, arguments, enumerators, skipping };
+
+  /// Name,value
+  void read_enumerator(std::string_view line) {
+    const std::size_t comma = std::min(line.rfind(','), line.size() - 1);
+    const auto value = parse_number(trim(line.substr(comma + 1)));
+    if (!value) return complain("expected 'Name,0xVALUE'");
+    enumerators_->push_back({std::string{trim(line.substr(0, comma)).substr(0, longest_enumerator)},
+                             *value & UINT32_MAX});
+  }
 
   void complain(std::string_view what) {
     content.complaints.push_back(fmt::format("{}:{}: {}", origin_, number_, what));
@@ -204,6 +241,8 @@ class tmf_parser {
   state state_ = state::between;
   std::optional<provider> source_;
   std::optional<std::string> braces_;
+  std::map<std::string, std::vector<named_value>> enums_;
+  std::vector<named_value>* enumerators_ = nullptr;  ///< Of the enum that is being read.
 };
 
 }  // namespace
@@ -211,6 +250,7 @@ class tmf_parser {
 tmf_content parse_tmf(std::string_view text, const std::string& origin) {
   tmf_parser parser{origin};
   for (const numbered_line& line : numbered_lines(text)) parser.read(line);
+  parser.finish();
   return std::move(parser.content);
 }
 

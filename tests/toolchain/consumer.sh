@@ -37,7 +37,7 @@ else
   evtrace=out/_deps/evtrace-build/bin/evtrace
   # With only the libraries that release 1.0.0 needed.
   cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
-    -DEVTRACE_{sqlite3,zstd,protozero}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
+    -DEVTRACE_{sqlite3,zstd,protozero,zip,WINDOWS}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32
 fi
 cmake --build out

@@ -46,7 +46,8 @@ class FileWriter : public testing::Test {
   }
 
   static etl::trace_file file() {
-    return {"t.etl", [](const std::string& damage) { ADD_FAILURE() << damage; }};
+    return {"t.etl", evtrace::open_for_seeking("t.etl"),
+            [](const std::string& damage) { ADD_FAILURE() << damage; }};
   }
 
   static ids ids_in_file() {

@@ -1,12 +1,14 @@
 // The flame graph. A frame comes after its caller in the list.
 
 /** @param {TraceReport} report */
-function showFlames({ frames }) {
+function showFlames({ frames, framesAreSamples }) {
   if (frames.length === 0) return;
   const graph = make("div");
   graph.id = "flames";
-  addSection("stacks", "Stacks",
-    "Where the events with call stacks were written. Width is their number, not time. Click a frame to widen it, and the top one to go back.")
+  const meaning = framesAreSamples
+    ? "Where the processors were busy. Width is the number of CPU samples; idle ones are left out."
+    : "Where the events with call stacks were written. Width is their number, not time.";
+  addSection("stacks", "Stacks", `${meaning} Click a frame to widen it, and the top one to go back.`)
     .append(make("div", "card scroll", graph));
   const places = frames.map(() => ({ left: 0, depth: 0, used: 0 }));
   frames.forEach(([caller, events], i) => {

@@ -37,7 +37,7 @@ interface TraceReport {
   complaints: string[]; losses: Note[]; notes: Note[]; unfinished: Note[]; leftOut: string[];
   counts: [string, number][]; kinds: Kind[]; counters: Counter[];
   coincidence: string; requests: SlowRequest[];
-  frames: [caller: number, events: number, name: string][];
+  frames: [caller: number, events: number, name: string][]; framesAreSamples: boolean;
   threads: { name: string; density: number[] }[];
   criticals: Notes; errors: Notes; warnings: Notes; others: Notes;
   command: string; spans: PackedSpan[];

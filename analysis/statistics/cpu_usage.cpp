@@ -1,0 +1,55 @@
+#include "analysis/statistics/cpu_usage.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+std::string process_label(std::uint32_t id, std::string_view name) {
+  if (id == etl::no_id) return "Unknown";
+  // What is counted of the idle process is the interrupts and DPCs that came while it ran.
+  if (id == 0) return "Interrupts while idle";
+  return fmt::format("{} ({})", name.empty() ? "Process" : name, id);
+}
+
+cpu_usage::of_process& cpu_usage::totals::entry_for(const decoded_event& event) {
+  const std::uint32_t id = event.header().process_id;
+  std::tuple key{event.record->file, id, std::string{event.process_name()}};
+  if (by_process.size() >= most_processes && !by_process.contains(key)) key = {0, etl::no_id, ""};
+  const auto [entry, is_new] = by_process.try_emplace(key);
+  if (is_new) entry->second = {std::get<1>(key), std::get<2>(key)};
+  return entry->second;
+}
+
+void cpu_usage::add_sample(const decoded_event& sample) {
+  const auto time = static_cast<double>(sample.record->duration);
+  if (sample.record->is_idle) {
+    sampled_.idle += time;
+    return;
+  }
+  of_process& entry = sampled_.entry_for(sample);
+  ++entry.count;
+  entry.time += time;
+}
+
+void cpu_usage::add_switch(const decoded_event& event, selection selected) {
+  running& now = on_processor_[{event.record->file, event.record->processor}];
+  if (now.time != nullptr)
+    *now.time += static_cast<double>(decode::nanoseconds_between(now.since, event.record->time));
+  now = {nullptr, event.record->time};
+  if (!selected.passes()) return;
+  if (event.header().thread_id == 0) {
+    now.time = &switched_.idle;
+    return;
+  }
+  of_process& entry = switched_.entry_for(event);
+  ++entry.count;
+  now.time = &entry.time;
+}
+
+std::vector<cpu_usage::of_process> cpu_usage::processes() const {
+  std::vector<of_process> all;
+  for (const auto& [key, entry] : (is_sampled() ? sampled_ : switched_).by_process)
+    all.push_back(entry);
+  std::ranges::stable_sort(all, std::greater{}, &of_process::time);
+  return all;
+}
+
+}  // namespace evtrace::inline v1::analysis

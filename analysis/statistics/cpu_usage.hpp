@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/trace_clock.hpp"
+#include "analysis/trace_reading.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+inline bool is_busy_sample(const decoded_event& event) {
+  return event.schema->kernel.about == model::subject::sample && !event.record->is_idle;
+}
+
+/// "app.exe (3676)", as flame graphs call a process.
+std::string process_label(std::uint32_t id, std::string_view name);
+
+/// How long each process ran, by Windows' CPU samples, or if there are none by its context
+/// switches.
+class cpu_usage {
+ public:
+  static constexpr std::size_t most_processes = 1 << 16;
+
+  struct of_process {
+    std::uint32_t id = etl::no_id;  ///< Unknown also for all that are beyond the limit.
+    std::string name{};
+    std::uint64_t count = 0;  ///< Of samples or switches.
+    double time = 0;          ///< In nanoseconds.
+  };
+
+  void add(const decoded_event& event, selection selected) {
+    const model::subject about = event.schema->kernel.about;
+    if (about == model::subject::sample && selected.passes()) add_sample(event);
+    if (about == model::subject::context_switch) add_switch(event, selected);
+  }
+
+  [[nodiscard]] bool is_sampled() const {
+    return !sampled_.by_process.empty() || sampled_.idle > 0;
+  }
+  [[nodiscard]] double idle_time() const { return (is_sampled() ? sampled_ : switched_).idle; }
+
+  /// The busiest first.
+  [[nodiscard]] std::vector<of_process> processes() const;
+
+ private:
+  struct totals {
+    std::map<std::tuple<std::size_t, std::uint32_t, std::string>, of_process> by_process;
+    double idle = 0;
+
+    of_process& entry_for(const decoded_event& event);
+  };
+
+  struct running {
+    double* time = nullptr;  ///< Null if the filters leave it out.
+    decode::moment since;
+  };
+
+  void add_sample(const decoded_event& sample);
+  void add_switch(const decoded_event& event, selection selected);
+
+  totals sampled_;
+  totals switched_;
+  std::map<std::pair<std::size_t, std::uint16_t>, running> on_processor_;
+};
+
+}  // namespace evtrace::inline v1::analysis

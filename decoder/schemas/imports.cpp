@@ -1,0 +1,76 @@
+#include "decoder/schemas/imports.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "support/fail.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+bool is_named_as_manifest(const std::filesystem::path& file) {
+  return std::ranges::any_of(std::array{".man", ".xml", ".manifest"}, [&](const char* extension) {
+    return equal_ignoring_case(file.extension().string(), extension);
+  });
+}
+
+std::vector<std::string> manifests_at(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code failure;
+    const std::filesystem::file_status status = std::filesystem::status(path, failure);
+    if (failure) fail("{}: cannot open: {}", path, failure.message());
+    if (!is_directory(status)) {
+      files.push_back(path);
+      continue;
+    }
+    std::vector<std::string> found = files_under(path);
+    std::erase_if(found, [](const std::string& file) { return !is_named_as_manifest(file); });
+    if (found.empty()) fail("{}: holds no .man, .xml or .manifest file", path);
+    std::ranges::sort(found);
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+/// A mistake is of the provider that it stands in or after.
+imported_manifest with_complaints(model::manifest file) {
+  std::vector<std::string> complaints(file.providers.size());
+  for (const model::finding& next : file.found.all) {
+    if (!next.is_error || complaints.empty()) continue;
+    const auto after = std::ranges::upper_bound(file.providers, next.at, {}, &model::provider::at);
+    std::string& complaint = complaints[static_cast<std::size_t>(
+        std::max<std::ptrdiff_t>(after - file.providers.begin(), 1) - 1)];
+    if (complaint.empty())
+      complaint = fmt::format("{}: {}; the rest is used, and `evtrace check` lists every mistake",
+                              file.locate(next.at), next.text);
+  }
+  imported_manifest imported{file.origin, {}};
+  for (std::size_t i = 0; i < complaints.size(); ++i)
+    imported.providers.push_back({std::move(file.providers[i]), std::move(complaints[i])});
+  return imported;
+}
+
+}  // namespace
+
+std::vector<imported_manifest> read_imports(const std::vector<std::string>& paths,
+                                            const diagnostics& tell) {
+  const std::vector<std::string> files = manifests_at(paths);
+  std::vector<imported_manifest> imported;
+  for (const std::string& file : files) {
+    try {
+      imported.push_back(with_complaints(model::read_manifest(file)));
+    } catch (const error& cause) {
+      if (imported.empty() && &file == &files.back()) throw;
+      tell.warning(std::string{cause.what()} + "; it is passed over");
+    }
+  }
+  // The only manifest is meant for this trace, even if its mistake is in a provider's GUID.
+  if (files.size() != 1) return imported;
+  for (auto& [definition, complaint] : imported[0].providers) {
+    if (!complaint.empty()) tell.warning(std::exchange(complaint, {}));
+  }
+  return imported;
+}
+
+}  // namespace evtrace::inline v1::decode

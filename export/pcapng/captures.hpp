@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/trace_reading.hpp"
+#include "export/files/new_file.hpp"
+
+namespace evtrace::inline v1::exports {
+
+struct packet_counts {
+  std::uint64_t written = 0;
+  std::uint64_t unreadable = 0;  ///< Events of packets that are cut short, or lack their schema.
+};
+
+/// The packets that PktMon or netsh's NDIS capture recorded. It reads the trace twice.
+packet_counts write_pcapng(const analysis::trace_reading& read, const new_file& output);
+
+}  // namespace evtrace::inline v1::exports
