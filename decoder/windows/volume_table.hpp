@@ -13,8 +13,11 @@ class volume_table {
   void add(std::string device, std::string drive) {
     constexpr std::size_t most_volumes = 256;
     constexpr std::size_t longest_drive = 1024;
-    if (!device.empty() && drive.size() <= longest_drive && volumes_.size() < most_volumes)
-      volumes_.push_back({std::move(device), std::move(drive)});
+    if (device.empty() || drive.size() > longest_drive || volumes_.size() >= most_volumes) return;
+    // The loader names Windows' own images without any volume.
+    if (device == "\\SystemRoot\\" && drive.size() > 3 && drive[1] == ':')
+      volumes_.push_back({drive.substr(2), drive});
+    volumes_.push_back({std::move(device), std::move(drive)});
   }
 
   /// As it is, if the trace does not name its volume.

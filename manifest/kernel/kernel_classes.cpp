@@ -55,7 +55,6 @@ constexpr std::array kernel_classes{
 
 field field_from(const kernel::field_word& word, const std::vector<field>& earlier) {
   field made{std::string{word.name}, word.type.in, word.type.out};
-  if (word.role == field_role::duration) made.notes.unit = "ns";
   if (!word.has_count) return made;
   extent& size = word.type.count_is_length ? made.length : made.count;
   if (word.is_counted_by_field()) {

@@ -6,10 +6,13 @@
 #include <pugixml.hpp>
 
 #include "analysis/tables/trace_tables.hpp"
+#include "archive/zip_traces.hpp"
 #include "decoder/event_stream.hpp"
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "export/explain/explanation_output.hpp"
+#include "export/folded/folded.hpp"
+#include "export/pcapng/captures.hpp"
 #include "export/perfetto/perfetto_output.hpp"
 #include "export/report/report.hpp"
 #include "export/spans/span_list.hpp"
@@ -46,6 +49,9 @@ inline void analyse_every_way(evtrace::decode::file_source& source,
               [&](const table_row& row) {
                 if (row.cells.size() != tables.tables()[row.table].columns.size()) std::abort();
               });
+  const new_file nowhere{"/dev/null", true};
+  write_pcapng(read, nowhere);
+  write_folded(source.files(), read, false, nowhere);
   const trace_overview overview{source.files(), read};
   if (!evtrace::is_utf8(report_page({source.files(), overview, {}, {}}))) std::abort();
   const explained_request request{source.files(), read, {"*"}};
@@ -59,7 +65,7 @@ inline void decode_every_way(std::string_view trace,
   using namespace evtrace::exports;
   const auto ignore = [](const std::string&) {};
   const memory_file file{trace};
-  file_source source{{file.path()}, ignore};
+  file_source source{{file.path()}, ignore, evtrace::archive::unpack_traces};
   event_stream stream{source, sources, {ignore, ignore}};
   const std::array outputs{make_xml_output({}),
                            make_text_output({}),

@@ -1,4 +1,4 @@
-// The input is an .etl file.
+// The input is an .etl file, or a zip archive of some.
 
 #include "decoding.hpp"
 

@@ -60,7 +60,7 @@ TEST(Damage, ABadBufferInTheMiddleIsReportedAndTheRestDecoded) {
 TEST(Damage, AFileThatIsNoTraceGetsOneClearLine) {
   using namespace std::string_literals;
   for (const auto& [content, kind] : {std::pair{""s, "empty"},
-                                      {"PK\3\4\0"s, "zip"},
+                                      {"\x1F\x8B\0"s, "gzip"},
                                       {"ElfFile\0"s, ".evtx"},
                                       {std::string(900, 'a'), "text"}}) {
     write("x.etl", content);

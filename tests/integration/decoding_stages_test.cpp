@@ -19,7 +19,7 @@ TEST(Concurrency, LearnedRecordsDecodeOnAnyThreadInAnyOrderWhileLearningGoesOn) 
                    " threads 2 200 plugin " + built("tests/libplugin2.so") + "; server 40"});
   const auto ignore = [](const std::string&) {};
   file_source source{{"t.etl"}, ignore};
-  learner learning{{}, {ignore, ignore}};
+  learner learning{{}, {ignore, ignore}, nullptr};
   symbolizer symbols{{}, {ignore, ignore}};
 
   struct part {

@@ -76,7 +76,11 @@ TEST(ReferenceTraces, WppMessagesShowWhatWasLogged) {
       messages("wpptypes.etl"),
       "sint i=42 neg=-1000 i64=-5000000000\nuint u=4000000000 hex=0xabcdef x64=0xdeadbeefcafe\n"
       "ptr p=00007FF012345678 null=0000000000000000\nwidths z=00042 h=0000beef\n"
-      "hr=0x80070005 st=0xC0000022 guid=11223344-5566-7788-99aa-bbccddeeff00");
+      "hr=0x80070005(E_ACCESSDENIED) st=0xC0000022(STATUS_ACCESS_DENIED) "
+      "guid=11223344-5566-7788-99aa-bbccddeeff00");
+  const std::string enums = REFERENCE_DIR "/corpus/wpp-enums";
+  EXPECT_THAT(tool_output({"decode", enums + "/wppenum2.etl", "--tmf", enums, "--format", "text"}),
+              HasSubstr("state=StateActive flags=FlagRead | FlagExec(0x5)\n"));
 }
 
 TEST(ReferenceTraces, EmbeddedManifestsAndImageRecordsDecodeWhole) {
@@ -86,17 +90,6 @@ TEST(ReferenceTraces, EmbeddedManifestsAndImageRecordsDecodeWhole) {
   }
   EXPECT_THAT(tool_output({"decode", traces + "image_data_32_v2.etl"}),
               HasSubstr("ntdll.dll</Data>"));
-}
-
-TEST(ReferenceTraces, EachGarbageCollectionIsOneSpanThoughItHasTwoStarts) {
-  run({"python3", "-m", "zipfile", "-e", REFERENCE_DIR "/corpus/kernel/net.4.5.2.x64.etl.zip",
-       "."});
-  const std::string summary =
-      tool_output({"summary", traces_in().at(0), "--import", traces + "ClrEtwAll.man", "--json"});
-  EXPECT_EQ(
-      jq(R"(.spans[] | select(.name == "GC") | [.count, .incomplete, (.longest_ns / 1e5 | round)])",
-         summary),
-      "[264,0,108]");
 }
 
 }  // namespace

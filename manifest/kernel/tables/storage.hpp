@@ -20,7 +20,7 @@ inline constexpr auto disk_io_records = std::to_array<record_type>({
     {"12=ReadInit+ 13=WriteInit+ 15=FlushInit+ 58=OpticalReadInit+ 59=OpticalWriteInit+ "
      "60=OpticalFlushInit+",
      {2, 3},
-     "Irp:ptr=object IssuingThreadId:u32=thread@3",
+     "Irp:ptr=object IssuingThreadId:u32@3",
      subject::disk_request},
     {"34=DrvMjFnCall",
      {2, 2},

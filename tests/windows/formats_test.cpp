@@ -65,7 +65,7 @@ TEST(WindowsFormats, KernelRecordsNameProcessesAndThreads) {
       seen({kernel_record(2, 3, 3, 4, by_kernel + process),
             kernel_record(2, 5, 1, 3, by_kernel + thread), event_record({})},
            "[.fields.UserSID, .fields.CommandLine, .process, .thread, .payload] | map(values)"),
-      "[\"S-1-5-18\",\"app -x\"]\n[]\n[\"app.exe\",\"worker\"]");
+      "[\"S-1-5-18\",\"app -x\",\"app.exe\"]\n[\"app.exe\",\"worker\"]\n[\"app.exe\",\"worker\"]");
 }
 
 TEST(WindowsFormats, ManifestTypesLengthsAndStructsAreRead) {

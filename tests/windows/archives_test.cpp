@@ -1,0 +1,72 @@
+#include "decoded_trace.hpp"
+
+namespace windows {
+namespace {
+
+void zip(const std::string& archive, const std::string& files) {
+  ASSERT_EQ(shell("python3 -m zipfile -c " + archive + " " + files).status, 0);
+}
+
+std::string long_trace() {
+  windows_trace trace;
+  for (std::uint32_t i = 0; i < 20'000; ++i) trace.sample(i * 7919, i * 104729);
+  return trace.bytes();
+}
+
+TEST(Archives, GiveAllTheirTracesAlsoThroughAPipe) {
+  windows_trace names;
+  names.process(4, 20, "app.exe");
+  windows_trace events;
+  events.event(sample_guid, {});
+  write("a.kernel.etl", names.bytes());
+  write("A.ETL", events.bytes());
+  write("LogFile.txt", "text");
+  zip("a.etl.zip", "a.kernel.etl LogFile.txt A.ETL");
+  const std::string unpacked = tool_output({"decode", "a.kernel.etl", "A.ETL"});
+  EXPECT_EQ(tool_output({"decode", "a.etl.zip"}), unpacked);
+  EXPECT_EQ(shell("cat a.etl.zip | " + built("bin/evtrace") + " decode -").out, unpacked);
+  EXPECT_EQ(jq(".files", tool_output({"summary", "a.etl.zip", "--json"})),
+            R"(["a.etl.zip/a.kernel.etl","a.etl.zip/A.ETL"])");
+}
+
+TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
+  const auto refusal = [](const std::string& archive) {
+    const outcome result = tool({"decode", archive});
+    EXPECT_EQ(result.status, 1);
+    return result.err;
+  };
+  write("x.txt", "text");
+  zip("none.zip", "x.txt");
+  EXPECT_EQ(refusal("none.zip"), "evtrace: none.zip: this zip archive holds no .etl file\n");
+  write("x.etl", "text");
+  zip("text.zip", "x.etl");
+  EXPECT_THAT(refusal("text.zip"), HasSubstr("text.zip/x.etl: not an .etl trace: it is text"));
+  write("cut.zip", read("text.zip").substr(0, 60));
+  EXPECT_THAT(refusal("cut.zip"),
+              HasSubstr("cut.zip: cannot read this zip archive: its end is missing"));
+  write("claim.py",
+        "import zipfile\nwith zipfile.ZipFile('huge.zip', 'w') as z:\n"
+        "  z.writestr('x.etl', 'x')\n  z.filelist[0].file_size = 33 << 30\n");
+  run({"python3", "claim.py"});
+  EXPECT_THAT(refusal("huge.zip"), HasSubstr("holds more than 64 traces or 32 GiB"));
+}
+
+TEST(Archives, ThatAreDamagedGiveWhatIsWhole) {
+  write("t.etl", long_trace());
+  zip("t.zip", "t.etl");
+  const std::string whole = read("t.zip");
+  const std::size_t size_in_directory = whole.rfind("PK\1\2") + 24;
+  for (const std::string& damaged :
+       {std::string{whole}.replace(whole.size() * 3 / 4, 64, 64, '\xFF'),
+        std::string{whole}.replace(size_in_directory, 4, packed(300'000U))}) {
+    write("t.zip", damaged);
+    const outcome result = tool({"summary", "t.zip", "--json"});
+    EXPECT_EQ(result.status, 3);
+    EXPECT_THAT(result.err, testing::ContainsRegex(
+                                "t.zip/t.etl: offset 0x[0-9a-f]+: cannot unpack any further"));
+    EXPECT_EQ(jq(".events > 5000", result.out), "true");
+  }
+}
+
+}  // namespace
+}  // namespace windows
