@@ -120,6 +120,14 @@ std::string_view event_wording::fields(analysis::span_ends ends) {
     for (std::size_t i = 0; i < first_.top_level.size(); ++i) append_field(first_, i);
   }
   if (ends.stop == nullptr) return text_.view();
+  if (ends.stop->schema->ends_disk_request()) {
+    for (const std::string_view name : {"FileName", "TransferSize", "ByteOffset", "DiskNumber"}) {
+      const std::vector<model::field>& all = ends.stop->schema->fields;
+      if (const auto found = std::ranges::find(all, name, &model::field::name); found != all.end())
+        append_field(*ends.stop, static_cast<std::size_t>(found - all.begin()));
+    }
+    return text_.view();
+  }
   std::size_t shown = result_fields(*ends.stop);
   if (shown != ends.stop->top_level.size() &&
       values_.text(ends.stop->field(shown), *ends.stop->schema) != "normally")
