@@ -17,7 +17,7 @@ bool is_zip(const decode::opened_trace& whole) {
   std::array<std::byte, 4> start{};
   if (!S_ISREG(status_of(whole.file, whole.name).st_mode)) return false;
   read_at(whole.file, 0, start, whole.name);
-  return as_text(start) == "PK\3\4";
+  return as_text(start) == "PK\3\4" || as_text(start) == "PK\5\6";
 }
 
 open_zip open_archive(const decode::opened_trace& whole) {
@@ -86,9 +86,14 @@ std::vector<decode::opened_trace> unpack_traces(const decode::opened_trace& whol
   std::vector<decode::opened_trace> traces;
   if (!is_zip(whole)) return traces;
   const open_zip archive = open_archive(whole);
-  for (const zip_stat_t& entry : traces_in(archive.get(), whole.name))
-    traces.push_back(
-        unpack(archive.get(), entry, whole.name + "/" + printable(entry.name), report));
+  const std::vector<zip_stat_t> entries = traces_in(archive.get(), whole.name);
+  for (const zip_stat_t& entry : entries) {
+    const std::string name = whole.name + "/" + printable(entry.name);
+    if (entry.size == 0 && (!traces.empty() || &entry != &entries.back()))
+      report(name + ": it is empty, and is passed over");
+    else
+      traces.push_back(unpack(archive.get(), entry, name, report));
+  }
   return traces;
 }
 

@@ -11,7 +11,7 @@ std::string process_label(std::uint32_t id, std::string_view name) {
 
 cpu_usage::of_process& cpu_usage::totals::entry_for(const decoded_event& event) {
   const std::uint32_t id = event.header().process_id;
-  std::tuple key{event.record->file, id, std::string{event.process_name()}};
+  std::tuple key{event.record->machine, id, std::string{event.process_name()}};
   if (by_process.size() >= most_processes && !by_process.contains(key)) key = {0, etl::no_id, ""};
   const auto [entry, is_new] = by_process.try_emplace(key);
   if (is_new) entry->second = {std::get<1>(key), std::get<2>(key)};
@@ -30,7 +30,7 @@ void cpu_usage::add_sample(const decoded_event& sample) {
 }
 
 void cpu_usage::add_switch(const decoded_event& event, selection selected) {
-  running& now = on_processor_[{event.record->file, event.record->processor}];
+  running& now = on_processor_[{event.record->machine, event.record->processor}];
   if (now.time != nullptr)
     *now.time += static_cast<double>(decode::nanoseconds_between(now.since, event.record->time));
   now = {nullptr, event.record->time};

@@ -42,6 +42,7 @@ enum class missing_schema : std::uint8_t {
 struct learned_record : etl::located_record {
   const event_schema* schema = nullptr;
   guid provider{};
+  std::size_t machine = 0;  ///< Its file, or the first that is of the same boot of Windows.
   missing_schema missing = missing_schema::none;
   std::shared_ptr<const writer_names> writer{};
   std::vector<code_address> stack{};          ///< Return addresses, innermost first.

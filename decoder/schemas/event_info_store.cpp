@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t most_faults = 20;
 
 /// Each schema has its own copy of its maps.
-constexpr std::size_t most_map_entries = 1 << 21;
+constexpr std::size_t most_map_bytes = 128 << 20;
 
 }  // namespace
 
@@ -60,15 +60,17 @@ const event_schema* event_info_store::make_schema(const event_info_records::stor
                                                   bool is_classic) try {
   const auto find_map = [&](const guid& provider, const std::string& name) {
     const auto found = records_.maps.find({provider, name});
-    if (found == records_.maps.end() || map_entries_ > most_map_entries)
+    if (found == records_.maps.end() || map_bytes_ > most_map_bytes)
       return static_cast<const model::value_map*>(nullptr);
-    map_entries_ += found->second.entries.size();
+    map_bytes_ += model::memory_of(found->second.entries);
     return &found->second;
   };
   const model::provider& owner =
       providers_.emplace_back(model::read_event_info(info.bytes, find_map));
-  return &arena_.add(schema_of(owner, owner.events[0],
-                               is_classic ? schema_origin::classic : schema_origin::manifest));
+  event_schema made = schema_of(owner, owner.events[0],
+                                is_classic ? schema_origin::classic : schema_origin::manifest);
+  join_characters(made.fields);
+  return &arena_.add(std::move(made));
 } catch (const error& cause) {
   tell_.damage(info.place + "an embedded schema cannot be read: " + cause.what());
   return nullptr;

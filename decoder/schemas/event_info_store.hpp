@@ -47,7 +47,7 @@ class event_info_store {
   const diagnostics& tell_;
   std::deque<model::provider> providers_;
   std::map<model::described_event, const event_schema*> schemas_;
-  std::size_t map_entries_ = 0;
+  std::size_t map_bytes_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -21,7 +21,7 @@ void count_runtime_frames(std::vector<model::field>& fields) {
 
 }  // namespace
 
-void schema_arena::join_characters(std::vector<model::field>& fields) {
+void join_characters(std::vector<model::field>& fields) {
   for (model::field& next : fields) {
     join_characters(next.members);
     const bool is_shown_as_text = next.out == out_type::string || next.out == out_type::utf8 ||

@@ -74,6 +74,10 @@ struct event_schema {
 event_schema schema_of(const model::provider& owner, const model::event& event,
                        schema_origin origin);
 
+/// To Windows, an array of characters that is shown as text is a string of that length. In
+/// evtrace's own traces it stays an array, as what follows a NUL there is data too.
+void join_characters(std::vector<model::field>& fields);
+
 /// Owns the schemas of one decoding.
 class schema_arena {
  public:
@@ -92,7 +96,6 @@ class schema_arena {
     if (full()) return unknown();
     schema.serial = schemas_.size();
     for (model::field& next : schema.fields) rename_repeated_members(next);
-    join_characters(schema.fields);
     fields_ += weight(schema.fields);
     schema.has_code_pointers = has_code_pointers(schema.fields);
     return schemas_.emplace_back(std::move(schema));
@@ -107,9 +110,6 @@ class schema_arena {
       rename_repeated_members(member);
     }
   }
-
-  /// An array of characters that is to be shown as text is a string of that length.
-  static void join_characters(std::vector<model::field>& fields);
 
   static std::size_t weight(const std::vector<model::field>& fields) {
     std::size_t total = fields.size();

@@ -95,7 +95,7 @@ std::string manifest_store::add_embedded(const writer_key& writer, std::string_v
   return {};
 }
 
-const event_schema* manifest_store::choose_schema(const lookup& key) {
+const event_schema* manifest_store::choose_schema(const lookup& key, bool is_from_windows) {
   const guid& id = key.writer.provider;
   const auto bound = bindings_.find(key.writer);
   loaded_provider* embedded = nullptr;
@@ -105,23 +105,26 @@ const event_schema* manifest_store::choose_schema(const lookup& key) {
     embedded = latest_embedded_.at(id);
   }
   if (embedded != nullptr && embedded->events.contains(key.event)) {
-    if (!embedded->schemas.contains(key.event)) compare_with_imports(*embedded, key.event);
-    return schema_in(*embedded, key.event);
+    if (!embedded->schemas.contains({key.event, is_from_windows}))
+      compare_with_imports(*embedded, key.event);
+    return schema_in(*embedded, key.event, is_from_windows);
   }
   for (auto [next, end] = imported_.equal_range(id); next != end; ++next) {
     if (std::string& complaint = next->second->complaint; !complaint.empty())
       tell_.warning(std::exchange(complaint, {}));
-    if (next->second->events.contains(key.event)) return schema_in(*next->second, key.event);
+    if (next->second->events.contains(key.event))
+      return schema_in(*next->second, key.event, is_from_windows);
   }
   return nullptr;
 }
 
-const event_schema* manifest_store::schema_in(loaded_provider& owner, std::uint32_t event) {
-  const event_schema*& schema = owner.schemas[event];
-  if (schema == nullptr && !arena_.full())
-    schema =
-        &arena_.add(schema_of(owner.definition, *owner.events.at(event), schema_origin::manifest));
-  return schema;
+const event_schema* manifest_store::schema_in(loaded_provider& owner, std::uint32_t event,
+                                              bool is_from_windows) {
+  const event_schema*& schema = owner.schemas[{event, is_from_windows}];
+  if (schema != nullptr || arena_.full()) return schema;
+  event_schema made = schema_of(owner.definition, *owner.events.at(event), schema_origin::manifest);
+  if (is_from_windows) join_characters(made.fields);
+  return schema = &arena_.add(std::move(made));
 }
 
 void manifest_store::compare_with_imports(const loaded_provider& embedded,

@@ -31,7 +31,7 @@ class manifest_store {
     auto& [cached_key, schema] =
         cache_[(key.writer.provider.data1 + key.event * 31 + key.writer.process.id) % cache_size];
     if (!(cached_key == key)) [[unlikely]] {
-      schema = choose_schema(key);
+      schema = choose_schema(key, record.is_from_windows());
       cached_key = key;
     }
     return schema;
@@ -66,7 +66,7 @@ class manifest_store {
     std::string origin;
     std::string complaint{};  ///< To be told when the trace first has one of its events.
     std::unordered_map<std::uint32_t, const model::event*> events{};
-    std::unordered_map<std::uint32_t, const event_schema*> schemas{};
+    std::map<std::pair<std::uint32_t, bool>, const event_schema*> schemas{};
   };
 
   struct binding {
@@ -87,8 +87,8 @@ class manifest_store {
 
   loaded_provider& load(model::provider definition, std::string origin);
   std::string add_embedded(const writer_key& writer, std::string_view text);
-  const event_schema* choose_schema(const lookup& key);
-  const event_schema* schema_in(loaded_provider& owner, std::uint32_t event);
+  const event_schema* choose_schema(const lookup& key, bool is_from_windows);
+  const event_schema* schema_in(loaded_provider& owner, std::uint32_t event, bool is_from_windows);
   void compare_with_imports(const loaded_provider& embedded, std::uint32_t event) const;
 
   schema_arena& arena_;

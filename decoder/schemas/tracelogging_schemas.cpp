@@ -46,7 +46,7 @@ model::field read_described_field(byte_reader& metadata, int depth) {
 
 }  // namespace
 
-const event_schema& tracelogging_schemas::schema_for(const etl::record& record,
+const event_schema& tracelogging_schemas::schema_for(const etl::located_record& record,
                                                      const event_schema* texts) {
   byte_reader metadata{record.item(etl::item_type::event_schema)};
   byte_reader traits{record.item(etl::item_type::provider_traits)};
@@ -54,6 +54,7 @@ const event_schema& tracelogging_schemas::schema_for(const etl::record& record,
       .append(as_text(traits.rest()))
       .append(std::to_string(texts != nullptr ? texts->serial : 0));
   key_ += as_text(std::as_bytes(std::span{&record.header.provider, 1}));
+  key_ += record.is_from_windows() ? "w" : "e";
   if (const auto found = known_.find(key_); found != known_.end()) return *found->second;
   if (arena_.full()) return arena_.unknown();
 
@@ -72,6 +73,7 @@ const event_schema& tracelogging_schemas::schema_for(const etl::record& record,
     if (trait.read<std::uint8_t>() == tl::notes_trait)
       schema.role = model::unpack_notes(trait.rest(), schema.fields);
   }
+  if (record.is_from_windows()) join_characters(schema.fields);
   return *(known_[key_] = &arena_.add(std::move(schema)));
 }
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "decoder/schemas/event_schema.hpp"
-#include "etl/read/record.hpp"
+#include "etl/read/record_merger.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -13,7 +13,7 @@ class tracelogging_schemas {
   explicit tracelogging_schemas(schema_arena& arena) : arena_{arena} {}
 
   /// `texts`, if not null, is a manifest's schema of the same event, with its message and names.
-  const event_schema& schema_for(const etl::record& record, const event_schema* texts);
+  const event_schema& schema_for(const etl::located_record& record, const event_schema* texts);
 
  private:
   schema_arena& arena_;

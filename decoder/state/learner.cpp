@@ -49,8 +49,8 @@ void learner::learn(const etl::located_record& record, learned_record& into) {
     windows_->learn(into);
   if (schema.bookkeeping) [[unlikely]]
     learn_from_payload(into);
-  into.writer = names_.names_for(thread_of(into),
-                                 survey_ != nullptr ? survey_->machine_of[into.file] : into.file);
+  into.machine = survey_ != nullptr ? survey_->machine_of[into.file] : into.file;
+  into.writer = names_.names_for(thread_of(into), into.machine);
   into.trace.reset();
   if (schema.role == model::event_role::span && record.header.descriptor.opcode == opcode::start)
     into.trace = trace_of_start(into);
@@ -67,7 +67,8 @@ const event_schema& learner::schema_for(learned_record& record) {
           schema->fields_known ? nullptr : described_in_trace(record))
     schema = described;
   if (!schema->provider_name.empty()) record.provider = schema->provider_id;
-  if (!schema->fields_known && record.provider == model::kernel_provider_id)
+  // Every merge adds a record that Microsoft has not documented, which is not worth a hint.
+  if (!schema->fields_known && !schema->provider_name.empty() && schema->name != "SysConfig/37")
     record.missing = missing_schema::kernel_layout;
   return *schema;
 }

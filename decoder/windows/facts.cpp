@@ -1,5 +1,7 @@
 #include "decoder/windows/facts.hpp"
 
+#include <filesystem>
+
 #include "manifest/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -72,6 +74,11 @@ fact kernel_fact(const etl::record& record, const event_schema& schema,
   // The oldest images name no process.
   if (found.about == subject::image && found.process == no_id)
     found.process = record.header.process_id;
+  // In 32 bits, a program may have addresses in the upper half too.
+  found.is_driver =
+      found.about == subject::image && is_in_kernel(found.key, record.pointer_size) &&
+      (record.pointer_size == 8 ||
+       equal_ignoring_case(std::filesystem::path{found.name}.extension().string(), ".sys"));
   return found;
 }
 

@@ -11,6 +11,9 @@ using model::field_role;
 using model::life_stage;
 using model::subject;
 
+/// It has the idle threads, whose id is 0 too, and the kernel's images.
+inline constexpr std::uint32_t idle_process = 0;
+
 struct fact_numbers {
   subject about = subject::none;
   life_stage stage = life_stage::exists;
@@ -18,6 +21,9 @@ struct fact_numbers {
   std::uint32_t thread = no_id;
   std::uint64_t key = 0;  ///< Of a file or a stack, or the address of code.
   std::uint64_t size = 0;
+  bool is_driver = false;  ///< Its code is in every process, whichever loaded it.
+
+  [[nodiscard]] std::uint32_t code_owner() const { return is_driver ? idle_process : process; }
 };
 
 /// What one record of Windows tells of the machine. The members are named after field_role.

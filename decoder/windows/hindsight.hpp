@@ -30,7 +30,7 @@ class hindsight {
 
   void attach(std::uint64_t record, note added);
 
-  /// It is to count from that record on.
+  /// It is to count after that record.
   void attach(std::uint64_t record, const fact& early);
 
   /// Calls visit(note, bytes) for each of the record's notes, the latest first.

@@ -3,8 +3,6 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-/// It has the idle threads, whose id is 0 too, and the kernel's images.
-constexpr std::uint32_t idle_process = 0;
 constexpr std::uint64_t timer_source = 0;
 
 template <class Table, class Key, class Value>
@@ -45,11 +43,11 @@ void machine_state::apply(const fact& found, const etl::located_record& record) 
 
 void machine_state::apply_to_code(const fact& found) {
   if (found.stage == life_stage::ends) {
-    if (process_code* const code = processes_.find(found.process))
+    if (process_code* const code = processes_.find(found.code_owner()))
       found.about == subject::image ? code->images.erase(found.key)
                                     : code->methods.erase(found.key);
   } else if (found.about == subject::image) {
-    processes_.obtain(found.process)
+    processes_.obtain(found.code_owner())
         .images.put(found.key, found.size,
                     {found.key, identities_.keep({.path = found.name, .is_of_windows = true})});
   } else {
@@ -101,7 +99,8 @@ code_address machine_state::locate(std::uint32_t process, std::uint64_t address)
 
 std::string_view machine_state::file_name(const fact& found) {
   const std::string* name = file_names_.find_alive(found.key);
-  if (name == nullptr) name = file_names_.find_alive(found.object);
+  if (name == nullptr && found.about != subject::disk_request)
+    name = file_names_.find_alive(found.object);
   if (name == nullptr) name = file_names_.find(found.key);
   return name != nullptr ? *name : std::string_view{};
 }

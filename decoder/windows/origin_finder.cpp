@@ -10,18 +10,24 @@ void origin_finder::add(std::uint64_t number, std::uint64_t first, const fact& f
     case subject::process: return add_process(number, first, found);
     case subject::thread: return add_to_machine(found.thread);
     case subject::file:
-    case subject::computer:
-    case subject::sample_interval: return add_to_machine(found.key);
+    case subject::computer: return add_to_machine(found.key);
+    case subject::sample_interval: {
+      fact before = found;
+      if (std::exchange(before.stage, life_stage::exists) == life_stage::begins)
+        before.size = found.object;
+      return add_thing(of_machine_, no_id, {found.about, found.key}, number, first, before);
+    }
     case subject::image:
     case subject::method: break;
     default: return;
   }
   // Its unloading may be told just after its process has ended.
-  known_process* owner = found.stage == life_stage::ends ? processes_.find(found.process) : nullptr;
-  if (owner == nullptr) owner = &processes_.obtain(found.process);
+  const std::uint32_t id = found.code_owner();
+  known_process* owner = found.stage == life_stage::ends ? processes_.find(id) : nullptr;
+  if (owner == nullptr) owner = &processes_.obtain(id);
   if (!owner->is_named && owner->code.empty())
-    owner->since = earliest(no_id, {subject::process, found.process}, first);
-  add_thing(owner->code, found.process, {found.about, found.key}, number, owner->since, found);
+    owner->since = earliest(no_id, {subject::process, id}, first);
+  add_thing(owner->code, id, {found.about, found.key}, number, owner->since, found);
 }
 
 void origin_finder::add_process(std::uint64_t number, std::uint64_t first, const fact& found) {

@@ -83,6 +83,8 @@ void stack_joiner::add_part(const etl::located_record& record, const fact& found
     if (awaited == 0) awaited = notes_.promise();
     return attach(user_frames, awaited);
   }
+  // The user part that was awaited is lost, and a later one is of another stay.
+  if (part == extent::whole) awaited_user_parts_.erase(found.thread);
   if (part == extent::user_part) {
     if (const auto awaited = awaited_user_parts_.extract(found.thread))
       notes_.fulfil(awaited.mapped(), frames);

@@ -13,6 +13,8 @@ void append_bytes(std::vector<std::byte>& to, byte_view bytes) {
 
 void windows_learner::learn(learned_record& record) {
   const std::uint64_t number = records_seen_++;
+  for (fact& early : early_facts_) apply(early, record);
+  early_facts_.clear();
   machine_index_ = survey_.machine_of[record.file];
   machine_ = &machines_[machine_index_];
   record.completed.clear();
@@ -54,10 +56,8 @@ void windows_learner::take_notes(learned_record& record, std::uint64_t number) {
   std::vector<code_address> runtimes;
   std::size_t in_kernel = 0;
   survey_.notes.for_each_note(number, [&](const hindsight::note& note, byte_view bytes) {
-    if (note.kind == early_fact) {
-      fact early = hindsight::fact_in(bytes);
-      return apply(early, record);
-    }
+    if (note.kind == early_fact) return early_facts_.push_back(hindsight::fact_in(bytes));
+    if (process_ == no_id) process_ = record.header.process_id = note.process;
     std::vector<code_address>& frames = note.kind == runtime_frames ? runtimes : record.stack;
     const std::size_t earlier = frames.size();
     for (byte_reader reader{bytes}; reader.rest().size() >= note.pointer_size;)

@@ -35,6 +35,7 @@ class windows_learner {
   std::size_t machine_index_ = 0;
   machine_state* machine_ = nullptr;
   std::uint32_t process_ = no_id;
+  std::vector<fact> early_facts_;  ///< They count from the next record on.
   model::payload_values values_;
 };
 

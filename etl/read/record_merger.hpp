@@ -15,6 +15,10 @@ struct located_record : record {
   logfile_header::moment time{};
   std::uint32_t milliseconds_per_cpu_tick = 0;
 
+  [[nodiscard]] bool is_from_windows() const {
+    return source != nullptr && !source->header().is_evtraces();
+  }
+
   /// Puts its file and offset before a complaint about it.
   [[nodiscard]] std::string describe(std::string_view complaint) const {
     return source != nullptr ? source->describe(offset, complaint) : std::string{complaint};

@@ -50,7 +50,8 @@ void write_cpu(text_buffer& out, const summarised_trace& trace) {
   double busy = 0;
   for (const cpu_usage::of_process& next : processes) busy += next.time;
   const auto text = [](double time) {
-    return duration_text(static_cast<nanoseconds>(std::min<double>(time, trace_clock::farthest)));
+    return duration_text(
+        static_cast<nanoseconds>(std::min(time, static_cast<double>(trace_clock::farthest))));
   };
   out << fmt::format("\n{:>12} {:>10} {:>7}  Process\n", cpu.is_sampled() ? "Samples" : "Switches",
                      "CPU time", "Share");

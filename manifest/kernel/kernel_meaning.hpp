@@ -37,7 +37,7 @@ enum class field_role : std::uint8_t {
   process,
   thread,
   key,
-  object,  ///< A second key of a file.
+  object,  ///< A second key of a file, a disk request's id, or an interval's old size.
   size,
   began,  ///< In the trace's ticks.
   took,   ///< In the ticks of the performance counter.

@@ -135,6 +135,13 @@ struct value_map {
   place at = 0;
 };
 
+/// What a copy of them takes, in bytes.
+inline std::size_t memory_of(const std::vector<named_value>& entries) {
+  std::size_t total = entries.size() * sizeof(named_value);
+  for (const named_value& entry : entries) total += entry.name.size() + entry.message.size();
+  return total;
+}
+
 /// One text for each part of a descriptor: the names that refer to them, or what is shown for them.
 struct descriptor_texts {
   std::string level{};

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t most_arguments = 200;
 constexpr std::size_t longest_attribute = 1024;
 constexpr std::size_t longest_enumerator = 256;
-constexpr std::size_t most_copied_enumerators = 1 << 20;  // Each statement has its own maps.
+constexpr std::size_t most_map_bytes = 128 << 20;  // Each statement has its own maps.
 
 std::string_view take_word(std::string_view& text) {
   text = trim(text);
@@ -90,18 +90,18 @@ class tmf_parser {
 
   /// An enum may be defined after the statements that use it.
   void finish() {
-    std::size_t room = most_copied_enumerators;
+    std::size_t copied = 0;
     for (auto& [name, entries] : enums_) std::ranges::stable_sort(entries, {}, &named_value::value);
     for (provider& owner : content.statements) {
       for (field& argument : owner.templates[0].fields) {
         const bool is_flags = argument.display == argument_display::flags;
         if (!is_flags && argument.display != argument_display::enumerator) continue;
         const auto found = enums_.find(argument.names.empty() ? "" : argument.names[0]);
-        if (found == enums_.end() || found->second.size() > room) {
+        if (found == enums_.end() || copied > most_map_bytes) {
           argument.display = argument_display::number;
           continue;
         }
-        room -= found->second.size();
+        copied += memory_of(found->second);
         argument.map = owner.maps.size();
         owner.maps.push_back({found->first, is_flags, found->second});
       }

@@ -216,6 +216,17 @@ TEST(FieldTypes, ANullPointerIsEmptyAndATerminatedTextEndsAtItsFirstZero) {
   EXPECT_EQ(fields.at("last"), "9");
 }
 
+TEST(FieldTypes, AnArrayOfCharactersKeepsWhatFollowsAZero) {
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Counted>();
+  const std::array letters{'a', '\0', 'z'};
+  EVTRACE_EVENT(Counted, info, "Letters", letters);
+  session.stop();
+  EXPECT_EQ(jq("select(.event == \"Letters\") | .fields.letters[2]",
+               tool_output({"decode", "t.etl", "--format", "json"})),
+            "z");
+}
+
 TEST(FieldTypes, TheEarliestAndLatestTimePointsKeepTheirValues) {
   evtrace::session session{{.path = "t.etl"}};
   session.enable<Counted>();

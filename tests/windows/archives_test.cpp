@@ -38,6 +38,8 @@ TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
   write("x.txt", "text");
   zip("none.zip", "x.txt");
   EXPECT_EQ(refusal("none.zip"), "evtrace: none.zip: this zip archive holds no .etl file\n");
+  write("empty.zip", "PK\5\6" + std::string(18, '\0'));
+  EXPECT_THAT(refusal("empty.zip"), HasSubstr("holds no .etl file"));
   write("x.etl", "text");
   zip("text.zip", "x.etl");
   EXPECT_THAT(refusal("text.zip"), HasSubstr("text.zip/x.etl: not an .etl trace: it is text"));
@@ -49,6 +51,17 @@ TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
         "  z.writestr('x.etl', 'x')\n  z.filelist[0].file_size = 33 << 30\n");
   run({"python3", "claim.py"});
   EXPECT_THAT(refusal("huge.zip"), HasSubstr("holds more than 64 traces or 32 GiB"));
+}
+
+TEST(Archives, PassOverAnEmptyTrace) {
+  windows_trace trace;
+  trace.event(sample_guid, {});
+  write("a.etl", "");
+  write("b.etl", trace.bytes());
+  zip("t.zip", "a.etl b.etl");
+  const outcome result = tool({"decode", "t.zip"});
+  EXPECT_EQ(result.out, tool_output({"decode", "b.etl"}));
+  EXPECT_THAT(result.err, HasSubstr("t.zip/a.etl: it is empty"));
 }
 
 TEST(Archives, ThatAreDamagedGiveWhatIsWhole) {

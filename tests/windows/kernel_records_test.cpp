@@ -140,6 +140,29 @@ TEST_P(KernelRecords, OfAnUnknownVersionStayBytesAndAHintSaysSo) {
   EXPECT_THAT(tool({"decode", "t.etl"}).err,
               HasSubstr("1 kernel records are shown as bytes, as evtrace does not know the fields "
                         "of Thread/CSwitch version 9"));
+  trace.classic(meta_data_class, 32, 9, "\1");
+  write("t.etl", trace.bytes());
+  EXPECT_THAT(tool({"decode", "t.etl"}).err, HasSubstr("MetaData/EventInfo version 9"));
+}
+
+TEST_P(KernelRecords, OfAContextSwitchAreReadInTheVersionOfWindows11) {
+  trace.kernel(thread, 36, 5, packed(10U, 11U, std::string(16, '\0'), 7U));
+  EXPECT_EQ(shown(trace, "CSwitch", "[.tid, .fields.OldThreadId, .payload]"), "[10,11,null]");
+}
+
+TEST_P(KernelRecords, ThatEndAProcessKeepItsNameThoughItsIdIsUsedAgain) {
+  trace.process(1, 20, "old.exe");
+  trace.process(2, 20, "old.exe");
+  trace.process(4, 20, "new.exe");
+  write("t.etl", trace.bytes());
+  EXPECT_EQ(queried("SELECT process FROM events"), "[\"old.exe\"]\n[\"old.exe\"]\n[\"new.exe\"]");
+}
+
+TEST_P(KernelRecords, OfSamplesHaveTheIntervalOfTheirTime) {
+  trace.sample(10, 1);
+  trace.kernel(perf, 72, 2, packed(0U, 1250U, 20'000U));
+  trace.sample(10, 1);
+  EXPECT_EQ(shown(trace, "Sample", ".fields.duration_ns"), "2000000\n125000");
 }
 
 TEST_P(KernelRecords, GiveCpuTimeBySamplesOrElseByContextSwitches) {

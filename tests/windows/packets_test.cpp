@@ -94,6 +94,18 @@ TEST(Packets, OfNetshAreJoinedFromTheirFragments) {
       "9|0x00000000|42|192.0.2.2\n");
 }
 
+TEST(Packets, OfWifiAreNotMarkedAsEncryptedOnceTheyAreDecrypted) {
+  constexpr u64 whole_and_of_wifi = 0xC0010000;
+  const std::string frame =
+      "\x08\x41"s + std::string(22, '\0') + "\xAA\xAA\3\0\0\0\x08\0"s + ip_packet;
+  windows_trace trace;
+  trace.event(
+      ndis,
+      {.id = 1001, .payload = packed(2U, 7U, static_cast<std::uint32_t>(frame.size()), frame)},
+      whole_and_of_wifi);
+  EXPECT_EQ(dissected(trace, "-e wlan.fc.protected -e ip.dst", ""), "0|192.0.2.2\n");
+}
+
 TEST(Packets, ATraceWithoutAnyGivesAnErrorAndNoFile) {
   write("t.etl", windows_trace{}.bytes());
   const outcome result = tool({"export", "t.etl", "--format", "pcapng", "-o", "t.pcapng"});

@@ -141,6 +141,29 @@ TEST(WindowsStacks, WhoseKeysAreNeverDefinedAreCounted) {
   EXPECT_THAT(tool({"decode", "t.etl"}).err, HasSubstr("1 parts of stacks are left out"));
 }
 
+TEST(WindowsStacks, FindADriverWhicheverProcessLoadedIt) {
+  windows_trace trace;
+  trace.thread(3, 20, 10);
+  trace.image(10, 4, trace.in_kernel(0x1000), "late.sys");
+  trace.sample(10, trace.in_kernel(0x1010));
+  EXPECT_EQ(shown(trace, "Sample", ".stack[0].module"), "late.sys");
+}
+
+TEST(WindowsStacks, NameTheProcessOfAThreadThatNothingElseDoes) {
+  windows_trace trace;
+  trace.kernel(walk, 32, 2, packed(trace.sample(10, 0x1234), 20U, 10U, u64{0x1234}));
+  EXPECT_EQ(shown(trace, "Sample", ".pid"), "20");
+}
+
+TEST(WindowsStacks, DoNotTakeTheUserPartOfALaterStayInTheKernel) {
+  windows_trace trace;
+  const u64 inner = trace.in_kernel(1);
+  trace.kernel(walk, 32, 2, packed(trace.sample(10, inner), 20U, 10U, inner));
+  trace.kernel(walk, 32, 2, packed(trace.sample(10, inner), 20U, 10U, inner, u64{0x10}));
+  trace.kernel(walk, 32, 2, packed(trace.sample(10, 0x20), 20U, 10U, u64{0x20}));
+  EXPECT_EQ(shown(trace, "Sample", ".stack | length"), "1\n2\n1");
+}
+
 TEST(WindowsStacks, HaveTheMethodsThatDotNetHadThereThen) {
   windows_trace trace;
   const auto method = [&](const char* provider, u16 id, u64 start, const std::string& name) {

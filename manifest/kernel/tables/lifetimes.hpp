@@ -43,11 +43,11 @@ inline constexpr auto thread_records = std::to_array<record_type>({
      "ProcessId:u32=process TThreadId:u32=thread ThreadName:wstr=name",
      subject::thread},
     {"36=CSwitch",
-     {1, 4},
+     {1, 5},
      "NewThreadId:u32=thread OldThreadId:u32 NewThreadPriority:i8 OldThreadPriority:i8 "
      "NewThreadQuantum:i8@1-1 OldThreadQuantum:i8@1-1 PreviousCState:u8@2 SpareByte:i8@2 "
      "OldThreadWaitReason:i8 OldThreadWaitMode:i8@1-2 ThreadFlags:i8@3 OldThreadState:i8 "
-     "OldThreadWaitIdealProcessor:i8 NewThreadWaitTime:u32@2 Reserved:u32@2",
+     "OldThreadWaitIdealProcessor:i8 NewThreadWaitTime:u32@2 Reserved:u32@2 Reserved2:x32@5",
      subject::context_switch},
     {"50=ReadyThread",
      {2, 2},
