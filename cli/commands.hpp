@@ -27,6 +27,7 @@ std::function<int()> export_command(command_line& line);
 int tracerpt_command(const arguments& words);
 std::function<int()> strip_command(command_line& line);
 std::function<int()> generate_command(command_line& line);
+std::function<int()> compile_command(command_line& line);
 std::function<int()> check_command(command_line& line);
 std::function<int()> manifest_command(command_line& line);
 

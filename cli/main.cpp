@@ -33,6 +33,8 @@ int main(int argc, char** argv) {
           {"generate", "Write a C++ or C header for an existing manifest", generate_command},
           {"check", "Find the mistakes in a manifest, and the changes that break its readers",
            check_command},
+          {"compile", "Make a manifest's resources for a Windows binary, as mc.exe does",
+           compile_command},
           {"strip", "Move the formats of log statements out of a binary", strip_command},
           {"logman", "Control trace sessions with the spellings of Windows' logman", nullptr,
            logman_command},

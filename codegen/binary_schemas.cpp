@@ -5,6 +5,7 @@
 #include <set>
 
 #include "codegen/undeclared_listing.hpp"
+#include "manifest/resources/manifest_files.hpp"
 #include "manifest/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
@@ -23,10 +24,11 @@ std::vector<model::schema_view> find_schemas(byte_view binary) {
   return found;
 }
 
-std::vector<model::provider> providers_in(const std::string& path) {
+namespace {
+
+void add_providers(const std::string& path, std::set<std::uint64_t>& seen,
+                   std::vector<model::provider>& providers) {
   const mapping binary{path};
-  std::vector<model::provider> providers;
-  std::set<std::uint64_t> seen;
   for (const model::schema_view& schema : find_schemas(binary.bytes())) {
     if (!schema.is_provider() || !seen.insert(std::uint64_t{schema.header.hash}).second) continue;
     try {
@@ -35,12 +37,28 @@ std::vector<model::provider> providers_in(const std::string& path) {
       fail("{}: offset {:#x}: {}", path, schema.bytes.data() - binary.bytes().data(), cause.what());
     }
   }
+}
+
+std::vector<model::provider> providers_in_all(const std::vector<std::string>& paths) {
+  std::vector<model::provider> providers;
+  std::set<std::uint64_t> seen;
+  for (const std::string& path : paths) add_providers(path, seen, providers);
+  if (providers.empty() && model::may_have_event_resources(paths[0]))
+    providers = model::read_manifest(paths[0]).providers;
   std::ranges::stable_sort(providers, {}, &model::provider::name);
   return providers;
 }
 
-std::string manifest_of_binary(const std::string& path, const std::string& resource_file) {
-  const std::vector<model::provider> providers = providers_in(path);
+}  // namespace
+
+std::vector<model::provider> providers_in(const std::string& path) {
+  return providers_in_all({path});
+}
+
+std::string manifest_of_binaries(const std::vector<std::string>& paths,
+                                 const std::string& resource_file) {
+  const std::vector<model::provider> providers = providers_in_all(paths);
+  const std::string& path = paths[0];
   if (providers.empty() && has_c_provider(mapping{path}.bytes()))
     fail("{}: its providers are those of EVTRACE_C_PROVIDER, whose events need no manifest", path);
   if (providers.empty()) {

@@ -8,6 +8,7 @@
 
 #include "codegen/binary_schemas.hpp"
 #include "codegen/undeclared_listing.hpp"
+#include "manifest/resources/pe_resources.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
 #include "support/fail.hpp"
@@ -18,6 +19,9 @@ namespace evtrace::inline v1::codegen {
 
 std::size_t strip_formats(const std::string& binary, const std::string& folder) {
   const mapping content{binary};
+  if (model::is_windows_binary(content.bytes()))
+    fail("{}: a program for Windows formats its log statements itself, and needs their formats",
+         binary);
   const descriptor writable = open_file(binary, O_WRONLY);
   std::vector<model::schema_view> statements = find_schemas(content.bytes());
   if (has_c_provider(content.bytes())) {

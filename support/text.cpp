@@ -9,6 +9,11 @@ std::string to_string(const guid& id) {
   return {chars.begin(), chars.end()};
 }
 
+std::string to_hexadecimal(std::uint64_t number) {
+  std::array<char, 18> text{'0', 'x'};
+  return {text.data(), std::to_chars(text.data() + 2, text.data() + text.size(), number, 16).ptr};
+}
+
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (hexadecimal) text.remove_prefix(2);

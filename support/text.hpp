@@ -18,6 +18,9 @@ using detail::equal_ignoring_case;
 /// Without braces.
 std::string to_string(const guid& id);
 
+/// With 0x before it.
+std::string to_hexadecimal(std::uint64_t number);
+
 /// Decimal, or hexadecimal after 0x.
 std::optional<std::uint64_t> parse_number(std::string_view text);
 

@@ -9,11 +9,12 @@ namespace evtrace::inline v1::cli {
 std::function<int()> check_command(command_line& line) {
   const auto path = std::make_shared<std::string>();
   const auto against = std::make_shared<std::string>();
-  line.value("MANIFEST", "", *path, "An instrumentation manifest", need::required);
+  line.value("MANIFEST", "", *path, "An instrumentation manifest, or a DLL or EXE that holds one",
+             need::required);
   line.value("--against", "OLD", *against,
              "A released manifest, whose events must not have changed or gone");
   return [path, against] {
-    std::optional<model::manifest> current = read_validated(*path);
+    std::optional<model::manifest> current = validated(model::read_manifest_text(*path), *path);
     if (!current) return failure;
     model::manifest released;
     if (!against->empty()) {

@@ -16,7 +16,8 @@ std::function<int()> generate_command(command_line& line) {
     bool c = false;
   };
   const auto given = std::make_shared<options>();
-  line.value("MANIFEST", "", given->manifest, "An instrumentation manifest", need::required);
+  line.value("MANIFEST", "", given->manifest,
+             "An instrumentation manifest, or a DLL or EXE that holds one", need::required);
   line.value("-o,--output", "HEADER", given->output,
              "The header to write; it is left alone if it would not change", need::required);
   line.flag(
@@ -25,7 +26,8 @@ std::function<int()> generate_command(command_line& line) {
   line.flag("--c", given->c, "Write only those functions, for C and for C++ before 20");
   return [given] {
     refuse_to_overwrite(given->manifest, given->output);
-    const std::optional<model::manifest> file = read_validated(given->manifest);
+    const std::optional<model::manifest> file =
+        validated(model::read_manifest_text(given->manifest), given->manifest);
     if (!file || report_findings(*file)) return failure;
     write_if_changed(given->output, given->c ? codegen::c_header(file->providers)
                                              : codegen::cpp_header(file->providers, given->mc));

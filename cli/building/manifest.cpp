@@ -8,24 +8,26 @@ namespace evtrace::inline v1::cli {
 
 std::function<int()> manifest_command(command_line& line) {
   struct options {
-    std::string binary;
+    std::vector<std::string> binaries;
     std::string output;
     std::string resource_file;
   };
   const auto given = std::make_shared<options>();
-  line.value("BINARY", "", given->binary, "A program, shared library or object file; it is not run",
-             need::required);
+  line.values("BINARY", "", given->binaries,
+              "A program, library or object file, for Linux or Windows; it is not run",
+              need::required);
   line.value("-o,--output", "FILE", given->output, "Where to write it, instead of standard output");
   line.value("--resource-file", "NAME", given->resource_file,
              "resourceFileName and messageFileName (default: the binary's name)");
   return [given] {
     if (given->resource_file.empty())
-      given->resource_file = std::filesystem::path{given->binary}.filename();
-    const std::string manifest = codegen::manifest_of_binary(given->binary, given->resource_file);
+      given->resource_file = std::filesystem::path{given->binaries[0]}.filename();
+    const std::string manifest =
+        codegen::manifest_of_binaries(given->binaries, given->resource_file);
     if (given->output.empty()) {
       print(manifest);
     } else {
-      refuse_to_overwrite(given->binary, given->output);
+      for (const std::string& binary : given->binaries) refuse_to_overwrite(binary, given->output);
       write_if_changed(given->output, manifest);
     }
     return success;

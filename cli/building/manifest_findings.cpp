@@ -5,7 +5,6 @@
 
 #include "codegen/well_formed.hpp"
 #include "manifest/check/validate.hpp"
-#include "support/files.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -27,12 +26,17 @@ bool report_findings(const model::manifest& file) {
   return failed;
 }
 
-std::optional<model::manifest> read_validated(const std::string& path) {
-  const std::string bytes = read_file(path, model::largest_manifest_mib);
+std::optional<model::manifest> validated(const model::manifest_text& text,
+                                         const std::string& path) {
   try {
-    model::manifest file = model::parse_manifest(bytes, path);
-    codegen::check_well_formed(file, bytes);
+    model::manifest file = text.parse(path);
+    codegen::check_well_formed(file, text.xml);
+    const bool was_read_whole = file.found.all.empty();
     model::validate(file);
+    // Windows' own providers use what is reserved for them.
+    if (file.is_from_resources && was_read_whole) {
+      for (model::finding& next : file.found.all) next.is_error = false;
+    }
     return file;
   } catch (const error& cause) {
     print_finding(cause.what());

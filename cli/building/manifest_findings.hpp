@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/xml/xml_reader.hpp"
+#include "manifest/resources/manifest_files.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -8,7 +8,7 @@ namespace evtrace::inline v1::cli {
 /// error.
 bool report_findings(const model::manifest& file);
 
-/// Reads and validates. Empty, after reporting why, if it is not a manifest at all.
-std::optional<model::manifest> read_validated(const std::string& path);
+/// Empty, after reporting why, if it is not a manifest at all.
+std::optional<model::manifest> validated(const model::manifest_text& text, const std::string& path);
 
 }  // namespace evtrace::inline v1::cli

@@ -3,15 +3,25 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "manifest/resources/manifest_files.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
 
-bool is_named_as_manifest(const std::filesystem::path& file) {
-  return std::ranges::any_of(std::array{".man", ".xml", ".manifest"}, [&](const char* extension) {
+bool has_extension(const std::filesystem::path& file, std::initializer_list<const char*> wanted) {
+  return std::ranges::any_of(wanted, [&](const char* extension) {
     return equal_ignoring_case(file.extension().string(), extension);
   });
+}
+
+bool is_named_as_manifest(const std::string& file) {
+  return has_extension(file, {".man", ".xml", ".manifest"});
+}
+
+bool holds_manifest(const std::string& file) {
+  return is_named_as_manifest(file) ||
+         (has_extension(file, {".dll", ".exe", ".sys"}) && model::may_have_event_resources(file));
 }
 
 std::vector<std::string> manifests_at(const std::vector<std::string>& paths) {
@@ -25,9 +35,12 @@ std::vector<std::string> manifests_at(const std::vector<std::string>& paths) {
       continue;
     }
     std::vector<std::string> found = files_under(path);
-    std::erase_if(found, [](const std::string& file) { return !is_named_as_manifest(file); });
-    if (found.empty()) fail("{}: holds no .man, .xml or .manifest file", path);
+    std::erase_if(found, std::not_fn(holds_manifest));
+    if (found.empty())
+      fail("{}: holds no .man, .xml or .manifest file, and no Windows binary with a manifest",
+           path);
     std::ranges::sort(found);
+    std::ranges::stable_partition(found, is_named_as_manifest);  // Those have more names.
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;

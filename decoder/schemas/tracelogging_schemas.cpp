@@ -1,12 +1,12 @@
 #include "decoder/schemas/tracelogging_schemas.hpp"
 
-#include "etl/format/tracelogging.hpp"
 #include "manifest/model/packed_notes.hpp"
+#include "manifest/model/tracelogging.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
 
-namespace tl = etl::tracelogging;
+namespace tl = model::tracelogging;
 
 constexpr int deepest_struct = 32;
 

@@ -8,6 +8,7 @@
 
 #include "manifest/model/layout_text.hpp"
 #include "manifest/model/resolve.hpp"
+#include "manifest/model/vocabulary.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::model {
@@ -32,13 +33,20 @@ bool is_version_of(const event& old, const event& now) {
 struct versions {
   const provider& before;
   const provider& after;
+  bool are_whole;  ///< Neither is from resources, which hold no symbols.
 };
+
+/// Resources do not tell an outType that is left out from the usual one.
+std::uint8_t compiled_out(const field& item) {
+  return out_type_number(out_type_name(item.out, item.in), item.in);
+}
 
 /// How values are shown. A map may gain entries, but the old ones must keep their meaning.
 void compare_meanings(const versions& owners, const std::vector<field>& before,
                       const std::vector<field>& after, std::vector<std::string>& changes) {
   for (std::size_t i = 0; i < before.size(); ++i) {
-    if (before[i].out != after[i].out)
+    if (owners.are_whole ? before[i].out != after[i].out
+                         : compiled_out(before[i]) != compiled_out(after[i]))
       changes.push_back(fmt::format("the outType of '{}' is another", before[i].name));
     compare_meanings(owners, before[i].members, after[i].members, changes);
     if (!before[i].map) continue;
@@ -71,7 +79,9 @@ std::vector<std::string> changes_in(const versions& owners, const event& before,
   compare("level was", before.descriptor.level, after.descriptor.level);
   compare("task was", before.descriptor.task, after.descriptor.task);
   compare("opcode was", before.descriptor.opcode, after.descriptor.opcode);
-  compare("channel was", before.descriptor.channel, after.descriptor.channel);
+  // Nor do they hold the channel that stands for a provider's traits.
+  if (owners.are_whole || !before.channel_name.empty() || !after.channel_name.empty())
+    compare("channel was", before.descriptor.channel, after.descriptor.channel);
   compare("keywords were", fmt::format("{:#x}", before.descriptor.keywords),
           fmt::format("{:#x}", after.descriptor.keywords));
   return changes;
@@ -92,7 +102,7 @@ void compare_events(const versions& owners, findings& in_current, findings& in_r
       continue;
     }
     const event& now = *found->second;
-    if (!is_version_of(old, now)) {
+    if (owners.are_whole && !is_version_of(old, now)) {
       in_current.error(now.at, "the id of {} has been reused for {}; give that an id of its own",
                        title, display_name(now));
     } else if (now.descriptor.version != old.descriptor.version) {
@@ -110,6 +120,7 @@ void compare_events(const versions& owners, findings& in_current, findings& in_r
 }  // namespace
 
 void compare_with_released(manifest& current, manifest& released) {
+  const bool are_whole = !current.is_from_resources && !released.is_from_resources;
   for (const provider& old : released.providers) {
     const auto now = std::ranges::find(current.providers, old.id, &provider::id);
     if (now == current.providers.end()) {
@@ -117,9 +128,9 @@ void compare_with_released(manifest& current, manifest& released) {
                            old.name, to_string(old.id));
       continue;
     }
-    if (now->name != old.name)
+    if (are_whole && now->name != old.name)
       current.found.error(now->at, "the provider {} has been renamed to {}", old.name, now->name);
-    compare_events({old, *now}, current.found, released.found);
+    compare_events({old, *now, are_whole}, current.found, released.found);
   }
 }
 

@@ -11,41 +11,42 @@ namespace {
 struct in_type_facts {
   std::string_view name;
   std::size_t size;
+  std::uint8_t usual_out;  ///< TDH's number.
 };
 
 // In the order of in_type.
 constexpr auto in_types = std::to_array<in_type_facts>({
-    {"", 0},
-    {"win:UnicodeString", 0},
-    {"win:AnsiString", 0},
-    {"win:Int8", 1},
-    {"win:UInt8", 1},
-    {"win:Int16", 2},
-    {"win:UInt16", 2},
-    {"win:Int32", 4},
-    {"win:UInt32", 4},
-    {"win:Int64", 8},
-    {"win:UInt64", 8},
-    {"win:Float", 4},
-    {"win:Double", 8},
-    {"win:Boolean", 4},
-    {"win:Binary", 0},
-    {"win:GUID", 16},
-    {"win:Pointer", 0},
-    {"win:FILETIME", 8},
-    {"win:SYSTEMTIME", 16},
-    {"win:SID", 0},
-    {"win:HexInt32", 4},
-    {"win:HexInt64", 8},
-    {"win:CountedUnicodeString", 0},
-    {"win:CountedAnsiString", 0},
-    {"", 0},
-    {"win:CountedBinary", 0},
+    {"", 0, 0},
+    {"win:UnicodeString", 0, 1},
+    {"win:AnsiString", 0, 1},
+    {"win:Int8", 1, 3},
+    {"win:UInt8", 1, 4},
+    {"win:Int16", 2, 5},
+    {"win:UInt16", 2, 6},
+    {"win:Int32", 4, 7},
+    {"win:UInt32", 4, 8},
+    {"win:Int64", 8, 9},
+    {"win:UInt64", 8, 10},
+    {"win:Float", 4, 11},
+    {"win:Double", 8, 12},
+    {"win:Boolean", 4, 13},
+    {"win:Binary", 0, 15},
+    {"win:GUID", 16, 14},
+    {"win:Pointer", 0, 19},
+    {"win:FILETIME", 8, 2},
+    {"win:SYSTEMTIME", 16, 2},
+    {"win:SID", 0, 1},
+    {"win:HexInt32", 4, 18},
+    {"win:HexInt64", 8, 19},
+    {"win:CountedUnicodeString", 0, 1},
+    {"win:CountedAnsiString", 0, 1},
+    {"", 0, 0},
+    {"win:CountedBinary", 0, 15},
 });
 
 struct out_type_facts {
   std::string_view name;
-  std::uint16_t number;  ///< TDH's.
+  std::uint8_t number;  ///< TDH's.
   out_type type = out_type::standard;
 };
 
@@ -177,6 +178,11 @@ std::optional<out_type> find_out_type(std::string_view name) {
   const auto* const found = find_by_name(out_types, name);
   if (found == out_types.end()) return std::nullopt;
   return found->type;
+}
+
+std::uint8_t out_type_number(std::string_view name, in_type in) {
+  const auto* const found = find_by_name(out_types, name);
+  return found != out_types.end() ? found->number : facts_of(in).usual_out;
 }
 
 out_type out_type_numbered(std::uint16_t number, in_type in) {

@@ -16,6 +16,9 @@ std::string_view out_type_name(out_type type, in_type in);
 std::optional<in_type> find_in_type(std::string_view name);
 std::optional<out_type> find_out_type(std::string_view name);
 
+/// TDH's number for an outType of this name, or without one for the usual of `in`.
+std::uint8_t out_type_number(std::string_view name, in_type in);
+
 /// By TDH's number. The standard form for one that is unknown.
 out_type out_type_numbered(std::uint16_t number, in_type in);
 

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <evtrace/detail/declaring/conventions.hpp>
 #include <evtrace/detail/declaring/message.hpp>
+#include <evtrace/error.hpp>
 
-#include "manifest/model/resolve.hpp"
 #include "manifest/model/vocabulary.hpp"
 #include "manifest/schema_bytes/described_fields.hpp"
 #include "sdk/common/provider_identity.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {
@@ -39,7 +38,7 @@ std::string to_manifest_message(std::string_view message, const described_fields
     after_insert = false;
   };
   detail::scan_message(message, layout.member_names, literal, [&](std::size_t member) {
-    result += fmt::format("%{}", layout.member_positions[member] + 1);
+    result += "%" + std::to_string(layout.member_positions[member] + 1);
     after_insert = true;
   });
   return result;
@@ -60,7 +59,8 @@ declared_event read_declared_event(byte_view section, described_field_reader& fi
   result.descriptor.channel = bytes.read<std::uint8_t>();
   const std::string_view message = bytes.counted_text();
   described_fields layout = field_reader.read(bytes);
-  if (bytes.failed()) fail("the schema of event {} is damaged", result.descriptor.id);
+  if (bytes.failed())
+    throw error{"the schema of event " + std::to_string(result.descriptor.id) + " is damaged"};
   if (!bytes.at_end()) result.role = bytes.read<event_role>();
   result.message = to_manifest_message(message, layout);
   result.fields = std::move(layout.fields);
@@ -105,8 +105,8 @@ class value_names {
   std::string reference(std::uint64_t value) {
     if (const predefined* known = find_predefined(standard_, value))
       return std::string{known->name};
-    declare(value, kind_ == "Keyword" ? fmt::format("Keyword{:#x}", value)
-                                      : fmt::format("{}{}", kind_, value));
+    declare(value, std::string{kind_} +
+                       (kind_ == "Keyword" ? to_hexadecimal(value) : std::to_string(value)));
     return names_[value];
   }
 
@@ -138,7 +138,7 @@ class provider_builder {
     });
     for (int i = 0; identity.conventions && i < 4; ++i) {
       keywords_.declare(std::uint64_t{1} << (detail::first_session_keyword + i),
-                        fmt::format("Session{}", 3 - i));
+                        "Session" + std::to_string(3 - i));
     }
   }
 
@@ -216,8 +216,6 @@ provider read_described_provider(const schema_view& schema) {
   });
   if (identity.conventions) apply_conventions(events);
   provider_builder{identity, result}.add(events);
-  findings none;
-  resolve(result, none);
   return result;
 }
 

@@ -1,10 +1,10 @@
 #include "manifest/schema_bytes/undeclared_event.hpp"
 
 #include <evtrace/detail/declaring/span_events.hpp>
+#include <evtrace/error.hpp>
 
 #include "manifest/schema_bytes/described_fields.hpp"
 #include "sdk/common/provider_identity.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {
@@ -39,7 +39,8 @@ provider undeclared_events_of(const schema_view& schema, byte_view provider_sche
          .role = head.role});
     owner.templates.push_back({.fields = field_reader.read(bytes).fields});
     for (field& next : owner.templates.back().fields) next.notes.is_name = next.map.has_value();
-    if (bytes.failed() || head.name.empty()) fail("the schema of an undeclared event is damaged");
+    if (bytes.failed() || head.name.empty())
+      throw error{"the schema of an undeclared event is damaged"};
   };
   if (head.role != event_role::span) {
     add("", opcode::info, schema.sections.back());

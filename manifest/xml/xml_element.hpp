@@ -8,6 +8,15 @@
 
 namespace evtrace::inline v1::model {
 
+/// The id in "$(string.id)".
+inline std::optional<std::string> string_id(const std::string& reference) {
+  constexpr std::string_view opening = "$(string.";
+  if (!equal_ignoring_case(reference.substr(0, opening.size()), opening) ||
+      !reference.ends_with(')'))
+    return std::nullopt;
+  return reference.substr(opening.size(), reference.size() - opening.size() - 1);
+}
+
 /// An element of a manifest, read without regard to namespace prefixes.
 struct xml_element {
   pugi::xml_node node;

@@ -7,7 +7,6 @@
 #include "manifest/xml/message_parameters.hpp"
 #include "manifest/xml/template_reader.hpp"
 #include "support/fail.hpp"
-#include "support/files.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {
@@ -17,15 +16,6 @@ using string_table = std::unordered_map<std::string, std::string>;
 /// Many elements may refer to one long string. This bounds the copies that they make.
 constexpr std::size_t most_message_bytes = 128 << 20;
 constexpr std::size_t longest_name = 4096;
-
-/// The id in "$(string.id)".
-std::optional<std::string> string_id(const std::string& reference) {
-  constexpr std::string_view opening = "$(string.";
-  if (!equal_ignoring_case(reference.substr(0, opening.size()), opening) ||
-      !reference.ends_with(')'))
-    return std::nullopt;
-  return reference.substr(opening.size(), reference.size() - opening.size() - 1);
-}
 
 /// EventSource and evtrace double each percent sign of their users' texts, and know no parameters.
 /// Their manifests are told by the names of the strings and the repeated namespace.
@@ -282,6 +272,7 @@ std::vector<place> find_line_starts(std::string_view bytes, pugi::xml_encoding e
 }  // namespace
 
 std::string manifest::locate(place at) const {
+  if (is_from_resources) return origin;
   at = std::max(at, line_starts.front());
   const auto after = std::ranges::upper_bound(line_starts, at);
   return fmt::format("{}:{}:{}", origin, after - line_starts.begin(), at - *(after - 1) + 1);
@@ -310,10 +301,6 @@ manifest parse_manifest(std::string_view bytes, std::string origin) {
     resolve(result.providers.back(), result.found);
   }
   return result;
-}
-
-manifest read_manifest(const std::string& path) {
-  return parse_manifest(read_file(path, largest_manifest_mib), path);
 }
 
 }  // namespace evtrace::inline v1::model

@@ -11,6 +11,7 @@ struct manifest {
   std::vector<provider> providers;
   findings found;
   std::vector<place> line_starts;
+  bool is_from_resources = false;  ///< Those hold no symbols, and have no lines to point to.
 
   /// "file:line:column".
   [[nodiscard]] std::string locate(place at) const;
@@ -18,6 +19,5 @@ struct manifest {
 
 /// Throws only if the text is not XML or holds no provider. Other mistakes are in `found`.
 manifest parse_manifest(std::string_view bytes, std::string origin);
-manifest read_manifest(const std::string& path);
 
 }  // namespace evtrace::inline v1::model

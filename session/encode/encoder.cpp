@@ -2,6 +2,7 @@
 
 #include <evtrace/detail/wire/payload.hpp>
 
+#include "manifest/model/tracelogging.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "sdk/common/fixed_text.hpp"
 
@@ -85,7 +86,7 @@ void encoder::append(const writer_context& writer, const pending_event& event, b
     return;
   etl::put(record + offsetof(header, flags), header::has_items);
   if (body_is_described_)
-    etl::put(record + offsetof(header, descriptor.channel), self_description::channel);
+    etl::put(record + offsetof(header, descriptor.channel), model::tracelogging::channel);
 }
 
 placement encoder::write_message(writer_context& writer, const pending_event& event,

@@ -1,16 +1,15 @@
 #include "session/encode/self_description.hpp"
 
-#include "etl/format/tracelogging.hpp"
 #include "manifest/model/packed_notes.hpp"
 #include "manifest/model/resolve.hpp"
+#include "manifest/model/tracelogging.hpp"
 #include "manifest/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
 
-namespace tl = etl::tracelogging;
+namespace tl = model::tracelogging;
 using model::in_type;
-using model::out_type;
 
 template <class T>
 void append_bytes(std::string& to, const T& value) {
@@ -20,30 +19,6 @@ void append_bytes(std::string& to, const T& value) {
 void append_counted(std::string& to, std::string_view bytes) {
   append_bytes(to, static_cast<std::uint16_t>(bytes.size()));
   to += bytes;
-}
-
-bool is_mapped(const model::field& field) { return field.map && model::is_integer(field.in); }
-
-in_type tracelogging_type(const model::field& field) {
-  if (is_mapped(field) || (field.in == in_type::ansi_string && field.length))
-    return in_type::counted_ansi_string;
-  if (field.in == in_type::unicode_string && field.length) return in_type::counted_unicode_string;
-  if (field.in == in_type::binary || field.in == in_type::counted_binary)
-    return field.count ? in_type::counted_binary : in_type::binary;
-  return field.in == in_type::pointer ? in_type::hex_int64 : field.in;
-}
-
-void describe_fields(std::string& to, const std::vector<model::field>& fields) {
-  for (const model::field& field : fields) {
-    const out_type shown = is_mapped(field) ? out_type::utf8 : field.out;
-    const auto out = static_cast<std::uint8_t>(
-        field.in == in_type::structure ? field.members.size() : static_cast<std::size_t>(shown));
-    to += field.name + '\0';
-    to += static_cast<char>(static_cast<std::uint8_t>(tracelogging_type(field)) |
-                            (field.count ? tl::counted_array : 0) | (out != 0 ? tl::more : 0));
-    if (out != 0) to += static_cast<char>(out);
-    describe_fields(to, field.members);
-  }
 }
 
 void append_item(std::string& to, etl::item_type type, bool more, std::string_view content) {
@@ -57,8 +32,7 @@ void append_item(std::string& to, etl::item_type type, bool more, std::string_vi
 }
 
 std::string items_for(const model::provider& owner, const model::event& event) {
-  std::string schema = '\0' + model::display_name(event) + '\0';
-  describe_fields(schema, owner.fields_of(event));
+  const std::string schema = tl::describe_event(model::display_name(event), owner.fields_of(event));
   std::string traits = owner.name + '\0';
   if (const std::string notes = model::pack_notes(event.role, owner.fields_of(event));
       !notes.empty()) {
@@ -95,11 +69,11 @@ void self_description::append_value(const model::field_value& value, const model
     std::uint16_t count = 0;
     value.for_each_child([&](const model::field_value&) { ++count; });
     append_bytes(result_, count);
-  } else if (is_mapped(field)) {
+  } else if (tl::is_mapped(field)) {
     mapped_.clear();
     model::append_mapped(mapped_, owner.maps[*field.map], value);
     append_counted(result_, mapped_);
-  } else if (const in_type type = tracelogging_type(field);
+  } else if (const in_type type = tl::type_of(field);
              type == in_type::unicode_string || type == in_type::ansi_string) {
     result_.append(as_text(value.bytes)).append(type == in_type::ansi_string ? 1 : 2, '\0');
   } else if (model::fixed_size(type) != 0 || type == in_type::sid || type == in_type::structure) {

@@ -5,13 +5,9 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Rewrites events as TraceLogging events, with the same fields in the same order. TraceLogging has
-/// no maps and no lengths by reference, so a mapped value becomes its name and a sized one gets a
-/// count.
+/// Rewrites events as TraceLogging events, with the same fields in the same order.
 class self_description {
  public:
-  static constexpr std::uint8_t channel = 11;
-
   /// The extended items and the payload. Empty if they exceed `room`, or the payload does not fit
   /// its template: the event is then written as it is, and its manifest describes it.
   byte_view of(const pending_event& event, std::size_t room);

@@ -1,0 +1,35 @@
+#include <filesystem>
+#include <memory>
+
+#include "cli/building/manifest_findings.hpp"
+#include "cli/commands.hpp"
+#include "manifest/resources/compiler.hpp"
+#include "support/fail.hpp"
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::cli {
+
+std::function<int()> compile_command(command_line& line) {
+  const auto path = std::make_shared<std::string>();
+  const auto folder = std::make_shared<std::string>();
+  line.value("MANIFEST", "", *path, "An instrumentation manifest, NAME.man", need::required);
+  line.value("-o,--output", "FOLDER", *folder,
+             "Where to write NAME.rc, NAMETEMP.BIN and an MSG0000n.bin for each language",
+             need::required);
+  return [path, folder] {
+    const model::manifest_text text = model::read_manifest_text(*path);
+    std::optional<model::manifest> file = validated(text, *path);
+    if (!file || report_findings(*file)) return failure;
+    file->found = {};
+    const std::vector<model::compiled_file> results =
+        model::compile_resources(*file, text.xml, std::filesystem::path{*path}.stem());
+    if (report_findings(*file)) return failure;
+    if (std::error_code refusal; !std::filesystem::create_directories(*folder, refusal) && refusal)
+      fail("{}: cannot make this folder: {}", *folder, refusal.message());
+    for (const auto& [name, bytes] : results) refuse_to_overwrite(*path, *folder + "/" + name);
+    for (const auto& [name, bytes] : results) write_if_changed(*folder + "/" + name, bytes);
+    return success;
+  };
+}
+
+}  // namespace evtrace::inline v1::cli
