@@ -5,7 +5,11 @@ list(JOIN version_numbers "." version)
 project(evtrace VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Event tracing for C++ on Linux, in ETW's formats")
 
-option(EVTRACE_SDK_ONLY "Build and install evtrace::sdk alone, which needs only Boost's headers" OFF)
+option(EVTRACE_SDK_ONLY "Build and install evtrace::sdk alone, which needs only Boost's headers" ${WIN32})
+if(WIN32 AND NOT EVTRACE_SDK_ONLY)
+  message(FATAL_ERROR "For Windows there is only the SDK: the evtrace program and the libraries that "
+                      "record and decode are for Linux. Leave EVTRACE_SDK_ONLY on.")
+endif()
 option(EVTRACE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(EVTRACE_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(EVTRACE_STRICT "Make warnings errors" OFF)

@@ -15,6 +15,7 @@ install(EXPORT evtrace NAMESPACE evtrace:: FILE evtrace-targets.cmake DESTINATIO
 write_basic_package_version_file(evtrace-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/evtrace-config.cmake.in package/evtrace-config.cmake @ONLY)
 install(FILES cmake/evtrace-boost.cmake codegen/evtrace-functions.cmake
+              codegen/evtrace-windows.cmake cmake/mingw-w64.cmake
               ${PROJECT_BINARY_DIR}/package/evtrace-config.cmake
               ${PROJECT_BINARY_DIR}/evtrace-config-version.cmake
         DESTINATION ${package_dir})

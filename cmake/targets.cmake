@@ -33,12 +33,14 @@ function(evtrace_uses target)
   endforeach()
 endfunction()
 
-# A static library of the sources in and below the folder. Its include/ is public. USES lists every
+# A static library of SOURCES, or all in and below the folder. Its include/ is public. USES lists every
 # component whose headers it includes, also through others. A PROGRAM_ONLY one is not installed.
 function(evtrace_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM_ONLY" "" "USES;LIBRARIES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(evtrace_${name} STATIC ${sources})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PROGRAM_ONLY" "" "USES;LIBRARIES;SOURCES")
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  add_library(evtrace_${name} STATIC ${arg_SOURCES})
   add_library(evtrace::${name} ALIAS evtrace_${name})
   set_target_properties(evtrace_${name} PROPERTIES
     EXPORT_NAME ${name}
@@ -55,7 +57,12 @@ function(evtrace_component name)
     # A collector that is not optimised would lose the events of a host that set no build type.
     target_compile_options(evtrace_${name} PRIVATE -O2)
   endif()
-  evtrace_uses(evtrace_${name} ${name} ${arg_USES})
+  if(WIN32)
+    # Not every user of Windows may make links.
+    target_include_directories(evtrace_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  else()
+    evtrace_uses(evtrace_${name} ${name} ${arg_USES})
+  endif()
   target_link_libraries(evtrace_${name} PRIVATE ${arg_LIBRARIES})
 
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)

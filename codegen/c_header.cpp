@@ -145,7 +145,7 @@ std::string c_header(std::span<const model::provider> providers) {
   for (const model::provider& owner : providers) {
     const std::string name = provider_names.take("evtrace_manifest_" + to_identifier(owner.symbol));
     text += fmt::format(
-        "static struct evtrace_detail_provider {} __attribute__((__unused__)) = {{\"\",{}}};\n\n",
+        "static struct evtrace_detail_provider {} EVTRACE_DETAIL_C_MAYBE_UNUSED = {{\"\",{}}};\n\n",
         name, literal_lines(schema_bytes_of(owner)));
     // mc names these after the provider, and call sites from other generators after its symbol.
     for (const std::string& alias :

@@ -1,7 +1,15 @@
 # When cross-compiling, and with the SDK alone, the build needs a program from elsewhere.
 set(EVTRACE_PROGRAM "" CACHE FILEPATH "The evtrace program to run at build time, if not this package's")
 
+if(WIN32)
+  include(${CMAKE_CURRENT_LIST_DIR}/evtrace-windows.cmake)
+endif()
+
 function(evtrace_detail_program result)
+  if(WIN32 AND NOT EVTRACE_PROGRAM)
+    find_program(EVTRACE_PROGRAM_ON_PATH evtrace NO_CMAKE_FIND_ROOT_PATH)
+    set(EVTRACE_PROGRAM ${EVTRACE_PROGRAM_ON_PATH})
+  endif()
   if(EVTRACE_PROGRAM)
     set(${result} ${EVTRACE_PROGRAM} PARENT_SCOPE)
   elseif(TARGET evtrace::cli)
@@ -12,11 +20,12 @@ function(evtrace_detail_program result)
   endif()
 endfunction()
 
-# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name] [BASELINE released.man])
+# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name] [BASELINE released.man] [RESOURCES])
 # Writes the target's manifest, by default NAME.man beside it, whenever the target is linked.
 # With a baseline, the build fails if a released event has changed or gone.
+# RESOURCES links the compiled manifest into a binary for Windows, and does nothing elsewhere.
 function(evtrace_add_manifest target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE;BASELINE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RESOURCES" "OUTPUT;RESOURCE_FILE;BASELINE" "")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "evtrace_add_manifest: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -29,6 +38,12 @@ function(evtrace_add_manifest target)
   evtrace_detail_program(program)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
+  if(arg_RESOURCES AND WIN32)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL evtrace_detail_link_resources ${target} [[${program}]])")
+    # This fails if a provider came from a file that the resources were not made of.
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND ${program} check $<TARGET_FILE:${target}> --against ${arg_OUTPUT})
+  endif()
   if(arg_BASELINE)
     get_filename_component(baseline ${arg_BASELINE} ABSOLUTE)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${baseline})
@@ -64,6 +79,10 @@ endfunction()
 # evtrace_strip_formats(target folder)
 # Moves the formats of the target's log statements into .tmf files, whenever the target is linked.
 function(evtrace_strip_formats target folder)
+  if(WIN32)
+    message(FATAL_ERROR "evtrace_strip_formats is only for Linux: on Windows, a program formats its "
+                        "log statements itself, and needs their formats.")
+  endif()
   evtrace_detail_program(program)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} strip $<TARGET_FILE:${target}> --tmf ${folder})

@@ -5,7 +5,7 @@ foreach(example hello server flight_recorder race manifest_by_hand)
   evtrace_warnings(${example})
 endforeach()
 
-foreach(example one_line own_type two_processes coroutines stall)
+foreach(example one_line own_type two_processes coroutines stall portable)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE evtrace::sdk Threads::Threads)
   evtrace_warnings(${example})

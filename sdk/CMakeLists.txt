@@ -1,4 +1,21 @@
-evtrace_component(sdk)
+if(WIN32)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS portable/*.cpp windows/*.cpp)
+  # There is no collector to describe the events, so the SDK has that code, which needs no library.
+  foreach(shared support/text support/unicode manifest/model/tracelogging manifest/model/vocabulary
+          manifest/schema_bytes/described_fields manifest/schema_bytes/described_provider
+          manifest/schema_bytes/schema_view manifest/schema_bytes/undeclared_event manifest/xml/xml_writer)
+    list(APPEND sources ../${shared}.cpp)
+  endforeach()
+  evtrace_component(sdk SOURCES ${sources})
+  target_compile_definitions(evtrace_sdk PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+  target_link_libraries(evtrace_sdk PRIVATE advapi32)
+  # MinGW would export a DLL's copy of the SDK, and the program that links the DLL would take that.
+  target_link_options(evtrace_sdk INTERFACE $<$<LINK_LANG_AND_ID:CXX,GNU>:LINKER:--exclude-libs,libevtrace_sdk.a>
+                                            $<$<LINK_LANG_AND_ID:C,GNU>:LINKER:--exclude-libs,libevtrace_sdk.a>)
+else()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS portable/*.cpp linux/*.cpp shm/*.cpp)
+  evtrace_component(sdk SOURCES ${sources})
+endif()
 target_link_libraries(evtrace_sdk PUBLIC Boost::headers)
 # Unique symbols would keep every library that links the SDK from being unloaded.
 target_compile_options(evtrace_sdk PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)

@@ -57,6 +57,8 @@ foreach(way installed fetched)
   toolchain_test(Package.WorksWhen.${way} toolchain/consumer.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 endforeach()
 toolchain_test(Package.OfTheSdkAloneNeedsOnlyBoost toolchain/sdk_only.sh ${PROJECT_SOURCE_DIR} $<TARGET_FILE:evtrace_cli>)
+toolchain_test(OnWindows.WritesWhatLinuxWrites mingw/under_wine.sh ${PROJECT_BINARY_DIR})
+toolchain_test(OnWindows.RefusesWhatIsOnlyForLinux mingw/linux_only.sh ${PROJECT_SOURCE_DIR})
 toolchain_test(Scripts.InstallNothingOnAnOldRelease toolchain/old_release.sh ${PROJECT_SOURCE_DIR})
 
 if(EVTRACE_REFERENCE_DIR)

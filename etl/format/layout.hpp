@@ -197,6 +197,8 @@ struct manifest_envelope {
   static constexpr std::uint16_t event_id = 0xFFFE;
   static constexpr std::uint8_t opcode = 0xFE;
   static constexpr std::uint64_t keywords = 0x00FFFFFFFFFFFFFF;
+  static constexpr detail::event_descriptor descriptor{
+      .id = event_id, .version = 1, .opcode = opcode, .task = event_id, .keywords = keywords};
   static constexpr std::size_t largest_piece = 0xFF00;
 
   std::uint8_t format = 1;

@@ -24,6 +24,10 @@ struct stop_fields {
 
 }  // namespace
 
+byte_view undeclared_stop_fields(bool with_result) noexcept {
+  return with_result ? stop_fields<true>::bytes() : stop_fields<false>::bytes();
+}
+
 provider undeclared_events_of(const schema_view& schema, byte_view provider_schema) {
   require_known_version(schema);
   const detail::undeclared_head head{schema.bytes};

@@ -8,4 +8,7 @@ namespace evtrace::inline v1::model {
 /// the schema makes no sense.
 provider undeclared_events_of(const schema_view& schema, byte_view provider_schema);
 
+/// As schema bytes.
+byte_view undeclared_stop_fields(bool with_result) noexcept;
+
 }  // namespace evtrace::inline v1::model

@@ -45,6 +45,8 @@ class errno_keeper {
   int saved_ = errno;
 };
 
+inline constexpr bool printf_takes_positions = true;
+
 /// Opens each way in from the host, and leaves the host as it was.
 struct host_guard {
   errno_keeper keeper;

@@ -8,12 +8,7 @@ namespace evtrace::inline v1::collect {
 
 void record_list::add_manifest(const guid& provider, std::string_view manifest) {
   using envelope = etl::manifest_envelope;
-  const etl::event_header header{.provider = provider,
-                                 .descriptor = {.id = envelope::event_id,
-                                                .version = 1,
-                                                .opcode = envelope::opcode,
-                                                .task = envelope::event_id,
-                                                .keywords = envelope::keywords}};
+  const etl::event_header header{.provider = provider, .descriptor = envelope::descriptor};
   const std::size_t piece =
       std::min(envelope::largest_piece, buffer_capacity_ - sizeof header - sizeof(envelope));
   envelope front{.pieces = static_cast<std::uint16_t>((manifest.size() + piece - 1) / piece)};

@@ -12,14 +12,14 @@ using std::uint8_t;
 
 std::string padded(std::string bytes) { return bytes.append((8 - bytes.size() % 8) % 8, '\0'); }
 
-std::string buffer_bytes(const buffer_parts& parts, uint16_t type) {
+std::string buffer_bytes(const buffer_parts& parts, uint16_t type, uint32_t size) {
   std::string records;
   for (const std::string& record : parts.records) records += padded(record);
   const auto used = static_cast<uint32_t>(72 + records.size());
   std::string bytes =
-      packed(4096U, used, used, 0U, uint64_t{0}, parts.sequence, uint64_t{0}, parts.processor,
+      packed(size, used, used, 0U, uint64_t{0}, parts.sequence, uint64_t{0}, parts.processor,
              uint16_t{1}, 3U, used, uint16_t{0x20}, type, std::string(16, '\0'), records);
-  bytes.resize(4096, '\xFF');
+  bytes.resize(size, '\xFF');
   return bytes;
 }
 
@@ -55,14 +55,16 @@ std::string kernel_record(uint8_t type, uint8_t group, uint8_t opcode, uint16_t 
                 rest);
 }
 
-std::string build_trace(const std::vector<buffer_parts>& buffers, uint32_t mode) {
+std::string build_trace(const std::vector<buffer_parts>& buffers, uint32_t mode,
+                        uint32_t buffer_size) {
   constexpr uint64_t start = 132'223'104'000'000'000;
-  const std::string header = packed(
-      10U, 20U, uint64_t{0}, uint64_t{0}, 4096U, 0x0501000AU, 19045U, 4U, start, 156250U, 0U, mode,
-      static_cast<uint32_t>(buffers.size() + 1), 1U, 8U, 0U, 3000U, std::string(16 + 176, '\0'),
-      start, uint64_t{10'000'000}, start, 1U, 0U, wide("session"), wide("file"));
-  std::string file = buffer_bytes({{kernel_record(2, 0, 0, 2, header)}, 0, 0}, 4);
-  for (const buffer_parts& next : buffers) file += buffer_bytes(next, 0);
+  const std::string header =
+      packed(10U, 20U, uint64_t{0}, uint64_t{0}, buffer_size, 0x0501000AU, 19045U, 4U, start,
+             156250U, 0U, mode, static_cast<uint32_t>(buffers.size() + 1), 1U, 8U, 0U, 3000U,
+             std::string(16 + 176, '\0'), start, uint64_t{10'000'000}, start, 1U, 0U,
+             wide("session"), wide("file"));
+  std::string file = buffer_bytes({{kernel_record(2, 0, 0, 2, header)}, 0, 0}, 4, buffer_size);
+  for (const buffer_parts& next : buffers) file += buffer_bytes(next, 0, buffer_size);
   return file;
 }
 

@@ -54,7 +54,8 @@ struct buffer_parts {
   std::uint64_t sequence = 1;
 };
 
-/// Buffers of 4 KiB. Ticks are 100 ns from the start of 2020.
-std::string build_trace(const std::vector<buffer_parts>& buffers, std::uint32_t mode = 1);
+/// Ticks are 100 ns from the start of 2020.
+std::string build_trace(const std::vector<buffer_parts>& buffers, std::uint32_t mode = 1,
+                        std::uint32_t buffer_size = 4096);
 
 }  // namespace harness

@@ -2,7 +2,9 @@
 
 #include <evtrace/detail/header_begin.hpp>
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 
 #include <array>
 #include <evtrace/detail/back_end/site.hpp>
@@ -28,7 +30,11 @@ class capture_thread {
  private:
   std::atomic<std::uint32_t> stopping_{0};
   std::uint32_t process_ = 0;
+#ifdef _WIN32
+  void* thread_ = nullptr;
+#else
   pthread_t thread_{};
+#endif
 };
 
 namespace detail {

@@ -77,8 +77,8 @@
     }                                                                                        \
   } while (0)
 
-#define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)           \
-  evtrace_span variable __attribute__((__cleanup__(evtrace_span_stop))); \
+#define EVTRACE_DETAIL_C_BLOCK(variable, provider, level, ...)       \
+  evtrace_span variable EVTRACE_DETAIL_C_CLEANUP(evtrace_span_stop); \
   EVTRACE_DETAIL_C_START(&variable, 1, provider, level, __VA_ARGS__)
 
 #define EVTRACE_DETAIL_C_START(span, bound, provider, level, ...)                    \
@@ -99,7 +99,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#pragma GCC visibility push(hidden)
+EVTRACE_DETAIL_C_HIDDEN_BEGIN
 
 /* A GUID's bytes. All are zero outside any activity. */
 typedef struct evtrace_activity {
@@ -125,13 +125,16 @@ void evtrace_scope_leave(evtrace_scope* scope) EVTRACE_DETAIL_C_NOTHROW;
 /* A span that is not recorded gives its parent's. */
 evtrace_activity evtrace_span_activity(const evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
 
+/* As evtrace::events_refused_by_etw. */
+uint64_t evtrace_events_refused_by_etw(void) EVTRACE_DETAIL_C_NOTHROW;
+
 void evtrace_detail_start(evtrace_span* span, int bound, struct evtrace_detail_site* site,
                           const char* format, ...) EVTRACE_DETAIL_C_NOTHROW
-    __attribute__((__format__(__printf__, 4, 5)));
+    EVTRACE_DETAIL_PRINTF(4, 5);
 void evtrace_detail_stop(evtrace_span* span, const int64_t* result) EVTRACE_DETAIL_C_NOTHROW;
 void evtrace_detail_stand_for_parent(evtrace_span* span) EVTRACE_DETAIL_C_NOTHROW;
 
-#pragma GCC visibility pop
+EVTRACE_DETAIL_C_HIDDEN_END
 
 /* Only the first call counts. */
 static inline void evtrace_span_stop(evtrace_span* span) {

@@ -50,18 +50,16 @@
 
 // site::check(), in built-ins. A function would have to be always_inline to be inlined throughout a
 // large file, and GCC refuses those in a function that is compiled for another processor.
-#define EVTRACE_DETAIL_CHECK(...)                                                         \
-  (__atomic_load_n(reinterpret_cast<const ::std::uint64_t*>(&__VA_ARGS__::where.verdict), \
-                   __ATOMIC_ACQUIRE) ^                                                    \
-   __atomic_load_n(__atomic_load_n(reinterpret_cast<::std::uint64_t* const*>(             \
-                                       &::evtrace::detail::generation::current),          \
-                                   __ATOMIC_ACQUIRE),                                     \
-                   __ATOMIC_RELAXED))
+#define EVTRACE_DETAIL_CHECK(...)                                               \
+  (EVTRACE_DETAIL_LOAD_ACQUIRE(                                                 \
+       reinterpret_cast<const ::std::uint64_t*>(&__VA_ARGS__::where.verdict)) ^ \
+   EVTRACE_DETAIL_LOAD_RELAXED(EVTRACE_DETAIL_LOAD_ACQUIRE(                     \
+       reinterpret_cast<::std::uint64_t* const*>(&::evtrace::detail::generation::current))))
 
 // An expression has no variable to keep the result in, and to check again is cheaper than a call.
-#define EVTRACE_DETAIL_PASSES(...)                                       \
-  (__builtin_expect(EVTRACE_DETAIL_CHECK(__VA_ARGS__) != 0, 0) &&        \
-   (__builtin_expect(EVTRACE_DETAIL_CHECK(__VA_ARGS__) >> 32 == 0, 1) || \
+#define EVTRACE_DETAIL_PASSES(...)                                            \
+  (EVTRACE_DETAIL_EXPECT(EVTRACE_DETAIL_CHECK(__VA_ARGS__) != 0, 0) &&        \
+   (EVTRACE_DETAIL_EXPECT(EVTRACE_DETAIL_CHECK(__VA_ARGS__) >> 32 == 0, 1) || \
     __VA_ARGS__::is_wanted()))
 
 #define EVTRACE_DETAIL_WANTED(Provider, name, mask)                               \
@@ -72,17 +70,14 @@
 // Through braces, GCC 12 also takes a `const char* const` for a constant.
 #define EVTRACE_DETAIL_TEXT(format) (::evtrace::detail::text_pointer{format}.text)
 
-// Clang reads a const array only where the built-in is itself the condition. GCC answers alike
-// everywhere only where it is a template argument.
-#ifdef __clang__
 #define EVTRACE_DETAIL_IS_CONSTANT(format) \
-  __builtin_constant_p(::evtrace::detail::first_of_constant(EVTRACE_DETAIL_TEXT(format)))
+  EVTRACE_DETAIL_IS_KNOWN_EVERYWHERE(      \
+      ::evtrace::detail::first_of_constant(EVTRACE_DETAIL_TEXT(format)))
+
+#if EVTRACE_DETAIL_SKIPS_DEAD_BRANCHES
 #define EVTRACE_DETAIL_WRITER(Statement, ...) \
   (true ? nullptr : Statement::with_types_of(0 __VA_OPT__(, ) __VA_ARGS__))->write
 #else
-#define EVTRACE_DETAIL_IS_CONSTANT(format)   \
-  ::std::bool_constant<__builtin_constant_p( \
-      ::evtrace::detail::first_of_constant(EVTRACE_DETAIL_TEXT(format)))>::value
 #define EVTRACE_DETAIL_WRITER(Statement, ...) Statement::write
 #endif
 
@@ -99,7 +94,7 @@
       Provider, EVTRACE_DETAIL_COMPILED(name), EVTRACE_DETAIL_CONSTANT(format), \
       ::evtrace::detail::constant_text<sizeof __FILE__ - 1>{__FILE__},          \
       ::evtrace::detail::constant_text<::evtrace::detail::function_name_length( \
-          __builtin_FUNCTION())>{__builtin_FUNCTION()},                         \
+          EVTRACE_DETAIL_FUNCTION_NAME())>{EVTRACE_DETAIL_FUNCTION_NAME()},     \
       __LINE__, ::evtrace::level::name, mask, ::evtrace::detail::statement_role::role>
 
 #define EVTRACE_DETAIL_WRITE(Provider, name, mask, role, format, ...)                 \
@@ -186,8 +181,8 @@ EVTRACE_DETAIL_HIDDEN void log_text(
 /// For an existing Log() wrapper. It formats at once, with vsnprintf, so it is slower than a
 /// statement, its text cannot be stripped, and it is not for signal handlers.
 template <class Provider, std::uint64_t Keywords = 0>
-EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void vlog(level importance, const char* format,
-                                                              va_list arguments) noexcept {
+EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_PRINTF(2, 0) void vlog(level importance, const char* format,
+                                                            va_list arguments) noexcept {
   detail::site& where = detail::text_site<Provider, Keywords>(importance);
   if (detail::is_enabled(where)) detail::write_formatted(where, format, arguments);
 }

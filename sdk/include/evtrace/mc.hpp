@@ -12,7 +12,7 @@ namespace detail {
 struct utf16_part;
 }
 
-/// Call sites from Windows pass L"...", which has 32-bit characters here.
+/// Call sites from Windows pass L"...", which has 32-bit characters on Linux.
 class mc_wide_text {
  public:
   mc_wide_text(const wchar_t* text) noexcept : wide_{text} {}
@@ -63,7 +63,9 @@ struct utf16_part {
   }
   template <class List>
   void give(List& list) const noexcept {
-    list.convert(*this);
+    if (text.wide_ != nullptr && sizeof(wchar_t) != 2) return list.convert(*this);
+    text.wide_ != nullptr ? list.refer(event_data{std::span{text.wide_, units}})
+                          : list.refer(event_data{std::span{text.utf16_, units}});
   }
 };
 

@@ -15,12 +15,12 @@ namespace detail {
 /// For an event that says itself what its payload is.
 template <states_payload Event>
 struct stated_writer {
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline, gnu::flatten]] static void write(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE EVTRACE_DETAIL_FLATTEN static void write(
       site& where, std::uint64_t checked, const Event& event) noexcept {
     write_usual<stated_writer, const Event&>(where, checked, event);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void write_generally(
       site& where, const Event& event, const guid* related_activity) noexcept {
     write_payload(where, related_activity, payload(event));
   }
@@ -49,7 +49,7 @@ EVTRACE_DETAIL_INLINE void write_members(site& where, const Event& original,
   } else {
     writer::write_generally(where, event.*Member::pointer..., &related...);
   }
-  asm("");  // No tail call, or a stack would lack the caller's frame.
+  EVTRACE_DETAIL_NO_TAIL_CALL();
 }
 
 }  // namespace detail
@@ -156,7 +156,7 @@ struct provider {
   }
 
   // Checks the declaration, and keeps its schema in the binary, even if nothing is ever written.
-  EVTRACE_DETAIL_HIDDEN [[gnu::used, gnu::retain]] static const void* keep_schema() noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_KEPT static const void* keep_schema() noexcept {
     if constexpr (requires { Derived::on_capture_state(); }) {
       return &detail::capture_hook_of<Derived>;
     } else {

@@ -27,12 +27,12 @@ template <class Provider, class Span, binding Bound>
 class basic_span {
  public:
   /// Writes the Stop now, with its result. Only the first call to stop counts.
-  [[gnu::always_inline]] void stop(const result_of<Span>& result) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void stop(const result_of<Span>& result) noexcept {
     if (life_.close()) write_stop(result, span_end::normally, members_of<result_of<Span>>{});
   }
 
   /// The same without a result.
-  [[gnu::always_inline]] void stop() noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void stop() noexcept {
     if (life_.close()) stop_without_result(false);
   }
 
@@ -49,8 +49,8 @@ class basic_span {
   basic_span() noexcept { life_.skip(); }
 
   template <class... Header>
-  [[gnu::always_inline]] explicit basic_span(const Span& original,
-                                             const Header&... header) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE explicit basic_span(const Span& original,
+                                                   const Header&... header) noexcept {
     if (sizeof...(Header) != 0 || is_enabled(event_site<Provider, start_of<Span>>)) [[unlikely]] {
       const copied_event<Span> start = original;
       write_start(start, members_of<Span>{}, header...);
@@ -61,7 +61,7 @@ class basic_span {
     }
   }
 
-  [[gnu::always_inline]] ~basic_span() {
+  EVTRACE_DETAIL_ALWAYS_INLINE ~basic_span() {
     if (life_.close()) stop_without_result(true);
   }
 
@@ -69,9 +69,9 @@ class basic_span {
 
  private:
   template <template <class...> class List, class... Member, class... Header>
-  [[gnu::always_inline]] void write_start([[maybe_unused]] const Span& start,
-                                          List<Member...> /*members*/,
-                                          const Header&... header) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void write_start([[maybe_unused]] const Span& start,
+                                                List<Member...> /*members*/,
+                                                const Header&... header) noexcept {
     using writer = span_writer<Bound, Provider::info.strings, member_type<Member>...>;
     site& where = event_site<Provider, start_of<Span>>;
     if constexpr (sizeof...(Header) == 0) {
@@ -79,17 +79,17 @@ class basic_span {
     } else {
       writer::start_generally(where, life_.open(), &header..., start.*Member::pointer...);
     }
-    asm("");  // No tail call, or a stack would lack the caller's frame.
+    EVTRACE_DETAIL_NO_TAIL_CALL();
   }
 
   template <template <class...> class List, class... Member>
-  [[gnu::always_inline]] void write_stop([[maybe_unused]] const result_of<Span>& result,
-                                         span_end how, List<Member...> /*members*/) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void write_stop([[maybe_unused]] const result_of<Span>& result,
+                                               span_end how, List<Member...> /*members*/) noexcept {
     span_writer<Bound, Provider::info.strings, member_type<Member>..., span_end>::stop(
         event_site<Provider, stop_of<Span>>, life_.state, result.*Member::pointer..., how);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] void stop_without_result(bool may_unwind) noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE void stop_without_result(bool may_unwind) noexcept {
     constexpr span_end otherwise =
         std::same_as<result_of<Span>, no_result> ? span_end::normally : span_end::without_result;
     write_stop({}, may_unwind && life_.is_unwinding() ? span_end::by_exception : otherwise,
@@ -108,7 +108,8 @@ class [[nodiscard("the span would stop at once")]] scoped_span
   friend struct provider;
 
   template <class... Header>
-  [[gnu::always_inline]] explicit scoped_span(const Span& start, const Header&... header) noexcept
+  EVTRACE_DETAIL_ALWAYS_INLINE explicit scoped_span(const Span& start,
+                                                    const Header&... header) noexcept
       : scoped_span::basic_span{start, header...} {}
 };
 
@@ -157,7 +158,8 @@ class [[nodiscard("the span would stop at once")]] async_span
   friend struct provider;
 
   template <class... Header>
-  [[gnu::always_inline]] explicit async_span(const Span& start, const Header&... header) noexcept
+  EVTRACE_DETAIL_ALWAYS_INLINE explicit async_span(const Span& start,
+                                                   const Header&... header) noexcept
       : async_span::basic_span{start, header...} {}
 
   void take(async_span& other) noexcept {

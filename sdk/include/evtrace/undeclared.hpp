@@ -25,16 +25,6 @@
 #define EVTRACE_NAMED_SPAN(variable, Provider, importance, name, ...) \
   EVTRACE_DETAIL_SPAN(variable, Provider, importance, name, #__VA_ARGS__, __VA_ARGS__)
 
-// The arguments are only named for their types, and Clang would warn of an i++ among them.
-#ifdef __clang__
-#define EVTRACE_DETAIL_UNEVALUATED(...)                                \
-  _Pragma("clang diagnostic push")                                     \
-      _Pragma("clang diagnostic ignored \"-Wunevaluated-expression\"") \
-          __VA_ARGS__ _Pragma("clang diagnostic pop")
-#else
-#define EVTRACE_DETAIL_UNEVALUATED(...) __VA_ARGS__
-#endif
-
 #define EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, ...)                      \
   EVTRACE_DETAIL_UNEVALUATED(using evtrace_form = ::evtrace::detail::undeclared<              \
                                  Provider, ::evtrace::detail::event_role::role,               \

@@ -10,8 +10,9 @@ namespace evtrace::inline v1 {
 
 /// What such a provider declares as `static constexpr evtrace::embedded_manifest manifest{"..."}`.
 template <std::size_t Size>
-struct [[gnu::packed]] embedded_manifest {  // NOLINT(*-c-arrays): a string literal initialises it
-  char xml[Size];                           // NOLINT(*-c-arrays)
+struct EVTRACE_DETAIL_PACKED
+    embedded_manifest {  // NOLINT(*-c-arrays): a string literal initialises it
+  char xml[Size];        // NOLINT(*-c-arrays)
   /// The text's 64-bit FNV-1a. With 0 the compiler works it out, which is slow for a long text.
   std::uint64_t hash = 0;
 };

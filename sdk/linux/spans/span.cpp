@@ -2,10 +2,9 @@
 
 #include <evtrace/detail/back_end/linux/write_span.hpp>
 
-#include "sdk/common/byte_reader.hpp"
 #include "sdk/linux/spans/activity.hpp"
-#include "sdk/linux/spans/continued_traces.hpp"
 #include "sdk/linux/write.hpp"
+#include "sdk/portable/continued_traces.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -55,12 +54,7 @@ void start_span(site& where, span_state& span, binding bound, const event_data* 
                 const any_payload& payload) noexcept {
   const sys::host_guard guard;
   this_process();  // A child of fork must not decide by its parent's verdicts.
-  const auto header = header_text != nullptr
-                          ? traceparent::parse(as_text({header_text->data(), header_text->size()}))
-                          : std::nullopt;
-  const guid parent = header                   ? header->activity()
-                      : header_text != nullptr ? guid{}
-                                               : current_activity();
+  const auto [header, parent] = span_parent{header_text};
   span.verdict = decide(where);
   span.held_trace = header ? hold_trace(*header) : 0;
   // One that is not recorded still hands on the trace, as if its parent were in its place.

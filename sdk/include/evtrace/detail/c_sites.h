@@ -5,6 +5,7 @@
 
 /* NOLINTBEGIN(modernize-*): this is C */
 
+#include <evtrace/detail/compiler.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,7 +15,7 @@
 #define EVTRACE_DETAIL_C_DOUBLE(value) static_cast<double>(value)
 #define EVTRACE_DETAIL_C_NOTHROW noexcept
 #else
-#define EVTRACE_DETAIL_C_ASSERT __extension__ _Static_assert
+#define EVTRACE_DETAIL_C_ASSERT EVTRACE_DETAIL_C_STATIC_ASSERT
 #define EVTRACE_DETAIL_C_NULL NULL
 #define EVTRACE_DETAIL_C_DOUBLE(value) ((double)(value))
 #define EVTRACE_DETAIL_C_NOTHROW
@@ -30,14 +31,13 @@
 #define EVTRACE_DETAIL_C_PROVIDER_MARK "\357EVTCPR\212"
 #define EVTRACE_DETAIL_C_EVENT_MARK "\357EVTCEV\212"
 
-#define EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)                                          \
-  static struct evtrace_detail_provider evtrace_c_provider_##provider                            \
-      __attribute__((__used__)) = {EVTRACE_DETAIL_C_PROVIDER_MARK #provider "\0" name "\0" guid, \
-                                   EVTRACE_DETAIL_C_NULL};                                       \
-  EVTRACE_DETAIL_C_ASSERT(sizeof(name) > 1 && sizeof(name) <= 256,                               \
-                          "evtrace: a provider needs a name of 1 to 255 bytes");                 \
-  EVTRACE_DETAIL_C_ASSERT(                                                                       \
-      sizeof(guid) == 1 || sizeof(guid) == 37 || sizeof(guid) == 39,                             \
+#define EVTRACE_DETAIL_C_PROVIDER(provider, name, guid)                                         \
+  static struct evtrace_detail_provider evtrace_c_provider_##provider EVTRACE_DETAIL_C_KEPT = { \
+      EVTRACE_DETAIL_C_PROVIDER_MARK #provider "\0" name "\0" guid, EVTRACE_DETAIL_C_NULL};     \
+  EVTRACE_DETAIL_C_ASSERT(sizeof(name) > 1 && sizeof(name) <= 256,                              \
+                          "evtrace: a provider needs a name of 1 to 255 bytes");                \
+  EVTRACE_DETAIL_C_ASSERT(                                                                      \
+      sizeof(guid) == 1 || sizeof(guid) == 37 || sizeof(guid) == 39,                            \
       "evtrace: malformed GUID; write it as xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx")
 
 #define EVTRACE_DETAIL_C_LISTING(provider, importance, what, event_text)         \
@@ -61,18 +61,13 @@
                                                     level,                              \
                                                     kind}
 
-/* A format that does not fit its arguments would have them misread. */
-#define EVTRACE_DETAIL_C_CHECKED(...)                                         \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic error \"-Wformat\"") \
-      __VA_ARGS__ _Pragma("GCC diagnostic pop")
-
 #define EVTRACE_DETAIL_C_UNPREPARED \
   &evtrace_detail_disagreeing[0], &evtrace_detail_disagreeing[1], EVTRACE_DETAIL_C_NULL
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-#pragma GCC visibility push(hidden)
+EVTRACE_DETAIL_C_HIDDEN_BEGIN
 
 extern const uint64_t evtrace_detail_disagreeing[2];
 
@@ -123,19 +118,17 @@ int evtrace_detail_is_wanted(struct evtrace_detail_site* site) EVTRACE_DETAIL_C_
 
 /* These only after evtrace_detail_enabled has said yes. */
 void evtrace_detail_log(struct evtrace_detail_site* site, const char* format,
-                        ...) EVTRACE_DETAIL_C_NOTHROW __attribute__((__format__(__printf__, 2, 3)));
+                        ...) EVTRACE_DETAIL_C_NOTHROW EVTRACE_DETAIL_PRINTF(2, 3);
 void evtrace_detail_write(struct evtrace_detail_site* site, const struct evtrace_detail_part* parts,
                           size_t count, size_t wchar_size) EVTRACE_DETAIL_C_NOTHROW;
 
-#pragma GCC visibility pop
+EVTRACE_DETAIL_C_HIDDEN_END
 
 static inline int evtrace_detail_enabled(struct evtrace_detail_site* site) {
-  const uint64_t verdict =
-      __atomic_load_n(__atomic_load_n(&site->verdict, __ATOMIC_ACQUIRE), __ATOMIC_ACQUIRE);
+  const uint64_t verdict = EVTRACE_DETAIL_LOAD_ACQUIRE(EVTRACE_DETAIL_LOAD_ACQUIRE(&site->verdict));
   const uint64_t checked =
-      verdict ^
-      __atomic_load_n(__atomic_load_n(&site->generation, __ATOMIC_ACQUIRE), __ATOMIC_RELAXED);
-  if (__builtin_expect(checked == 0 ? 1 : 0, 1) != 0) return 0;
+      verdict ^ EVTRACE_DETAIL_LOAD_RELAXED(EVTRACE_DETAIL_LOAD_ACQUIRE(&site->generation));
+  if (EVTRACE_DETAIL_EXPECT(checked == 0 ? 1 : 0, 1) != 0) return 0;
   return checked >> 32 == 0 ? 1 : evtrace_detail_is_wanted(site);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/compiler.h>
+
 #if __cplusplus < 202002L
 #error "evtrace: needs C++20; compile with -std=c++20 or later"
 #else
@@ -9,6 +11,4 @@ static_assert(sizeof(void*) == 8 && std::endian::native == std::endian::little,
               "evtrace: only 64-bit little-endian targets are supported");
 #endif
 
-// Each binary keeps its own copy: another build's is never interposed, and dlclose still works.
-#define EVTRACE_DETAIL_HIDDEN [[gnu::visibility("hidden")]]
-#define EVTRACE_DETAIL_INLINE [[gnu::always_inline, gnu::visibility("hidden")]] inline
+#define EVTRACE_DETAIL_INLINE EVTRACE_DETAIL_ALWAYS_INLINE EVTRACE_DETAIL_HIDDEN inline

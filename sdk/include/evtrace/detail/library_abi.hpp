@@ -1,5 +1,7 @@
 #pragma once
 
+#include <evtrace/detail/compiler.h>
+
 #include <cstddef>
 
 // A function that passes strings or containers carries the standard library's ABI in its name. A
@@ -18,6 +20,6 @@
 #define EVTRACE_DETAIL_VECTOR_TAG "without_debug_containers"
 #endif
 
-#define EVTRACE_DETAIL_PASSES_STRINGS [[gnu::abi_tag(EVTRACE_DETAIL_STRING_TAG)]]
+#define EVTRACE_DETAIL_PASSES_STRINGS EVTRACE_DETAIL_ABI_TAG(EVTRACE_DETAIL_STRING_TAG)
 #define EVTRACE_DETAIL_PASSES_VECTORS \
-  [[gnu::abi_tag(EVTRACE_DETAIL_STRING_TAG, EVTRACE_DETAIL_VECTOR_TAG)]]
+  EVTRACE_DETAIL_ABI_TAG(EVTRACE_DETAIL_STRING_TAG, EVTRACE_DETAIL_VECTOR_TAG)

@@ -17,6 +17,8 @@
 // Its library defines what the SDK's other headers only declare.
 #ifdef EVTRACE_DETAIL_BACK_END
 #include EVTRACE_DETAIL_BACK_END
+#elif defined(_WIN32)
+#include <evtrace/detail/back_end/windows/write.hpp>
 #else
 #include <evtrace/detail/back_end/linux/write_span.hpp>
 #endif

@@ -23,8 +23,8 @@ using copied_event =
 template <class Encoder, class... Fields>
 struct field_writer {
   /// Out of line, so that a call site is a comparison and a call.
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write(site& where, std::uint64_t checked,
-                                                            passed<Fields>... fields) noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void write(
+      site& where, std::uint64_t checked, passed<Fields>... fields) noexcept {
     write_inline(where, checked, fields...);
   }
 
@@ -33,7 +33,7 @@ struct field_writer {
     write_usual<field_writer, passed<Fields>...>(where, checked, fields...);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_generally(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void write_generally(
       site& where, passed<Fields>... fields, const guid* related_activity) noexcept {
     write_payload(where, related_activity, payload(fields...));
   }

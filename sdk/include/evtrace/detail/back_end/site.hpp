@@ -20,7 +20,7 @@ struct generation {
   /// Until the first event, points to a word that no site agrees with.
   EVTRACE_DETAIL_HIDDEN static std::atomic<const generation_word*> current;
 
-  [[nodiscard, gnu::always_inline]] static std::uint64_t now() noexcept {
+  [[nodiscard]] EVTRACE_DETAIL_ALWAYS_INLINE static std::uint64_t now() noexcept {
     return current.load(std::memory_order_acquire)->load(std::memory_order_relaxed);
   }
 };
@@ -36,6 +36,10 @@ struct site {
   std::atomic<session_set> with_stack{0};
   std::atomic<std::uint32_t> missed{0};  ///< Events from before the runtime folder could be used.
   event_role role = event_role::plain;
+#ifdef _WIN32
+  std::atomic<struct registration*> registered{nullptr};
+  std::atomic<const char*> metadata{nullptr};  ///< TraceLogging's, of an undeclared event.
+#endif
 
   /// A site without a key stands for statements. It is only asked, and never written.
   [[nodiscard]] bool is_statement() const noexcept {
@@ -43,7 +47,7 @@ struct site {
   }
 
   /// 0: disabled. Up to UINT32_MAX: the sessions to write to. Above: the verdict is out of date.
-  [[nodiscard, gnu::always_inline]] std::uint64_t check() const noexcept {
+  [[nodiscard]] EVTRACE_DETAIL_ALWAYS_INLINE std::uint64_t check() const noexcept {
     return verdict.load(std::memory_order_acquire) ^ generation::now();
   }
 };

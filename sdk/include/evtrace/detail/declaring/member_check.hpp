@@ -13,14 +13,12 @@ struct anything {
   operator T() const;
 };
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-braces"
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+EVTRACE_DETAIL_ALLOW_PARTIAL_INITIALISERS
 template <class T, std::size_t... Index>
 constexpr bool takes_initialisers(std::index_sequence<Index...> /*count*/) {
   return requires { T{anything<Index>{}...}; };
 }
-#pragma GCC diagnostic pop
+EVTRACE_DETAIL_USUAL_WARNINGS
 
 /// A C array takes one initialiser for each element.
 template <class T>

@@ -159,7 +159,7 @@ struct identity_source {
 };
 
 template <std::size_t IdentitySize, std::size_t TextSize>
-struct [[gnu::packed]] manifest_schema_bytes : schema_header {
+struct EVTRACE_DETAIL_PACKED manifest_schema_bytes : schema_header {
   std::array<char, IdentitySize> identity;
   std::uint32_t xml_size;
   embedded_manifest<TextSize> manifest;  ///< The schema ends before the text's zero.

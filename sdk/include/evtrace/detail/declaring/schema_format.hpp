@@ -39,7 +39,7 @@ enum class event_role : std::uint8_t { plain, span, counter };
 enum class field_shape : std::uint8_t { single, fixed_array, counted_array };
 enum class map_kind : std::uint8_t { none, values, bits, unit };
 
-struct [[gnu::packed]] schema_header {
+struct EVTRACE_DETAIL_PACKED schema_header {
   std::uint64_t magic;
   std::uint16_t version;
   schema_kind kind;

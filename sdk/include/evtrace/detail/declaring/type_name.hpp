@@ -1,6 +1,7 @@
 #pragma once
 
 #include <evtrace/detail/ascii.hpp>
+#include <evtrace/detail/config.hpp>
 #include <string_view>
 
 namespace evtrace::inline v1::detail {
@@ -20,7 +21,7 @@ constexpr std::string_view last_identifier(std::string_view signature) {
 /// A type's name without its namespaces or template arguments.
 template <class T>
 constexpr auto type_name() {
-  return last_identifier(__PRETTY_FUNCTION__);
+  return last_identifier(EVTRACE_DETAIL_SIGNATURE);
 }
 
 }  // namespace evtrace::inline v1::detail

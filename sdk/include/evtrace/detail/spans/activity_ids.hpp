@@ -17,7 +17,7 @@ inline constexpr std::uint64_t activity_spread = 0x9E3779B97F4A7C15;
 /// It wraps around, and -fsanitize=integer is not to report that.
 constexpr std::uint64_t wrapping_product(std::uint64_t a, std::uint64_t b) noexcept {
   std::uint64_t product = 0;
-  static_cast<void>(__builtin_mul_overflow(a, b, &product));
+  static_cast<void>(EVTRACE_DETAIL_MULTIPLY_WRAPPING(a, b, &product));
   return product;
 }
 

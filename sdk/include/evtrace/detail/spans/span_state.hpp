@@ -2,7 +2,7 @@
 
 #include <evtrace/activity.hpp>
 #include <evtrace/detail/back_end/site.hpp>
-#include <evtrace/detail/wire/payload.hpp>
+#include <evtrace/detail/wire/any_payload.hpp>
 
 namespace evtrace::inline v1::detail {
 

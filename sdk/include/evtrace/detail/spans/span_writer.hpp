@@ -11,26 +11,26 @@ template <binding Bound, string_form Form, class... Fields>
 struct span_writer {
   using fields = field_writer<field_encoder<Form>, Fields...>;
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void start(site& where, span_state& span,
-                                                            passed<Fields>... values) noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void start(
+      site& where, span_state& span, passed<Fields>... values) noexcept {
     if (!try_start_quickly<Bound>(where, span, fields::payload(values...))) [[unlikely]]
       start_generally(where, span, nullptr, values...);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void start_generally(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void start_generally(
       site& where, span_state& span, const event_data* traceparent,
       passed<Fields>... values) noexcept {
     span = {};  // MemorySanitizer does not see what the library stores.
     start_span(where, span, Bound, traceparent, any_payload{fields::payload(values...)});
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void stop(site& where, const span_state& span,
-                                                           passed<Fields>... values) noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void stop(
+      site& where, const span_state& span, passed<Fields>... values) noexcept {
     if (!try_stop_quickly<Bound>(where, span, fields::payload(values...))) [[unlikely]]
       stop_generally(where, span, values...);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void stop_generally(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void stop_generally(
       site& where, const span_state& span, passed<Fields>... values) noexcept {
     stop_span(where, span, Bound, any_payload{fields::payload(values...)});
   }
@@ -43,28 +43,28 @@ class span_life {
   enum class phase : std::uint8_t { without_id, open, over };
 
   // NOLINTNEXTLINE(modernize-use-equals-default): that would be deleted
-  [[gnu::always_inline]] span_life() noexcept {}
+  EVTRACE_DETAIL_ALWAYS_INLINE span_life() noexcept {}
   span_life(const span_life&) = delete;
   span_life& operator=(const span_life&) = delete;
   ~span_life() = default;
 
-  [[gnu::always_inline]] void skip() noexcept { phase_ = phase::without_id; }
+  EVTRACE_DETAIL_ALWAYS_INLINE void skip() noexcept { phase_ = phase::without_id; }
 
   /// For the Start to fill in.
-  [[gnu::always_inline]] span_state& open() noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE span_state& open() noexcept {
     phase_ = phase::open;
     exceptions_ = exceptions_in_flight();
     return state;
   }
 
   /// Has an id, and nothing to stop.
-  [[gnu::always_inline]] void stand_for(const guid& activity) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void stand_for(const guid& activity) noexcept {
     phase_ = phase::over;
     state.id = activity;
   }
 
   /// Whether the Stop is due, which it is only once.
-  [[gnu::always_inline]] bool close() noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE bool close() noexcept {
     if (phase_ != phase::open) [[likely]]
       return false;
     phase_ = phase::over;

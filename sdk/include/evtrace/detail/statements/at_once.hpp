@@ -9,8 +9,9 @@ namespace evtrace::inline v1::detail {
 
 enum class printf_type : std::uint8_t { integer, real, long_real, pointer, text, wide_text };
 
-EVTRACE_DETAIL_HIDDEN [[gnu::format(printf, 2, 0)]] void write_formatted(
-    site& where, const char* format, va_list arguments) noexcept;
+EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_PRINTF(2, 0) void write_formatted(site& where,
+                                                                       const char* format,
+                                                                       va_list arguments) noexcept;
 
 /// Writes it as it stands, with a remark.
 EVTRACE_DETAIL_HIDDEN void write_unfit_format(site& where, const char* format) noexcept;
@@ -30,9 +31,9 @@ consteval printf_type printf_type_of() {
     return sizeof(T) > sizeof(double) ? printf_type::long_real : printf_type::real;
   } else if constexpr (any_pointer<T> && any_text<T>) {
     constexpr std::size_t unit = sizeof(typename text_unit<T>::type);
-    return unit == 1   ? printf_type::text
-           : unit == 4 ? printf_type::wide_text
-                       : printf_type::pointer;
+    return unit == 1                 ? printf_type::text
+           : unit == sizeof(wchar_t) ? printf_type::wide_text
+                                     : printf_type::pointer;
   } else {
     return printf_type::pointer;
   }

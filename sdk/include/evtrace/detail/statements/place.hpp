@@ -33,15 +33,15 @@ constexpr std::size_t text_length(const char* text) {
   return length;
 }
 
-/// For __builtin_constant_p, which would also pass texts that only the optimiser can read.
+/// For EVTRACE_DETAIL_IS_KNOWN, which would also pass texts that only the optimiser can read.
 constexpr char first_of_constant(const char* text) {
-  if (!std::is_constant_evaluated()) asm volatile("");
+  if (!std::is_constant_evaluated()) EVTRACE_DETAIL_NO_CONSTANT_EXPRESSION();
   return text[0];
 }
 
 /// Without the template arguments that GCC adds to some.
 consteval std::size_t function_name_length(const char* name) {
-  const std::size_t size = __builtin_strlen(name);
+  const std::size_t size = EVTRACE_DETAIL_STRLEN(name);
   if (size == 0 || name[size - 1] != '>') return size;
   std::size_t end = size - 1;
   for (int depth = 1; depth > 0 && end > 0;) {
@@ -80,10 +80,7 @@ struct hashed_text {
   static consteval const char* get() { return Text.chars; }
 };
 
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wnon-template-friend"
-#endif
+EVTRACE_DETAIL_ALLOW_PLAIN_FRIENDS
 
 template <std::uint64_t Hash>
 struct hashed_place {
@@ -91,7 +88,7 @@ struct hashed_place {
   static consteval statement_place get() { return place_behind(hashed_place{}); }
 };
 
-#pragma GCC diagnostic pop
+EVTRACE_DETAIL_USUAL_WARNINGS
 
 /// Naming `type` defines the function that leads from the hash back to the texts.
 template <class Format, class File, class Function, std::uint32_t Line, level Level,

@@ -12,14 +12,14 @@
 namespace evtrace::inline v1::detail {
 
 template <std::size_t Size>
-struct [[gnu::packed]] statement_bytes {
+struct EVTRACE_DETAIL_PACKED statement_bytes {
   schema_header header;
   char body[Size];  // NOLINT(modernize-avoid-c-arrays): the cheapest for the compiler
 };
 
 consteval std::size_t place_size(const statement_place& place) {
-  return 25 + __builtin_strlen(place.format) + __builtin_strlen(place.file) +
-         __builtin_strlen(place.function);
+  return 25 + EVTRACE_DETAIL_STRLEN(place.format) + EVTRACE_DETAIL_STRLEN(place.file) +
+         EVTRACE_DETAIL_STRLEN(place.function);
 }
 
 /// Fills and hashes in one pass, which matters in a file of a thousand statements.

@@ -55,7 +55,7 @@ class traced_scope<statement<Provider, Entry, Compiled>> {
                     parameter<Result>...>::write(0, nullptr, result...);
   }
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write_plain_exit(
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void write_plain_exit(
       int exceptions_at_entry) noexcept {
     if (std::uncaught_exceptions() > exceptions_at_entry) {
       write_exit<statement_role::leave_by_exception>();

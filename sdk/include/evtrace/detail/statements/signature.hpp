@@ -29,8 +29,8 @@ struct log_signature {
   }
 
   /// Out of line, so that the caller's compiler draws no conclusion from what is read.
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static void write(site& where,
-                                                            Parameters... args) noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static void write(site& where,
+                                                                  Parameters... args) noexcept {
     if (const std::uint64_t checked = where.check()) [[likely]]
       write_each(where, checked, fields{}, {{args}...});
   }

@@ -17,7 +17,7 @@ struct statement_gate {
       .provider = &schema_access::of<Provider>(),
       .descriptor = statement_descriptor(Level, Keywords)};
 
-  EVTRACE_DETAIL_HIDDEN [[gnu::noinline]] static bool is_wanted() noexcept {
+  EVTRACE_DETAIL_HIDDEN EVTRACE_DETAIL_NOINLINE static bool is_wanted() noexcept {
     return is_enabled(where);
   }
 };
@@ -25,7 +25,7 @@ struct statement_gate {
 /// Like printf, a statement may stand in a constexpr function but is never a constant itself. If it
 /// were, one in a static's initialiser would be dropped in silence.
 EVTRACE_DETAIL_HIDDEN constexpr bool runs_only_at_run_time() noexcept {
-  if (std::is_constant_evaluated()) asm volatile("");
+  if (std::is_constant_evaluated()) EVTRACE_DETAIL_NO_CONSTANT_EXPRESSION();
   return true;
 }
 
@@ -76,7 +76,7 @@ struct statement {
   using typed = typed_statement<Provider, Place, Compiled, parameter<Args>...>;
 
   // The second of each pair also serves arrays of variable or no length, which cannot be deduced.
-#ifdef __clang__
+#if EVTRACE_DETAIL_SKIPS_DEAD_BRANCHES
   /// Named in a branch that is never taken, to learn the types. Then each argument is passed in
   /// the way that suits it.
   template <class... Args>
@@ -89,7 +89,7 @@ struct statement {
     return nullptr;
   }
 #else
-  // GCC would evaluate a co_await in that branch. So here all go by reference if one has to.
+  // Here all go by reference if one has to.
   template <class... Args>
     requires need_references<Args...>
   EVTRACE_DETAIL_HIDDEN static int write(int /*rank*/, const char* format,

@@ -46,7 +46,7 @@ EVTRACE_DETAIL_INLINE std::basic_string_view<Unit> terminated_text(const volatil
   } else {
     // Not wcslen, which knows nothing of -fshort-wchar.
     std::size_t size = 0;
-    for (; size < most && text[size] != 0; ++size) asm("" : "+r"(size));
+    for (; size < most && text[size] != 0; ++size) EVTRACE_DETAIL_HIDE_FROM_OPTIMISER(size);
     return {text, size};
   }
 }

@@ -54,20 +54,20 @@ struct field_named;
 template <binding Bound = binding::thread>
 class block_span {
  public:
-  [[gnu::always_inline]] block_span() noexcept {}  // NOLINT(modernize-use-equals-default)
+  EVTRACE_DETAIL_ALWAYS_INLINE block_span() noexcept {}  // NOLINT(modernize-use-equals-default)
   block_span(const block_span&) = delete;
   block_span& operator=(const block_span&) = delete;
 
-  [[gnu::always_inline]] ~block_span() {
+  EVTRACE_DETAIL_ALWAYS_INLINE ~block_span() {
     if (life_.close())
       write_stop(life_.is_unwinding() ? span_end::by_exception : span_end::normally);
   }
 
-  [[gnu::always_inline]] void stop() noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void stop() noexcept {
     if (life_.close()) write_stop(span_end::normally);
   }
 
-  [[gnu::always_inline]] void stop(std::int64_t result) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void stop(std::int64_t result) noexcept {
     if (!life_.close()) return;
     span_writer<Bound, string_form::counted, std::int64_t, span_end>::stop(
         stops_->with_result, life_.state, result, span_end::normally);
@@ -77,15 +77,15 @@ class block_span {
     return life_.has_id() ? life_.state.id : current_activity();
   }
 
-  [[gnu::always_inline]] void evtrace_skip() noexcept { life_.skip(); }
+  EVTRACE_DETAIL_ALWAYS_INLINE void evtrace_skip() noexcept { life_.skip(); }
 
-  [[gnu::always_inline]] span_state& evtrace_open(stop_sites& stops) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE span_state& evtrace_open(stop_sites& stops) noexcept {
     stops_ = &stops;
     return life_.open();
   }
 
  private:
-  [[gnu::always_inline]] void write_stop(span_end how) noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE void write_stop(span_end how) noexcept {
     span_writer<Bound, string_form::counted, span_end>::stop(stops_->plain, life_.state, how);
   }
 
@@ -167,7 +167,7 @@ struct undeclared<Provider, Role, Level, Name, Text, boost::mp11::mp_list<Argume
                                           const Arguments&... arguments) noexcept {
     field_writer<field_encoder<string_form::counted>, typename argument_field<Arguments>::type...>::
         write(where, checked, argument_field<Arguments>::value(arguments)...);
-    asm("");  // No tail call, or a stack would lack the caller's frame.
+    EVTRACE_DETAIL_NO_TAIL_CALL();
   }
 
   EVTRACE_DETAIL_INLINE static void start(block_span<>& span,

@@ -111,7 +111,7 @@ EVTRACE_DETAIL_INLINE auto encode_converted(const T& value) noexcept {
     const auto with_part = [](const T& source, auto use) noexcept {
       return use(encode<Form>(detail::convert(source)));
     };
-    return deferred_part{__builtin_addressof(value), with_part, 0};
+    return deferred_part{EVTRACE_DETAIL_ADDRESS_OF(value), with_part, 0};
   }
 }
 

@@ -43,9 +43,9 @@ concept described_struct = boost::describe::has_describe_members<T>::value;
 template <class T>
 constexpr bool is_32_bit_text() {
   if constexpr (range_field<T>) {
-    return one_of<element_of<T>, wchar_t, char32_t>;
+    return one_of<element_of<T>, wchar_t, char32_t> && !character<element_of<T>>;
   } else {
-    return std::is_pointer_v<T> &&
+    return std::is_pointer_v<T> && !character_pointer<T> &&
            one_of<std::remove_cv_t<std::remove_pointer_t<T>>, wchar_t, char32_t>;
   }
 }

@@ -121,7 +121,7 @@ EVTRACE_DETAIL_INLINE const Wanted* held_by(const Variant& variant,
   const auto look = [&]<class Type>(const Type* held) {
     if constexpr (std::same_as<Type, Wanted>) found = held != nullptr ? held : found;
   };
-  (look(get_if<Index>(__builtin_addressof(variant))), ...);
+  (look(get_if<Index>(EVTRACE_DETAIL_ADDRESS_OF(variant))), ...);
   return found;
 }
 
@@ -131,7 +131,7 @@ EVTRACE_DETAIL_INLINE const Wanted* held_by(const Choice& choice) noexcept {
   if constexpr (variant_like<Choice>) {
     return held_by<Wanted>(choice, std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
   } else {
-    return choice.has_value() ? __builtin_addressof(*choice) : nullptr;
+    return choice.has_value() ? EVTRACE_DETAIL_ADDRESS_OF(*choice) : nullptr;
   }
 }
 

@@ -24,16 +24,16 @@ EVTRACE_DETAIL_INLINE void copy_both_ends(std::byte* to, const std::byte* from, 
 EVTRACE_DETAIL_INLINE std::byte* copy(std::byte* to, event_data from) noexcept {
   const std::size_t size = from.size();
   const std::byte* source = from.data();
-  if (__builtin_constant_p(size) != 0) {
+  if (EVTRACE_DETAIL_IS_KNOWN(size) != 0) {
     if (size != 0) std::memcpy(to, source, size);
     return to + size;
   }
   // Or GCC warns of the branches that a small source never takes.
-  asm("" : "+r"(source));
+  EVTRACE_DETAIL_HIDE_FROM_OPTIMISER(source);
   if (size >= 16) [[likely]] {
     for (std::size_t done = 16; done + 16 < size; done += 16) {
       std::memcpy(to + done, source + done, 16);
-      asm("" : "+r"(done));  // Keeps the loop from becoming a call.
+      EVTRACE_DETAIL_HIDE_FROM_OPTIMISER(done);  // Keeps the loop from becoming a call.
     }
     copy_both_ends<16>(to, source, size);
   } else if (size >= 8) {
@@ -52,7 +52,7 @@ struct value_part {
   T value;
 
   [[nodiscard]] static constexpr std::size_t size() noexcept { return sizeof(T); }
-  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE std::byte* write(std::byte* out) const noexcept {
     return copy(out, event_data{value});
   }
   template <class List>
@@ -65,7 +65,9 @@ struct bytes_part {
   event_data data;
 
   [[nodiscard]] std::size_t size() const noexcept { return data.size(); }
-  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept { return copy(out, data); }
+  EVTRACE_DETAIL_ALWAYS_INLINE std::byte* write(std::byte* out) const noexcept {
+    return copy(out, data);
+  }
   template <class List>
   void give(List& list) const noexcept {
     list.refer(data);
@@ -126,10 +128,10 @@ struct joined_parts;
 
 template <std::size_t... Index, class... Parts>
 struct joined_parts<std::index_sequence<Index...>, Parts...> : indexed_part<Index, Parts>... {
-  [[nodiscard, gnu::always_inline]] std::size_t size() const noexcept {
+  [[nodiscard]] EVTRACE_DETAIL_ALWAYS_INLINE std::size_t size() const noexcept {
     return (std::size_t{0} + ... + indexed_part<Index, Parts>::part.size());
   }
-  [[gnu::always_inline]] std::byte* write(std::byte* out) const noexcept {
+  EVTRACE_DETAIL_ALWAYS_INLINE std::byte* write(std::byte* out) const noexcept {
     ((out = indexed_part<Index, Parts>::part.write(out)), ...);
     return out;
   }
@@ -142,6 +144,30 @@ struct joined_parts<std::index_sequence<Index...>, Parts...> : indexed_part<Inde
 template <class... Parts>
 EVTRACE_DETAIL_INLINE auto join(const Parts&... parts) noexcept {
   return joined_parts<std::index_sequence_for<Parts...>, Parts...>{{parts}...};
+}
+
+/// Has the list copy what lies inside a part that is about to go.
+template <class List>
+struct list_for_temporary {
+  List& list;
+  event_data temporary;
+
+  void refer(event_data data) noexcept {
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(data.data()) -
+                                  reinterpret_cast<std::uintptr_t>(temporary.data());
+    offset < temporary.size() ? list.convert(bytes_part{data}) : list.refer(data);
+  }
+  template <class Part>
+  void convert(const Part& part) noexcept {
+    list.convert(part);
+  }
+};
+
+template <class List, class Part>
+void give_temporary(List& list, const Part& part) noexcept {
+  list_for_temporary<List> copying{
+      list, event_data{std::span{reinterpret_cast<const std::byte*>(&part), sizeof part}}};
+  part.give(copying);
 }
 
 /// A value whose part lasts only for a moment, and is made once to be measured and once to be
@@ -167,6 +193,10 @@ class deferred_part {
   }
   template <class List>
   void give(List& list) const noexcept {
+    // One that can be returned is of the value itself, and not of a conversion's result.
+    if constexpr (requires { with_part_(*value_); }) {
+      if (value_ != nullptr) return give_temporary(list, with_part_(*value_));
+    }
     list.convert(*this);
   }
 
@@ -174,24 +204,6 @@ class deferred_part {
   const T* value_;
   WithPart with_part_;
   std::size_t size_;
-};
-
-/// Any payload, for the code that is too slow or too rare to be a template.
-class any_payload {
- public:
-  template <class Payload>
-  explicit any_payload(const Payload& payload) noexcept
-      : size_{payload.size()}, payload_{&payload}, write_{[](const void* given, std::byte* out) {
-          return static_cast<const Payload*>(given)->write(out);
-        }} {}
-
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
-  std::byte* write(std::byte* out) const noexcept { return write_(payload_, out); }
-
- private:
-  std::size_t size_;
-  const void* payload_;
-  std::byte* (*write_)(const void*, std::byte*);
 };
 
 /// A range whose elements need converting: `Encode` makes a part of each in turn.
@@ -219,7 +231,12 @@ class elements_part {
   }
   template <class List>
   void give(List& list) const noexcept {
-    list.convert(*this);
+    if constexpr (std::is_lvalue_reference_v<decltype(*std::begin(range_))> &&
+                  std::forward_iterator<decltype(std::begin(range_))>) {
+      for (const auto& element : range_) give_temporary(list, encode_(element));
+    } else {
+      list.convert(*this);
+    }
   }
 
  private:

@@ -25,8 +25,14 @@ concept one_of = (std::same_as<T, Candidates> || ...);
 /// char8_t, or char under -fno-char8_t.
 using utf8_char = decltype(u8'a');
 
+#ifdef _WIN32
+using native_utf16_char = wchar_t;
+#else
+using native_utf16_char = char16_t;
+#endif
+
 template <class T>
-concept character = one_of<std::remove_cv_t<T>, char, utf8_char, char16_t>;
+concept character = one_of<std::remove_cv_t<T>, char, utf8_char, char16_t, native_utf16_char>;
 
 template <class T>
 concept integer = std::integral<T> && sizeof(T) <= 8 && !character<T> && !std::same_as<T, bool>;
@@ -97,7 +103,9 @@ struct scalar<bool> : stored_as<in_type::boolean> {
 
 template <>
 struct scalar<port> : stored_as<in_type::uint16, out_type::port> {
-  static std::uint16_t convert(port number) noexcept { return __builtin_bswap16(number.value); }
+  static std::uint16_t convert(port number) noexcept {
+    return EVTRACE_DETAIL_SWAP_BYTES_16(number.value);
+  }
 };
 
 template <class T>

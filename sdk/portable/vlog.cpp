@@ -4,8 +4,7 @@
 #include <evtrace/log.hpp>
 #include <memory>
 
-#include "sdk/linux/system.hpp"
-#include "sdk/shm/pool_layout.hpp"
+#include "sdk/portable/host.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -34,6 +33,7 @@ bool fits(const char* format, std::span<const printf_type> types) {
   const format_fault fault =
       for_each_field(format, [&](const field_plan& field, const conversion& whole) {
         if (field.kind == conversion_kind::errno_of_call) return;
+        fitting = fitting && (sys::printf_takes_positions || whole.position == 0);
         const auto index = static_cast<std::size_t>(field.argument);
         // C23's w32 is newer than some C libraries, which would pass over its argument.
         fitting = fitting && index < types.size() && !whole.is_named() && *whole.length != 'w' &&
@@ -62,11 +62,12 @@ void write_formatted(site& where, const char* format, va_list arguments) noexcep
                : std::string_view{usual.data(),
                                   std::min(static_cast<std::size_t>(size), usual.size() - 1)};
   // A text that this cannot hold, or for which there is no memory, is counted as too large.
-  using largest = std::array<char, largest_chunk>;
+  constexpr std::size_t too_large = 64 << 10;
+  using largest = std::array<char, too_large>;
   const bool is_long = size >= static_cast<int>(usual.size());
   const std::unique_ptr<largest> spare{is_long ? new (std::nothrow) largest : nullptr};
   if (is_long && !spare) {
-    write_payload(where, nullptr, zeros_part{largest_chunk});
+    write_payload(where, nullptr, zeros_part{too_large});
     return;
   }
   if (spare)
@@ -88,10 +89,9 @@ void write_checked(site& where, const printf_type* types, std::size_t count, con
   if (format == nullptr || !fits(format, {types, count})) return write_unfit_format(where, format);
   va_list arguments;
   va_start(arguments, format);
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+  EVTRACE_DETAIL_ALLOW_ANY_FORMAT
   write_formatted(where, format, arguments);
-#pragma GCC diagnostic pop
+  EVTRACE_DETAIL_USUAL_WARNINGS
   va_end(arguments);
 }
 

@@ -1,6 +1,6 @@
-#include "sdk/linux/late_sites/lasting_memory.hpp"
+#include "sdk/portable/late_sites/lasting_memory.hpp"
 
-#include "sdk/linux/system.hpp"
+#include "sdk/portable/host.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {

@@ -1,13 +1,12 @@
-#include "sdk/linux/c/arguments.hpp"
+#include "sdk/portable/c/arguments.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <evtrace/detail/statements/plan.hpp>
+#include <utility>
 
 namespace evtrace::inline v1::detail {
 namespace {
-
-using stored_long_real = decltype(log_real(0.0L));
 
 /// Of a field that is not a star's.
 std::pair<log_item, passed_as> form_of(conversion_kind kind, const conversion& whole) {
@@ -16,8 +15,7 @@ std::pair<log_item, passed_as> form_of(conversion_kind kind, const conversion& w
   const char letter = whole.end[-1];
   if (kind == conversion_kind::pointer) return {log_item::pointer, passed_as::pointer};
   if (kind == conversion_kind::text)
-    return {letter == 'S' || length == "l" ? log_item::wide_text : log_item::text,
-            passed_as::pointer};
+    return {letter == 'S' || length == "l" ? wide_text_item : log_item::text, passed_as::pointer};
   if (kind == conversion_kind::real) {
     return length == "L" || length == "ll" || length == "q"
                ? std::pair{stored_long_real::item, passed_as::long_real}
@@ -27,19 +25,9 @@ std::pair<log_item, passed_as> form_of(conversion_kind kind, const conversion& w
   const bool is_signed = letter == 'd' || letter == 'i' || is_character;
   // C23's fast types of 16 bits and more are longs in glibc.
   if (is_character || length.empty() || length[0] == 'h' || length == "w8" || length == "wf8" ||
-      length == "w16" || length == "w32")
+      length == "w16" || length == "w32" || (length == "l" && sizeof(long) == 4))
     return {is_signed ? log_item::int32 : log_item::uint32, passed_as::integer};
   return {is_signed ? log_item::int64 : log_item::uint64, passed_as::wide_integer};
-}
-
-constexpr std::size_t stored_size(log_item item) {
-  if (item == stored_long_real::item) return sizeof(stored_long_real::field);
-  return item == log_item::int32 || item == log_item::uint32 || item == log_item::error_number ? 4
-                                                                                               : 8;
-}
-
-constexpr bool is_text(log_item item) {
-  return item == log_item::text || item == log_item::wide_text;
 }
 
 }  // namespace
@@ -61,7 +49,7 @@ c_plan::c_plan(const char* format, bool of_statement) noexcept {
     const auto [item, passed] = stars_left-- > 0 ? std::pair{log_item::int32, passed_as::integer}
                                                  : form_of(field.kind, whole);
     is_plain = is_plain && takes_argument && argument == field_count &&
-               field.precision == conversion::absent && item != log_item::wide_text &&
+               field.precision == conversion::absent && item != wide_text_item &&
                passed != passed_as::long_real;
     fields[field_count++] = {
         item, takes_argument ? static_cast<std::uint8_t>(argument) : c_field::none,
@@ -133,9 +121,7 @@ std::byte* c_payload::write(std::byte* out) const noexcept {
       out = encode<string_form::counted>(bytes).write(out);
       continue;
     }
-    const void* const from = field.argument == c_field::none
-                                 ? static_cast<const void*>(&errno_of_call_)
-                                 : &values_[field.argument];
+    const void* const from = number_of(field);
     const std::size_t size = stored_size(field.item);
     // Sizes that the compiler knows, so that none is a call.
     size == 4   ? std::memcpy(out, from, 4)

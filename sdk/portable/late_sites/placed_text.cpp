@@ -4,8 +4,8 @@
 #include <evtrace/log.hpp>
 
 #include "sdk/common/fixed_text.hpp"
-#include "sdk/linux/late_sites/lasting_memory.hpp"
-#include "sdk/linux/system.hpp"
+#include "sdk/portable/host.hpp"
+#include "sdk/portable/late_sites/lasting_memory.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {

@@ -8,6 +8,18 @@ namespace evtrace::inline v1::detail {
 
 inline constexpr std::size_t most_c_fields = 64;
 
+using stored_long_real = decltype(log_real(0.0L));
+inline constexpr log_item wide_text_item =
+    sizeof(wchar_t) == 2 ? log_item::utf16_text : log_item::wide_text;
+
+constexpr std::size_t stored_size(log_item item) {
+  if (item == stored_long_real::item) return sizeof(stored_long_real::field);
+  return item == log_item::int32 || item == log_item::uint32 || item == log_item::error_number ? 4
+                                                                                               : 8;
+}
+
+constexpr bool is_text(log_item item) { return item == log_item::text || item == wide_text_item; }
+
 enum class passed_as : std::uint8_t { integer, wide_integer, real, long_real, pointer };
 
 struct c_field {
@@ -40,9 +52,10 @@ struct c_plan {
 
 /// The payload of a plain plan, in one pass. Returns its end, or null if that would be beyond
 /// `end`.
-[[gnu::always_inline]] inline std::byte* put_plain_arguments(const c_plan& plan, va_list arguments,
-                                                             std::byte* out,
-                                                             const std::byte* end) noexcept {
+EVTRACE_DETAIL_ALWAYS_INLINE inline std::byte* put_plain_arguments(const c_plan& plan,
+                                                                   va_list arguments,
+                                                                   std::byte* out,
+                                                                   const std::byte* end) noexcept {
   for (const c_field& field : plan.used_fields()) {
     if (end - out < 8) [[unlikely]]
       return nullptr;
@@ -70,7 +83,27 @@ class c_payload {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   std::byte* write(std::byte* out) const noexcept;
 
+  template <class List>
+  void give(List& list) const noexcept {
+    const text* next_text = texts_.data();
+    for (const c_field& field : plan_.used_fields()) {
+      if (!is_text(field.item)) {
+        list.refer(event_data{byte_span{number_of(field), stored_size(field.item)}});
+        continue;
+      }
+      give_temporary(list,
+                     encode<string_form::counted>(byte_span{next_text->data, next_text->size}));
+      ++next_text;
+    }
+  }
+
  private:
+  [[nodiscard]] const std::byte* number_of(const c_field& field) const noexcept {
+    return field.argument == c_field::none
+               ? reinterpret_cast<const std::byte*>(&errno_of_call_)
+               : reinterpret_cast<const std::byte*>(&values_[field.argument]);
+  }
+
   union value {
     std::uint64_t integer;
     double real;

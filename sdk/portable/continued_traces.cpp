@@ -1,14 +1,14 @@
-#include "sdk/linux/spans/continued_traces.hpp"
+#include "sdk/portable/continued_traces.hpp"
 
 #include <algorithm>
 #include <evtrace/activity.hpp>
 
-#include "sdk/linux/process.hpp"
+#include "sdk/portable/host.hpp"
 
 namespace evtrace::inline v1::detail {
 
-/// A hash table without locks, which all copies of the SDK in a process share. Half of one id and
-/// half of another are of neither's family, so a reader needs no more than that test.
+/// A hash table without locks, which on Linux all copies of the SDK in a process share. Half of one
+/// id and half of another are of neither's family, so a reader needs no more than that test.
 struct continued_traces {
   static constexpr std::uint32_t size = 32768;
   static constexpr std::uint32_t probes = 32;
@@ -55,17 +55,17 @@ struct continued_traces {
 namespace {
 
 continued_traces* existing_table() {
-  const process_block* const process = find_process_block();
-  return process != nullptr ? process->traces.load() : nullptr;
+  const auto* const home = continued_traces_home();
+  return home != nullptr ? home->load() : nullptr;
 }
 
 continued_traces* make_table() {
-  process_block* const process = find_process_block();
+  auto* const home = continued_traces_home();
   continued_traces* table = existing_table();
-  if (process == nullptr || table != nullptr) return table;
+  if (home == nullptr || table != nullptr) return table;
   auto* const mine =
       reinterpret_cast<continued_traces*>(sys::map(sizeof(continued_traces), sys::on_fork::keep));
-  if (mine == nullptr || process->traces.compare_exchange_strong(table, mine)) return mine;
+  if (mine == nullptr || home->compare_exchange_strong(table, mine)) return mine;
   sys::unmap(mine, sizeof(continued_traces));
   return table;
 }

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <evtrace/activity.hpp>
+#include <evtrace/event_data.hpp>
+
+#include "sdk/common/byte_reader.hpp"
 #include "sdk/common/trace_context.hpp"
 
 // The W3C traces that came from elsewhere, by their family. An activity's id has no room for all of
@@ -10,5 +14,17 @@ namespace evtrace::inline v1::detail {
 /// there is nothing to release.
 std::uint32_t hold_trace(const traceparent& header) noexcept;
 void release_trace(std::uint32_t held) noexcept;
+
+/// A span's: what its W3C header names, or without one the thread's activity.
+struct span_parent {
+  explicit span_parent(const event_data* header_text) noexcept {
+    if (header_text != nullptr)
+      header = traceparent::parse(as_text({header_text->data(), header_text->size()}));
+    id = header ? header->activity() : header_text != nullptr ? guid{} : current_activity();
+  }
+
+  std::optional<traceparent> header;
+  guid id;
+};
 
 }  // namespace evtrace::inline v1::detail

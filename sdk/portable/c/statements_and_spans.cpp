@@ -3,8 +3,13 @@
 #include <evtrace/detail/back_end/back_end.hpp>
 #include <evtrace/detail/declaring/span_events.hpp>
 #include <evtrace/detail/statements/at_once.hpp>
+#include <evtrace/etw.hpp>
+#include <utility>
 
-#include "sdk/linux/c/sites.hpp"
+#include "sdk/portable/c/sites.hpp"
+#ifndef _WIN32
+#include "sdk/linux/quick_c_statement.hpp"
+#endif
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -23,34 +28,8 @@ struct c_scope {
   guid outer;
 };
 
-/// A payload that is in its place already.
-struct written_part {
-  std::size_t bytes;
-
-  [[nodiscard]] std::size_t size() const noexcept { return bytes; }
-  std::byte* write(std::byte* out) const noexcept { return out + bytes; }
-};
-
-/// As try_write_quickly, but the size is found out on the way.
-[[gnu::always_inline]] inline bool try_log_quickly(const formatted_c_site& prepared,
-                                                   va_list arguments) {
-  const std::uint64_t checked = prepared.where.check();
-  lane& lane = has_memo() ? usual_lane() : first_lane(look_up_thread(), checked);
-  const std::uintptr_t mark = ready_mark(checked);
-  if (!prepared.plan.is_plain || checked == 0 || !enter_quickly(lane, 0, mark)) [[unlikely]]
-    return false;
-  std::byte* const payloads = lane.chunk + sizeof(record_header);
-  std::byte* const start = payloads + static_cast<std::uint32_t>(lane.position);
-  const std::byte* const end = put_plain_arguments(
-      prepared.plan, arguments, start, payloads + lane.limit.load(std::memory_order_relaxed) - 1);
-  if (end != nullptr) [[likely]]
-    append(lane, prepared.where, true, written_part{static_cast<std::size_t>(end - start)});
-  leave(lane, mark);
-  return end != nullptr;
-}
-
-[[gnu::noinline]] void log_generally(formatted_c_site& prepared, const char* format,
-                                     va_list arguments) {
+EVTRACE_DETAIL_NOINLINE void log_generally(formatted_c_site& prepared, const char* format,
+                                           va_list arguments) {
   if (!prepared.plan.is_usable && prepared.where.is_statement())
     return write_unfit_format(prepared.where, format);
   const c_payload payload{prepared.plan, arguments};
@@ -79,11 +58,13 @@ namespace sdk = evtrace::detail;
 void evtrace_detail_log(evtrace_detail_site* site, const char* format, ...) noexcept {
   auto& prepared = sdk::prepared_of<sdk::formatted_c_site>(*site);
   va_list arguments;
+#ifndef _WIN32
   va_start(arguments, format);
   const bool written = sdk::try_log_quickly(prepared, arguments);
   va_end(arguments);
   if (written) [[likely]]
     return;
+#endif
   va_start(arguments, format);
   sdk::log_generally(prepared, format, arguments);
   va_end(arguments);
@@ -129,6 +110,8 @@ evtrace_activity evtrace_current_activity() noexcept {
 evtrace_activity evtrace_new_activity() noexcept {
   return std::bit_cast<evtrace_activity>(evtrace::new_activity_id());
 }
+
+std::uint64_t evtrace_events_refused_by_etw() noexcept { return evtrace::events_refused_by_etw(); }
 
 evtrace_scope evtrace_scope_enter(evtrace_activity activity) noexcept {
   sdk::c_scope scope{};

@@ -1,17 +1,17 @@
 // Makes the site and the schema of a statement, a span or an event in C.
 
-#include "sdk/linux/c/sites.hpp"
+#include "sdk/portable/c/sites.hpp"
 
 #include <evtrace/detail/declaring/provider_schema.hpp>
 
-#include "sdk/linux/late_sites/lasting_memory.hpp"
-#include "sdk/linux/process.hpp"
+#include "sdk/portable/host.hpp"
+#include "sdk/portable/late_sites/lasting_memory.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
 
 const schema_header* provider_schema_of(evtrace_detail_provider& provider) {
-  const void* known = __atomic_load_n(&provider.schema, __ATOMIC_ACQUIRE);
+  const void* known = EVTRACE_DETAIL_LOAD_ACQUIRE(&provider.schema);
   if (known != nullptr) return static_cast<const schema_header*>(known);
   const char* const start = provider.declaration + sizeof EVTRACE_DETAIL_C_PROVIDER_MARK - 1;
   const char* end = start;
@@ -22,7 +22,7 @@ const schema_header* provider_schema_of(evtrace_detail_provider& provider) {
       write_schema(lasting_memory, schema_kind::described_provider, [&](section_builder& out) {
         describe_provider(out, {.name = declared.name, .guid = {id.data(), id.size()}}, {});
       });
-  if (made != nullptr) __atomic_store_n(&provider.schema, made, __ATOMIC_RELEASE);
+  if (made != nullptr) EVTRACE_DETAIL_STORE_RELEASE(&provider.schema, made);
   return made;
 }
 
@@ -44,6 +44,8 @@ void describe_c_field(section_builder& out, log_item item, const field_head& hea
     case log_item::real: return describe_scalar<double>(out, head);
     case log_item::pointer: return describe_scalar<void*>(out, head);
     case log_item::text: return describe_text<string_form::counted, std::string_view>(out, head);
+    case log_item::utf16_text:
+      return describe_text<string_form::counted, std::u16string_view>(out, head);
     // An event has neither UTF-32 nor a long double.
     case log_item::wide_text:
       return head.describe(out, in_type::counted_binary, out_type::standard);
@@ -120,15 +122,6 @@ site* prepare(const evtrace_detail_site& given) {
   return &made->where;
 }
 
-/// Without a site it cannot be told which sessions want the event, so all count it.
-void count_as_lost() {
-  const process_block* const process = this_process();
-  for (std::size_t slot = 0; process != nullptr && slot < session_slots; ++slot) {
-    session_slot* const session = process->slot(slot).slot;
-    if (session != nullptr && session->id != 0) ++session->not_attached;
-  }
-}
-
 }  // namespace
 }  // namespace evtrace::inline v1::detail
 
@@ -138,23 +131,20 @@ const std::uint64_t evtrace_detail_disagreeing[2]{0, ~std::uint64_t{0} << 32};
 int evtrace_detail_is_wanted(evtrace_detail_site* site) noexcept {
   namespace detail = evtrace::detail;
   const detail::sys::host_guard guard;
-  void* prepared = __atomic_load_n(&site->prepared, __ATOMIC_ACQUIRE);
+  void* prepared = EVTRACE_DETAIL_LOAD_ACQUIRE(&site->prepared);
   if (prepared == nullptr) {
     void* const made = detail::prepare(*site);
     if (made == nullptr) {
-      detail::count_as_lost();
+      detail::count_event_without_site();
       return 0;
     }
-    if (__atomic_compare_exchange_n(&site->prepared, &prepared, made, false, __ATOMIC_ACQ_REL,
-                                    __ATOMIC_ACQUIRE))
-      prepared = made;
+    if (EVTRACE_DETAIL_COMPARE_EXCHANGE(&site->prepared, &prepared, made)) prepared = made;
   }
   auto& where = *static_cast<detail::site*>(prepared);
   const bool wanted = detail::is_enabled(where);
-  __atomic_store_n(&site->verdict, reinterpret_cast<const std::uint64_t*>(&where.verdict),
-                   __ATOMIC_RELEASE);
-  __atomic_store_n(&site->generation,
-                   reinterpret_cast<const std::uint64_t*>(detail::generation::current.load()),
-                   __ATOMIC_RELEASE);
+  EVTRACE_DETAIL_STORE_RELEASE(&site->verdict,
+                               reinterpret_cast<const std::uint64_t*>(&where.verdict));
+  EVTRACE_DETAIL_STORE_RELEASE(&site->generation, reinterpret_cast<const std::uint64_t*>(
+                                                      detail::generation::current.load()));
   return wanted ? 1 : 0;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <evtrace/mc.hpp>
 
-#include "sdk/linux/c/sites.hpp"
+#include "sdk/portable/c/sites.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -28,6 +28,12 @@ class c_parts {
       });
     }
     return end;
+  }
+
+  template <class List>
+  void give(List& list) const noexcept {
+    for (const evtrace_detail_part& part : parts_)
+      with_part(part, [&](const auto& made) { give_temporary(list, made); });
   }
 
  private:

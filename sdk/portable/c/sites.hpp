@@ -4,7 +4,7 @@
 
 #include <evtrace/detail/undeclared/schema.hpp>
 
-#include "sdk/linux/c/arguments.hpp"
+#include "sdk/portable/c/arguments.hpp"
 
 namespace evtrace::inline v1::detail {
 
@@ -18,7 +18,7 @@ struct formatted_c_site {
 /// Only after evtrace_detail_enabled has said yes.
 template <class Prepared>
 Prepared& prepared_of(const evtrace_detail_site& given) noexcept {
-  return *static_cast<Prepared*>(__atomic_load_n(&given.prepared, __ATOMIC_ACQUIRE));
+  return *static_cast<Prepared*>(EVTRACE_DETAIL_LOAD_ACQUIRE(&given.prepared));
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <atomic>
+
+// What the portable sources need of a back end. Its system.hpp has sys::host_guard, errno_keeper,
+// map and unmap.
+#ifdef _WIN32
+#include "sdk/windows/system.hpp"
+#else
+#include "sdk/linux/system.hpp"
+#endif
+
+namespace evtrace::inline v1::detail {
+
+struct continued_traces;
+
+/// Where that table is kept, once there is one. Null if there is no memory.
+std::atomic<continued_traces*>* continued_traces_home() noexcept;
+
+/// Of an event for whose site there was no memory.
+void count_event_without_site() noexcept;
+
+}  // namespace evtrace::inline v1::detail

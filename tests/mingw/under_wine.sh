@@ -1,0 +1,60 @@
+#!/bin/bash
+# Cross-compiles the programs of this folder's project, and runs them under Wine against the stand-in
+# for ETW. What they write must equal what the same programs write on Linux.
+# Usage: under_wine.sh BUILD_DIR
+# shellcheck source=tests/support/scratch.sh
+. "$(dirname "$0")/../support/scratch.sh"
+linux=$1 windows=$1/on_windows evtrace=$1/bin/evtrace
+"$tests/mingw/configure.sh" "$windows" "$evtrace"
+cmake --build "$windows" --parallel 2
+
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
+mkdir "$WINEPREFIX"
+trap 'wineserver -k; wineserver -w; rm -rf "$work"' EXIT
+wineserver -p
+# Its services would keep the pipes of whatever starts them.
+wine wineboot --init >wineboot.log 2>&1 </dev/null
+on_windows() { timeout 120 wine "$windows/$1.exe" "${@:2}"; }
+set -x
+
+cases=$(on_windows provider_test)
+test "$(wc -w <<<"$cases")" -ge 9
+for name in $cases; do on_windows provider_test "$name"; done
+
+# Leaves linux.etl and windows.etl.
+record_on_both() {
+  "$evtrace" record -o linux.etl --overwrite -- "$linux/$1" "${@:2}"
+  rm -f windows.etl
+  STAND_IN_TRACE=windows.etl on_windows "$(basename "$1")" "${@:2}"
+}
+
+for command in tests/any_back_end tests/every_form tests/every_c_form 'tests/random_fields 7 300' \
+  examples/portable examples/own_type examples/manifest_first/transfer; do
+  read -ra words <<<"$command"
+  record_on_both "${words[@]}"
+  "$linux/tests/raw_events" linux.etl >linux.txt
+  test -s linux.txt
+  "$linux/tests/raw_events" windows.etl | diff -a linux.txt -
+done
+
+# These write times, or from several threads.
+kinds_in() {
+  "$evtrace" decode "$1" --format json |
+    jq -r 'select(.provider != "MSNT_SystemTrace" and .event != "ManifestData") | .event | sub(".*:[0-9]+$"; "Log")' | sort -u
+}
+for example in one_line in_c coroutines stall; do
+  record_on_both "examples/$example"
+  test -n "$(kinds_in linux.etl)"
+  diff <(kinds_in linux.etl) <(kinds_in windows.etl)
+done
+
+# The tools read the binaries, and a binary's resources decode its trace.
+diff <("$evtrace" providers "$linux/examples/portable") <("$evtrace" providers "$windows/portable.exe")
+diff <("$evtrace" providers "$linux/examples/in_c") <("$evtrace" providers "$windows/in_c.exe")
+diff <("$evtrace" manifest "$linux/examples/portable" --resource-file portable.exe) "$windows/portable.man"
+record_on_both examples/portable
+"$evtrace" decode windows.etl --ignore-embedded --import "$windows" --format text | grep 'saved 1200 bytes to notes.txt'
+"$evtrace" decode windows.etl --ignore-embedded --import "$windows/portable.exe" --format text | grep 'saved 1200 bytes'
+if "$evtrace" strip "$windows/portable.exe" --tmf formats 2>errors; then exit 1; fi
+grep 'needs their formats' errors
+if x86_64-w64-mingw32-objdump -p "$windows/libplugin.dll" | grep -E '\] _ZN7evtrace2v16detail7refresh'; then exit 1; fi

@@ -1,0 +1,47 @@
+// Prints all that a trace from Linux and one from Windows must have in common.
+// Usage: raw_events FILE
+
+#include <fmt/ranges.h>
+
+#include "decoder/event_stream.hpp"
+#include "decoder/sources/file_source.hpp"
+#include "decoder/text/value_text.hpp"
+
+namespace {
+
+std::string hex(evtrace::byte_view bytes) {
+  const std::span numbers{reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()};
+  return fmt::format("{:02x}", fmt::join(numbers, ""));
+}
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) {
+  namespace decode = evtrace::decode;
+  const auto tell = [](const std::string& complaint) { fmt::print("{}\n", complaint); };
+  decode::file_source source{{argv[1]}, tell};
+  decode::event_stream stream{source, {}, {tell, tell}};
+  decode::value_formatter values;
+  std::map<evtrace::guid, std::size_t> activities{{{}, 0}};
+  const auto number_of = [&](const evtrace::guid& id) {
+    return activities.emplace(id, activities.size()).first->second;
+  };
+  while (const decode::decoded_event* event = stream.next()) {
+    const decode::event_schema& schema = *event->schema;
+    const auto& descriptor = event->header().descriptor;
+    if (schema.bookkeeping || schema.describes_the_file() || schema.name == "ManifestData")
+      continue;
+    const std::size_t related = number_of(event->related_activity().value_or(evtrace::guid{}));
+    fmt::print("{} activity {} of {}: ", schema.provider_name, number_of(event->header().activity),
+               related);
+    if (schema.statement != nullptr || schema.name == "Log") {
+      fmt::print("{} {} {}\n", descriptor.level, descriptor.keywords,
+                 schema.statement != nullptr ? values.message(*event)
+                                             : values.text(event->field(0), schema));
+    } else {
+      fmt::print("{} {} {} {}\n", schema.name, hex(std::as_bytes(std::span{&descriptor, 1})),
+                 hex(event->record->item(evtrace::etl::item_type::event_schema)),
+                 hex(event->record->payload));
+    }
+  }
+}
