@@ -1,5 +1,6 @@
 # scripts/fuzz runs these with coverage. Here each only has to survive a short run.
 set(seeds_of_manifest ${PROJECT_SOURCE_DIR}/tests/stored ${PROJECT_SOURCE_DIR}/examples/manifest_first)
+set(seeds_of_resources ${seeds_of_manifest})
 set(seeds_of_tmf ${PROJECT_SOURCE_DIR}/tests/stored)
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)

@@ -13,7 +13,7 @@ evtrace_warnings(etw_stand_in)
 # The stand-in comes before advapi32, and so takes ETW's calls.
 function(use_stand_in target library)
   target_include_directories(${target} PRIVATE ../support)
-  target_link_libraries(${target} PRIVATE ${library} etw_stand_in)
+  target_link_libraries(${target} PRIVATE ${library} -Wl,--whole-archive etw_stand_in -Wl,--no-whole-archive)
   evtrace_warnings(${target})
 endfunction()
 

@@ -3,5 +3,5 @@
 # Usage: configure.sh BUILD_FOLDER EVTRACE
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
-cmake -G Ninja -Werror=dev -S "$here" -B "$1" --toolchain "$here/../../cmake/mingw-w64.cmake" \
+cmake -G Ninja --no-warn-unused-cli -Werror=dev -S "$here" -B "$1" --toolchain "$here/../../cmake/mingw-w64.cmake" \
   -DEVTRACE_PROGRAM="$2" -DEVTRACE_STRICT=ON -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >/dev/null

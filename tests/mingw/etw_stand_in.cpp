@@ -133,31 +133,34 @@ void observe(const data_descriptor* data, ULONG count, const std::string& payloa
 
 }  // namespace
 
-void start(std::size_t session, wanted filter) {
+[[gnu::dllexport]] void start(std::size_t session, wanted filter) {
   const std::scoped_lock lock{state.mutex};
   state.sessions.at(session) = filter;
   state.notify_all(1);
 }
 
-void stop(std::size_t session) {
+[[gnu::dllexport]] void stop(std::size_t session) {
   const std::scoped_lock lock{state.mutex};
   state.sessions.at(session).reset();
   state.notify_all(1);
 }
 
-void capture_state() {
+[[gnu::dllexport]] void capture_state() {
   const std::scoped_lock lock{state.mutex};
   state.notify_all(2);
 }
 
-void fail_writes_with(unsigned long code) { state.write_failure = code; }
-void fail_registrations_with(unsigned long code) { state.registration_failure = code; }
-const observations& seen() { return state.seen; }
+[[gnu::dllexport]] void fail_writes_with(unsigned long code) { state.write_failure = code; }
+[[gnu::dllexport]] void fail_registrations_with(unsigned long code) {
+  state.registration_failure = code;
+}
+[[gnu::dllexport]] const observations& seen() { return state.seen; }
 
 extern "C" {
 
 /// Calls back before it returns, and before the handle is set, if a session is waiting.
-ULONG EventRegister(const GUID* id, enable_callback callback, void* context, ULONGLONG* handle) {
+[[gnu::dllexport]] ULONG EventRegister(const GUID* id, enable_callback callback, void* context,
+                                       ULONGLONG* handle) {
   const std::scoped_lock lock{state.mutex};
   require(!state.is_in_callback, "a callback does not register");
   *handle = 0;
@@ -171,7 +174,7 @@ ULONG EventRegister(const GUID* id, enable_callback callback, void* context, ULO
   return ERROR_SUCCESS;
 }
 
-ULONG EventUnregister(ULONGLONG handle) {
+[[gnu::dllexport]] ULONG EventUnregister(ULONGLONG handle) {
   const std::scoped_lock lock{state.mutex};
   require(!state.is_in_callback, "a callback does not unregister");
   require(state.providers.erase(handle) == 1, "only a registered provider is unregistered");
@@ -179,7 +182,8 @@ ULONG EventUnregister(ULONGLONG handle) {
   return ERROR_SUCCESS;
 }
 
-ULONG EventSetInformation(ULONGLONG handle, int kind, const char* data, ULONG size) {
+[[gnu::dllexport]] ULONG EventSetInformation(ULONGLONG handle, int kind, const char* data,
+                                             ULONG size) {
   const std::scoped_lock lock{state.mutex};
   require(state.providers.contains(handle), "information is set for a registered provider");
   if (kind != 2) return ERROR_NOT_SUPPORTED;
@@ -192,8 +196,9 @@ ULONG EventSetInformation(ULONGLONG handle, int kind, const char* data, ULONG si
   return ERROR_SUCCESS;
 }
 
-ULONG EventWriteTransfer(ULONGLONG handle, const event_descriptor* event, const GUID* activity,
-                         const GUID* related, ULONG count, const data_descriptor* data) {
+[[gnu::dllexport]] ULONG EventWriteTransfer(ULONGLONG handle, const event_descriptor* event,
+                                            const GUID* activity, const GUID* related, ULONG count,
+                                            const data_descriptor* data) {
   const std::scoped_lock lock{state.mutex};
   // The real one may change it, and a write must not.
   SetLastError(ERROR_INVALID_FUNCTION);
@@ -220,7 +225,7 @@ ULONG EventWriteTransfer(ULONGLONG handle, const event_descriptor* event, const 
   return ERROR_SUCCESS;
 }
 
-ULONG EventActivityIdControl(ULONG code, GUID* id) {
+[[gnu::dllexport]] ULONG EventActivityIdControl(ULONG code, GUID* id) {
   const std::scoped_lock lock{state.mutex};
   const GUID created{static_cast<DWORD>(++state.serial), 0, 0, {1}};
   switch (code) {

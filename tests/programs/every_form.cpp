@@ -47,7 +47,7 @@ void write_fields() {
              reinterpret_cast<const void*>(0xABC), evtrace::hex<std::uint16_t>{0xBEE},
              evtrace::ipv4{{192, 0, 2, 1}}, far_away, evtrace::ipv6{}, evtrace::port{443},
              evtrace::system_time{2026, 1, 0, 2, 3, 4, 5, 6}, std::string{"caf\xC3\xA9"},
-             std::u16string_view{u"\U0001F600 wide"}, digest, std::span<const std::byte>{digest},
+             std::u16string_view{u"\U0001D11E wide"}, digest, std::span<const std::byte>{digest},
              std::array{1, 2}, std::vector<double>{}, std::vector{true, false},
              std::vector{Colour::red, Colour::green}, std::vector<std::string>{"a\"b", "c\n"},
              std::vector{digest, digest}, Point{-1, 2.5}, std::vector<Point>{{1, 2}, {3, 4}},

@@ -1,0 +1,46 @@
+"""Prints what libfwevt, which libevtx holds, reads in a WEVT_TEMPLATE.
+
+Usage: read_with_libfwevt.py FILE
+"""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LIBRARY = ctypes.CDLL("libevtx.so.1")
+
+
+def call(name: str, *arguments: object) -> None:
+    if getattr(LIBRARY, f"libfwevt_{name}")(*arguments, None) != 1:
+        sys.exit(f"libfwevt_{name} has failed")
+
+
+def number(name: str, owner: ctypes.c_void_p) -> int:
+    result = ctypes.c_uint32()
+    call(name, owner, ctypes.byref(result))
+    return result.value
+
+
+def items(kind: str, owner: ctypes.c_void_p, item: str) -> Iterator[ctypes.c_void_p]:
+    for index in range(number(f"{kind}_get_number_of_{item}s", owner)):
+        found = ctypes.c_void_p()
+        call(f"{kind}_get_{item}", owner, index, ctypes.byref(found))
+        yield found
+
+
+def main() -> None:
+    data = Path(sys.argv[1]).read_bytes()
+    manifest = ctypes.c_void_p()
+    call("manifest_initialize", ctypes.byref(manifest))
+    call("manifest_read", manifest, data, ctypes.c_size_t(len(data)))
+    for provider in items("manifest", manifest, "provider"):
+        for kind in ("channel", "keyword", "map", "template"):
+            print(number(f"provider_get_number_of_{kind}s", provider), kind)
+        for event in items("provider", provider, "event"):
+            message = number("event_get_message_identifier", event)
+            print("event", number("event_get_identifier", event), hex(message))
+
+
+if __name__ == "__main__":
+    main()
