@@ -1,6 +1,6 @@
 """Prints what libfwevt, which libevtx holds, reads in a WEVT_TEMPLATE.
 
-Usage: read_with_libfwevt.py FILE
+Usage: read_with_libfwevt.py FILE EVENT_ID...
 """
 
 import ctypes
@@ -35,9 +35,12 @@ def main() -> None:
     call("manifest_initialize", ctypes.byref(manifest))
     call("manifest_read", manifest, data, ctypes.c_size_t(len(data)))
     for provider in items("manifest", manifest, "provider"):
-        for kind in ("channel", "keyword", "map", "template"):
+        for kind in ("channel", "keyword", "map", "template", "event"):
             print(number(f"provider_get_number_of_{kind}s", provider), kind)
-        for event in items("provider", provider, "event"):
+        # Its events cannot be had by index, also in mc.exe's own files.
+        for identifier in sys.argv[2:]:
+            event = ctypes.c_void_p()
+            call("provider_get_event_by_identifier", provider, int(identifier), ctypes.byref(event))
             message = number("event_get_message_identifier", event)
             print("event", number("event_get_identifier", event), hex(message))
 

@@ -60,8 +60,8 @@ TEST(Resources, HaveAMessageTableForEachLanguageAndAreReadByLibfwevt) {
   EXPECT_THAT(read("out/MSG00002.bin"),
               testing::AllOf(HasSubstr(wide("hinauf\r\n")), HasSubstr(wide("fast\r\n"))));
   EXPECT_EQ(
-      run({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN"}).out,
-      "1 channel\n1 keyword\n1 map\n1 template\nevent 1 0xb0000001\nevent 2 0xb0000001\n");
+      run({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN", "1", "2"}).out,
+      "1 channel\n1 keyword\n1 map\n1 template\n2 event\nevent 1 0xb0000001\nevent 2 0xb0000002\n");
 }
 
 TEST(Resources, ServeWhereverTheirManifestDoes) {
