@@ -59,9 +59,12 @@ TEST(Resources, HaveAMessageTableForEachLanguageAndAreReadByLibfwevt) {
             "LANGUAGE 0x7,0x1\r\n1 11 \"MSG00002.bin\"\r\n");
   EXPECT_THAT(read("out/MSG00002.bin"),
               testing::AllOf(HasSubstr(wide("hinauf\r\n")), HasSubstr(wide("fast\r\n"))));
+  // The two events have one string, and so one message.
   EXPECT_EQ(
-      run({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN", "1", "2"}).out,
-      "1 channel\n1 keyword\n1 map\n1 template\n2 event\nevent 1 0xb0000001\nevent 2 0xb0000002\n");
+      run({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN", "1",
+           "2"})
+          .out,
+      "1 channel\n1 keyword\n1 map\n1 template\n2 event\nevent 1 0xb0000001\nevent 2 0xb0000001\n");
 }
 
 TEST(Resources, ServeWhereverTheirManifestDoes) {
