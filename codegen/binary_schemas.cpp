@@ -60,7 +60,10 @@ std::string manifest_of_binaries(const std::vector<std::string>& paths,
   const std::vector<model::provider> providers = providers_in_all(paths);
   const std::string& path = paths[0];
   if (providers.empty() && has_c_provider(mapping{path}.bytes()))
-    fail("{}: its providers are those of EVTRACE_C_PROVIDER, whose events need no manifest", path);
+    fail(
+        "{}: its providers are those of EVTRACE_C_PROVIDER, whose events need no manifest, and no "
+        "evtrace_add_manifest",
+        path);
   if (providers.empty()) {
     fail("{}: holds no evtrace provider; give the program or shared library that declares one",
          path);

@@ -20,12 +20,12 @@ function(evtrace_detail_program result)
   endif()
 endfunction()
 
-# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name] [BASELINE released.man] [RESOURCES])
+# evtrace_add_manifest(target [OUTPUT file] [RESOURCE_FILE name] [BASELINE released.man] [RESOURCES [original.man]])
 # Writes the target's manifest, by default NAME.man beside it, whenever the target is linked.
 # With a baseline, the build fails if a released event has changed or gone.
 # RESOURCES links the compiled manifest into a binary for Windows, and does nothing elsewhere.
 function(evtrace_add_manifest target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "RESOURCES" "OUTPUT;RESOURCE_FILE;BASELINE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE;BASELINE;RESOURCES" "")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "evtrace_add_manifest: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -38,8 +38,8 @@ function(evtrace_add_manifest target)
   evtrace_detail_program(program)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
-  if(arg_RESOURCES AND WIN32)
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL evtrace_detail_link_resources ${target} [[${program}]])")
+  if(WIN32 AND (arg_RESOURCES OR "RESOURCES" IN_LIST arg_KEYWORDS_MISSING_VALUES))
+    evtrace_detail_link_resources(${target} ${program} "${arg_RESOURCES}")
     # This fails if a provider came from a file that the resources were not made of.
     add_custom_command(TARGET ${target} POST_BUILD VERBATIM
       COMMAND ${program} check $<TARGET_FILE:${target}> --against ${arg_OUTPUT})
@@ -73,6 +73,7 @@ function(evtrace_add_provider target manifest)
     COMMAND ${program} generate ${manifest} -o ${header} $<$<BOOL:${arg_MC}>:--mc> $<$<BOOL:${arg_C}>:--c>
     DEPENDS ${manifest} ${program})
   target_sources(${target} PRIVATE ${header})
+  set_property(TARGET ${target} PROPERTY EVTRACE_ORIGINAL_MANIFEST ${manifest})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
 endfunction()
 

@@ -1,14 +1,14 @@
 # What evtrace-functions.cmake does only in a build for Windows.
 
-# Sets `result` to the files whose code goes into the target: its objects, and the static and object
-# libraries of this project that it links, also through others.
-function(evtrace_detail_linked_code target result)
-  set(files $<TARGET_OBJECTS:${target}>)
+# Notes the files whose code goes into the target: its objects, and the static and object libraries
+# of this project that it links, also through others.
+function(evtrace_detail_note_linked_code target)
+  get_target_property(files ${target} EVTRACE_CODE)
   set(seen ${target})
   get_target_property(waiting ${target} LINK_LIBRARIES)
   while(NOT waiting STREQUAL "" AND NOT waiting STREQUAL "waiting-NOTFOUND")
     list(POP_FRONT waiting next)
-    string(REGEX REPLACE "^\\$<(LINK_ONLY|BUILD_INTERFACE):(.*)>$" "\\2" next "${next}")
+    string(REGEX REPLACE "^\\$<(LINK_ONLY:|BUILD_INTERFACE:|LINK_LIBRARY:[^,]*,)(.*)>$" "\\2" next "${next}")
     if(NOT TARGET "${next}" OR next IN_LIST seen)
       continue()
     endif()
@@ -24,22 +24,47 @@ function(evtrace_detail_linked_code target result)
       list(APPEND waiting ${more})
     endif()
   endwhile()
-  set(${result} ${files} PARENT_SCOPE)
+  list(REMOVE_DUPLICATES files)
+  set_property(TARGET ${target} PROPERTY EVTRACE_CODE ${files})
 endfunction()
 
-# The manifest comes from the binary, and its resources must go into it. So they are made just before
-# it is linked, from what it is linked of. This runs when the target's folder has been read.
-function(evtrace_detail_link_resources target program)
-  evtrace_detail_linked_code(${target} code)
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_resources/$<CONFIG>)
-  if(MSVC)
+function(evtrace_detail_warn_of_original target)
+  get_target_property(original ${target} EVTRACE_ORIGINAL_MANIFEST)
+  if(original)
+    message(WARNING "The resources of ${target} are made from its code, which lacks the other languages and "
+                    "the channel settings of ${original}. To keep those, name that file after RESOURCES.")
+  endif()
+endfunction()
+
+# Without an original, the manifest comes from the binary, and its resources must go into that. So
+# they are made just before it is linked, from what it is linked of.
+function(evtrace_detail_link_resources target program original)
+  get_target_property(type ${target} TYPE)
+  if(NOT type MATCHES "EXECUTABLE|SHARED|MODULE")
+    message(FATAL_ERROR "evtrace_add_manifest: RESOURCES belongs on the EXE or DLL that links ${target}")
+  elseif(MSVC)
     message(FATAL_ERROR "evtrace_add_manifest: RESOURCES needs MinGW's windres")
   endif()
-  add_custom_command(TARGET ${target} PRE_LINK VERBATIM COMMAND_EXPAND_LISTS
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-    COMMAND ${program} manifest "${code}" -o ${folder}/events.man
-    COMMAND ${program} compile ${folder}/events.man -o ${folder}
-    COMMAND ${CMAKE_COMMAND} -E chdir ${folder} ${CMAKE_RC_COMPILER} -O coff events.rc events.obj)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_resources/$<CONFIG>)
+  add_custom_command(TARGET ${target} PRE_LINK VERBATIM COMMAND ${CMAKE_COMMAND} -E make_directory ${folder})
+  if(original)
+    get_filename_component(manifest ${original} ABSOLUTE)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${manifest})
+  else()
+    set(manifest ${folder}/events.man)
+    set_property(TARGET ${target} PROPERTY EVTRACE_CODE $<TARGET_OBJECTS:${target}>)
+    # Its own folder sees the libraries that are imported there, and the top one those that come later.
+    cmake_language(EVAL CODE "
+      cmake_language(DEFER CALL evtrace_detail_note_linked_code ${target})
+      cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL evtrace_detail_note_linked_code ${target})
+      cmake_language(DEFER CALL evtrace_detail_warn_of_original ${target})")
+    add_custom_command(TARGET ${target} PRE_LINK VERBATIM COMMAND_EXPAND_LISTS
+      COMMAND ${program} manifest "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},EVTRACE_CODE>>" -o ${manifest})
+  endif()
+  get_filename_component(name ${manifest} NAME_WLE)
+  add_custom_command(TARGET ${target} PRE_LINK VERBATIM
+    COMMAND ${program} compile ${manifest} -o ${folder}
+    COMMAND ${CMAKE_COMMAND} -E chdir ${folder} ${CMAKE_RC_COMPILER} -O coff ${name}.rc events.obj)
   target_link_options(${target} PRIVATE ${folder}/events.obj)
 endfunction()
 

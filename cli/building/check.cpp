@@ -3,6 +3,7 @@
 #include "cli/building/manifest_findings.hpp"
 #include "cli/commands.hpp"
 #include "manifest/check/compare.hpp"
+#include "manifest/resources/translations.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -14,8 +15,10 @@ std::function<int()> check_command(command_line& line) {
   line.value("--against", "OLD", *against,
              "A released manifest, whose events must not have changed or gone");
   return [path, against] {
-    std::optional<model::manifest> current = validated(model::read_manifest_text(*path), *path);
+    const model::manifest_text text = model::read_manifest_text(*path);
+    std::optional<model::manifest> current = validated(text, *path);
     if (!current) return failure;
+    model::check_translations(*current, text.xml);
     model::manifest released;
     if (!against->empty()) {
       released = model::read_manifest(*against);

@@ -4,6 +4,7 @@
 #include "cli/building/manifest_findings.hpp"
 #include "cli/commands.hpp"
 #include "manifest/resources/compiler.hpp"
+#include "manifest/resources/translations.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 
@@ -23,6 +24,7 @@ std::function<int()> compile_command(command_line& line) {
     file->found = {};
     const std::vector<model::compiled_file> results =
         model::compile_resources(*file, text.xml, std::filesystem::path{*path}.stem());
+    if (file->found.all.empty()) model::check_translations(*file, text.xml);
     if (report_findings(*file)) return failure;
     if (std::error_code refusal; !std::filesystem::create_directories(*folder, refusal) && refusal)
       fail("{}: cannot make this folder: {}", *folder, refusal.message());

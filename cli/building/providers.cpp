@@ -95,7 +95,8 @@ std::function<int()> providers_command(command_line& line) {
     std::set<std::string> listings;
     for (const std::string& path : is_process ? binaries_of(*subject) : std::set{*subject})
       add_listings(path, listings);
-    if (listings.empty()) fail("{}: holds no evtrace provider", *subject);
+    if (listings.empty())
+      fail("{}: holds no evtrace provider; give a program or library that declares one", *subject);
     for (const std::string& listing : listings) print(listing);
     return success;
   };

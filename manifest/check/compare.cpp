@@ -41,6 +41,17 @@ std::uint8_t compiled_out(const field& item) {
   return out_type_number(out_type_name(item.out, item.in), item.in);
 }
 
+/// Nor a length or count of 0 from none.
+std::vector<field> without_zero_extents(std::vector<field> fields) {
+  for (field& item : fields) {
+    for (extent* size : {&item.length, &item.count}) {
+      if (size->from == extent::source::fixed && size->index == 0) *size = {};
+    }
+    item.members = without_zero_extents(std::move(item.members));
+  }
+  return fields;
+}
+
 /// How values are shown. A map may gain entries, but the old ones must keep their meaning.
 void compare_meanings(const versions& owners, const std::vector<field>& before,
                       const std::vector<field>& after, std::vector<std::string>& changes) {
@@ -55,7 +66,10 @@ void compare_meanings(const versions& owners, const std::vector<field>& before,
     for (const named_value& old : owners.before.maps[*before[i].map].entries) {
       const auto now = std::ranges::lower_bound(entries, old.value, {}, &named_value::value);
       const auto same = std::ranges::find_if(now, entries.end(), [&](const named_value& entry) {
-        return entry.value != old.value || entry.text() == old.text();
+        // Resources without their message table have only the number.
+        const std::string number = std::to_string(old.value);
+        return entry.value != old.value || entry.text() == old.text() ||
+               (!owners.are_whole && (entry.text() == number || old.text() == number));
       });
       if (same == entries.end() || same->value != old.value) {
         changes.push_back(fmt::format("the value {} of '{}' no longer means '{}'", old.value,
@@ -71,8 +85,11 @@ std::vector<std::string> changes_in(const versions& owners, const event& before,
   const auto compare = [&](std::string_view what, const auto& old, const auto& now) {
     if (old != now) changes.push_back(fmt::format("its {} {} and now {}", what, old, now));
   };
-  compare("fields were", layout_text(owners.before.fields_of(before)),
-          layout_text(owners.after.fields_of(after)));
+  const auto layout = [&](const std::vector<field>& fields) {
+    return layout_text(owners.are_whole ? fields : without_zero_extents(fields));
+  };
+  compare("fields were", layout(owners.before.fields_of(before)),
+          layout(owners.after.fields_of(after)));
   if (changes.empty())
     compare_meanings(owners, owners.before.fields_of(before), owners.after.fields_of(after),
                      changes);

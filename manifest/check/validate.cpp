@@ -9,18 +9,6 @@
 namespace evtrace::inline v1::model {
 namespace {
 
-/// The highest %N in a message.
-std::size_t highest_insert(std::string_view text) {
-  std::size_t highest = 0;
-  for (std::size_t at = text.find('%'); at != std::string_view::npos; at = text.find('%', at + 2)) {
-    const std::string_view digits = text.substr(at + 1, 2);
-    highest = std::max<std::size_t>(
-        highest,
-        parse_number(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0));
-  }
-  return highest;
-}
-
 class validator {
  public:
   explicit validator(manifest& file) : file_{file}, found_{file.found} {}
@@ -155,6 +143,17 @@ class validator {
 };
 
 }  // namespace
+
+std::size_t highest_insert(std::string_view text) {
+  std::size_t highest = 0;
+  for (std::size_t at = text.find('%'); at != std::string_view::npos; at = text.find('%', at + 2)) {
+    const std::string_view digits = text.substr(at + 1, 2);
+    highest = std::max<std::size_t>(
+        highest,
+        parse_number(digits.substr(0, digits.find_first_not_of("0123456789"))).value_or(0));
+  }
+  return highest;
+}
 
 void validate(manifest& file) {
   validator{file}.check_providers();

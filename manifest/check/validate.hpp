@@ -8,4 +8,7 @@ namespace evtrace::inline v1::model {
 /// inserts without a field. Sorts them by place.
 void validate(manifest& file);
 
+/// The highest %N in a message.
+std::size_t highest_insert(std::string_view text);
+
 }  // namespace evtrace::inline v1::model

@@ -196,6 +196,8 @@ struct provider {
   std::string symbol{};
   std::string message{};
   bool has_traits = false;
+  guid control_id{};  ///< By which Windows enables it, unless this is all zeros.
+  guid group_id{};
   std::vector<channel> channels{};
   std::vector<named_value> levels{};
   std::vector<task> tasks{};

@@ -11,6 +11,14 @@
 namespace evtrace::inline v1::model {
 namespace {
 
+/// The resource does not hold the type, but by custom the name ends in it.
+std::string guess_channel_type(std::string_view name) {
+  for (const char* type : {"Admin", "Analytic", "Debug"}) {
+    if (name.ends_with(type)) return type;
+  }
+  return "Operational";
+}
+
 class wevt_provider_reader {
  public:
   wevt_provider_reader(wevt_cursor& in, const message_table& messages,
@@ -67,7 +75,11 @@ class wevt_provider_reader {
                     [&](const entry& next, std::size_t) {
                       if (next.what == entry::provider_name)
                         result_.name = in_.terminated(next.value);
-                      if (next.what == entry::group_guid) result_.has_traits = true;
+                      if (next.what == entry::control_guid)
+                        result_.control_id = in_.read<guid>(next.value);
+                      if (next.what != entry::group_guid) return;
+                      result_.has_traits = true;
+                      result_.group_id = in_.read<guid>(next.value);
                     });
     for_each<entry>(wevt::list_kind::event_attributes, wevt::tag("EVTA"),
                     [&](const entry& next, std::size_t) {
@@ -108,9 +120,8 @@ class wevt_provider_reader {
     });
     for_each<wevt::channel_entry>(channels, tag("CHAN"), [&](const auto& next, std::size_t at) {
       channel added{{in_.name(next.name), next.value, text(next.message)}};
-      // The resource does not hold the type.
       if (next.is_imported == 0 || find_predefined(predefined_channels(), added.name) == nullptr)
-        added.type = "Operational";
+        added.type = guess_channel_type(added.name);
       channel_positions_[at] = result_.channels.size();
       result_.channels.push_back(std::move(added));
     });

@@ -46,8 +46,12 @@ class provider_reader {
     const std::optional<guid> parsed = guid::parse(id);
     result.id = parsed.value_or(guid{});
     if (!parsed && !id.empty()) element.found->error(element.at(), "guid=\"{}\" is malformed", id);
-    result.has_traits = std::ranges::any_of(
-        element.children(), [](const xml_element& child) { return child.is("traits"); });
+    result.control_id = guid::parse(element.text("controlGuid")).value_or(guid{});
+    for (const xml_element& child : element.children()) {
+      if (!child.is("traits")) continue;
+      result.has_traits = true;
+      result.group_id = guid::parse(child.text("groupGuid")).value_or(guid{});
+    }
     result.channels = read_channels(element);
     result.levels = read_list(element, "levels", "value", UINT8_MAX);
     result.opcodes = read_list(element, "opcodes", "value", UINT8_MAX);
@@ -282,6 +286,10 @@ manifest parse_manifest(std::string_view bytes, std::string origin) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size());
   manifest result{std::move(origin), {}, {}, find_line_starts(bytes, parsed.encoding)};
+  if (!parsed && parsed.encoding == pugi::encoding_utf8 && bytes.find('\0') < 64) {
+    fail("{}: error: a binary file, and neither a manifest nor a Windows binary{}", result.origin,
+         bytes.starts_with("\177ELF") ? "; `evtrace manifest` writes that of a program" : "");
+  }
   if (!parsed) {
     fail("{}: error: not well-formed XML: {}", result.locate(static_cast<place>(parsed.offset)),
          parsed.description());

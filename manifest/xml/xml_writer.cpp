@@ -26,7 +26,11 @@ class manifest_writer {
                      {"messageFileName", resource_file},
                      {"symbol", to_identifier(owner.symbol.empty() ? owner.name : owner.symbol)},
                      {"message", intern("provider_" + owner.name, owner.message)}});
-    if (owner.has_traits) root.add("traits");
+    const auto if_any = [](const guid& id) {
+      return id != guid{} ? "{" + to_string(id) + "}" : "";
+    };
+    root.set("controlGuid", if_any(owner.control_id));
+    if (owner.has_traits) root.add("traits", {{"groupGuid", if_any(owner.group_id)}});
     if (!owner.channels.empty()) add_channels(root.add("channels"), owner);
     if (!owner.levels.empty()) add_list(root.add("levels"), "level", owner.levels);
     xml_tree& tasks = root.add("tasks");

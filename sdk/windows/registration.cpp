@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "etl/format/layout.hpp"
-#include "sdk/common/provider_identity.hpp"
 #include "sdk/portable/host.hpp"
 #include "sdk/windows/descriptions.hpp"
 
@@ -43,9 +42,7 @@ EVTRACE_DETAIL_MADE_FIRST const unregisterer at_unload;
 }
 
 registration::registration(const schema_header& schema)
-    : hash_{schema.hash},
-      traits_{with_size(std::string{provider_identity{bytes_of(schema)}.name} + '\0')},
-      manifest_{manifest_for_sessions(schema)} {}
+    : hash_{schema.hash}, manifest_{manifest_for_sessions(schema)}, traits_{schema, manifest_} {}
 
 registration* registration::find(registration* first, std::uint64_t hash) noexcept {
   while (first != nullptr && first->hash_ != hash) first = first->next_;
@@ -58,8 +55,7 @@ registration* registration::of(const schema_header& schema) noexcept {
   if (registration* const known = find(first, schema.hash)) return known;
   std::unique_ptr<registration> made;
   if (is_closed || !prepare([&] { made = std::make_unique<registration>(schema); })) return nullptr;
-  made->handle_ =
-      etw::register_provider(provider_identity{bytes_of(schema)}.id, made->traits(), *made);
+  made->handle_ = etw::register_provider(made->traits_.control_id, made->traits(), *made);
   if (made->handle_ == 0) ++refused_events;
   made->send_manifest_if_due();
   for (made->next_ = first; !registrations.compare_exchange_weak(made->next_, made.get());) {
@@ -71,7 +67,13 @@ registration* registration::of(const schema_header& schema) noexcept {
   return made.release();
 }
 
-bool registration::wants(const event_descriptor& event) const noexcept {
+bool registration::wants(const site& where) const noexcept {
+  // Event Log never stops listening to a provider's channels, and has no use for other events.
+  constexpr std::uint64_t beside_channels = (std::uint64_t{1} << 48) - 1;
+  if ((where.is_statement() || where.own_schema != nullptr) &&
+      (any_keyword_ & beside_channels) == 0)
+    return false;
+  const event_descriptor& event = where.descriptor;
   const std::uint64_t all = all_keywords_;
   return event.level <= level_ && (event.keywords == 0 || ((event.keywords & any_keyword_) != 0 &&
                                                            (event.keywords & all) == all));
@@ -135,7 +137,7 @@ session_set refresh(site& where, purpose /*why*/) noexcept {
   }
   where.registered = provider;
   const std::uint64_t at = etw_generation;
-  const session_set wanted = provider->wants(where.descriptor) ? 1 : 0;
+  const session_set wanted = provider->wants(where) ? 1 : 0;
   where.verdict.store(at | wanted, std::memory_order_release);
   return wanted;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sdk/windows/etw.hpp"
+#include "sdk/windows/traits.hpp"
 
 namespace evtrace::inline v1::detail {
 
@@ -16,8 +17,8 @@ struct registration final : etw::listener {
 
   explicit registration(const schema_header& schema);
 
-  [[nodiscard]] bool wants(const event_descriptor& event) const noexcept;
-  [[nodiscard]] event_data traits() const noexcept { return event_data{traits_}; }
+  [[nodiscard]] bool wants(const site& where) const noexcept;
+  [[nodiscard]] event_data traits() const noexcept { return event_data{traits_.bytes}; }
 
   /// Counts it if it is refused.
   void write(const event_descriptor& event, const guid* activity, const guid* related_activity,
@@ -36,8 +37,8 @@ struct registration final : etw::listener {
   void send_manifest_if_due() noexcept;
 
   std::uint64_t hash_;
-  std::string traits_;
   std::string manifest_;  ///< Made beforehand, as the callback must not allocate.
+  provider_traits traits_;
   registration* next_ = nullptr;
   std::atomic<etw::handle> handle_{0};
   std::atomic<int> level_{-1};  ///< Negative while no session wants the provider.

@@ -1,6 +1,7 @@
 // The input is a Windows binary, or a WEVT_TEMPLATE with a message table after it. Or it is a
 // manifest, whose resources must then be readable.
 
+#include <algorithm>
 #include <evtrace/error.hpp>
 
 #include "codegen/cpp_header.hpp"

@@ -34,10 +34,15 @@ evtrace_add_provider(transfer ${root}/examples/manifest_first/transfer.man MC)
 evtrace_add_provider(every_c_form ${root}/examples/manifest_first/transfer.man C)
 evtrace_add_manifest(portable RESOURCES)
 
-# Its provider is in a static library, which is linked only after the call.
+# Its resources come from the original manifest, and so have both languages.
+evtrace_add_provider(provider_test grouped.man)
+add_library(grouped MODULE grouped.cpp)
+evtrace_add_provider(grouped grouped.man)
+evtrace_add_manifest(grouped RESOURCES grouped.man)
+use_stand_in(grouped evtrace::sdk)
+
+# Its provider is in a static library, which is made only after its folder has been read.
+add_subdirectory(plugin)
 add_library(plugin_events STATIC plugin.cpp)
 target_link_libraries(plugin_events PRIVATE evtrace::sdk)
 evtrace_warnings(plugin_events)
-add_library(plugin MODULE plugin_entry.cpp)
-evtrace_add_manifest(plugin RESOURCES)
-use_stand_in(plugin plugin_events)

@@ -42,8 +42,10 @@ void require(bool holds, const char* rule) {
 }
 
 bool passes(const event_descriptor& event, const wanted& filter) {
-  return event.level <= filter.level &&
-         (event.keywords == 0 || ((event.keywords & filter.any_keyword) != 0 &&
+  // A controller's 0 means all.
+  const std::uint64_t any = filter.any_keyword != 0 ? filter.any_keyword : UINT64_MAX;
+  return (filter.level == 0 || event.level <= filter.level) &&
+         (event.keywords == 0 || ((event.keywords & any) != 0 &&
                                   (event.keywords & filter.all_keywords) == filter.all_keywords));
 }
 
@@ -168,6 +170,7 @@ extern "C" {
   const provider& added = state.providers[++state.serial] = {*id, callback, context};
   const ULONGLONG given = state.serial;
   ++state.seen.registered;
+  state.seen.last_id = harness::packed(*id);
   if (std::ranges::any_of(state.sessions, &std::optional<wanted>::has_value))
     state.notify(added, 1);
   *handle = given;
@@ -189,7 +192,7 @@ extern "C" {
   if (kind != 2) return ERROR_NOT_SUPPORTED;
   std::string& traits = state.providers.at(handle).traits;
   require(traits.empty(), "traits are set once");
-  traits.assign(data, size);
+  state.seen.last_traits = traits.assign(data, size);
   require(size > 2 && traits.starts_with(harness::packed(static_cast<WORD>(size))) &&
               traits.find('\0', 2) != std::string::npos,
           "traits are their size and a terminated name");
@@ -214,6 +217,8 @@ extern "C" {
   const bool is_manifest = event->id == manifest_event;
   is_manifest ? static_cast<void>(++state.seen.manifest_pieces)
               : observe(data, count, parts.payload);
+  require(!is_manifest || harness::event_record(parts).size() <= 4096 - buffer_header_size,
+          "a piece of a manifest fits the smallest buffer");
   if (harness::event_record(parts).size() > buffer_size - buffer_header_size)
     return ERROR_ARITHMETIC_OVERFLOW;
   if (state.write_failure != 0) return state.write_failure;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 
 // The controls of a DLL that answers ETW's provider calls as Microsoft documents them, and ends a
 // program that breaks their rules. With STAND_IN_TRACE set, session 0 wants everything from the
@@ -23,6 +24,8 @@ struct data_descriptor {
 struct observations {
   int registered = 0;  ///< Now.
   int manifest_pieces = 0;
+  std::string last_id;  ///< Of the provider that registered last.
+  std::string last_traits;
   // These leave out the pieces of manifests.
   int writes = 0;                 ///< Also those that no session has wanted.
   std::array<int, 8> recorded{};  ///< By session.

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "etw_stand_in.hpp"
+#include "grouped.hpp"
 
 #define CHECK(...) ((__VA_ARGS__) ? void() : failed(__LINE__, #__VA_ARGS__))
 
@@ -95,6 +96,31 @@ void filters_follow_all_sessions() {
   stand_in::start(1);
   EVTRACE_C_LOG(in_c, EVTRACE_LEVEL_ERROR, "%d", 1);
   CHECK(seen().writes == 3);
+}
+
+void event_log_enables_only_declared_events() {
+  stand_in::start(1, {.level = 0, .any_keyword = std::uint64_t{1} << 63});
+  EVTRACE_LOG(App, verbose, "%d", 1);
+  EVTRACE_EVENT(App, verbose, "Undeclared");
+  EVTRACE_C_LOG(in_c, EVTRACE_LEVEL_ERROR, "%d", 1);
+  CHECK(seen().writes == 0 && App::enabled<Work>());
+  stand_in::start(1, {.level = 0, .any_keyword = 0});
+  EVTRACE_LOG(App, verbose, "%d", 1);
+  App::write(Many{});
+  CHECK(seen().recorded[1] == 2);
+}
+
+void a_manifests_traits_are_registered() {
+  using namespace std::string_literals;
+  const auto id = [](char first) { return first + std::string(15, '\0'); };
+  stand_in::start(1);
+  Grouped_events::provider::write(Grouped_events::Joined{});
+  CHECK(seen().last_id == id(2));
+  CHECK(seen().last_traits == "\x30\0Grouped\0\x13\0\1"s + id(3) + "\x13\0\2"s + id(1));
+  std::array<char, 32> message{};
+  FormatMessageA(FORMAT_MESSAGE_FROM_HMODULE, LoadLibraryA("libgrouped.dll"), 0xB0000001, 0x407,
+                 message.data(), message.size(), nullptr);
+  CHECK(std::string_view{message.data()} == "beigetreten\r\n");
 }
 
 void views_are_pointed_at_and_not_passed() {
@@ -262,6 +288,8 @@ void only_a_first_write_allocates() {
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> cases{
       {"filters", filters_follow_all_sessions},
+      {"event_log", event_log_enables_only_declared_events},
+      {"traits", a_manifests_traits_are_registered},
       {"views", views_are_pointed_at_and_not_passed},
       {"parts", more_parts_than_descriptors_arrive},
       {"refusals", refusals_are_counted},

@@ -26,6 +26,9 @@ if [[ $way == installed ]]; then
   read -ra flags < <(pkg-config --cflags --libs evtrace-session)
   g++ -std=c++20 app/hello.cpp "${flags[@]}" -o by_pkg_config
   ./by_pkg_config by_pkg_config.etl
+  if cmake -S app -B windows -G Ninja --toolchain "$source/cmake/mingw-w64.cmake" \
+    -Devtrace_DIR="$(dirname "$(find "$work/prefix" -name evtrace-config.cmake)")" 2>refusal; then exit 1; fi
+  grep 'built for Linux' refusal
   evtrace=prefix/bin/evtrace
   cmake -S app -B out -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
 else

@@ -67,6 +67,29 @@ TEST(Resources, HaveAMessageTableForEachLanguageAndAreReadByLibfwevt) {
       "1 channel\n1 keyword\n1 map\n1 template\n2 event\nevent 1 0xb0000001\nevent 2 0xb0000001\n");
 }
 
+TEST(Resources, AgreeWithTheirManifestWithoutMessagesAndWithExtentsOfZero) {
+  std::string text = two_language_manifest();
+  text.insert(text.find("<UserData>"), R"(<data name="none" inType="win:UInt8" count="0"/>)");
+  write("app.man", text);
+  tool({"compile", "app.man", "-o", "out"});
+  EXPECT_EQ(tool({"check", "out/appTEMP.BIN", "--against", "app.man"}).status, 0);
+  EXPECT_EQ(tool({"check", "app.man", "--against", "out/appTEMP.BIN"}).status, 0);
+  tool_output({"generate", "out/appTEMP.BIN", "-o", "app.hpp"});
+  EXPECT_THAT(read("app.hpp"), HasSubstr(R"(type=\"Debug\")"));
+}
+
+TEST(Resources, MistakesInTranslationsAreToldByCheck) {
+  std::string text = two_language_manifest("german");
+  text.insert(text.rfind("</stringTable>"), R"(<string id="sent" value="gesendet %7"/>)");
+  write("app.man", text);
+  const outcome result = tool({"check", "app.man"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("'german' is unknown"),
+                                         HasSubstr("lacks 1 strings, such as 'fast'"),
+                                         HasSubstr("'sent' inserts %7, but its event has 2")));
+  EXPECT_THAT(tool({"check", "/bin/true"}).err, HasSubstr("/bin/true: error: a binary file"));
+}
+
 TEST(Resources, ServeWhereverTheirManifestDoes) {
   compile_to_library();
   EXPECT_EQ(decoded_with("app.dll"),

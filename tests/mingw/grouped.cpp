@@ -1,0 +1,3 @@
+#include "grouped.hpp"
+
+extern "C" void join() { Grouped_events::provider::write(Grouped_events::Joined{}); }
