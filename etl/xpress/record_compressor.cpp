@@ -5,7 +5,7 @@
 #include "etl/xpress/xpress_writer.hpp"
 
 #ifdef __x86_64__
-#include <immintrin.h>
+#include <emmintrin.h>
 #endif
 
 namespace evtrace::inline v1::etl {
@@ -18,38 +18,34 @@ T load(const void* from) {
   return value;
 }
 
-/// Sets a bit for each byte that equals the one `distance` before it. `size` is a multiple of 8.
-void compare_words(const std::byte* bytes, std::size_t size, std::size_t distance,
-                   std::uint8_t* bits) {
-  constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
-  for (std::size_t at = 0; at < size; at += 8) {
-    const std::uint64_t differences =
-        load<std::uint64_t>(bytes + at) ^ load<std::uint64_t>(bytes + at - distance);
-    const std::uint64_t zero_bytes =
-        ~(((differences & low_bits) + low_bits) | differences | low_bits);
-    bits[at / 8] = static_cast<std::uint8_t>(zero_bytes * 0x0002040810204081 >> 56);
-  }
+/// A bit for each of the next 16 bytes that differs from the one `distance` before it.
+unsigned differences(const std::byte* bytes, std::size_t distance) {
+#ifdef __x86_64__
+  return 0xFFFFU ^ static_cast<unsigned>(_mm_movemask_epi8(
+                       _mm_cmpeq_epi8(load<__m128i>(bytes), load<__m128i>(bytes - distance))));
+#else
+  const auto of_word = [distance](const std::byte* word) {
+    constexpr std::uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
+    const std::uint64_t bits = load<std::uint64_t>(word) ^ load<std::uint64_t>(word - distance);
+    const std::uint64_t nonzero_bytes = (((bits & low_bits) + low_bits) | bits) & ~low_bits;
+    return static_cast<unsigned>(nonzero_bytes * 0x0002040810204081 >> 56);
+  };
+  return of_word(bytes) | of_word(bytes + 8) << 8;
+#endif
 }
 
-#ifdef __x86_64__
-[[gnu::target("avx2")]] void compare_vectors(const std::byte* bytes, std::size_t size,
-                                             std::size_t distance, std::uint8_t* bits) {
-  std::size_t at = 0;
-  for (; at + 32 <= size; at += 32) {
-    const int equal = _mm256_movemask_epi8(_mm256_cmpeq_epi8(
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + at)),
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + at - distance))));
-    std::memcpy(bits + at / 8, &equal, 4);
-  }
-  compare_words(bytes + at, size - at, distance, bits + at / 8);
-}
-#endif
+constexpr std::size_t block = 16;
 
-auto best_comparison() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return compare_vectors;
-#endif
-  return compare_words;
+/// `first` is differences() at `bytes`. It stops at the last whole block within `most`.
+std::size_t match_length(const std::byte* bytes, std::size_t distance, unsigned first,
+                         std::size_t most) {
+  std::size_t length = 0;
+  for (most = std::min(most, xpress_writer::longest); first == 0;
+       first = differences(bytes + length, distance)) {
+    length += block;
+    if (length + block > most) return length;
+  }
+  return length + static_cast<std::size_t>(std::countr_zero(first));
 }
 
 /// Where the last record of each type began. Types that collide only compress less well.
@@ -76,30 +72,24 @@ class last_of_type {
   std::size_t previous_ = 0;
 };
 
-/// Encodes records that all have the same distance, so that a match can run from one into the next.
-void encode_run(xpress_writer& writer, byte_view run, std::size_t distance, std::uint8_t* bits) {
-  static const auto compare = best_comparison();
-  std::fill_n(bits, distance == 0 ? run.size() / 8 : 0, 0);
-  if (distance != 0) compare(run.data(), run.size(), distance, bits);
-  std::fill_n(bits + run.size() / 8, 8, 0);
-  xpress_writer out = writer;  // A copy, which the compiler can keep in registers.
-  std::size_t done = 0;
-  for (std::size_t word = 0; word * 64 <= run.size(); ++word) {
-    for (std::uint64_t differing = ~load<std::uint64_t>(bits + word * 8); differing != 0;
-         differing &= differing - 1) {
-      const std::size_t at = word * 64 + static_cast<std::size_t>(std::countr_zero(differing));
-      while (at - done >= xpress_writer::shortest) {
-        const std::size_t length = std::min(at - done, xpress_writer::longest);
-        out.match(distance, length);
-        done += length;
-      }
-      for (const std::size_t end = std::min(at + 1, run.size()); done < end; ++done)
-        out.literal(run[done]);
-      if (at == run.size()) break;
-    }
+/// Where bytes were last seen that the record before did not have: an activity's id, or a text.
+class recent_novelties {
+ public:
+  /// How far back the next four bytes also are, or 0.
+  std::size_t distance_for(const std::byte* records, std::size_t at) {
+    const auto next = load<std::uint32_t>(records + at);
+    std::uint16_t& place = places_[next * 0x9E3779B1U >> 20];
+    const std::size_t distance = static_cast<std::uint16_t>(at - place);
+    place = static_cast<std::uint16_t>(at);
+    return distance <= xpress_writer::farthest &&
+                   load<std::uint32_t>(records + at - distance) == next
+               ? distance
+               : 0;
   }
-  writer = out;
-}
+
+ private:
+  std::array<std::uint16_t, 1 << 12> places_{};  ///< Their low bits.
+};
 
 }  // namespace
 
@@ -110,22 +100,38 @@ stored_buffer record_compressor::pack(byte_view records) {
 }
 
 std::size_t record_compressor::compress(byte_view records, std::byte* to) {
-  equal_bits_.resize(std::max(equal_bits_.size(), records.size() / 8 + 8));
-  xpress_writer writer{to};
-  last_of_type history;
-  std::size_t run_start = 0;
-  std::size_t run_distance = 0;
-  for (std::size_t at = 0; at < records.size();
-       at += align8(load<std::uint16_t>(records.data() + at))) {
-    const std::size_t distance = history.distance_for(records.data(), at);
-    if (distance == run_distance) continue;
-    encode_run(writer, records.subspan(run_start, at - run_start), run_distance,
-               equal_bits_.data());
-    run_start = at;
-    run_distance = distance;
+  const std::byte* const bytes = records.data();
+  xpress_writer out{to};
+  last_of_type types;
+  recent_novelties novelties;
+  std::size_t at = 0;
+  std::size_t usual = 0;
+  for (std::size_t next_record = 0; at + block <= records.size();) {
+    for (; next_record <= at; next_record += align8(load<std::uint16_t>(bytes + next_record)))
+      usual = types.distance_for(bytes, next_record);
+    std::size_t distance = usual;
+    unsigned differing = usual != 0 ? differences(bytes + at, usual) : UINT16_MAX;
+    if ((differing & 0b111) != 0) {
+      // A time or a counter, which is not worth a search.
+      if ((differing & 0b11111100) == 0) {
+        out.literal(bytes[at++]);
+        if ((differing & 0b10) != 0) out.literal(bytes[at++]);
+        continue;
+      }
+      distance = novelties.distance_for(bytes, at);
+      if (distance == 0) {
+        out.literal(bytes[at++]);
+        continue;
+      }
+      differing = differences(bytes + at, distance);
+    }
+    // It may run on into the next records, which often follow in the same order again.
+    const std::size_t length = match_length(bytes + at, distance, differing, records.size() - at);
+    out.match(distance, length);
+    at += length;
   }
-  encode_run(writer, records.subspan(run_start), run_distance, equal_bits_.data());
-  return static_cast<std::size_t>(writer.finish() - to);
+  for (const std::byte last : records.subspan(at)) out.literal(last);
+  return static_cast<std::size_t>(out.finish() - to);
 }
 
 }  // namespace evtrace::inline v1::etl

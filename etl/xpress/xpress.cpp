@@ -30,34 +30,51 @@ class length_reader {
   bool half_used_ = false;
 };
 
+/// What a copy may read or write beyond its end.
+constexpr std::size_t slack = 32;
+
+/// `room` is what may be written at `to`.
+void copy_match(std::byte* to, std::size_t distance, std::size_t length, std::size_t room) {
+  if (distance >= slack && length + slack <= room) [[likely]] {
+    std::size_t done = 0;
+    do {
+      std::memcpy(to + done, to + done - distance, slack);
+    } while ((done += slack) < length);
+    return;
+  }
+  for (std::size_t i = 0; i < length; ++i) to[i] = *(to + i - distance);
+}
+
 }  // namespace
 
 std::size_t xpress_expand(byte_view packed, std::span<std::byte> into) {
+  constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
   byte_reader input{packed};
   length_reader lengths;
   std::size_t done = 0;
-  std::uint32_t flags = 0;
-  for (int flags_left = 0; done < into.size(); --flags_left, flags <<= 1) {
-    if (flags_left == 0) {
-      flags = input.read<std::uint32_t>();
-      flags_left = 32;
+  std::uint64_t flags = top_bit;  // From the top, and then a 1 that marks their end.
+  while (done < into.size()) {
+    if (flags == top_bit) flags = std::uint64_t{input.read<std::uint32_t>()} << 32 | top_bit >> 32;
+    const auto literals = static_cast<std::size_t>(std::countl_zero(flags));
+    flags <<= literals;
+    if (const byte_view rest = input.rest(); rest.size() >= slack && into.size() - done > slack)
+        [[likely]] {
+      std::memcpy(into.data() + done, rest.data(), slack);
+      input.bytes(literals);
+      done += literals;
+    } else {
+      const byte_view there = input.bytes(std::min({literals, rest.size(), into.size() - done}));
+      std::ranges::copy(there, into.data() + done);
+      done += there.size();
+      if (there.size() < literals || done == into.size()) break;
     }
-    if (flags >> 31 == 0) {
-      into[done] = input.read<std::byte>();
-      if (input.failed()) break;
-      ++done;
-      continue;
-    }
+    if (flags == top_bit) continue;
+    flags <<= 1;
     const unsigned token = input.read<std::uint16_t>();
     const std::size_t distance = (token >> 3) + 1;
     const std::size_t length = lengths.read(input, token & 7);
     if (input.failed() || distance > done || length > into.size() - done) break;
-    std::byte* const to = into.data() + done;
-    if (distance >= length) {
-      std::memcpy(to, to - distance, length);
-    } else {
-      for (std::size_t i = 0; i < length; ++i) to[i] = *(to + i - distance);
-    }
+    copy_match(into.data() + done, distance, length, into.size() - done);
     done += length;
   }
   return done;

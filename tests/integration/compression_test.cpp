@@ -13,7 +13,6 @@ using namespace harness;
 
 TEST(Compression, RandomRecordsExpandToThemselves) {
   std::mt19937 random{11};
-  evtrace::etl::record_compressor compressor;
   for (int round = 0; round < 500; ++round) {
     std::string records;
     std::string payload;
@@ -28,7 +27,8 @@ TEST(Compression, RandomRecordsExpandToThemselves) {
       records.resize((records.size() + 7) / 8 * 8);
     }
     std::vector<std::byte> packed_bytes(records.size() * 9 / 8 + 16);
-    packed_bytes.resize(compressor.compress(evtrace::bytes_of(records), packed_bytes.data()));
+    packed_bytes.resize(
+        evtrace::etl::record_compressor::compress(evtrace::bytes_of(records), packed_bytes.data()));
     std::vector<std::byte> expanded(records.size());
     ASSERT_EQ(evtrace::etl::xpress_expand(packed_bytes, expanded), records.size()) << round;
     ASSERT_TRUE(evtrace::as_text(expanded) == records) << round;
@@ -49,6 +49,24 @@ TEST(Compression, TheFileIsValidAfterEachFlushAndSmall) {
   const evtrace::session_report report = session.stop();
   EXPECT_EQ(report.bytes, std::filesystem::file_size("t.etl"));
   EXPECT_LT(std::filesystem::file_size("t.etl"), 20U * 100'000);
+  expect_valid("t.etl");
+}
+
+TEST(Compression, AnActivityAndATextAreStoredOnceForTheEventsThatShareThem) {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
+  session.enable<Tests>();
+  std::mt19937_64 random{3};
+  constexpr std::size_t requests = 5000;
+  for (std::size_t i = 0; i < requests; ++i) {
+    const std::string key = std::to_string(random());
+    const evtrace::activity_scope activity{
+        std::bit_cast<evtrace::guid>(std::array{random(), random()})};
+    Tests::write(Between{1, key, 2});
+    Tests::write(Numbered{0, 0, key});
+    write_one_of_each_keyword();
+  }
+  // Each of the five events would take 18 bytes for the id alone, and two 22 for the text.
+  EXPECT_LT(session.stop().bytes, requests * 130);
   expect_valid("t.etl");
 }
 

@@ -166,11 +166,11 @@ TEST(Failures, WhatAFullDiskTookOfACompressedTraceIsNotCountedAsLost) {
     const auto result = shell_with_mounts("mkdir -p disk; mount -t tmpfs -o size=" + size +
                                           " none disk;"
                                           "evtrace record -o disk/t.etl --blocking --compress -- "
-                                          "writer count 200000; cp disk/t.etl .");
+                                          "writer count 400000; cp disk/t.etl .");
     if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
     const numbered_trace trace = read_numbered({"t.etl"});
     EXPECT_TRUE(trace.is_unbroken(0) && trace.lost_in_header != 0);
-    EXPECT_EQ(trace.events + trace.lost_in_header, 200000U) << size;
+    EXPECT_EQ(trace.events + trace.lost_in_header, 400000U) << size;
     expect_valid("t.etl");
   }
 }
