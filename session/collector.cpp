@@ -209,9 +209,10 @@ void collector::mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t un
   std::uint64_t& marked = progress_.marked[index_of(cause)];
   const std::uint64_t count = lost(cause);
   if (count <= marked) return;
+  constexpr std::uint64_t round_up = 99;  // Or a FILETIME could lie before the loss began.
   const std::uint64_t time = progress_.last_time = std::max(progress_.last_time, from);
   if (add_record(0, model::session_event::events_lost, static_cast<std::uint32_t>(cause),
-                 count - marked, sink_.anchor().filetime_of(std::max(time, until))))
+                 count - marked, sink_.anchor().filetime_of(std::max(time, until) + round_up)))
     marked = count;
 }
 

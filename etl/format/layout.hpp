@@ -24,6 +24,8 @@ struct buffer_header {
   static constexpr std::uint16_t compressed = 0x40;
   static constexpr std::uint16_t header_type = 4;
   static constexpr std::uint32_t xpress_state = 3;
+  /// "EVTSOLO1", evtrace's own mark in the first link: no later buffer needs this one's records.
+  static constexpr std::uint64_t stands_alone = 0x314F4C4F53545645;
 
   std::uint32_t size;  ///< On disk.
   std::uint32_t saved_offset;

@@ -8,6 +8,16 @@
 
 namespace evtrace::inline v1::etl {
 
+/// A buffer's records as they go into a file: compressed if they take less than `expanded_size`.
+struct stored_buffer {
+  stored_buffer(byte_view records) : stored_buffer{records, records.size()} {}
+  stored_buffer(byte_view stored, std::size_t expanded) : bytes{stored}, expanded_size{expanded} {}
+
+  byte_view bytes;
+  std::size_t expanded_size;
+  bool stands_alone = false;
+};
+
 /// The records of one buffer while it fills. The file writer adds the header and the filler.
 class buffer {
  public:
@@ -26,20 +36,25 @@ class buffer {
     return record;
   }
 
-  void clear() { used_ = 0; }
+  /// It holds what the records of later buffers are decoded by.
+  void mark_as_needed() { is_needed_ = true; }
+
+  /// Its records, or `packed` in their place.
+  [[nodiscard]] stored_buffer stored(stored_buffer packed) const {
+    packed.stands_alone = !is_needed_;
+    return packed;
+  }
+  [[nodiscard]] stored_buffer stored() const { return stored(records()); }
+
+  void clear() {
+    used_ = 0;
+    is_needed_ = false;
+  }
 
  private:
   std::vector<std::byte> bytes_;
   std::size_t used_ = 0;
-};
-
-/// A buffer's records as they go into a file: compressed if they take less than `expanded_size`.
-struct stored_buffer {
-  stored_buffer(byte_view records) : stored_buffer{records, records.size()} {}
-  stored_buffer(byte_view stored, std::size_t expanded) : bytes{stored}, expanded_size{expanded} {}
-
-  byte_view bytes;
-  std::size_t expanded_size;
+  bool is_needed_ = false;
 };
 
 /// Copies values and byte views one after another, and returns their end.

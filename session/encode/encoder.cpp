@@ -89,15 +89,32 @@ void encoder::append(const writer_context& writer, const pending_event& event, b
     etl::put(record + offsetof(header, descriptor.channel), model::tracelogging::channel);
 }
 
+/// What prepare() would do, without its cost. False if there is no room for that.
+bool encoder::state_activity(const writer_context& writer, std::size_t then_size,
+                             std::uint64_t time) {
+  if (!any_activity_told_) return writer.activity == guid{};
+  told_thread& told = threads_[key_of(writer.thread)];
+  if (!told.lacks(writer.activity, open_number_)) return true;
+  constexpr std::size_t size = sizeof(etl::event_header) + sizeof(guid);
+  if (size + then_size > open_.room()) return false;
+  std::byte* const record = open_.append(size);
+  etl::put(record, activity_header_, writer.activity);
+  etl::put(record + offsetof(etl::event_header, size), static_cast<std::uint16_t>(size));
+  etl::put(record + offsetof(etl::event_header, thread_id), writer.thread.thread_id,
+           writer.thread.process_id, time);
+  told.activity = writer.activity;
+  told.buffer = open_number_;
+  return true;
+}
+
 placement encoder::write_message(writer_context& writer, const pending_event& event,
                                  std::uint64_t time) {
   using header = etl::message_header;
   constexpr std::uint16_t options =
       header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
   const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
-  const guid activity_told = any_activity_told_ ? told_of(writer.thread).activity : guid{};
-  if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ ||
-      writer.activity != activity_told || size > open_.room() || open_.empty()) [[unlikely]] {
+  if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ || size > open_.room() ||
+      open_.empty() || !state_activity(writer, size, time)) [[unlikely]] {
     if (const placement front = prepare(writer, event, size, time); front != placement::written)
       return front;
   }
@@ -134,9 +151,9 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
   told_thread told = told_of(thread);
   if (told.context != thread) {
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
-    told.activity = {};
+    told = {};
   }
-  if (event.type->schema->is_statement && told.activity != writer.activity)
+  if (event.type->schema->is_statement && told.lacks(writer.activity, open_number_))
     records.add(model::session_event::statement_activity, writer.activity);
   for (const auto& [place, module] : event.modules) {
     if (holds(modules_, {thread.process_id, place.start + place.size}, place)) continue;
@@ -158,7 +175,8 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   const event_type& type = *event.type;
   told_thread told = told_of(thread);
   if (told.context != thread) told = {thread};
-  if (type.schema->is_statement) told.activity = writer.activity;
+  if (type.schema->is_statement && told.lacks(writer.activity, open_number_))
+    told = {thread, writer.activity, open_number_};
   any_activity_told_ = any_activity_told_ || told.activity != guid{};
   if (threads_.size() + modules_.size() >= most_remembered_threads) {
     modules_.clear();
@@ -203,25 +221,31 @@ placement encoder::write_with_room_for(const record_list& records, std::size_t t
     // An empty segment has to take them, however large they are.
     if (session_defined_) return placement::segment_full;
   }
-  const std::size_t first_size =
-      records.records().empty() ? then_size : records.records().front().size();
-  if (first_size > open_.room() && !open_.empty()) return placement::buffer_full;
+  const bool needs_another = buffers_needed(open_, records, then_size) > 1;
+  const bool is_lasting = records.has_lasting_record();
+  if (!open_.empty() &&
+      (is_lasting ? records.records().front().size() > open_.room() : needs_another))
+    return placement::buffer_full;
   session_defined_ = true;
   for (const auto& record : records.records()) {
     ensure_room(record.size(), time);
     etl::put(open_.append(record.size()), record);
+    if (is_lasting || needs_another) open_.mark_as_needed();
   }
   ensure_room(then_size, time);
   return placement::written;
 }
 
 void encoder::ensure_room(std::size_t size, std::uint64_t time) {
-  if (size > open_.room()) sink_.add(open_, time);
+  if (size <= open_.room()) return;
+  sink_.add(open_, time);
+  ++open_number_;
 }
 
 placement encoder::prepare(writer_context& writer, const pending_event& event, std::size_t size,
                            std::uint64_t time) {
   if (drops_all()) return placement::dropped;
+  if (open_.empty()) ++open_number_;
   const placement result = write_with_room_for(announcements(writer, event, time), size, time);
   if (result != placement::written) return result;
   remember(writer, event);
@@ -232,6 +256,7 @@ placement encoder::prepare(writer_context& writer, const pending_event& event, s
 
 placement encoder::write(const record_list& own, std::uint64_t time) {
   if (drops_all()) return placement::dropped;
+  if (open_.empty()) ++open_number_;
   record_list records{{.time = time}, open_.capacity()};
   add_preamble(records);
   records.append(own);

@@ -56,6 +56,12 @@ class encoder {
   struct told_thread {
     detail::thread_context context{};
     guid activity{};  ///< Of its log statements, whose records have no room for one.
+    std::uint64_t buffer = 0;  ///< In which that was last stated, if it ever was.
+
+    /// Each buffer states it anew, so that a reader can begin there.
+    [[nodiscard]] bool lacks(const guid& current, std::uint64_t open_buffer) const {
+      return activity != current || (buffer != 0 && buffer != open_buffer);
+    }
   };
 
   [[nodiscard]] bool is_defined(const known_schema& schema) const {
@@ -70,6 +76,7 @@ class encoder {
   void append(const writer_context& writer, const pending_event& event, byte_view body,
               std::uint64_t time);
   byte_view body_with_items(const pending_event& event);
+  bool state_activity(const writer_context& writer, std::size_t then_size, std::uint64_t time);
   placement write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
   placement prepare(writer_context& writer, const pending_event& event, std::size_t size,
                     std::uint64_t time);
@@ -89,6 +96,9 @@ class encoder {
   std::vector<std::byte> body_;
   bool body_is_described_ = false;
   bool reached_limit_ = false;
+  std::uint64_t open_number_ = 0;  ///< Rises with each buffer.
+  etl::event_header activity_header_ =
+      record_list::header_of(model::session_event::statement_activity);
 
   // What this segment has been told. The epoch rises whenever any of it stops being true.
   std::uint64_t epoch_ = 1;

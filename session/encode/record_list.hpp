@@ -21,10 +21,15 @@ class record_list {
   /// The payload is the pieces, as etl::put takes them.
   template <class... Pieces>
   void add(model::session_event id, const Pieces&... pieces) {
+    add_record(header_of(id), pieces...);
+    if (id == model::session_event::statement_activity || id == model::session_event::trace_context)
+      ++fleeting_;
+  }
+
+  static etl::event_header header_of(model::session_event id) {
     const model::event& definition =
         model::session_provider().events[static_cast<std::size_t>(id) - 1];
-    add_record({.provider = model::session_provider_id, .descriptor = definition.descriptor},
-               pieces...);
+    return {.provider = model::session_provider_id, .descriptor = definition.descriptor};
   }
 
   void add_name(model::session_event id, std::string_view name) { add(id, bytes_of(name), '\0'); }
@@ -41,6 +46,9 @@ class record_list {
   }
 
   [[nodiscard]] const std::vector<std::vector<std::byte>>& records() const { return records_; }
+
+  /// Whether any may matter beyond the buffer of the event that they precede.
+  [[nodiscard]] bool has_lasting_record() const { return records_.size() > fleeting_; }
 
  private:
   template <class... Pieces>
@@ -62,6 +70,7 @@ class record_list {
   stamp origin_;
   std::size_t buffer_capacity_;
   std::vector<std::vector<std::byte>> records_;
+  std::size_t fleeting_ = 0;
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -51,7 +51,7 @@ void compressing_sink::hand_over(std::function<void()> then) {
     try {
       std::size_t stored = 1;
       for (const auto& [full, time] : std::span{compressing_}.first(count)) {
-        const etl::stored_buffer packed = compressor_.pack(full.records());
+        const etl::stored_buffer packed = full.stored(compressor_.pack(full.records()));
         stored += packed.bytes.size();
         next_->store(packed, time);
         --not_yet_stored_;

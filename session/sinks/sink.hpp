@@ -58,7 +58,7 @@ class sink {
 class storing_sink : public sink {
  public:
   void add(etl::buffer& full, std::uint64_t time) final {
-    store(full.records(), time);
+    store(full.stored(), time);
     full.clear();
   }
   virtual void store(const etl::stored_buffer& records, std::uint64_t time) = 0;
