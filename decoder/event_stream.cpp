@@ -12,18 +12,24 @@ event_stream::event_stream(record_source& records, const schema_sources& schemas
       symbols_{schemas.symbols, tell},
       learner_{schemas, tell, records.survey()} {}
 
-const decoded_event* event_stream::next() {
+bool event_stream::learn_next(learned_record& into) {
   const etl::located_record* const record = records_.next();
-  if (record == nullptr) [[unlikely]] {
+  if (record == nullptr) [[unlikely]]
+    return false;
+  if (!not_read_ahead_.empty() && learner_.lacks_manifest(*record)) [[unlikely]]
+    read_ahead_for_manifests();
+  learner_.learn(*record, into);
+  return true;
+}
+
+const decoded_event* event_stream::next() {
+  if (!learn_next(record_)) [[unlikely]] {
     if (records_.is_complete() && !std::exchange(finished_, true)) give_closing_warnings();
     return nullptr;
   }
-  if (!not_read_ahead_.empty() && learner_.lacks_manifest(*record)) [[unlikely]]
-    read_ahead_for_manifests();
-  learner_.learn(*record, record_);
   decode_record(record_, event_);
-  symbols_.add_symbols(event_);
-  gaps_.add(event_);
+  add_symbols(event_);
+  count_gaps(event_);
   return &event_;
 }
 

@@ -17,11 +17,17 @@ class event_stream {
   /// warnings have then been given.
   const decoded_event* next();
 
+  /// The stages of next(), for a caller that runs them on several threads. Only add_symbols() may
+  /// run beside itself. The record's bytes last until the next one is learned.
+  bool learn_next(learned_record& into);
+  void add_symbols(decoded_event& event) { symbols_.add_symbols(event); }
+  void count_gaps(const decoded_event& event) { gaps_.add(event); }
+  void give_closing_warnings() const;
+
   [[nodiscard]] const manifest_store& manifests() const { return learner_.manifests(); }
 
  private:
   void read_ahead_for_manifests();
-  void give_closing_warnings() const;
 
   record_source& records_;
   diagnostics tell_;

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "archive/zip_traces.hpp"
+#include "decoder/batches/whole_stream.hpp"
 #include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -52,9 +53,16 @@ decode::diagnostics decoding::diagnostics() {
 
 void decoding::complain(const std::string& complaint) {
   constexpr std::size_t most_kept = 50;
-  if (complaints_.size() < most_kept) complaints_.push_back(complaint);
+  const std::scoped_lock lock{telling_};
+  complaints_.insert(std::ranges::upper_bound(complaints_, complaint), complaint);
+  if (complaints_.size() > most_kept) complaints_.pop_back();
   progress_.erase();
   tell(complaint);
+}
+
+void decoding::show_progress() {
+  const std::scoped_lock lock{telling_};
+  progress_.show(source_.progress());
 }
 
 decode::event_stream& decoding::unread_stream() {
@@ -71,11 +79,7 @@ decode::event_stream& decoding::unread_stream() {
 analysis::trace_reading decoding::reading() {
   return [this](const analysis::event_visitor& visit) {
     decode::event_filter wanted = filter();
-    decode::event_stream& events = unread_stream();
-    for (std::uint64_t seen = 1; const decode::decoded_event* event = events.next(); ++seen) {
-      if (seen % 4096 == 0) progress_.show(source_.progress());
-      visit(*event, wanted.select(*event));
-    }
+    decode::visit_events(unread_stream(), wanted, visit, [this] { show_progress(); });
     progress_.erase();
   };
 }
@@ -126,7 +130,7 @@ int decoding::run(const std::vector<output_target>& targets) {
   for (const output_target& target : targets) protect_inputs(target.path);
   decode::event_filter wanted = filter();
   // A bar would get in the way of events that go to the same terminal, or to a pager.
-  const bool show_progress = std::ranges::none_of(targets, [](const output_target& target) {
+  const bool wants_progress = std::ranges::none_of(targets, [](const output_target& target) {
     struct stat status{};
     return target.path.empty() && !target.only_at_the_end &&
            (::fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
@@ -134,12 +138,27 @@ int decoding::run(const std::vector<output_target>& targets) {
   std::vector<decode::output_file> outputs;
   outputs.reserve(targets.size());
   for (const output_target& target : targets) outputs.emplace_back(*target.format, target.path);
-  const decode::written_events written = write_events(unread_stream(), wanted, outputs, [&] {
-    if (show_progress) progress_.show(source_.progress());
-  });
+  const auto now_and_then = [&] {
+    if (wants_progress) show_progress();
+  };
+  decode::event_stream& events = unread_stream();
+  std::uint64_t passed = 0;
+  if (auto* const printer = targets.size() == 1
+                                ? dynamic_cast<decode::printing_output*>(targets[0].format)
+                                : nullptr) {
+    if (const auto window = wanted.window()) source_.skip_outside(*window);
+    passed = decode::print_events(events, wanted, *printer, outputs[0], now_and_then);
+  } else {
+    const auto visit = [&](const decode::decoded_event& event, decode::selection selected) {
+      if (selected.passes()) ++passed;
+      for (decode::output_file& output : outputs)
+        selected.passes() ? output.write(event) : output.pass_over(event, selected);
+    };
+    decode::visit_events(events, wanted, visit, now_and_then);
+  }
   progress_.erase();
   for (decode::output_file& output : outputs) output.finish();
-  if (written.all == 0 && wanted.active() && inputs_.wants_events)
+  if (passed == 0 && wanted.active() && inputs_.wants_events)
     tell("no event passes the filters; `evtrace summary` lists what there is");
   return status();
 }

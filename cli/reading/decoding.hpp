@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
+
 #include "analysis/trace_reading.hpp"
 #include "cli/command.hpp"
 #include "cli/reading/event_filter_arguments.hpp"
@@ -55,18 +58,21 @@ class decoding {
   }
   [[nodiscard]] exports::next_commands next_commands() const;
 
-  /// The first of what the user has been told of damage and missing schemas.
+  /// Some of what the user has been told of damage and missing schemas. Sorted, since the order in
+  /// which threads find them varies.
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
 
  private:
   decode::diagnostics diagnostics();
   void complain(const std::string& complaint);
+  void show_progress();
   [[nodiscard]] decode::event_filter filter() const;
   decode::event_stream& unread_stream();
 
   trace_inputs inputs_;
+  std::mutex telling_;  ///< Of the bar and the complaints.
   progress_bar progress_;
-  std::size_t damaged_places_ = 0;
+  std::atomic<std::size_t> damaged_places_ = 0;
   std::vector<std::string> complaints_;
   decode::file_source source_;
   std::deque<decode::event_stream> streams_;  ///< One for each reading. Only the first complains.

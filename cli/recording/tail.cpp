@@ -45,7 +45,7 @@ void print_live(collect::live_sink& session, const live_output& to,
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
                                        (to.receiver || !reader_has_gone());) {
     source.feed(records);
-    const decode::written_events written = write_events(events, filter, {&output, 1});
+    const decode::written_events written = write_events(events, filter, output);
     output.flush();
     to.format->catch_up();
     printed += written.of_programs;

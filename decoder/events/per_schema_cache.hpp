@@ -16,21 +16,18 @@ class per_schema_cache {
     if (event.schema->serial >= entries_.size()) [[unlikely]]
       entries_.resize(event.schema->serial + 1);
     entry& cached = entries_[event.schema->serial];
-    const identity current{event.header().provider, event.header().descriptor};
-    if (!cached.rendered || std::memcmp(&cached.made_for, &current, sizeof current) != 0)
+    const etl::event_header& header = event.header();
+    if (!cached.rendered || cached.provider != header.provider ||
+        std::memcmp(&cached.descriptor, &header.descriptor, sizeof cached.descriptor) != 0)
         [[unlikely]]
-      cached = {current, std::make_unique<Rendered>(render())};
+      cached = {header.provider, header.descriptor, std::make_unique<Rendered>(render())};
     return *cached.rendered;
   }
 
  private:
-  struct identity {
-    guid provider;
-    model::event_descriptor descriptor;
-  };
-
   struct entry {
-    identity made_for{};
+    guid provider{};
+    model::event_descriptor descriptor{};
     std::unique_ptr<Rendered> rendered;
   };
   std::vector<entry> entries_;

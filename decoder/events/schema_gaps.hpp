@@ -10,9 +10,13 @@ namespace evtrace::inline v1::decode {
 /// Counts the events that had no schema, or did not fit theirs.
 class schema_gaps {
  public:
+  static bool has_gap(const decoded_event& event) {
+    return event.schema->fields_known ? !event.fits()
+                                      : event.record->missing != missing_schema::none;
+  }
+
   void add(const decoded_event& event) {
-    if (event.schema->fields_known ? !event.fits() : event.record->missing != missing_schema::none)
-        [[unlikely]]
+    if (has_gap(event)) [[unlikely]]
       count(event);
   }
 

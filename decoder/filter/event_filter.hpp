@@ -39,6 +39,12 @@ class event_filter {
   }
   [[nodiscard]] bool active() const { return active_; }
 
+  /// The times outside which it need not see the events. Empty if it must see all.
+  [[nodiscard]] std::optional<etl::time_window> window() const {
+    if (!wanted_.activities.empty() || !wanted_.families.empty()) return std::nullopt;
+    return etl::time_window{wanted_.from, wanted_.to};
+  }
+
  private:
   bool matches(const decoded_event& event);
   [[nodiscard]] selection::time place_of(moment time) const;

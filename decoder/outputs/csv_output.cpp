@@ -29,9 +29,9 @@ csv_frame render_csv_frame(const decoded_event& event) {
   return {std::string{(out.hex(header.descriptor.keywords, 16) << ',').view()}, json_keys(schema)};
 }
 
-class csv_output final : public event_output {
+class csv_output final : public printing_output {
  public:
-  explicit csv_output(const output_options& options) : cell_per_field_{options.cell_per_field} {}
+  explicit csv_output(const output_options& options) : options_{options} {}
 
   void begin(text_buffer& out) override {
     out << "Event Name,Type,Event ID,Version,Channel,Level,Opcode,Task,Keyword,PID,TID,"
@@ -39,7 +39,11 @@ class csv_output final : public event_output {
            "Clock-Time,Kernel(ms),User(ms),User Data\r\n";
   }
 
-  void write(text_buffer& out, const decoded_event& event) override {
+  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+    return std::make_unique<csv_output>(options_);
+  }
+
+  void print(text_buffer& out, const decoded_event& event, std::uint32_t /*depth*/) override {
     const csv_frame& frame = frames_.get(event, [&] { return render_csv_frame(event); });
     const etl::event_header& header = event.header();
     ((out << frame.identity).hex(header.process_id, 8) << ',').hex(header.thread_id, 8)
@@ -55,7 +59,7 @@ class csv_output final : public event_output {
     const std::uint64_t scale = event.record->milliseconds_per_cpu_tick;
     out << ',' << event.record->time.filetime << ',' << header.kernel_time * scale << ','
         << header.user_time * scale;
-    if (cell_per_field_) {
+    if (options_.cell_per_field) {
       write_cells(out, event);
     } else {
       write_object(out, event, frame);
@@ -96,7 +100,7 @@ class csv_output final : public event_output {
     if (event.top_level.empty() && event.fits() && event.schema->statement == nullptr) out << ',';
   }
 
-  bool cell_per_field_;
+  output_options options_;
   per_schema_cache<csv_frame> frames_;
   value_formatter values_;
   text_buffer object_;

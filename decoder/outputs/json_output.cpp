@@ -36,9 +36,13 @@ json_frame render_json_frame(const decoded_event& event) {
           units_vary(*event.schema)};
 }
 
-class json_output final : public event_output {
+class json_output final : public printing_output {
  public:
-  void write(text_buffer& out, const decoded_event& event) override {
+  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+    return std::make_unique<json_output>();
+  }
+
+  void print(text_buffer& out, const decoded_event& event, std::uint32_t /*depth*/) override {
     const json_frame& frame = frames_.get(event, [&] { return render_json_frame(event); });
     const etl::event_header& header = event.header();
     times_.append(out << R"({"time":")", event.record->time);

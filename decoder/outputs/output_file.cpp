@@ -12,8 +12,17 @@ output_file::output_file(event_output& format, const std::string& path)
   format_->begin(text_);
 }
 
+void output_file::send(std::string_view text) const {
+  write_all(file_ ? file_.get() : STDOUT_FILENO, text, name_);
+}
+
+void output_file::append(std::string_view text) {
+  flush();
+  send(text);
+}
+
 void output_file::flush() {
-  write_all(file_ ? file_.get() : STDOUT_FILENO, text_.view(), name_);
+  send(text_.view());
   text_.clear();
 }
 
@@ -22,20 +31,16 @@ void output_file::finish() {
   flush();
 }
 
-written_events write_events(event_stream& events, event_filter& filter,
-                            std::span<output_file> outputs,
-                            const std::function<void()>& now_and_then) {
+written_events write_events(event_stream& events, event_filter& filter, output_file& output) {
   written_events written;
-  std::uint64_t seen = 0;
   while (const decoded_event* event = events.next()) {
-    if (++seen % 4096 == 0 && now_and_then) now_and_then();
     if (const selection selected = filter.select(*event); !selected.passes()) {
-      for (output_file& output : outputs) output.pass_over(*event, selected);
+      output.pass_over(*event, selected);
       continue;
     }
     ++written.all;
     if (event->provider() != model::session_provider_id) ++written.of_programs;
-    for (output_file& output : outputs) output.write(*event);
+    output.write(*event);
   }
   return written;
 }

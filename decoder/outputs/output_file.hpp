@@ -22,11 +22,16 @@ class output_file {
     if (text_.size() >= write_size) flush();
   }
 
+  /// Text that a twin of the format has printed.
+  void append(std::string_view text);
+
   void flush();
   void finish();
 
  private:
   static constexpr std::size_t write_size = 128 << 10;
+
+  void send(std::string_view text) const;
 
   event_output* format_;
   std::string name_;
@@ -39,9 +44,7 @@ struct written_events {
   std::uint64_t of_programs = 0;  ///< Without those that the trace session added.
 };
 
-/// Gives every output each event that the stream has now and the filter passes.
-written_events write_events(event_stream& events, event_filter& filter,
-                            std::span<output_file> outputs,
-                            const std::function<void()>& now_and_then = {});
+/// Gives the output each event that the stream has now.
+written_events write_events(event_stream& events, event_filter& filter, output_file& output);
 
 }  // namespace evtrace::inline v1::decode

@@ -20,18 +20,35 @@ struct text_frame {
   std::vector<std::string> labels;  ///< Empty for a field that the message shows.
 };
 
-class text_output final : public event_output {
+class text_output final : public printing_output {
  public:
   explicit text_output(const output_options& options) : options_{options} {}
 
-  void write(text_buffer& out, const decoded_event& event) override {
+  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+    return std::make_unique<text_output>(options_);
+  }
+
+  std::uint32_t depth_of(const learned_record& statement) override {
+    const scope_edge edge = statement.schema->statement->scope;
+    const std::uint64_t thread =
+        std::uint64_t{statement.header.process_id} << 32 | statement.header.thread_id;
+    const auto known =
+        edge == scope_edge::enter ? depths_.try_emplace(thread).first : depths_.find(thread);
+    if (known == depths_.end()) return 0;
+    const std::uint32_t depth = edge == scope_edge::leave ? --known->second : known->second;
+    if (edge == scope_edge::enter) ++known->second;
+    if (known->second == 0) depths_.erase(known);
+    return depth;
+  }
+
+  void print(text_buffer& out, const decoded_event& event, std::uint32_t depth) override {
     const event_schema& schema = *event.schema;
     if (schema.bookkeeping && !options_.bookkeeping) return;
     const text_frame& frame = frames_.get(event, [&] { return render_frame(event); });
     times_.append(out, event.record->time);
     out << frame.level << writer_text(event) << frame.title;
     if (schema.statement != nullptr) {
-      write_statement(out, event);
+      write_statement(out, event, depth);
     } else if (!schema.message.empty()) {
       out << ' ' << terminal_text{values_.message(event)};
     }
@@ -107,19 +124,8 @@ class text_output final : public event_output {
     return (writer_ << '[' << static_cast<std::int32_t>(header.thread_id) << ']').view();
   }
 
-  void write_statement(text_buffer& out, const decoded_event& event) {
+  void write_statement(text_buffer& out, const decoded_event& event, std::size_t depth) {
     constexpr std::size_t deepest_indent = 40;
-    const scope_edge edge = event.schema->statement->scope;
-    const std::uint64_t thread =
-        std::uint64_t{event.header().process_id} << 32 | event.header().thread_id;
-    const auto known =
-        edge == scope_edge::enter ? depths_.try_emplace(thread).first : depths_.find(thread);
-    std::size_t depth = 0;
-    if (known != depths_.end()) {
-      depth = edge == scope_edge::leave ? --known->second : known->second;
-      if (edge == scope_edge::enter) ++known->second;
-      if (known->second == 0) depths_.erase(known);
-    }
     std::string_view message = values_.message(event);
     if (message.ends_with('\n')) message.remove_suffix(1);
     const std::size_t indent = 1 + 2 * std::min(depth, deepest_indent);
@@ -147,7 +153,7 @@ class text_output final : public event_output {
   std::uint64_t writer_serial_ = 0;
   text_buffer writer_;
   /// Of the threads that are inside a scope.
-  std::unordered_map<std::uint64_t, std::size_t> depths_;
+  std::unordered_map<std::uint64_t, std::uint32_t> depths_;
 };
 
 }  // namespace

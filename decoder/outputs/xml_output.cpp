@@ -87,14 +87,18 @@ xml_frame render_frame(const decoded_event& event) {
   return frame;
 }
 
-class xml_output final : public event_output {
+class xml_output final : public printing_output {
  public:
   explicit xml_output(const output_options& options) : options_{options} {}
 
   void begin(text_buffer& out) override { out << "<Events>\n"; }
   void end(text_buffer& out) override { out << "</Events>\n"; }
 
-  void write(text_buffer& out, const decoded_event& event) override {
+  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+    return std::make_unique<xml_output>(options_);
+  }
+
+  void print(text_buffer& out, const decoded_event& event, std::uint32_t /*depth*/) override {
     const xml_frame& frame = frames_.get(event, [&] { return render_frame(event); });
     write_system(out, event, frame);
     write_payload(out, event, frame);
@@ -117,9 +121,7 @@ class xml_output final : public event_output {
     } else {
       times_.append(out << "SystemTime=\"", {event.record->time.filetime});
     }
-    if (header.activity != last_activity_)
-      activity_text_ = to_string(last_activity_ = header.activity);
-    out << "\" />\n\t\t<Correlation ActivityID=\"{" << activity_text_;
+    out << "\" />\n\t\t<Correlation ActivityID=\"{" << header.activity;
     if (const auto related = event.related_activity())
       out << "}\" RelatedActivityID=\"{" << *related;
     out << "}\" />\n\t\t<Execution ProcessID=\"" << header.process_id << "\" ThreadID=\""
@@ -269,8 +271,6 @@ class xml_output final : public event_output {
   per_schema_cache<xml_frame> frames_;
   value_formatter values_;
   time_formatter times_;
-  guid last_activity_;
-  std::string activity_text_ = to_string(last_activity_);
 };
 
 }  // namespace

@@ -27,6 +27,12 @@ class file_source final : public record_source {
   windows_survey* survey() override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
+  /// From here on, it may leave out records of other times that tell nothing about later ones.
+  void skip_outside(const etl::time_window& wanted) {
+    // A survey's notes go by the records' numbers.
+    if (survey() == nullptr) merger_.skip_outside(wanted);
+  }
+
   /// Begins again, and reports no damage a second time.
   void rewind() {
     merger_ = {files_, [](const std::string&) {}};

@@ -156,11 +156,14 @@ const event_schema& learner::placeholder(const guid& provider) {
 
 void learner::learn_from_payload(const learned_record& record) {
   if (record.provider != model::session_provider_id) return;
-  decode_record(record, scratch_);
-  names_.learn(scratch_);
   const auto is = [&](model::session_event id) {
     return record.header.descriptor.id == static_cast<std::uint16_t>(id);
   };
+  // That one is frequent, and is read as it is.
+  if (!is(model::session_event::statement_activity)) {
+    decode_record(record, scratch_);
+    names_.learn(scratch_);
+  }
   byte_reader payload{record.payload};
   if (is(model::session_event::schema_binding)) {
     const auto provider = payload.read<guid>();
@@ -177,8 +180,8 @@ void learner::learn_from_payload(const learned_record& record) {
   } else if (is(model::session_event::thread_name) ||
              is(model::session_event::statement_activity)) {
     const guid activity = is(model::session_event::thread_name) ? guid{} : payload.read<guid>();
-    statement_activities_.erase(thread_of(record));
-    if (activity != guid{}) statement_activities_.set(thread_of(record), activity);
+    activity != guid{} ? statement_activities_.set(thread_of(record), activity)
+                       : statement_activities_.erase(thread_of(record));
   }
 }
 

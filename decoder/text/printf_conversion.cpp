@@ -64,7 +64,10 @@ void printf_conversion::append_integer(text_buffer& out, std::uint64_t bits,
     return;
   }
   const std::size_t unused_bits = 64 - 8 * std::min(size, narrowed_to);
-  if (std::string_view{"uxXobB"}.find(type) != std::string_view::npos) {
+  if ((type == 'd' || type == 'u') && flags.empty() && width == 0 && precision < 0) [[likely]] {
+    type == 'd' ? out << (static_cast<std::int64_t>(bits << unused_bits) >> unused_bits)
+                : out << (bits << unused_bits >> unused_bits);
+  } else if (std::string_view{"uxXobB"}.find(type) != std::string_view::npos) {
     append_printed(out, *this, std::string{"ll"} + type,
                    static_cast<unsigned long long>(bits << unused_bits >> unused_bits));
   } else {

@@ -38,12 +38,19 @@ class text_buffer {
 
   /// Without braces.
   text_buffer& operator<<(const guid& id) {
-    const auto chars = id.to_chars();
-    return *this << std::string_view{chars.data(), chars.size()};
+    const auto digits = hex_of(id);
+    char* const to = extend(36);
+    // The first three groups are little-endian numbers.
+    constexpr std::array<std::size_t, 16> places{6,  4,  2,  0,  11, 9,  16, 14,
+                                                 19, 21, 24, 26, 28, 30, 32, 34};
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < places.size(); ++i) std::memcpy(to + places[i], &digits[2 * i], 2);
+    to[8] = to[13] = to[18] = to[23] = '-';
+    return *this;
   }
 
   text_buffer& operator<<(const detail::trace_id& id) {
-    const auto chars = detail::to_hex(id);
+    const auto chars = hex_of(id);
     return *this << std::string_view{chars.data(), chars.size()};
   }
 
@@ -79,6 +86,27 @@ class text_buffer {
 
  private:
   static constexpr std::string_view hex_digits = "0123456789ABCDEF";
+
+  /// Lower case. With spans most events have an id or two, and digit by digit they took a sixth of
+  /// the time.
+  template <class Id>
+  static std::array<char, 32> hex_of(const Id& id) {
+    using bytes [[gnu::vector_size(16)]] = unsigned char;
+    static constexpr unsigned char gap = 'a' - '9' - 1;
+    const auto digits = [](bytes values) {
+      return values + '0' + (std::bit_cast<bytes>(values > 9) & gap);
+    };
+    const bytes high = digits(std::bit_cast<bytes>(id) >> 4);
+    const bytes low = digits(std::bit_cast<bytes>(id) & 15);
+    const bytes first =
+        __builtin_shufflevector(high, low, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    const bytes second = __builtin_shufflevector(high, low, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28,
+                                                 13, 29, 14, 30, 15, 31);
+    std::array<char, 32> text{};
+    std::memcpy(text.data(), &first, sizeof first);
+    std::memcpy(text.data() + sizeof first, &second, sizeof second);
+    return text;
+  }
 
   [[gnu::noinline]] void grow(std::size_t count) { chars_.resize(2 * (size_ + count)); }
 

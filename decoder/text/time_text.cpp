@@ -3,6 +3,16 @@
 #include <chrono>
 
 namespace evtrace::inline v1::decode {
+namespace {
+
+constexpr auto three_digits = [] {
+  std::array<std::array<char, 3>, 1000> all{};
+  const auto digit = [](std::size_t number) { return static_cast<char>('0' + number % 10); };
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = {digit(i / 100), digit(i / 10), digit(i)};
+  return all;
+}();
+
+}  // namespace
 
 void time_formatter::append(text_buffer& out, moment time) {
   if (const std::int64_t second = time.filetime / filetime_per_second; second != second_)
@@ -17,11 +27,12 @@ void time_formatter::append(text_buffer& out, moment time) {
                             unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
                             clock.minutes().count(), clock.seconds().count());
   }
-  // The leading 1 keeps the zeros, and makes way for the point.
   char* const tail = (out << calendar_).extend(11);
-  std::to_chars(tail, tail + 10,
-                static_cast<std::uint32_t>(
-                    1'000'000'000 + time.filetime % filetime_per_second * 100 + time.nanoseconds));
+  const auto fraction =
+      static_cast<std::uint32_t>(time.filetime % filetime_per_second * 100 + time.nanoseconds);
+  std::memcpy(tail + 1, three_digits[fraction / 1'000'000].data(), 3);
+  std::memcpy(tail + 4, three_digits[fraction / 1000 % 1000].data(), 3);
+  std::memcpy(tail + 7, three_digits[fraction % 1000].data(), 3);
   tail[0] = '.';
   tail[10] = 'Z';
 }

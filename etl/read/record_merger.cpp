@@ -47,6 +47,18 @@ void record_merger::put_in_heap(cursor& stream) {
   std::ranges::push_heap(heap_, comes_later);
 }
 
+/// A buffer's records lie between its own time and that of the one before.
+void record_merger::skip_buffers(cursor& stream) {
+  const logfile_header& header = stream.file->header();
+  while (stream.place != nullptr && !stream.ahead.empty() && stream.ahead[0].stands_alone &&
+         (header.time_of(stream.ahead[0].ticks) < window_.from ||
+          header.time_of(stream.place->ticks) > window_.to)) {
+    stream.place = stream.ahead.data();
+    stream.ahead = stream.ahead.subspan(1);
+    ++buffers_loaded_;
+  }
+}
+
 bool record_merger::advance(cursor& stream) {
   const logfile_header& header = stream.file->header();
   stream.current.follows_damage = false;
@@ -74,6 +86,7 @@ bool record_merger::advance(cursor& stream) {
           stream.place->offset,
           "a buffer has filler among its records; the rest of it is passed over"));
     }
+    skip_buffers(stream);
     if (stream.ahead.empty()) {
       stream.storage = std::vector<std::byte>{};
       memory_ -= stream.memory;

@@ -25,6 +25,11 @@ struct located_record : record {
   }
 };
 
+struct time_window {
+  logfile_header::moment from{};
+  logfile_header::moment to{INT64_MAX};
+};
+
 /// Reads the records of all processors of all files in time order, with one buffer of each in
 /// memory. Of evtrace's files, only those whose time has come have one.
 class record_merger {
@@ -36,6 +41,9 @@ class record_merger {
 
   /// Null at the end. The record is valid until the next call.
   const located_record* next();
+
+  /// Passes over the buffers that lie outside, if they are marked as standing alone.
+  void skip_outside(const time_window& wanted) { window_ = wanted; }
 
   /// From 0 to 1.
   [[nodiscard]] double progress() const;
@@ -56,8 +64,10 @@ class record_merger {
   void begin(cursor& stream);
   void put_in_heap(cursor& stream);
   bool advance(cursor& stream);
+  void skip_buffers(cursor& stream);
 
   damage_handler report_;
+  time_window window_;
   std::vector<cursor> cursors_;
   std::vector<cursor*> heap_;
   cursor* delivered_ = nullptr;

@@ -112,9 +112,10 @@ void trace_file::index_buffers(const damage_handler& report) {
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
-        {offset, offset == 0 ? 0 : head.sequence, static_cast<std::uint32_t>(stored - sizeof head),
+        {offset, offset == 0 ? 0 : head.sequence, head.ticks,
+         static_cast<std::uint32_t>(stored - sizeof head),
          static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut,
-         std::exchange(passed_over, false)});
+         std::exchange(passed_over, false), head.links[0] == buffer_header::stands_alone});
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
                           : (head.flags & buffer_header::flush_marker) != 0;
@@ -130,6 +131,10 @@ void trace_file::index_buffers(const damage_handler& report) {
   for (auto& [processor, buffers] : by_processor) {
     // A circular file that has wrapped holds its newest buffers first.
     if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);
+    // Then one is damaged, and none can be trusted to say which buffers a window needs.
+    if (!std::ranges::is_sorted(buffers, {}, &buffer_place::ticks)) {
+      for (buffer_place& place : buffers) place.stands_alone = false;
+    }
     streams_.push_back({processor, std::move(buffers)});
   }
 }

@@ -13,11 +13,13 @@ using damage_handler = std::function<void(const std::string&)>;
 struct buffer_place {
   std::uint64_t offset;
   std::uint64_t sequence;
+  std::uint64_t ticks;
   std::uint32_t stored;  ///< Bytes after the header that are in the file and hold records.
   std::uint32_t used;    ///< The same, once expanded and had the file not been cut.
   bool compressed;
   bool cut;
   bool follows_damage;
+  bool stands_alone;
 };
 
 /// The buffers of one processor, in the order in which they were filled.
