@@ -93,26 +93,34 @@ EVTRACE_DETAIL_INLINE void put_event(std::byte* record, const site& where,
   payload.write(record + sizeof(record_header));
 }
 
-EVTRACE_DETAIL_INLINE void publish(lane& lane, std::byte* event, bool cycle_counter) noexcept {
-  const std::uint64_t ticks = read_ticks(cycle_counter);
+EVTRACE_DETAIL_INLINE void publish(lane& lane, std::byte* event, std::uint64_t ticks) noexcept {
   std::memcpy(event + offsetof(record_header, ticks), &ticks, 8);
   // Release: this one store makes the event, and the context around it, the collector's.
   lane.published->store(lane.position, std::memory_order_release);
 }
 
+/// Returns the event, which is yet to be published.
 template <class Payload>
-EVTRACE_DETAIL_INLINE void append(lane& lane, const site& where, bool cycle_counter,
-                                  const Payload& payload) noexcept {
+EVTRACE_DETAIL_INLINE std::byte* put_next(lane& lane, const site& where,
+                                          const Payload& payload) noexcept {
   std::byte* const record = lane.chunk + static_cast<std::uint32_t>(lane.position);
   lane.position += one_event + sizeof(record_header) + payload.size();
   put_event(record, where, payload);
-  publish(lane, record, cycle_counter);
+  return record;
+}
+
+template <class Payload>
+EVTRACE_DETAIL_INLINE void append(lane& lane, const site& where, bool cycle_counter,
+                                  const Payload& payload) noexcept {
+  std::byte* const event = put_next(lane, where, payload);
+  publish(lane, event, read_ticks(cycle_counter));
 }
 
 /// Writes one event to every session that wants it.
 template <class Payload>
 EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activity,
                                          const Payload& payload) noexcept {
+  std::uint64_t cycles = 0;  // One reading serves all sessions, unless one of them has taken long.
   for (session_set sessions = sessions_for(where, where.check(), purpose::write); sessions != 0;
        sessions &= sessions - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(sessions));
@@ -121,9 +129,13 @@ EVTRACE_DETAIL_INLINE void write_payload(site& where, const guid* related_activi
         (where.with_stack.load(std::memory_order_relaxed) >> slot & 1) != 0 ||
         !enter_quickly(*lane, payload.size(), ready_mark(*lane))) {
       lane = enter_slowly(where, slot, payload.size(), related_activity);
+      cycles = 0;
     }
     if (lane == nullptr) continue;
-    append(*lane, where, lane->quick_set != 0, payload);
+    std::byte* const event = put_next(*lane, where, payload);
+    const bool cycle_counter = lane->quick_set != 0;
+    if (cycle_counter && cycles == 0) cycles = read_ticks(true);
+    publish(*lane, event, cycle_counter ? cycles : boot_time());
     leave(*lane, ready_mark(*lane));
   }
 }

@@ -73,7 +73,7 @@ EVTRACE_DETAIL_INLINE bool try_start_quickly(const site& where, span_state& span
   } else {
     append_context(lane, activity_key, outer);
   }
-  publish(lane, event, true);
+  publish(lane, event, read_ticks(true));
   leave(lane, ready_mark(lane));
   return true;
 }
@@ -106,7 +106,7 @@ EVTRACE_DETAIL_INLINE bool try_stop_quickly(const site& where, const span_state&
   }
   put_context(event + sizeof(record_header) + payload.size(), activity_key, after);
   lane.position += context_size<guid>;
-  publish(lane, event, true);
+  publish(lane, event, read_ticks(true));
   leave(lane, mark);
   return true;
 }
