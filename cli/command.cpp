@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "cli/windows/windows_flags.hpp"
 #include "support/files.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -65,7 +66,7 @@ void command_line::config_file() {
         "Take the options that are not given here from lines such as: ring = \"64M\"");
 }
 
-void command_line::footer(const char* text) { app_.footer(text); }
+void command_line::note(const char* text) { app_.footer(text); }
 
 // CLI11 is given one setting at a time, since it would not say on which line a mistake is.
 void command_line::read_config_file() {
@@ -136,11 +137,18 @@ std::string command_line::located(const std::string& complaint) const {
 namespace {
 
 int run_one(const command& chosen, arguments words) {
-  if (chosen.run_unparsed != nullptr) return chosen.run_unparsed(words);
+  const std::string example = "Example: " + chosen.example();
+  if (chosen.run_unparsed != nullptr) {
+    if (!words.empty() && !asks_for_help(words)) return chosen.run_unparsed(words);
+    print(fmt::format("{}\n{}\n", chosen.usage(), example));
+    return words.empty() ? wrong_usage : success;
+  }
   const std::string name = std::string{"evtrace "} + chosen.name;
   CLI::App app{chosen.summary, name};
   command_line line{app, words};
   const std::function<int()> run = chosen.define(line);
+  const std::string note{trim(app.get_footer())};
+  app.footer(note.empty() ? example : note + "\n" + example);
   try {
     app.parse(arguments{words.rbegin(), words.rend()});
   } catch (const CLI::Success& request) {
@@ -160,20 +168,22 @@ int run_one(const command& chosen, arguments words) {
   }
 }
 
-int parse_and_run(const std::vector<command>& commands, arguments words) {
+int parse_and_run(const std::vector<command_group>& groups, arguments words) {
   if (!words.empty() && words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");
   }
-  CLI::App app{"Records and decodes event traces in the .etl format.", "evtrace"};
+  CLI::App app{program_summary, "evtrace"};
   app.set_version_flag("--version", "evtrace " EVTRACE_VERSION);
-  app.footer(
-      "Exit status: 0 success, 1 failure, 2 wrong usage, 3 the input was damaged and the rest was "
-      "decoded.");
-  for (const command& next : commands) {
-    if (!words.empty() && words[0] == next.name)
-      return run_one(next, {words.begin() + 1, words.end()});
-    app.add_subcommand(next.name, next.summary);
+  app.footer(fmt::format(
+      "`evtrace COMMAND --help` has a command's options, and an example.\nExit status: {}",
+      exit_statuses));
+  for (const command_group& group : groups) {
+    for (const command& next : group.commands) {
+      if (!words.empty() && words[0] == next.name)
+        return run_one(next, {words.begin() + 1, words.end()});
+      app.add_subcommand(next.name, next.summary)->group(group.title);
+    }
   }
   try {
     app.parse(arguments{words.rbegin(), words.rend()});
@@ -188,9 +198,28 @@ int parse_and_run(const std::vector<command>& commands, arguments words) {
 
 }  // namespace
 
-int run_command_line(const std::vector<command>& commands, const arguments& words) {
+command_description describe(const command& subject) {
+  CLI::App app;
+  arguments none;
+  command_line line{app, none};
+  const std::function<int()> holds_the_targets = subject.define(line);
+  command_description found{.parameters = {}, .note = std::string{trim(app.get_footer())}};
+  for (const CLI::Option* option : app.get_options()) {
+    arguments names;
+    for (const std::string& letter : option->get_snames()) names.push_back("-" + letter);
+    for (const std::string& word : option->get_lnames()) names.push_back("--" + word);
+    if (names.empty()) names.push_back(option->get_name());
+    const bool is_flag = option->get_expected_min() == 0;
+    found.parameters.push_back({names, is_flag ? "" : option->get_type_name(),
+                                option->get_description(), option->get_required(),
+                                option->get_expected_max() > 1});
+  }
+  return found;
+}
+
+int run_command_line(const std::vector<command_group>& groups, const arguments& words) {
   try {
-    return parse_and_run(commands, words);
+    return parse_and_run(groups, words);
   } catch (const usage_error& mistake) {
     tell(mistake.what());
     return wrong_usage;

@@ -44,7 +44,8 @@ class command_line {
   void config_file();
   /// All that follows "--", or without that the positional arguments.
   void verbatim_tail(const char* name, arguments& target, const char* help);
-  void footer(const char* text);
+  /// For the end of the help.
+  void note(const char* text);
 
   /// After parsing.
   void read_config_file();
@@ -66,11 +67,47 @@ using command_definition = std::function<int()> (*)(command_line&);
 struct command {
   const char* name;
   const char* summary;
+  const char* example_arguments;
   command_definition define = nullptr;
   /// For those that take a Windows tool's spellings.
   int (*run_unparsed)(const arguments&) = nullptr;
+  std::string_view (*usage)() = nullptr;
+
+  [[nodiscard]] std::string example() const {
+    return std::string{"evtrace "} + name + " " + example_arguments;
+  }
 };
 
-int run_command_line(const std::vector<command>& commands, const arguments& words);
+/// The commands for one job.
+struct command_group {
+  const char* title;
+  std::vector<command> commands;
+};
+
+inline constexpr const char* program_summary = "Record and decode event traces in the .etl format";
+inline constexpr const char* exit_statuses =
+    "0 is success, 1 failure and 2 wrong usage. With 3 the input was damaged, and the rest was "
+    "decoded.";
+
+int run_command_line(const std::vector<command_group>& groups, const arguments& words);
+
+/// An option or a positional argument.
+struct parameter {
+  std::vector<std::string> names;  ///< The short one first.
+  std::string placeholder;
+  std::string help;
+  bool is_required;
+  bool repeats;
+
+  [[nodiscard]] bool is_option() const { return names[0].starts_with('-'); }
+};
+
+struct command_description {
+  std::vector<parameter> parameters;
+  std::string note;
+};
+
+/// Of a command that has a definition.
+command_description describe(const command& subject);
 
 }  // namespace evtrace::inline v1::cli

@@ -27,7 +27,7 @@ function(evtrace_uses target)
       # Headers alone, so that the offline tools do without the SDK's runtime.
       target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sdk/include)
       target_link_libraries(${target} PRIVATE Boost::headers)
-    elseif(NOT library STREQUAL target)
+    elseif(NOT library STREQUAL target AND NOT used STREQUAL "cli")
       target_link_libraries(${target} PRIVATE ${library})
     endif()
   endforeach()

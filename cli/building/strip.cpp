@@ -14,7 +14,7 @@ std::function<int()> strip_command(command_line& line) {
              need::required);
   line.value("--tmf", "FOLDER", *folder, "Where to save the formats; keep it, for `decode --tmf`",
              need::required);
-  line.footer(
+  line.note(
       "Symbols and debug data still name files and functions. The ordinary `strip` removes those.");
   return [binary, folder] {
     tell(fmt::format("{}: moved the formats of {} log statements to {}", *binary,

@@ -51,13 +51,12 @@ std::function<int()> decode_command(command_line& line) {
   };
   const auto given = std::make_shared<options>();
   line.value("-o,--output", "FILE", given->output, "Where to write, instead of standard output");
-  line.value("--format", "FORMAT", given->format,
-             "xml, csv, json, text or perfetto (default: by the extension of -o, else xml)");
+  line.value("--format", "xml|csv|json|text|perfetto", given->format,
+             "By default that of the extension of -o, else xml");
   line.flag("--json", given->json, "The same as --format json");
   line.flag("--bookkeeping", given->style.bookkeeping,
             "In text, also show the records that only help to decode others");
   given->inputs.declare(line);
-  line.footer("Example: evtrace decode app.etl --format text --level warning --from 1.5s");
   return [given] {
     if (given->output == "-") given->output.clear();
     given->style.colour = given->output.empty() && output_takes_colour();

@@ -30,7 +30,6 @@ std::function<int()> explain_command(command_line& line) {
              "The slowest that passes the filters, by name or Provider/Name; it may hold *");
   line.flag("--json", given->json, "One JSON object");
   given->inputs.declare(line, "The span with this activity, or the first of this W3C trace");
-  line.footer("Example: evtrace explain app.etl --slowest Request");
   return [given] {
     const analysis::request_choice wanted = to_choice(given->slowest, given->inputs.filter);
     decoding work{given->inputs};

@@ -128,8 +128,8 @@ const export_format& export_format_for(const export_options& given) {
 
 std::function<int()> export_command(command_line& line) {
   const auto given = std::make_shared<export_options>();
-  line.value("--format", "FORMAT", given->format,
-             "parquet, sqlite, pftrace, otlp, folded or pcapng", need::required);
+  line.value("--format", "parquet|sqlite|pftrace|otlp|folded|pcapng", given->format,
+             "What to write", need::required);
   line.value(
       "-o,--output", "OUT", given->output,
       "A file, or - for standard output; for parquet a folder; for otlp also a receiver's URL",
@@ -137,7 +137,6 @@ std::function<int()> export_command(command_line& line) {
   line.flag("--overwrite", given->overwrite, "Replace the file if it exists");
   line.flag("--spans", given->only_spans, "Fold the spans, even if the trace has stacks");
   given->inputs.declare(line);
-  line.footer("Example: evtrace export app.etl --format parquet -o lake");
   return [given] {
     const export_format& format = export_format_for(*given);
     decoding work{given->inputs};

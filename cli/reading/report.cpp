@@ -26,7 +26,6 @@ std::function<int()> report_command(command_line& line) {
   const auto given = std::make_shared<options>();
   line.value("-o,--output", "FILE", given->output, "The HTML file to write", need::required);
   given->inputs.declare(line);
-  line.footer("Example: evtrace report app.etl -o app.html");
   return [given] {
     decoding work{given->inputs};
     write_report(work, given->output);

@@ -35,7 +35,6 @@ std::function<int()> spans_command(command_line& line) {
   line.value("--top", "N", given->top, "Only so many, the slowest first");
   line.flag("--json", given->list.json, "JSON Lines");
   given->inputs.declare(line);
-  line.footer("Example: evtrace spans app.etl --name Request --where status=500 --top 10");
   return [given] {
     exports::span_list_options& list = given->list;
     if (!given->slower_than.empty()) {

@@ -18,9 +18,6 @@ std::function<int()> sql_command(command_line& line) {
   line.flag("--json", given->json, "JSON Lines");
   line.flag("--csv", given->csv, "CSV");
   given->inputs.declare(line);
-  line.footer(
-      "Example: evtrace sql app.etl --query 'SELECT name, percentile(duration_ns, 99) FROM spans "
-      "GROUP BY name'");
   return [given] {
     using exports::result_form;
     exports::require_built(exports::has_sqlite, "sql", "libsqlite3-dev");

@@ -6,7 +6,7 @@ namespace evtrace::inline v1::cli {
 
 std::function<int()> flush_command(command_line& line) {
   const auto name = std::make_shared<std::string>();
-  line.value("NAME", "", *name, "The trace session", need::required);
+  line.value("NAME", "SESSION", *name, "The trace session", need::required);
   return [name] {
     const collect::listed_session session = collect::find_running(collect::registry{}, *name);
     collect::ask_collector(session.shared, session.shared.area().mailbox.flush);

@@ -8,7 +8,7 @@ namespace evtrace::inline v1::cli {
 std::function<int()> query_command(command_line& line) {
   const auto name = std::make_shared<std::string>();
   const auto json = std::make_shared<bool>();
-  line.value("NAME", "", *name, "The trace session", need::required);
+  line.value("NAME", "SESSION", *name, "The trace session", need::required);
   line.flag("--json", *json, "Print a JSON object");
   return [name, json] {
     const collect::registry table;

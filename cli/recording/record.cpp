@@ -38,9 +38,7 @@ std::function<int()> record_command(command_line& line) {
   const auto command = std::make_shared<arguments>();
   given->declare(line);
   line.verbatim_tail("COMMAND", *command, "The command and its arguments, after --");
-  line.footer(
-      "The exit status is the command's.\nExample: evtrace record -o app.etl --compress -- ./app "
-      "--port 80");
+  line.note("The exit status is the command's.");
   return [given, command] {
     if (given->output.empty() && given->snapshots.triggers.empty())
       throw usage_error{"give the file to write with -o FILE"};

@@ -24,7 +24,7 @@ std::function<int()> snapshot_command(command_line& line) {
     bool overwrite = false;
   };
   const auto given = std::make_shared<options>();
-  line.value("NAME", "", given->name, "A trace session that was started with --ring",
+  line.value("NAME", "SESSION", given->name, "A trace session that was started with --ring",
              need::required);
   line.value("-o,--output", "FILE", given->output, "The .etl file to write", need::required);
   line.flag("--overwrite", given->overwrite, "Replace the file if it exists");

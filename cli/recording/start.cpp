@@ -14,7 +14,6 @@ std::function<int()> start_command(command_line& line) {
   line.flag("--foreground", *foreground,
             "Stay until the session is stopped, as SIGTERM or Ctrl-C does; for a service manager");
   line.config_file();
-  line.footer("Example: evtrace start web -o web.etl -p 'Shop*' --level info");
   return [name, given, foreground]() -> int {
     if (!*foreground) {
       collect::start_in_background(given->plan(*name));

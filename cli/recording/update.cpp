@@ -31,10 +31,10 @@ std::function<int()> update_command(command_line& line) {
     bool add = false;
   };
   const auto given = std::make_shared<options>();
-  line.value("NAME", "", given->name, "The trace session", need::required);
+  line.value("NAME", "SESSION", given->name, "The trace session", need::required);
   given->filter.declare(line);
   line.flag("--add", given->add, "Keep the providers that -p does not name");
-  line.footer(
+  line.note(
       "Every update, even one that changes nothing, asks providers to write their state again.");
   return [given] {
     collect::update_session(given->name,

@@ -121,11 +121,9 @@ class logman {
 
 }  // namespace
 
+std::string_view logman_usage() { return logman_help; }
+
 int logman_command(const arguments& words) {
-  if (words.empty() || asks_for_help(words)) {
-    print(logman_help);
-    return words.empty() ? wrong_usage : success;
-  }
   const windows_arguments given = parse_logman(words);
   std::span<const std::string> rest = given.positional;
   const auto take = [&rest](std::string_view word) {

@@ -60,11 +60,9 @@ trace_inputs inputs_from(const windows_arguments& given) {
 
 }  // namespace
 
+std::string_view tracerpt_usage() { return tracerpt_help; }
+
 int tracerpt_command(const arguments& words) {
-  if (asks_for_help(words)) {
-    print(tracerpt_help);
-    return success;
-  }
   const windows_arguments given{"tracerpt", words, tracerpt_flags};
   const std::string format = given.value("-of", "XML");
   const bool csv = equal_ignoring_case(format, "CSV");
