@@ -6,7 +6,7 @@ import time
 
 from tracers import BUILD, EVTRACE, OUT, clear_output, shell
 
-ROUNDS = 5
+ROUNDS = 3
 SIZES = (1_000_000, 10_000_000)
 COMMANDS = {
     "summary": "summary",

@@ -19,7 +19,7 @@ def functions(count: int, statement: str) -> str:
 
 def compile_file(text: str) -> float:
     (OUT / "file.cpp").write_text(text)
-    includes = f"-I{SOURCE}/../sdk/include -I{SOURCE} -I{os.environ['QUILL_INCLUDE']}"
+    includes = f"-I{SOURCE}/../sdk/include -I{SOURCE} -I{os.environ['BENCH_PEERS']}/include"
     return seconds_for(f"g++ -std=c++20 -O2 -c {includes} {OUT}/file.cpp -o {OUT}/file.o")
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 BUILD = Path(os.environ["BENCH_BUILD"]).resolve()
 OUT = BUILD / "bench-output"
 EVTRACE = BUILD / "bin/evtrace"
+BASELINE = BUILD.parent / "baseline/evtrace/bin/evtrace"
+CLOCK_SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 
 class Case(NamedTuple):
@@ -60,7 +62,7 @@ def start_lttng(name: str) -> list[str]:
 
 def count_events(name: str) -> int:
     output = output_of(name)
-    if name.startswith("evtrace"):
+    if name.startswith(("evtrace", "baseline")):
         return int(re.findall(r"Events +(\d+)", shell(f"{EVTRACE} summary {output}*"))[0])
     if name.startswith("lttng"):
         text = shell(f"babeltrace2 {output} -c sink.utils.counter -p step=+0")
@@ -68,15 +70,25 @@ def count_events(name: str) -> int:
     return int(shell(f"wc -l <{output}"))
 
 
-def measure(name: str, case: Case) -> float:
-    """`name` is a program of peers/, and after a dash perhaps a way to run it."""
-    clear_output()
+def command_for(name: str, case: Case) -> str:
     peer, workload = name.split("-")[0], " ".join(map(str, case))
-    command = f"LTTNG_UST_ALLOW_BLOCKING=1 {BUILD}/bench/peer_{peer} {output_of(name)} {workload}"
+    folder = BUILD.parent / "baseline" if peer == "baseline" else BUILD / "bench"
+    command = f"{folder}/peer_{peer} {output_of(name)} {workload}"
     if name in ("evtrace-outside", "evtrace-stacks"):
         options = f"-o {output_of(name)} --blocking {'--stacks' if 'stacks' in name else ''}"
-        command = f"{EVTRACE} record {options} -- {BUILD}/bench/peer_evtrace off {workload}"
-    sessions = start_lttng(name) if peer == "lttng" else []
+        return f"{EVTRACE} record {options} -- {folder}/peer_evtrace off {workload}"
+    if "no_tsc" in name:
+        # Only this process sees the other name. clock_gettime itself still reads the TSC.
+        (OUT / "source").write_text("kvm-clock\n")
+        return f"unshare -rm sh -c 'mount --bind {OUT}/source {CLOCK_SOURCE} && {command}'"
+    return command
+
+
+def measure(name: str, case: Case, under: str = "") -> float:
+    """`name` is a program of peers/ or "baseline", and after a dash perhaps a way to run it."""
+    clear_output()
+    command = f"LTTNG_UST_ALLOW_BLOCKING=1 {under} {command_for(name, case)}"
+    sessions = start_lttng(name) if name.startswith("lttng") else []
     try:
         figure = float(shell(command))
     finally:

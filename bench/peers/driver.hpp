@@ -1,67 +1,115 @@
 #pragma once
 
 // The workloads that every tracer runs. A tracer has a constructor that takes its output's path,
-// write(), write(int, int, text), and flush(), which returns once its output is complete.
+// write(), write(int, int, text), serve(request), and flush(), which returns once its output is
+// complete.
 //
-//   PROGRAM OUTPUT burst|single|sustained none|short|long THREADS EVENTS
+//   PROGRAM OUTPUT MODE none|short|long|mix THREADS EVENTS
 //
-// Prints one figure: the median ns an event over bursts, the 99.9th percentile of single calls in
-// ns, or millions of events a second.
+//   burst      The median ns an event over bursts of 1,000, between which the thread spins.
+//   asleep     The same, but it sleeps.
+//   later      As burst, but the first four fifths of the events go before, untimed.
+//   single     The 99.9th percentile of single calls, in ns.
+//   cold       The median of single calls, each after work that empties the first two caches.
+//   sustained  Millions of events a second, with the flush.
+
+#include <unistd.h>
 
 #include <cstdio>
 #include <string>
 #include <thread>
 
 #include "../timing.hpp"
+#include "requests.hpp"
 
 namespace bench {
 
+inline constexpr int burst_length = 1000;
+
+struct workload {
+  std::string_view mode;
+  int threads;
+  int events;  ///< Of each thread.
+  int events_of_call;
+};
+
+/// Long enough for the slowest consumer. With more threads than cores, spinning would starve it.
+inline void pause_after_burst(const workload& load) {
+  const std::chrono::milliseconds time{2 * load.threads};
+  load.threads == 1 && load.mode != "asleep" ? pause_for(time) : std::this_thread::sleep_for(time);
+}
+
 template <class Write>
-std::vector<double> time_calls(std::string_view mode, int events, int threads, Write write) {
-  constexpr int burst_length = 1000;
+std::vector<double> time_cold_calls(int calls, Write write) {
+  constexpr std::size_t line = 64;
+  std::vector<char> other_data(2 * static_cast<std::size_t>(std::max(
+                                       ::sysconf(_SC_LEVEL2_CACHE_SIZE), long{1} << 20)));
   std::vector<double> times;
-  times.reserve(mode == "sustained" ? 0 : static_cast<std::size_t>(events));
-  for (int done = 0; done < events; done += burst_length) {
-    if (mode == "single") {
-      for (int i = 0; i < burst_length; ++i) times.push_back(seconds_for([&] { write(i); }) * 1e9);
-    } else if (const double each = burst(burst_length, write); mode == "burst") {
-      times.push_back(each);
+  times.reserve(static_cast<std::size_t>(calls));
+  for (int i = 0; i < calls; ++i) {
+    for (std::size_t at = 0; at < other_data.size(); at += line) ++*opaque(&other_data[at]);
+    opaque(seconds_for([] {}));  // The stopwatch itself is to be warm.
+    times.push_back(seconds_for([&] { write(i); }) * 1e9);
+  }
+  return times;
+}
+
+template <class Write>
+std::vector<double> time_calls(const workload& load, Write write) {
+  if (load.mode == "cold") return time_cold_calls(load.events / load.events_of_call, write);
+  const int calls = burst_length / load.events_of_call;
+  const int untimed = load.mode == "sustained" ? load.events
+                      : load.mode == "later"   ? load.events / 5 * 4
+                                               : 0;
+  std::vector<double> times;
+  times.reserve(static_cast<std::size_t>(load.events - untimed));
+  for (int done = 0; done < load.events; done += burst_length) {
+    if (load.mode == "single") {
+      for (int i = 0; i < calls; ++i) times.push_back(seconds_for([&] { write(i); }) * 1e9);
+    } else if (const double each = burst(calls, write); done >= untimed) {
+      times.push_back(each / load.events_of_call);
     }
-    // Long enough for the slowest consumer. With more threads than cores, spinning would starve it.
-    if (mode != "sustained" && threads == 1) pause_for(std::chrono::microseconds{2000});
-    if (mode != "sustained" && threads > 1)
-      std::this_thread::sleep_for(std::chrono::milliseconds{2 * threads});
+    if (done >= untimed) pause_after_burst(load);
   }
   return times;
 }
 
 template <class Tracer>
-int drive(char** argv) {
-  const std::string_view mode = argv[2];
-  const std::string_view shape = argv[3];
-  const int events = std::stoi(argv[5]);
+std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const workload& load) {
+  if (shape == "none") return time_calls(load, [&](int) { tracer.write(); });
+  if (shape == "mix") {
+    const std::vector<request> requests = varied_requests();
+    std::size_t next = 0;
+    return time_calls(load, [&](int) {
+      tracer.serve(requests[next]);
+      next = next + 1 < requests.size() ? next + 1 : 0;
+    });
+  }
   const std::string text(shape == "long" ? 200 : 16, 't');
-  std::vector<std::vector<double>> times(std::stoul(argv[4]));
-  const auto threads = static_cast<int>(times.size());
+  return time_calls(load, [&, view = opaque_text(text)](int i) { tracer.write(i, 2, view); });
+}
+
+template <class Tracer>
+int drive(char** argv) {
+  const std::string_view shape = argv[3];
+  const int threads = std::stoi(argv[4]);
+  const int events = std::stoi(argv[5]);
+  const workload load{argv[2], threads, events / threads, shape == "mix" ? events_of_request : 1};
+  std::vector<std::vector<double>> times(static_cast<std::size_t>(threads));
   Tracer tracer{argv[1]};
   const double seconds = seconds_for([&] {
     std::vector<std::jthread> writers;
     writers.reserve(times.size());
-    for (std::vector<double>& own : times) {
-      writers.emplace_back([&, view = opaque_text(text)] {
-        own = shape == "none"
-                  ? time_calls(mode, events / threads, threads, [&](int) { tracer.write(); })
-                  : time_calls(mode, events / threads, threads,
-                               [&, view](int i) { tracer.write(i, 2, view); });
-      });
-    }
+    for (std::vector<double>& own : times)
+      writers.emplace_back([&] { own = run_writer(tracer, shape, load); });
     writers.clear();
     tracer.flush();
   });
   std::vector<double> all;
   for (const std::vector<double>& own : times) all.insert(all.end(), own.begin(), own.end());
-  std::printf("%.2f\n", mode == "sustained" ? events / seconds / 1e6
-                                            : percentile(all, mode == "burst" ? 0.5 : 0.999));
+  std::printf("%.2f\n", load.mode == "sustained"
+                            ? events / seconds / 1e6
+                            : percentile(all, load.mode == "single" ? 0.999 : 0.5));
   return 0;
 }
 

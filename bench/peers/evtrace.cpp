@@ -5,6 +5,7 @@
 
 #include "../bench_events.hpp"
 #include "driver.hpp"
+#include "evtrace_mix.hpp"
 
 namespace {
 
@@ -16,7 +17,12 @@ class tracer {
     for (int i = 0; i < (has("off") ? 0 : has("twice") ? 2 : 1); ++i) {
       evtrace::session& session = sessions_.emplace_back(evtrace::session_options{
           .path = path + (i == 0 ? "" : ".2"), .blocking = true, .compress = has("packed")});
-      has("other") ? session.enable(evtrace::guid{1}) : session.enable<Bench>();
+      if (has("other")) {
+        session.enable(evtrace::guid{1});
+      } else {
+        session.enable<Bench>();
+        session.enable<Mix>();
+      }
     }
   }
 
@@ -24,6 +30,7 @@ class tracer {
   static void write(int first, int second, std::string_view text) {
     Bench::write(Sample{first, second, text});
   }
+  static void serve(const bench::request& served) { trace_request(served); }
 
   void flush() {
     for (evtrace::session& session : sessions_) session.flush();

@@ -9,6 +9,24 @@ struct tracer {
     static_cast<void>(std::fprintf(file, "%d %d %.*s\n", first, second,
                                    static_cast<int>(text.size()), text.begin()));
   }
+  void serve(const bench::request& served) const {
+    static thread_local unsigned number = 0;
+    const auto line = [&](const char* what, int value, const std::string& text) {
+      static_cast<void>(std::fprintf(file, "%u %s %d %s\n", number, what, value, text.c_str()));
+    };
+    const auto end = [&](const char* what) {
+      static_cast<void>(std::fprintf(file, "%u %s ends\n", number, what));
+    };
+    ++number;
+    line("request begins", served.client, served.path);
+    line("lookup begins", 0, served.key);
+    line("found rows", served.rows, served.key);
+    end("lookup");
+    line("reply begins", served.bytes, {});
+    end("reply");
+    line("served", served.status, {});
+    end("request");
+  }
   void flush() const { static_cast<void>(std::fflush(file)); }
 
   std::FILE* file;

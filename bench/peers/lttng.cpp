@@ -1,5 +1,7 @@
 // compare.py sets up the session. Stopping it is the flush.
 
+#include <lttng/lttng.h>
+
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "driver.hpp"
@@ -14,10 +16,24 @@ struct tracer {
     lttng_ust_tracepoint(bench, sample, first, second, text.begin(),
                          static_cast<unsigned>(text.size()));
   }
+  static void serve(const bench::request& served) {
+    static thread_local std::uint64_t span = 0;
+    span += 3;
+    lttng_ust_tracepoint(bench, text, span, served.client, served.path.c_str());
+    lttng_ust_tracepoint(bench, text, span + 1, 0, served.key.c_str());
+    lttng_ust_tracepoint(bench, text, span + 1, served.rows, served.key.c_str());
+    lttng_ust_tracepoint(bench, end, span + 1);
+    lttng_ust_tracepoint(bench, number, span + 2, served.bytes);
+    lttng_ust_tracepoint(bench, end, span + 2);
+    lttng_ust_tracepoint(bench, number, span, served.status);
+    lttng_ust_tracepoint(bench, end, span);
+  }
   static void flush() {
-    if (lttng_ust_tracepoint_enabled(bench, sample) &&
-        std::system("lttng stop bench-a >/dev/null") != 0)
-      std::abort();
+    if (!lttng_ust_tracepoint_enabled(bench, sample)) return;
+    // `lttng stop` would look only every 200 ms.
+    if (lttng_stop_tracing_no_wait("bench-a") != 0) std::abort();
+    while (lttng_data_pending("bench-a") > 0)
+      std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }
 };
 

@@ -5,6 +5,9 @@
 #include <quill/sinks/FileSink.h>
 
 #include "driver.hpp"
+#include "logged_request.hpp"
+
+#define BENCH_QUILL(...) LOG_INFO(logger, __VA_ARGS__)
 
 namespace {
 
@@ -16,11 +19,13 @@ struct tracer {
     quill::Backend::start(options);
     logger = quill::Frontend::create_or_get_logger(
         "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(path));
+    logger->flush_log();  // At its first event the backend calibrates its clock, for 130 ms.
   }
   void write() const { LOG_INFO(logger, "event"); }
   void write(int first, int second, std::string_view text) const {
     LOG_INFO(logger, "{} {} {}", first, second, text);
   }
+  void serve(const bench::request& served) const { BENCH_LOG_REQUEST(BENCH_QUILL, served); }
   void flush() const { logger->flush_log(); }
 
   quill::Logger* logger;

@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include "driver.hpp"
+#include "logged_request.hpp"
 
 namespace {
 
@@ -11,6 +12,7 @@ struct tracer {
   void write(int first, int second, std::string_view text) const {
     logger->info("{} {} {}", first, second, text);
   }
+  void serve(const bench::request& served) const { BENCH_LOG_REQUEST(logger->info, served); }
   void flush() const { logger->flush(); }
 
   std::shared_ptr<spdlog::logger> logger;
