@@ -13,4 +13,7 @@ add_executable(app hello.cpp)
 target_link_libraries(app PRIVATE evtrace::session)
 evtrace_add_manifest(app BASELINE ${BASELINE})
 
+add_executable(stall stall.cpp)
+target_link_libraries(stall PRIVATE evtrace::sdk)
+
 add_subdirectory(manifest_first)

@@ -18,6 +18,28 @@ TEST(Docs, TheirCodeComesFromTheExamples) {
   EXPECT_GT(blocks, 5);
 }
 
+TEST(Docs, TheFirstTracesCommandsShowTheMiss) {
+  const outcome result =
+      shell("mkdir build; ln -s $(which one_line) build; sed -n 's/^    [$] //p' " SOURCE_DIR
+            "/docs/first-trace.md | bash -e");
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, HasSubstr("8 events, 0 lost"));
+  EXPECT_THAT(result.out, testing::ContainsRegex("Db/Miss key=.*Db/Get key=\"question\""));
+}
+
+TEST(Docs, TheirLinksLeadToFilesAndHeadings) {
+  const outcome result = shell("cd " SOURCE_DIR R"script(
+    grep -o '](\([^):]*\))' README.md docs/*.md | sed 's/:](/ /; s/)$//' | while read -r page link; do
+      file=${link%%#*} && file=$(dirname $page)/${file:-$(basename $page)}
+      case $link in
+        *'#'*) sed -n 's/^##* //p' $file | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -qx -- "${link#*#}" ;;
+        *) test -e $file ;;
+      esac && echo found || echo "$page: $link" >&2
+    done)script");
+  EXPECT_EQ(result.err, "");
+  EXPECT_GT(words_of(result.out).size(), 100U);
+}
+
 TEST(Docs, TheTutorialsCommandsLeadToTheCause) {
   const outcome result = shell("sed -n 's/^    [$] //p' " SOURCE_DIR "/docs/tutorial.md | bash -e");
   EXPECT_EQ(result.status, 0) << result.err;

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../support/scratch.sh"
 way=$1 source=$2 build=$3
 cp -r "$source/tests/consumer" app
-cp -r "$source/examples/hello.cpp" "$source/examples/manifest_first" app
+cp -r "$source"/examples/{hello,stall}.cpp "$source/examples/manifest_first" app
 
 if [[ $way == installed ]]; then
   cpack --config "$build/CPackConfig.cmake" -B packages
@@ -13,6 +13,7 @@ if [[ $way == installed ]]; then
   dpkg-deb -f packages/*.deb Depends | grep 'libc6 (>=' | grep 'libstdc++6 (>=' | grep libpugixml-dev
   dpkg-deb -x packages/*.deb unpacked
   mv unpacked/usr prefix
+  ls prefix/share/man/man1/evtrace-record.1 prefix/share/bash-completion/completions/evtrace
   PKG_CONFIG_PATH=$(dirname "$(find prefix -name evtrace.pc)")
   export PKG_CONFIG_PATH
   read -ra flags < <(pkg-config --cflags --libs evtrace)
@@ -46,6 +47,8 @@ fi
 cmake --build out
 out/app hello.etl
 "$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
+"$evtrace" record -o stall.etl -- out/stall
+"$evtrace" explain stall.etl --slowest Request | grep 'Store/Compact files=240'
 cp out/app.man released.man
 if [[ $way == fetched ]]; then
   if "$evtrace" export hello.etl --format parquet -o lake 2>refusal; then exit 1; fi
