@@ -11,6 +11,7 @@ trap '"$evtrace" stop s 2>/dev/null || true; rm -rf "$work"' EXIT
 mkdir old later
 tar -C old -xf "$tests/stored/v1-sdk.tar.gz"
 cp -r "$tests/../sdk" later
+rm -r later/sdk/windows
 sed -i 's/^\(#define EVTRACE_DETAIL_PROTOCOL_VERSION\) .*/\1 99/' later/sdk/shm/version.hpp
 "$compiler" "$@" -c "$tests/compatibility/mixed/host.cpp"
 "$compiler" -pthread host.o -o host
