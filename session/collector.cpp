@@ -93,7 +93,8 @@ void collector::run_round(bool last) {
   count_unattached();
   for (std::size_t cause = index_of(loss_cause::not_attached); cause < detail::loss_causes;
        ++cause) {
-    mark_loss(static_cast<loss_cause>(cause), progress_.last_time, progress_.last_time);
+    const auto own = static_cast<loss_cause>(cause);
+    mark_loss(own, lost(own), progress_.last_time, progress_.last_time);
   }
   mark_endings();
 }
@@ -188,26 +189,36 @@ void collector::merge_until(std::uint64_t limit) {
   }
 }
 
-/// Puts each mark where its loss began.
+/// Puts each mark where its loss began. Writers go on losing while the round runs, so a loss that
+/// began after `limit` is left to the next, and one that goes beyond it is taken to last until now.
 void collector::mark_writers_losses(std::uint64_t limit) {
+  const auto ticks_of = [this](std::uint64_t written) {
+    clock_.bound_writers();
+    return clock_.ticks_of(written);
+  };
   std::vector<std::pair<std::uint64_t, loss_cause>> beginnings;
   for (const loss_cause cause :
        {loss_cause::pool_full, loss_cause::too_large, loss_cause::nested_too_deep}) {
     if (lost(cause) == progress_.marked[index_of(cause)]) continue;
-    beginnings.emplace_back(
-        clock_.ticks_of(pool_.header().lost[index_of(cause)].first_ticks.exchange(0)), cause);
+    std::atomic<std::uint64_t>& first = pool_.header().lost[index_of(cause)].first_ticks;
+    const std::uint64_t began = ticks_of(first);
+    if (began > limit) continue;
+    first = 0;
+    beginnings.emplace_back(began, cause);
   }
   std::ranges::sort(beginnings);
-  for (const auto& [ticks, cause] : beginnings) {
-    merge_until(std::min(ticks, limit));
-    mark_loss(cause, clock_.nanoseconds(ticks),
-              clock_.nanoseconds(clock_.ticks_of(pool_.header().lost[index_of(cause)].last_ticks)));
+  for (const auto& [began, cause] : beginnings) {
+    merge_until(began);
+    const std::uint64_t count = lost(cause);
+    const std::uint64_t ended = ticks_of(pool_.header().lost[index_of(cause)].last_ticks);
+    mark_loss(cause, count, clock_.nanoseconds(began),
+              ended > limit ? detail::boot_time() : clock_.nanoseconds(ended));
   }
 }
 
-void collector::mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t until) {
+void collector::mark_loss(loss_cause cause, std::uint64_t count, std::uint64_t from,
+                          std::uint64_t until) {
   std::uint64_t& marked = progress_.marked[index_of(cause)];
-  const std::uint64_t count = lost(cause);
   if (count <= marked) return;
   constexpr std::uint64_t round_up = 99;  // Or a FILETIME could lie before the loss began.
   const std::uint64_t time = progress_.last_time = std::max(progress_.last_time, from);

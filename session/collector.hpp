@@ -65,7 +65,7 @@ class collector {
   void count_unattached();
   void merge_until(std::uint64_t limit);
   void mark_writers_losses(std::uint64_t limit);
-  void mark_loss(loss_cause cause, std::uint64_t from, std::uint64_t until);
+  void mark_loss(loss_cause cause, std::uint64_t count, std::uint64_t from, std::uint64_t until);
   [[nodiscard]] std::uint64_t lost(loss_cause cause) const;
   [[nodiscard]] std::uint64_t total_lost() const;
   [[nodiscard]] std::uint64_t unwritten() const;

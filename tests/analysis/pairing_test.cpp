@@ -217,6 +217,29 @@ TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {
               testing::ContainsRegex("loss  at [^\n]*1 events were lost"));
 }
 
+// Each loss falls at another point of the collector's round.
+TEST(Pairing, ALossIsNeverMarkedBeforeTheSpanThatItFellIn) {
+  evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
+  session.enable<Passes>();
+  const std::string too_large(1 << 17, 'x');
+  constexpr int passes = 20'000;
+  {
+    const std::jthread rounds{[&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) session.flush();
+    }};
+    for (int i = 0; i < passes; ++i) {
+      Passes::write(PassStart{});
+      EVTRACE_EVENT(Passes, info, "Large", too_large);
+      Passes::write(PassStop{});
+      if (i % 4 == 0) std::this_thread::yield();
+    }
+  }
+  session.stop();
+  EXPECT_EQ(tool_output({"sql", "t.etl", "--csv", "--query",
+                         "SELECT state, count(*) AS n FROM spans GROUP BY state"}),
+            "state,n\r\nuncertain," + std::to_string(passes) + "\r\n");
+}
+
 TEST(Pairing, StartsThatNeverStopAreGivenUpOldestFirstAndNoneIsDropped) {
   evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
   session.enable<spans::Db>();
