@@ -69,7 +69,7 @@ const event_schema* event_info_store::make_schema(const event_info_records::stor
       providers_.emplace_back(model::read_event_info(info.bytes, find_map));
   event_schema made = schema_of(owner, owner.events[0],
                                 is_classic ? schema_origin::classic : schema_origin::manifest);
-  join_characters(made.fields);
+  read_as_windows_does(made);
   return &arena_.add(std::move(made));
 } catch (const error& cause) {
   tell_.damage(info.place + "an embedded schema cannot be read: " + cause.what());

@@ -19,8 +19,7 @@ void count_runtime_frames(std::vector<model::field>& fields) {
     stack.count = {model::extent::source::sibling, fields.size() - 2, count.name};
 }
 
-}  // namespace
-
+/// An array of characters that is shown as text is a string of that length.
 void join_characters(std::vector<model::field>& fields) {
   for (model::field& next : fields) {
     join_characters(next.members);
@@ -32,6 +31,14 @@ void join_characters(std::vector<model::field>& fields) {
     next.in = is_narrow ? in_type::ansi_string : in_type::unicode_string;
     next.length = std::exchange(next.count, {});
   }
+}
+
+}  // namespace
+
+void read_as_windows_does(event_schema& schema) {
+  join_characters(schema.fields);
+  if (schema.provider_name.starts_with("Microsoft-Windows-DotNETRuntime"))
+    count_runtime_frames(schema.fields);
 }
 
 event_schema schema_of(const model::provider& owner, const model::event& event,
@@ -59,8 +66,6 @@ event_schema schema_of(const model::provider& owner, const model::event& event,
     }
     return schema;
   }
-  if (owner.name.starts_with("Microsoft-Windows-DotNETRuntime"))
-    count_runtime_frames(schema.fields);
   schema.bookkeeping =
       owner.id == model::session_provider_id && model::is_bookkeeping(event.descriptor.id);
   schema.message = {event.message, fields.size(), true};

@@ -74,9 +74,9 @@ struct event_schema {
 event_schema schema_of(const model::provider& owner, const model::event& event,
                        schema_origin origin);
 
-/// To Windows, an array of characters that is shown as text is a string of that length. In
-/// evtrace's own traces it stays an array, as what follows a NUL there is data too.
-void join_characters(std::vector<model::field>& fields);
+/// Where Windows and .NET mean another layout than their schemas say. Not for evtrace's own traces,
+/// which hold just what the schema says.
+void read_as_windows_does(event_schema& schema);
 
 /// Owns the schemas of one decoding.
 class schema_arena {

@@ -123,7 +123,7 @@ const event_schema* manifest_store::schema_in(loaded_provider& owner, std::uint3
   const event_schema*& schema = owner.schemas[{event, is_from_windows}];
   if (schema != nullptr || arena_.full()) return schema;
   event_schema made = schema_of(owner.definition, *owner.events.at(event), schema_origin::manifest);
-  if (is_from_windows) join_characters(made.fields);
+  if (is_from_windows) read_as_windows_does(made);
   return schema = &arena_.add(std::move(made));
 }
 

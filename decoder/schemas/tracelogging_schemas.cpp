@@ -73,7 +73,7 @@ const event_schema& tracelogging_schemas::schema_for(const etl::located_record& 
     if (trait.read<std::uint8_t>() == tl::notes_trait)
       schema.role = model::unpack_notes(trait.rest(), schema.fields);
   }
-  if (record.is_from_windows()) join_characters(schema.fields);
+  if (record.is_from_windows()) read_as_windows_does(schema);
   return *(known_[key_] = &arena_.add(std::move(schema)));
 }
 
