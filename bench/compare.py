@@ -58,7 +58,8 @@ def print_instructions() -> None:
 
     def count(name: str, shape: str, events: int) -> int:
         profile = OUT / "callgrind"
-        options = f"--fair-sched=yes --toggle-collect='*bench::burst*' --callgrind-out-file={profile}"
+        options = f"--toggle-collect='*bench::burst*' --callgrind-out-file={profile}"
+        options += " --fair-sched=yes"
         measure(name, Case("asleep", shape, 1, events), f"valgrind --tool=callgrind {options}")
         return int(re.findall(r"^totals: (\d+)", profile.read_text(), re.MULTILINE)[0])
 

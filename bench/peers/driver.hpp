@@ -42,8 +42,8 @@ inline void pause_after_burst(const workload& load) {
 template <class Write>
 std::vector<double> time_cold_calls(int calls, Write write) {
   constexpr std::size_t line = 64;
-  std::vector<char> other_data(2 * static_cast<std::size_t>(std::max(
-                                       ::sysconf(_SC_LEVEL2_CACHE_SIZE), long{1} << 20)));
+  std::vector<char> other_data(
+      2 * static_cast<std::size_t>(std::max(::sysconf(_SC_LEVEL2_CACHE_SIZE), long{1} << 20)));
   std::vector<double> times;
   times.reserve(static_cast<std::size_t>(calls));
   for (int i = 0; i < calls; ++i) {

@@ -84,8 +84,10 @@ struct span_by_hand {
   evtrace::activity_scope scope;
 };
 
-#define BENCH_SPAN(Name, ...) \
-  const span_by_hand<Name##Stop> span_of_##Name { Name##Start{__VA_ARGS__} }
+#define BENCH_SPAN(Name, ...)                     \
+  const span_by_hand<Name##Stop> span_of_##Name { \
+    Name##Start { __VA_ARGS__ }                   \
+  }
 
 #endif
 

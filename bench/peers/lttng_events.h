@@ -14,11 +14,11 @@ LTTNG_UST_TRACEPOINT_EVENT(
     LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(int, first, first)
                             lttng_ust_field_integer(int, second, second)
                                 lttng_ust_field_sequence_text(char, text, text, unsigned, size)))
-LTTNG_UST_TRACEPOINT_EVENT(
-    bench, text, LTTNG_UST_TP_ARGS(uint64_t, span, int, value, const char*, text),
-    LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(uint64_t, span, span)
-                            lttng_ust_field_integer(int, value, value)
-                                lttng_ust_field_string(text, text)))
+LTTNG_UST_TRACEPOINT_EVENT(bench, text,
+                           LTTNG_UST_TP_ARGS(uint64_t, span, int, value, const char*, text),
+                           LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(uint64_t, span, span)
+                                                   lttng_ust_field_integer(int, value, value)
+                                                       lttng_ust_field_string(text, text)))
 LTTNG_UST_TRACEPOINT_EVENT(bench, number, LTTNG_UST_TP_ARGS(uint64_t, span, int, value),
                            LTTNG_UST_TP_FIELDS(lttng_ust_field_integer(uint64_t, span, span)
                                                    lttng_ust_field_integer(int, value, value)))

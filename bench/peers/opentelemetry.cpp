@@ -59,8 +59,8 @@ struct tracer {
   static void write(int /*first*/, int /*second*/, std::string_view /*text*/) { std::abort(); }
 
   void serve(const bench::request& served) {
-    const auto request =
-        spans->StartSpan("Request", {{"client", served.client}, {"path", string_view{served.path}}});
+    const auto request = spans->StartSpan(
+        "Request", {{"client", served.client}, {"path", string_view{served.path}}});
     const Scope inside{request};
     const auto lookup = spans->StartSpan("Lookup", {{"key", string_view{served.key}}});
     lookup->AddEvent("found", {{"rows", served.rows}, {"key", string_view{served.key}}});
@@ -73,7 +73,8 @@ struct tracer {
   void flush() { provider.ForceFlush(); }
 
   sdk::TracerProvider provider;
-  opentelemetry::nostd::shared_ptr<opentelemetry::trace::Tracer> spans = provider.GetTracer("bench");
+  opentelemetry::nostd::shared_ptr<opentelemetry::trace::Tracer> spans =
+      provider.GetTracer("bench");
 };
 
 }  // namespace

@@ -37,8 +37,9 @@ std::string synopsis_of(const command& subject, const command_description& descr
   std::string positionals;
   for (const parameter& next : described.parameters) {
     if (!next.is_option()) {
-      positionals += fmt::format(fmt::runtime(next.is_required ? "\\fI{}\\fR{}\n" : "[\\fI{}\\fR]{}\n"),
-                                 roff(next.names[0]), next.repeats ? "..." : "");
+      positionals +=
+          fmt::format(fmt::runtime(next.is_required ? "\\fI{}\\fR{}\n" : "[\\fI{}\\fR]{}\n"),
+                      roff(next.names[0]), next.repeats ? "..." : "");
     } else if (next.is_required) {
       text += fmt::format("\\fB{}\\fR \\fI{}\\fR\n", roff(next.names[0]), roff(next.placeholder));
     }
@@ -68,7 +69,8 @@ std::string main_page(const std::vector<command_group>& groups) {
       text += fmt::format(".TP\n.BR evtrace\\-{} (1)\n{}.\n", next.name, roff(next.summary));
   }
   return text + ".SH EXIT STATUS\n" + roff(exit_statuses) +
-         "\n.SH SEE ALSO\nThe manual is installed in share/doc/evtrace. It begins with README.md.\n";
+         "\n.SH SEE ALSO\nThe manual is installed in share/doc/evtrace. It begins with "
+         "README.md.\n";
 }
 
 std::string page_of(const command& subject) {

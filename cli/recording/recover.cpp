@@ -6,7 +6,8 @@ namespace evtrace::inline v1::cli {
 std::function<int()> recover_command(command_line& line) {
   const auto name = std::make_shared<std::string>();
   const auto options = std::make_shared<collect::recovery_options>();
-  line.value("NAME", "SESSION", *name, "A dead trace session, or its file (default: all dead ones)");
+  line.value("NAME", "SESSION", *name,
+             "A dead trace session, or its file (default: all dead ones)");
   line.value("-o,--output", "FILE", options->other_file,
              "Write what is left to this new file, not to the session's own");
   line.flag("--discard", options->discard, "Free the shared memory without saving its events");

@@ -5,7 +5,8 @@ namespace evtrace::inline v1::cli {
 
 std::function<int()> stop_command(command_line& line) {
   const auto name = std::make_shared<std::string>();
-  line.value("NAME", "SESSION", *name, "The trace session; a dead one is recovered", need::required);
+  line.value("NAME", "SESSION", *name, "The trace session; a dead one is recovered",
+             need::required);
   return [name] { return stop_session(*name); };
 }
 

@@ -9,7 +9,6 @@
 namespace evtrace::inline v1::model {
 namespace {
 
-using source = extent::source;
 using presence = field_value::presence;
 
 class payload_reader {
@@ -43,10 +42,11 @@ class payload_reader {
  private:
   /// `first_sibling` is 0 in the template, and in a struct 1 + where its members are in `members_`.
   std::uint64_t size_given_by(const extent& size, std::size_t first_sibling) {
-    if (size.from == source::fixed) return size.index;
-    if (size.from == source::prefix) return bytes_.read<std::uint16_t>();
-    if (size.from == source::rest) return bytes_.rest().size() / pointer_size_;
-    return sibling(size.index, size.from == source::outer ? 0 : first_sibling).unsigned_bits();
+    if (size.from == extent::source::fixed) return size.index;
+    if (size.from == extent::source::prefix) return bytes_.read<std::uint16_t>();
+    if (size.from == extent::source::rest) return bytes_.rest().size() / pointer_size_;
+    return sibling(size.index, size.from == extent::source::outer ? 0 : first_sibling)
+        .unsigned_bits();
   }
 
   [[nodiscard]] const field_value& sibling(std::size_t index, std::size_t first_sibling) const {
@@ -135,7 +135,7 @@ class payload_reader {
     }
     const byte_view span = take_sized(item, first_sibling, unit);
     // A fixed length is a buffer that the text need not fill. A given one may count a terminator.
-    if (item.length.from == source::fixed) return byte_reader{span}.terminated(unit);
+    if (item.length.from == extent::source::fixed) return byte_reader{span}.terminated(unit);
     const bool terminated =
         !span.empty() && (span.back() | span[span.size() - unit]) == std::byte{};
     return span.first(span.size() - (terminated ? unit : 0));

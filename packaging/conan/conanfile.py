@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from conan import ConanFile
 from conan.errors import ConanInvalidConfiguration
@@ -14,7 +15,8 @@ class Evtrace(ConanFile):
     description = "The SDK of evtrace: event tracing for C++ on Linux, in ETW's formats"
     license = "MIT"
     package_type = "static-library"
-    settings = ("os", "arch", "compiler", "build_type")
+    # Conan replaces the names by an object.
+    settings: Any = ("os", "arch", "compiler", "build_type")
 
     def source_tree(self) -> Path:
         return Path(self.recipe_folder).parents[1]

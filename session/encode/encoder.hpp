@@ -55,7 +55,7 @@ class encoder {
  private:
   struct told_thread {
     detail::thread_context context{};
-    guid activity{};  ///< Of its log statements, whose records have no room for one.
+    guid activity{};           ///< Of its log statements, whose records have no room for one.
     std::uint64_t buffer = 0;  ///< In which that was last stated, if it ever was.
 
     /// Each buffer states it anew, so that a reader can begin there.

@@ -86,7 +86,11 @@ def main(baseline: str, json_lines: str) -> None:
         wanted = float(time.replace(",", "")) * 1e6
         near = events[bisect_left(times, wanted - 500) : bisect_right(times, wanted + 500)]
         event = min(
-            (e for e in near if (e["event"].lower(), e["processor"]) == (name.lower(), int(processor))),
+            (
+                e
+                for e in near
+                if (e["event"].lower(), e["processor"]) == (name.lower(), int(processor))
+            ),
             key=lambda e: len(differences(e, [pid, tid], fields)),
         )
         for difference in differences(event, [pid, tid], fields):
