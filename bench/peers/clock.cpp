@@ -8,7 +8,8 @@
 namespace {
 
 struct tracer {
-  explicit tracer(std::string_view path) : cycle_counter{path.find("no_tsc") == path.npos} {}
+  explicit tracer(std::string_view path)
+      : cycle_counter{path.find("no_tsc") == std::string_view::npos} {}
   void write() const {
     if (cycle_counter) {
       bench::opaque(evtrace::detail::read_ticks(true));

@@ -25,6 +25,12 @@ logfile_header read_logfile_header(const descriptor& file, const std::string& pa
   return {std::span{start}.first(read_at(file, 0, start, path)), path};
 }
 
+/// One of them is damaged then, and none can say which buffers a window needs.
+void distrust_times_out_of_order(std::vector<buffer_place>& buffers) {
+  if (std::ranges::is_sorted(buffers, {}, &buffer_place::ticks)) return;
+  for (buffer_place& place : buffers) place.stands_alone = false;
+}
+
 }  // namespace
 
 trace_file::trace_file(const std::string& path, descriptor file, const damage_handler& report)
@@ -131,10 +137,7 @@ void trace_file::index_buffers(const damage_handler& report) {
   for (auto& [processor, buffers] : by_processor) {
     // A circular file that has wrapped holds its newest buffers first.
     if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);
-    // Then one is damaged, and none can be trusted to say which buffers a window needs.
-    if (!std::ranges::is_sorted(buffers, {}, &buffer_place::ticks)) {
-      for (buffer_place& place : buffers) place.stands_alone = false;
-    }
+    distrust_times_out_of_order(buffers);
     streams_.push_back({processor, std::move(buffers)});
   }
 }

@@ -43,9 +43,10 @@ TEST(Concurrency, DecodingOnAllCoresGivesTheBytesOfOne) {
   record_busy_trace("t.etl", true);
   for (const std::string job : {"decode --format text", "decode --format xml", "decode --json",
                                 "decode --format csv --event Request", "summary", "spans"}) {
-    const outcome result = shell("set -e; evtrace " + job + " t.etl >all; test -s all; " +
-                                 "taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') evtrace " + job +
-                                 " t.etl | cmp - all");
+    const outcome result = run({"sh", "-ec",
+                                R"sh(evtrace $0 t.etl >all; test -s all
+                                     taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') evtrace $0 t.etl | cmp - all)sh",
+                                job});
     EXPECT_EQ(result.status, 0) << job << ": " << result.out << result.err;
   }
   EXPECT_THAT(shell("evtrace decode t.etl >/dev/full").err, HasSubstr("No space left"));
