@@ -66,11 +66,12 @@ property_entry property_of(const field& item, std::size_t first_sibling) {
   };
   property_entry entry{.count = number(item.count), .length = number(item.length)};
   if (is_given(item.count))
-    entry.flags |= item.count.in_field() ? entry.count_in_field : entry.fixed_count;
+    entry.flags |=
+        item.count.in_field() ? property_entry::count_in_field : property_entry::fixed_count;
   if (item.length.in_field()) {
-    entry.flags |= entry.length_in_field;
+    entry.flags |= property_entry::length_in_field;
   } else if (is_given(item.length) && takes_length(item) && item.in != in_type::sid) {
-    entry.flags |= entry.fixed_length;
+    entry.flags |= property_entry::fixed_length;
   }
   return entry;
 }
@@ -109,7 +110,7 @@ wevt::offset add_template(resource_bytes& out, const event_template& layout,
     const field& item = *properties[i].first;
     property_entry entry = property_of(item, properties[i].second);
     if (item.in == in_type::structure) {
-      entry.flags |= entry.is_struct;
+      entry.flags |= property_entry::is_struct;
       entry.types = static_cast<std::uint16_t>(next_member);
       entry.members = static_cast<std::uint16_t>(item.members.size());
       next_member += item.members.size();

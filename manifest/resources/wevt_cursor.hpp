@@ -14,7 +14,8 @@ class wevt_cursor {
 
   void count(std::size_t bytes) {
     constexpr std::size_t most_mib = 32;
-    if ((counted_ += bytes) > most_mib << 20)
+    counted_ += bytes;
+    if (counted_ > most_mib << 20)
       fail("its events and their texts add up to more than the limit of {} MiB", most_mib);
   }
 

@@ -269,8 +269,9 @@ std::vector<provider> read_wevt_template(byte_view resource, const message_table
   const parameter_table parameters{messages.begin(), messages.end()};
   std::vector<provider> providers;
   for (std::size_t i = 0; i < header.providers; ++i) {
-    providers.push_back(wevt_provider_reader{in, messages, parameters}.read(
-        in.read<wevt::provider_entry>(sizeof header + i * sizeof(wevt::provider_entry))));
+    const auto entry =
+        in.read<wevt::provider_entry>(sizeof header + i * sizeof(wevt::provider_entry));
+    providers.push_back(wevt_provider_reader{in, messages, parameters}.read(entry));
   }
   return providers;
 }

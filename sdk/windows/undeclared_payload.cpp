@@ -35,7 +35,8 @@ class payload_rewriter {
       const byte_view piece{from_[0].data + taken_, std::min(size, from_[0].size - taken_)};
       use(piece);
       size -= piece.size();
-      if ((taken_ += piece.size()) != from_[0].size) continue;
+      taken_ += piece.size();
+      if (taken_ != from_[0].size) continue;
       from_ = from_.subspan(1);
       taken_ = 0;
     }

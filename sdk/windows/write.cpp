@@ -101,11 +101,11 @@ void write_to_etw(site& where, const guid* activity, const guid* related_activit
   const registration* const provider = where.registered;
   if (provider == nullptr) return;
   const etw_write event{*provider, where, activity, related_activity};
-  if (payload.size() >= spare_buffer::size) {
-    ++refused_events;
-  } else if (where.own_schema == nullptr) {
+  const bool fits = payload.size() < spare_buffer::size;
+  if (fits && where.own_schema == nullptr) {
     event.declared(payload);
-  } else if (!(where.is_statement() ? event.statement(payload) : event.undeclared(payload))) {
+  } else if (!fits ||
+             !(where.is_statement() ? event.statement(payload) : event.undeclared(payload))) {
     ++refused_events;
   }
 }

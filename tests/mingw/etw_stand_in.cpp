@@ -135,28 +135,26 @@ void observe(const data_descriptor* data, ULONG count, const std::string& payloa
 
 }  // namespace
 
-[[gnu::dllexport]] void start(std::size_t session, wanted filter) {
+void start(std::size_t session, wanted filter) {
   const std::scoped_lock lock{state.mutex};
   state.sessions.at(session) = filter;
   state.notify_all(1);
 }
 
-[[gnu::dllexport]] void stop(std::size_t session) {
+void stop(std::size_t session) {
   const std::scoped_lock lock{state.mutex};
   state.sessions.at(session).reset();
   state.notify_all(1);
 }
 
-[[gnu::dllexport]] void capture_state() {
+void capture_state() {
   const std::scoped_lock lock{state.mutex};
   state.notify_all(2);
 }
 
-[[gnu::dllexport]] void fail_writes_with(unsigned long code) { state.write_failure = code; }
-[[gnu::dllexport]] void fail_registrations_with(unsigned long code) {
-  state.registration_failure = code;
-}
-[[gnu::dllexport]] const observations& seen() { return state.seen; }
+void fail_writes_with(unsigned long code) { state.write_failure = code; }
+void fail_registrations_with(unsigned long code) { state.registration_failure = code; }
+const observations& seen() { return state.seen; }
 
 extern "C" {
 

@@ -4,6 +4,12 @@
 #include <cstdint>
 #include <string>
 
+#ifdef etw_stand_in_EXPORTS
+#define STAND_IN_API [[gnu::dllexport]]
+#else
+#define STAND_IN_API
+#endif
+
 // The controls of a DLL that answers ETW's provider calls as Microsoft documents them, and ends a
 // program that breaks their rules. With STAND_IN_TRACE set, session 0 wants everything from the
 // start, and is saved there as an .etl file.
@@ -36,14 +42,14 @@ struct observations {
 };
 
 /// A session enables every provider.
-void start(std::size_t session, wanted filter = {});
-void stop(std::size_t session);
-void capture_state();
+STAND_IN_API void start(std::size_t session, wanted filter = {});
+STAND_IN_API void stop(std::size_t session);
+STAND_IN_API void capture_state();
 
 /// Until it is called with 0.
-void fail_writes_with(unsigned long code);
-void fail_registrations_with(unsigned long code);
+STAND_IN_API void fail_writes_with(unsigned long code);
+STAND_IN_API void fail_registrations_with(unsigned long code);
 
-const observations& seen();
+STAND_IN_API const observations& seen();
 
 }  // namespace stand_in

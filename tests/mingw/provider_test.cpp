@@ -167,7 +167,8 @@ void more_parts_than_descriptors_arrive() {
     CHECK(std::string_view{seen().payload.data(), seen().payload_size} ==
           count + elements + std::string(5, '\0'));
     EVTRACE_EVENT(App, info, "Undeclared", texts);
-    CHECK(std::string_view{seen().payload.data(), seen().payload_size} == count + count + elements);
+    CHECK(std::string_view{seen().payload.data(), seen().payload_size} ==
+          std::string{count}.append(count).append(elements));
   }
   CHECK(seen().descriptor_count == 128);
 }

@@ -121,7 +121,7 @@ void add_real(text_sink& out, const text_style& style, Real number) noexcept {
   const std::size_t digits = out.size();
   add_magnitude(out, style, std::abs(number));
   if (const std::string_view text = out.view(digits);
-      style.alternate && text.find('.') == text.npos)
+      style.alternate && text.find('.') == std::string_view::npos)
     out.insert(digits + std::min(text.find(is_hexadecimal ? 'p' : 'e'), text.size()), ".");
   finish_number(out, start, digits, style, true);
 }
