@@ -6,7 +6,7 @@ from pathlib import Path
 from browser import open_browser
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
-from tools import SOURCE, InItsOwnFolder, run
+from tools import SOURCE, InItsOwnFolder, evtrace_json, run
 
 
 class Report(InItsOwnFolder):
@@ -71,7 +71,10 @@ class Report(InItsOwnFolder):
         command = self.text("#picked code").split()
         self.assertRegex(run(*command), "^Store/Compact took 1")
 
-        self.all("#search")[0].send_keys("CLIENT 3 kept")
+        # By its thread, since a bare 3 may be in every row's process id.
+        warnings = evtrace_json("decode", "t.etl", "--json", "--level", "warning")
+        thread = next(w["tid"] for w in warnings if w["message"].startswith("client 3 "))
+        self.all("#search")[0].send_keys(f"CLIENT[{thread}] kept")
         shown = [row.text for row in self.all("#warnings tr.link") if row.is_displayed()]
         self.assertTrue(0 < len(shown) < len(self.all("#warnings tr.link")))
         self.assertTrue(any("client 3 was kept waiting" in text for text in shown))
