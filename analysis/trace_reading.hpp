@@ -8,9 +8,8 @@
 namespace evtrace::inline v1::analysis {
 
 using decode::decoded_event;
+using decode::event_visitor;
 using decode::selection;
-
-using event_visitor = std::function<void(const decoded_event&, selection)>;
 
 /// Each call goes through all events from the first. A kept_event lasts as long as the reading.
 using trace_reading = std::function<void(const event_visitor&)>;

@@ -151,8 +151,7 @@ int decoding::run(const std::vector<output_target>& targets) {
   } else {
     const auto visit = [&](const decode::decoded_event& event, decode::selection selected) {
       if (selected.passes()) ++passed;
-      for (decode::output_file& output : outputs)
-        selected.passes() ? output.write(event) : output.pass_over(event, selected);
+      for (decode::output_file& output : outputs) output.take(event, selected);
     };
     decode::visit_events(events, wanted, visit, now_and_then);
   }

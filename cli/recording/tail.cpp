@@ -45,10 +45,10 @@ void print_live(collect::live_sink& session, const live_output& to,
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
                                        (to.receiver || !reader_has_gone());) {
     source.feed(records);
-    const decode::written_events written = write_events(events, filter, output);
+    const std::uint64_t written = write_events(events, filter, output);
     output.flush();
     to.format->catch_up();
-    printed += written.of_programs;
+    printed += written;
   }
   output.finish();
 } catch (const error&) {

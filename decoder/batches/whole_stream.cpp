@@ -35,7 +35,7 @@ struct printing_thread : reading_thread {
 
 }  // namespace
 
-void visit_events(event_stream& events, event_filter& filter, const selected_visitor& visit,
+void visit_events(event_stream& events, event_filter& filter, const event_visitor& visit,
                   const std::function<void()>& now_and_then) {
   std::vector<reading_thread> threads(std::min<std::size_t>(usable_cores(), 2));
   const auto fill = [&](std::size_t thread) {
@@ -62,13 +62,11 @@ std::uint64_t print_events(event_stream& events, event_filter& filter, printing_
   const auto fill = [&](std::size_t thread) {
     now_and_then();
     const bool has_more = threads[thread].batch.fill(events, filter);
-    std::uint64_t passing = 0;
     for (auto& [record, selected, depth] : threads[thread].batch.entries()) {
       if (!selected.passes()) continue;
-      ++passing;
-      depth = record.schema->statement != nullptr ? format.depth_of(record) : 0;
+      ++passed;
+      depth = format.depth_of(record);
     }
-    passed += passing;
     return has_more;
   };
   const auto work = [&](std::size_t thread) {

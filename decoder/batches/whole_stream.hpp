@@ -6,10 +6,8 @@
 // called on any thread, and so may the stream's diagnostics.
 namespace evtrace::inline v1::decode {
 
-using selected_visitor = std::function<void(const decoded_event&, selection)>;
-
 /// Visits each event in order, while another thread reads those after it.
-void visit_events(event_stream& events, event_filter& filter, const selected_visitor& visit,
+void visit_events(event_stream& events, event_filter& filter, const event_visitor& visit,
                   const std::function<void()>& now_and_then);
 
 /// Writes the very bytes that `format` alone would. Returns how many events passed the filter.

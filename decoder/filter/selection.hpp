@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 namespace evtrace::inline v1::decode {
 
@@ -13,5 +14,8 @@ struct selection {
 
   [[nodiscard]] bool passes() const { return matches && when == time::inside; }
 };
+
+struct decoded_event;
+using event_visitor = std::function<void(const decoded_event&, selection)>;
 
 }  // namespace evtrace::inline v1::decode

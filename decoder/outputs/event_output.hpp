@@ -36,14 +36,20 @@ class event_output {
 class printing_output : public event_output {
  public:
   void write(text_buffer& out, const decoded_event& event) final {
-    print(out, event, event.schema->statement != nullptr ? depth_of(*event.record) : 0);
+    print(out, event, depth_of(*event.record));
   }
 
-  /// In how many scopes a log statement is. It must see each that is printed, in order.
-  virtual std::uint32_t depth_of(const learned_record& /*statement*/) { return 0; }
+  /// In how many scopes a log statement is. It must see each record that is printed, in order.
+  std::uint32_t depth_of(const learned_record& record) {
+    return record.schema->statement != nullptr ? follow_scopes(record) : 0;
+  }
+
   virtual void print(text_buffer& out, const decoded_event& event, std::uint32_t depth) = 0;
   /// A new one with the same options.
   [[nodiscard]] virtual std::unique_ptr<printing_output> twin() const = 0;
+
+ private:
+  virtual std::uint32_t follow_scopes(const learned_record& /*statement*/) { return 0; }
 };
 
 std::unique_ptr<event_output> make_xml_output(const output_options& options);

@@ -31,18 +31,14 @@ void output_file::finish() {
   flush();
 }
 
-written_events write_events(event_stream& events, event_filter& filter, output_file& output) {
-  written_events written;
+std::uint64_t write_events(event_stream& events, event_filter& filter, output_file& output) {
+  std::uint64_t of_programs = 0;
   while (const decoded_event* event = events.next()) {
-    if (const selection selected = filter.select(*event); !selected.passes()) {
-      output.pass_over(*event, selected);
-      continue;
-    }
-    ++written.all;
-    if (event->provider() != model::session_provider_id) ++written.of_programs;
-    output.write(*event);
+    const selection selected = filter.select(*event);
+    if (selected.passes() && event->provider() != model::session_provider_id) ++of_programs;
+    output.take(*event, selected);
   }
-  return written;
+  return of_programs;
 }
 
 }  // namespace evtrace::inline v1::decode

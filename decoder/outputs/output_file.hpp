@@ -12,13 +12,9 @@ class output_file {
   /// An empty path is standard output.
   output_file(event_output& format, const std::string& path);
 
-  void write(const decoded_event& event) {
-    format_->write(text_, event);
-    if (text_.size() >= write_size) flush();
-  }
-
-  void pass_over(const decoded_event& event, selection why) {
-    format_->pass_over(text_, event, why);
+  /// Writes the event if it passes, and else has the format pass over it.
+  void take(const decoded_event& event, selection selected) {
+    selected.passes() ? format_->write(text_, event) : format_->pass_over(text_, event, selected);
     if (text_.size() >= write_size) flush();
   }
 
@@ -39,12 +35,8 @@ class output_file {
   text_buffer text_;
 };
 
-struct written_events {
-  std::uint64_t all = 0;
-  std::uint64_t of_programs = 0;  ///< Without those that the trace session added.
-};
-
-/// Gives the output each event that the stream has now.
-written_events write_events(event_stream& events, event_filter& filter, output_file& output);
+/// Gives the output each event that the stream has now. Returns how many passed the filter, without
+/// those that the trace session added.
+std::uint64_t write_events(event_stream& events, event_filter& filter, output_file& output);
 
 }  // namespace evtrace::inline v1::decode

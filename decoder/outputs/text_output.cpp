@@ -28,7 +28,7 @@ class text_output final : public printing_output {
     return std::make_unique<text_output>(options_);
   }
 
-  std::uint32_t depth_of(const learned_record& statement) override {
+  std::uint32_t follow_scopes(const learned_record& statement) override {
     const scope_edge edge = statement.schema->statement->scope;
     const std::uint64_t thread =
         std::uint64_t{statement.header.process_id} << 32 | statement.header.thread_id;

@@ -9,13 +9,10 @@
 namespace evtrace::inline v1::model {
 namespace {
 
-using entries_by_id = std::unordered_map<std::string, xml_element>;
-
-entries_by_id strings_in(const xml_element& culture) {
-  entries_by_id strings;
-  for (const xml_element& entry : culture.items("stringTable"))
-    strings.emplace(entry.text("id"), entry);
-  return strings;
+std::set<std::string> ids_in(const xml_element& culture) {
+  std::set<std::string> ids;
+  for (const xml_element& entry : culture.items("stringTable")) ids.insert(entry.text("id"));
+  return ids;
 }
 
 /// By the id of each event's message: the fewest fields among the events that have it.
@@ -39,9 +36,7 @@ void check_translations(manifest& file, std::string_view text) {
   const manifest_source source{text, file.found};
   const auto fields = field_counts(file, source);
   std::set<std::string> all_ids;
-  for (const xml_element& culture : source.cultures) {
-    for (const auto& [id, entry] : strings_in(culture)) all_ids.insert(id);
-  }
+  for (const xml_element& culture : source.cultures) all_ids.merge(ids_in(culture));
   std::set<std::uint16_t> languages;
   for (const xml_element& culture : source.cultures) {
     const std::string name = culture.text("culture");
@@ -51,7 +46,7 @@ void check_translations(manifest& file, std::string_view text) {
                          language ? "there twice" : "unknown");
     }
     if (source.cultures.size() == 1) break;
-    const entries_by_id strings = strings_in(culture);
+    const std::set<std::string> strings = ids_in(culture);
     const auto lacking =
         std::ranges::find_if(all_ids, [&](const std::string& id) { return !strings.contains(id); });
     if (lacking != all_ids.end()) {

@@ -213,7 +213,8 @@ bool encoder::drops_all() {
 /// The records and what follows them go into one segment.
 placement encoder::write_with_room_for(const record_list& records, std::size_t then_size,
                                        std::uint64_t time) {
-  if (!sink_.has_room(buffers_needed(open_, records, then_size))) {
+  const std::size_t buffers = buffers_needed(open_, records, then_size);
+  if (!sink_.has_room(buffers)) {
     const sink::overflow rule = sink_.on_overflow();
     reached_limit_ = rule == sink::overflow::stop_session;
     if (reached_limit_) ++epoch_;
@@ -221,7 +222,7 @@ placement encoder::write_with_room_for(const record_list& records, std::size_t t
     // An empty segment has to take them, however large they are.
     if (session_defined_) return placement::segment_full;
   }
-  const bool needs_another = buffers_needed(open_, records, then_size) > 1;
+  const bool needs_another = buffers > 1;
   const bool is_lasting = records.has_lasting_record();
   if (!open_.empty() &&
       (is_lasting ? records.records().front().size() > open_.room() : needs_another))
