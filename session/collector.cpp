@@ -14,7 +14,7 @@ constexpr std::uint64_t dead_writer_period_ns = 100'000'000;
 checkpoint starting_point(const pool& shared, const sink& output) {
   const collector_area& area = shared.area();
   if (area.checkpoints_made != 0) return area.checkpoints[area.checkpoints_made % 2];
-  return {.clock = tick_clock{system_clocks(shared.view().settings.cycle_counter != 0)}.latest(),
+  return {.clock = tick_clock{system_clocks(shared.view().counts_own_cycles())}.latest(),
           .last_time = output.anchor().ticks};
 }
 
@@ -29,7 +29,7 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open, detail
       recovering_{slot.slot == nullptr},
       hooks_{std::move(hooks)},
       progress_{starting_point(shared, output)},
-      clock_{system_clocks(shared.view().settings.cycle_counter != 0), progress_.clock},
+      clock_{system_clocks(shared.view().counts_own_cycles()), progress_.clock},
       processes_{shared, std::move(hints), recovering_},
       events_in_file_{progress_.events} {
   commit(etl::commit_kind::data);

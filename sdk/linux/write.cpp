@@ -45,7 +45,7 @@ class lane_preparer {
       park_seats_at_thread_exit(process_, thread_);
       lane_.dry_epoch = 0;
       lane_.introduced = lane_.named = false;
-      lane_.quick_set = current->pool.settings.cycle_counter != 0 ? session_set{1} << slot : 0;
+      lane_.quick_set = current->pool.counts_own_cycles() ? session_set{1} << slot : 0;
       lane_.attachment = current.release();
       thread_.lanes_in_use.fetch_or(session_set{1} << slot);
     }
@@ -129,7 +129,7 @@ class lane_preparer {
 };
 
 void lose_event(const pool_view& pool, loss_cause cause) {
-  count_loss(pool, cause, read_ticks(pool.settings.cycle_counter != 0));
+  count_loss(pool, cause, read_ticks(pool.counts_own_cycles()));
 }
 
 /// A signal handler that interrupts a write takes the lane of the next level.

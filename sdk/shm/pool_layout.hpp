@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <evtrace/detail/back_end/lane.hpp>
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <span>
 
 #include "sdk/shm/version.hpp"
@@ -61,7 +62,7 @@ struct pool_settings {
   std::uint32_t chunk_count;
   std::uint32_t collector_area_size;
   std::uint64_t blocking_deadline_ns;  ///< 0: drop when the pool is full.
-  std::uint64_t cycle_counter;
+  std::uint64_t cycle_counter;         ///< Not 0 if the ticks are those of x86-64.
 };
 
 struct pool_header {
@@ -203,6 +204,14 @@ struct pool_view {
   [[nodiscard]] pool_front& front() const { return *reinterpret_cast<pool_front*>(base); }
   [[nodiscard]] pool_header& header() const { return front().header; }
   [[nodiscard]] bool has(pool_feature feature) const { return (header().features & feature) != 0; }
+  [[nodiscard]] cycle_counter_kind cycle_counter() const {
+    if (settings.cycle_counter != 0) return cycle_counter_kind::x86_64;
+    return has(counts_aarch64_cycles) ? cycle_counter_kind::aarch64 : cycle_counter_kind::none;
+  }
+  /// Otherwise this program gives the boot time.
+  [[nodiscard]] bool counts_own_cycles() const {
+    return own_cycle_counter != cycle_counter_kind::none && cycle_counter() == own_cycle_counter;
+  }
   [[nodiscard]] std::span<seat> seats_in_use() const {
     return std::span{front().seats}.first(std::min<std::size_t>(header().seats_in_use, seat_count));
   }

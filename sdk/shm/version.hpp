@@ -18,7 +18,9 @@ enum pool_feature : std::uint8_t {
   /// It reads process entries, and frees parked seats. The pool has a collector's annex.
   follows_processes = 2,
   /// On this file system a lock ends when its file is closed, and so does not show who lives.
-  locks_lapse = 4
+  locks_lapse = 4,
+  /// Its ticks are aarch64's counter. Release 1.0.0 takes `cycle_counter` to mean that of x86-64.
+  counts_aarch64_cycles = 8
 };
 
 inline constexpr std::string_view control_file_stem = "control";

@@ -35,7 +35,7 @@ detail::pool_settings lay_out(session_settings& settings, std::uint64_t file_sys
           .chunk_count = static_cast<std::uint32_t>(chunk_count),
           .collector_area_size = static_cast<std::uint32_t>(area_size(chunk_count)),
           .blocking_deadline_ns = settings.blocking_deadline_ms * 1'000'000,
-          .cycle_counter = kernel_trusts_cycle_counter() ? 1U : 0U};
+          .cycle_counter = 0};
 }
 
 std::string pool_path(const std::string& folder, std::uint64_t id) {
@@ -62,6 +62,10 @@ pool::pool(const std::string& folder, std::uint64_t id, session_description desc
   header().features = detail::skips_unknown_records | detail::follows_processes;
   if (file_ && !mapping_keeps_locks(try_open(file_path_, O_RDWR), file_))
     header().features |= detail::locks_lapse;
+  const detail::cycle_counter_kind counter = trusted_cycle_counter();
+  view_.settings.cycle_counter = counter == detail::cycle_counter_kind::x86_64 ? 1 : 0;
+  if (counter == detail::cycle_counter_kind::aarch64)
+    header().features |= detail::counts_aarch64_cycles;
   header().schema_bytes_used = sizeof(collector_annex);
   annex().ring_room = ring_room;
   header().collector_version = collector_version;

@@ -6,13 +6,15 @@
 
 namespace evtrace::inline v1::collect {
 
-bool kernel_trusts_cycle_counter() {
-  // An emulator shows the clock source of the machine beneath it.
-  if (!detail::reads_cycle_counter) return false;
+detail::cycle_counter_kind trusted_cycle_counter() {
+  using enum detail::cycle_counter_kind;
   std::array<char, 32> source{};
   const std::size_t size =
       sys::read_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", source);
-  return std::string_view{source.data(), size} == "tsc\n";
+  // An emulator shows the clock source of the machine beneath it, so only our own name counts.
+  const std::string_view own_name =
+      detail::own_cycle_counter == aarch64 ? "arch_sys_counter\n" : "tsc\n";
+  return std::string_view{source.data(), size} == own_name ? detail::own_cycle_counter : none;
 }
 
 etl::time_anchor anchor_now() {
@@ -26,8 +28,10 @@ clock_pair system_clocks(bool cycle_counter) {
   const auto ticks = [cycle_counter] {
     // Fenced, or the processor could read the counter after the loads that must follow it.
     const auto fence = [] {
-#ifdef __x86_64__
+#if defined(__x86_64__)
       __builtin_ia32_lfence();
+#elif defined(__aarch64__)
+      asm volatile("dsb ld; isb" ::: "memory");
 #endif
     };
     fence();
@@ -63,7 +67,7 @@ void tick_clock::bound_writers() {
   bound_ = {ticks + credible_skew, clocks_.nanoseconds ? clocks_.nanoseconds() : ticks};
 }
 
-// A program for another processor, under an emulator, has no cycle counter to read and gives the
+// A program for another processor under an emulator, or one of release 1.0.0 on aarch64, gives the
 // boot time. To take a very late event for such a one does no harm: either way it is given a time
 // in this round, when it was still inside its write.
 std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {

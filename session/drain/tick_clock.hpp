@@ -6,7 +6,8 @@
 
 namespace evtrace::inline v1::collect {
 
-bool kernel_trusts_cycle_counter();
+/// This processor's counter, if the kernel has it as its own clock source.
+detail::cycle_counter_kind trusted_cycle_counter();
 
 /// The wall clock now. It is read once for a session, so that a later step cannot reorder events.
 etl::time_anchor anchor_now();

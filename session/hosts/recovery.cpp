@@ -170,9 +170,12 @@ recovery_result recover(const pool& dead, const recovery_options& options, file_
                         const std::function<void()>& once_certain) {
   if (!dead.try_lock(detail::collector_lock_byte))
     fail("the trace session '{}' is running; stop it instead", dead.name());
-  if (dead.view().settings.cycle_counter != 0 && !detail::reads_cycle_counter && !options.discard)
-    fail("the trace session '{}' counts x86-64 cycles; recover it with an evtrace for x86-64",
-         dead.name());
+  if (const auto counter = dead.view().cycle_counter();
+      counter != detail::cycle_counter_kind::none && !dead.view().counts_own_cycles() &&
+      !options.discard) {
+    fail("the trace session '{0}' counts {1} cycles; recover it with an evtrace for {1}",
+         dead.name(), counter == detail::cycle_counter_kind::x86_64 ? "x86-64" : "aarch64");
+  }
   if (dead.header().collector_version > collector_version && !options.discard)
     fail("the trace session '{}' was started by a later evtrace; recover it with that one",
          dead.name());

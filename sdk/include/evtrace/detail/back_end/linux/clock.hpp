@@ -5,10 +5,14 @@
 
 namespace evtrace::inline v1::detail {
 
-#ifdef __x86_64__
-inline constexpr bool reads_cycle_counter = true;
+enum class cycle_counter_kind : std::uint8_t { none, x86_64, aarch64 };
+
+#if defined(__x86_64__)
+inline constexpr auto own_cycle_counter = cycle_counter_kind::x86_64;
+#elif defined(__aarch64__)
+inline constexpr auto own_cycle_counter = cycle_counter_kind::aarch64;
 #else
-inline constexpr bool reads_cycle_counter = false;
+inline constexpr auto own_cycle_counter = cycle_counter_kind::none;
 #endif
 
 /// Nanoseconds since boot. Unlike the wall clock it is never stepped.
@@ -16,9 +20,16 @@ EVTRACE_DETAIL_HIDDEN std::uint64_t boot_time() noexcept;
 
 /// A session uses the cycle counter only where the kernel trusts it as its own clock source.
 EVTRACE_DETAIL_INLINE std::uint64_t read_ticks([[maybe_unused]] bool cycle_counter) noexcept {
-#ifdef __x86_64__
+#if defined(__x86_64__)
   if (cycle_counter) [[likely]]
     return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+  if (cycle_counter) [[likely]] {
+    std::uint64_t count = 0;
+    asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+    // At 1 GHz the count is close to the boot time, which other writers of the session may give.
+    return count | std::uint64_t{1} << 62;
+  }
 #endif
   return boot_time();
 }
