@@ -1,9 +1,16 @@
+#include <fcntl.h>
+
 #include <evtrace/decoder.hpp>
 #include <evtrace/session.hpp>
 
 #include "harness.hpp"
+#include "sdk/shm/pool_layout.hpp"
+#include "support/files.hpp"
+#include "trace_builder.hpp"
 
 namespace {
+using namespace harness;
+namespace detail = evtrace::detail;
 
 struct Timed : evtrace::provider<Timed> {
   static constexpr evtrace::provider_info info{.name = "Timed"};
@@ -11,9 +18,37 @@ struct Timed : evtrace::provider<Timed> {
 
 /// As a program for another processor does, which an emulator runs beside the collector.
 void give_up_the_cycle_counter() {
-  evtrace::detail::lane& lane = evtrace::detail::usual_lane();
+  detail::lane& lane = detail::usual_lane();
   lane.quick_set = 0;
-  lane.holder = evtrace::detail::ready_mark(lane);
+  lane.holder = detail::ready_mark(lane);
+}
+
+constexpr bool is_aarch64 = detail::own_cycle_counter == detail::cycle_counter_kind::aarch64;
+
+TEST(Clocks, AWriterReadsTheCycleCounterJustWhereTheKernelDoes) {
+  const std::string source =
+      read("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+  evtrace::session session{{.path = "t.etl"}};
+  session.enable<Timed>();
+  for (int i = 0; i < 2; ++i) EVTRACE_LOG(Timed, info, "tick");
+  EXPECT_EQ(detail::usual_lane().quick_set != 0,
+            source == (is_aarch64 ? "arch_sys_counter\n" : "tsc\n"));
+}
+
+TEST(Clocks, ASessionOnAnotherProcessorsCounterIsLeftForThatToRecover) {
+  tool_output({"start", "s", "-o", "t.etl"});
+  kill_collector("s");
+  const std::string pool = shell("printf %s $EVTRACE_DIR/*.pool").out;
+  const auto store = [&](std::size_t offset, std::uint64_t value) {
+    evtrace::write_at(evtrace::open_file(pool, O_WRONLY), offset, evtrace::bytes_of(packed(value)),
+                      pool);
+  };
+  store(offsetof(detail::pool_settings, cycle_counter), is_aarch64 ? 1 : 0);
+  store(offsetof(detail::pool_header, features),
+        detail::follows_processes | (is_aarch64 ? 0 : detail::counts_aarch64_cycles));
+  EXPECT_THAT(tool({"recover", "s"}).err,
+              HasSubstr(is_aarch64 ? "an evtrace for x86-64" : "an evtrace for aarch64"));
+  tool_output({"recover", "s", "--discard"});
 }
 
 TEST(Clocks, AWriterThatGivesTheBootTimeToASessionOnTheCycleCounterGetsItsOwnTimes) {
@@ -21,7 +56,7 @@ TEST(Clocks, AWriterThatGivesTheBootTimeToASessionOnTheCycleCounterGetsItsOwnTim
   evtrace::session session{{.path = "t.etl"}};
   session.enable<Timed>();
   std::vector<std::pair<std::int64_t, std::int64_t>> calls;
-  const auto now = [] { return static_cast<std::int64_t>(evtrace::detail::boot_time()); };
+  const auto now = [] { return static_cast<std::int64_t>(detail::boot_time()); };
   for (int i = 0; i < 50; ++i) {
     const std::int64_t before = now();
     EVTRACE_LOG(Timed, info, "tick");

@@ -17,6 +17,11 @@ PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
 cmake --build "$build" --parallel "$(nproc)"
+
+# qemu-user opens a file under this folder in place of the machine's, so sessions use the counter.
+export QEMU_LD_PREFIX=$build/root
+mkdir -p "$QEMU_LD_PREFIX/sys/devices/system/clocksource/clocksource0"
+echo arch_sys_counter >"$QEMU_LD_PREFIX/sys/devices/system/clocksource/clocksource0/current_clocksource"
 ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)"
 
 work=$(mktemp -d)
@@ -33,6 +38,13 @@ for pair in "$native $emulated/server" "$emulated/evtrace build/demo/examples/se
     jq -se 'length > 10 and (map([.tid, .time]) | unique | length) == length'
   diff <("$native" decode "$work/t.etl") <("$emulated/evtrace" decode "$work/t.etl")
 done
+
+# A program of release 1.0.0 gives the boot time to a collector that counts cycles.
+tar -C "$work" -xf tests/stored/v1-sdk.tar.gz
+aarch64-linux-gnu-g++ -std=c++20 -include cstdint -I"$work/sdk/include" "$work"/sdk/src/*.cpp \
+  tests/programs/log_places.cpp -o "$work/old"
+"$emulated/evtrace" record -o "$work/old.etl" -- qemu-aarch64 "$work/old"
+"$native" decode "$work/old.etl" -p Places --format json | jq -se 'map(.time) | unique | length == 9'
 
 for kind in places arguments formats; do
   EMULATOR=qemu-aarch64 tests/statements/like_printf.sh "$native" "$build/sdk/libevtrace_sdk.a" $kind \
