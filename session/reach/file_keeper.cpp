@@ -68,6 +68,8 @@ std::string file_keeper::on_path(const message& request) {
   if (what == file_request::remove) own_files().remove(in_folder(path));
   if (what == file_request::rename) {
     require_allowed(request.at(2));
+    if (fs::path{request[2]}.parent_path() != path.parent_path())
+      fail("{}: is not in the folder of {}", request[2], path.string());
     own_files().rename(in_folder(path), in_folder(request.at(2)));
   }
   if (what == file_request::tells_of_crash) {

@@ -15,7 +15,7 @@ namespace evtrace::inline v1::collect {
 /// it touches only the session's own files, and follows no other user's link to them.
 class file_keeper {
  public:
-  /// Both paths are absolute, or empty.
+  /// `output` and the snapshots' stem are absolute, or empty.
   file_keeper(std::string output, bool rotates, snapshot_policy snapshots);
 
   /// One more file, in place of the last that was allowed. Any thread may call it.
