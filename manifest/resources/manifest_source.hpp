@@ -35,13 +35,4 @@ class manifest_source : pugi::xml_tree_walker {
   std::unordered_map<place, pugi::xml_node> nodes_;
 };
 
-/// All zeros if it has no such attribute.
-inline guid guid_attribute(const xml_element& element, const char* attribute) {
-  const std::string text = element.text(attribute);
-  const std::optional<guid> id = guid::parse(text);
-  if (!id && !text.empty())
-    element.found->error(element.at(), "{}=\"{}\" is malformed", attribute, text);
-  return id.value_or(guid{});
-}
-
 }  // namespace evtrace::inline v1::model

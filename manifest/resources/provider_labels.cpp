@@ -87,7 +87,7 @@ void provider_labels::declare(const provider& owner, const manifest_source& sour
     opcodes.declare(label_of(entry, entry.value << 16));
   for (const task& entry : owner.tasks) {
     label next = label_of(entry, entry.value);
-    next.event_guid = guid_attribute(source.at(entry.at), "eventGUID");
+    next.event_guid = source.at(entry.at).id("eventGUID");
     tasks.declare(std::move(next));
     for (const named_value& own : entry.opcodes)
       opcodes.declare(label_of(own, own.value << 16 | entry.value), entry.name);

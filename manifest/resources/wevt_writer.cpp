@@ -175,10 +175,9 @@ class provider_writer {
 
   void add_provider_attributes() {
     std::vector<std::pair<std::uint32_t, guid>> ids{
-        {attribute_entry::control_guid, guid_attribute(element_, "controlGuid")}};
+        {attribute_entry::control_guid, element_.id("controlGuid")}};
     for (const xml_element& child : element_.children()) {
-      if (child.is("traits"))
-        ids.emplace_back(attribute_entry::group_guid, guid_attribute(child, "groupGuid"));
+      if (child.is("traits")) ids.emplace_back(attribute_entry::group_guid, child.id("groupGuid"));
     }
     std::erase_if(ids, [](const auto& next) { return next.second == guid{}; });
     add_list(list_kind::provider_attributes, tag("PRVA"), 1 + ids.size(), [&] {

@@ -51,6 +51,17 @@ struct xml_element {
     return std::nullopt;
   }
 
+  /// Zeros if the attribute is missing, and with a finding if it is malformed.
+  [[nodiscard]] guid id(const char* attribute, bool must_be_right = true) const {
+    const std::string written = text(attribute);
+    const std::optional<guid> parsed = guid::parse(written);
+    if (!parsed && !written.empty()) {
+      found->all.push_back(
+          {at(), must_be_right, fmt::format("{}=\"{}\" is malformed", attribute, written)});
+    }
+    return parsed.value_or(guid{});
+  }
+
   [[nodiscard]] std::vector<xml_element> children() const {
     std::vector<xml_element> elements;
     for (const pugi::xml_node child : node.children()) {

@@ -42,15 +42,13 @@ class provider_reader {
                     .symbol = element.text("symbol"),
                     .message = message_of(element),
                     .at = element.at()};
-    const std::string id = element.required("guid");
-    const std::optional<guid> parsed = guid::parse(id);
-    result.id = parsed.value_or(guid{});
-    if (!parsed && !id.empty()) element.found->error(element.at(), "guid=\"{}\" is malformed", id);
-    result.control_id = guid::parse(element.text("controlGuid")).value_or(guid{});
+    if (!element.required("guid").empty()) result.id = element.id("guid");
+    // Release 1.0.0 took any text for these two, so only the resources refuse a malformed one.
+    result.control_id = element.id("controlGuid", false);
     for (const xml_element& child : element.children()) {
       if (!child.is("traits")) continue;
       result.has_traits = true;
-      result.group_id = guid::parse(child.text("groupGuid")).value_or(guid{});
+      result.group_id = child.id("groupGuid", false);
     }
     result.channels = read_channels(element);
     result.levels = read_list(element, "levels", "value", UINT8_MAX);

@@ -29,6 +29,15 @@ new.man:20:13: error: 'Way' uses the map 'Way', which is not declared
   EXPECT_FALSE(std::filesystem::exists("new.hpp"));
 }
 
+TEST(Check, WarnsOfAMalformedControlOrGroupGuidWhichTheResourcesRefuse) {
+  const outcome result =
+      check_edited(R"(s/<provider /&controlGuid="{1}" /; s|<maps>|<traits groupGuid="x"/>&|)");
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("warning: controlGuid=\"{1}\" is malformed"));
+  EXPECT_THAT(result.err, HasSubstr("warning: groupGuid=\"x\" is malformed"));
+  EXPECT_THAT(tool({"compile", "new.man"}).err, HasSubstr("error: groupGuid=\"x\" is malformed"));
+}
+
 TEST(Check, RefusesXmlThatIsNotWellFormedWhereImportIsLenient) {
   for (const std::string edit :
        {"s/is done/<x> done/", "s/is done/a \\& b/", "s/is done/\\&nbsp;/", "s/is done/\\&#1;/",
