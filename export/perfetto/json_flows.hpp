@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/spans/span.hpp"
+#include "export/spans/flows.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -15,10 +16,9 @@ class json_flows {
   };
 
   void add(const analysis::span& owner, const analysis::span& child) {
-    constexpr std::size_t most_of_a_span = 15;
     if (owner.thread == child.thread || !owner.selected) return;
     std::vector<std::uint64_t>& outgoing = by_serial_[owner.serial].outgoing;
-    if (outgoing.size() == most_of_a_span) return;
+    if (outgoing.size() == most_flows) return;
     outgoing.push_back(child.serial);
     by_serial_[child.serial].has_incoming = true;
   }

@@ -17,7 +17,7 @@ namespace {
 using namespace analysis;
 
 std::uint64_t flow_id(std::uint64_t owner, unsigned number) {
-  return owner * (span_shape::most_flows + 1) + number;
+  return owner * (most_flows + 1) + number;
 }
 
 /// Events go out in the trace's order, as Perfetto nests slices of equal times by theirs.

@@ -22,8 +22,7 @@ class shape_survey {
     if (owner == nullptr) return;
     open_shape& above = open_.at(owner->serial);
     if (above.nesting_child == 0) above.nesting_child = begun->serial;
-    if (owner->thread != begun->thread && above.shape->flows < span_shape::most_flows)
-      ++above.shape->flows;
+    if (owner->thread != begun->thread && above.shape->flows < most_flows) ++above.shape->flows;
   }
 
   std::deque<span_shape> finish() {
