@@ -48,7 +48,8 @@ void render_rendering_info(const event_schema& schema, xml_frame& frame) {
   if (schema.origin == schema_origin::classic && !schema.provider_name.empty()) {
     append_if_any(before, "Opcode", shown.opcode);
     append_if_any(before, "Provider", schema.provider_name);
-    before << "\t\t<EventName" << trace_namespace << '>' << shown.task << "</EventName>\n";
+    before << "\t\t<EventName" << trace_namespace << '>' << xml_text{shown.task}
+           << "</EventName>\n";
   } else if (schema.origin == schema_origin::tracelogging) {
     append_if_any(before, "Task", schema.name);
   } else if (schema.origin == schema_origin::manifest) {

@@ -58,6 +58,21 @@ TEST(EmbeddedSchemas, DescribeClassicEventsToo) {
   EXPECT_EQ(shown(trace, "Request", "[.provider, .fields]"), R"(["Pro",{"url":"/","size":70}])");
 }
 
+TEST(EmbeddedSchemas, KeepTheirNamesTextInXml) {
+  for (const bool is_classic : {true, false}) {
+    windows_trace trace;
+    trace.classic(
+        meta_data_class, 32, 0,
+        event_info(
+            {.id = 12, .properties = {{"<a&>", 4}}, .task = "<In&Out>", .is_classic = is_classic}));
+    trace.classic(sample_guid, 12, 0, "\7");
+    trace.event(sample_guid, {.id = 12, .payload = "\7"});
+    write("t.etl", trace.bytes());
+    const outcome result = shell("evtrace decode t.etl | xmllint --xpath 'string(/)' -");
+    EXPECT_THAT(result.out, HasSubstr("<In&Out>")) << is_classic << result.err;
+  }
+}
+
 TEST(EmbeddedSchemas, GiveWayToAnImport) {
   windows_trace trace;
   trace.classic(meta_data_class, 32, 0, event_info({.properties = {{"embedded", 4}}}));
