@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "manifest/resources/languages.hpp"
 #include "manifest/resources/wevt_writer.hpp"
+#include "manifest/xml/languages.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {
@@ -15,10 +15,7 @@ struct language {
 
 std::vector<language> languages_of(const manifest_source& source) {
   constexpr std::size_t most_languages = 256;
-  std::vector<xml_element> fallbacks = source.cultures;
-  std::ranges::stable_partition(fallbacks, [](const xml_element& culture) {
-    return language_id(culture.text("culture")) == us_english;
-  });
+  const std::vector<xml_element> fallbacks = source.english_first();
   std::vector<language> languages;
   std::set<std::uint16_t> seen;
   for (const xml_element& culture : source.cultures) {

@@ -1,36 +1,26 @@
 #pragma once
 
-#include <unordered_map>
-
-#include "manifest/xml/xml_element.hpp"
+#include "manifest/xml/landmarks.hpp"
 
 namespace evtrace::inline v1::model {
 
 /// The XML behind a manifest's model, for what only the resources hold.
-class manifest_source : pugi::xml_tree_walker {
+class manifest_source : public landmarks {
  public:
-  manifest_source(std::string_view text, findings& found) : found_{&found} {
+  manifest_source(std::string_view text, findings& mistakes) : landmarks{mistakes} {
     document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata);
     document_.traverse(*this);
   }
 
   /// By the place that the model has for it.
-  [[nodiscard]] xml_element at(place where) const { return {nodes_.at(where), found_}; }
-
-  std::vector<xml_element> cultures;
-  std::vector<xml_element> numbered_messages;
+  [[nodiscard]] xml_element at(place where) const { return {nodes_.at(where), found}; }
 
  private:
   bool for_each(pugi::xml_node& node) override {
-    const xml_element element{node, found_};
-    if (node.type() == pugi::node_element) nodes_.emplace(element.at(), node);
-    if (element.is("resources")) cultures.push_back(element);
-    if (element.is("message") && xml_element{node.parent(), found_}.is("messageTable"))
-      numbered_messages.push_back(element);
-    return true;
+    if (node.type() == pugi::node_element) nodes_.emplace(xml_element{node, found}.at(), node);
+    return landmarks::for_each(node);
   }
 
-  findings* found_;
   pugi::xml_document document_;
   std::unordered_map<place, pugi::xml_node> nodes_;
 };

@@ -43,11 +43,7 @@ wevt::message_id message_ids::assign(const reference& wanted, wevt::message_id i
 }
 
 message_table message_ids::table_in(std::span<const xml_element> cultures, findings& found) const {
-  std::unordered_map<std::string, std::string_view> texts;
-  for (const xml_element& culture : cultures) {
-    for (const xml_element& entry : culture.items("stringTable"))
-      texts.emplace(entry.text("id"), entry.node.attribute("value").value());
-  }
+  string_table texts = strings_of(cultures);
   message_table table;
   for (const auto& [id, wanted] : strings_) {
     const std::optional<std::string> name = string_id(wanted.text);

@@ -1,6 +1,6 @@
 #include "manifest/resources/pe_resources.hpp"
 
-#include "manifest/resources/languages.hpp"
+#include "manifest/xml/languages.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {

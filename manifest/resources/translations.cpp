@@ -3,8 +3,8 @@
 #include <set>
 
 #include "manifest/check/validate.hpp"
-#include "manifest/resources/languages.hpp"
 #include "manifest/resources/manifest_source.hpp"
+#include "manifest/xml/languages.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

@@ -4,14 +4,13 @@
 #include <set>
 
 #include "manifest/model/resolve.hpp"
+#include "manifest/xml/landmarks.hpp"
 #include "manifest/xml/message_parameters.hpp"
 #include "manifest/xml/template_reader.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {
-
-using string_table = std::unordered_map<std::string, std::string>;
 
 /// Many elements may refer to one long string. This bounds the copies that they make.
 constexpr std::size_t most_message_bytes = 128 << 20;
@@ -220,41 +219,6 @@ class provider_reader {
   std::size_t longest_label_ = 0;  ///< Of the current provider.
 };
 
-/// Gathers the elements that matter, wherever the root has put them.
-struct landmarks : pugi::xml_tree_walker {
-  explicit landmarks(findings& mistakes) : found{&mistakes} {}
-
-  bool for_each(pugi::xml_node& node) override {
-    const xml_element element{node, found};
-    // Performance counters have <provider> elements too.
-    if (element.is("provider") && xml_element{node.parent(), found}.is("events"))
-      providers.push_back(element);
-    if (element.is("resources")) resources.push_back(element);
-    if (element.is("message") && xml_element{node.parent(), found}.is("messageTable"))
-      parameters.push_back(element);
-    return true;
-  }
-
-  findings* found;
-  std::vector<xml_element> providers;
-  std::vector<xml_element> resources;
-  std::vector<xml_element> parameters;
-};
-
-/// English where there is a choice, and any other culture for what it lacks.
-string_table read_strings(std::vector<xml_element> resources) {
-  std::ranges::stable_partition(resources, [](const xml_element& element) {
-    return equal_ignoring_case(element.text("culture"), "en-US");
-  });
-  string_table strings;
-  for (const xml_element& culture : resources) {
-    for (const xml_element& entry : culture.items("stringTable")) {
-      strings.emplace(entry.text("id"), entry.node.attribute("value").value());
-    }
-  }
-  return strings;
-}
-
 /// pugixml's offsets count the bytes of the text once it is UTF-8.
 std::vector<place> find_line_starts(std::string_view bytes, pugi::xml_encoding encoding) {
   std::string text{bytes};
@@ -300,8 +264,8 @@ manifest parse_manifest(std::string_view bytes, std::string origin) {
         "(XML names are case-sensitive)",
         result.locate(0));
   }
-  const string_table strings = read_strings(elements.resources);
-  provider_reader reader{result, strings, elements.parameters};
+  const string_table strings = strings_of(elements.english_first());
+  provider_reader reader{result, strings, elements.numbered_messages};
   for (const xml_element& element : elements.providers) {
     result.providers.push_back(reader.read(element));
     resolve(result.providers.back(), result.found);

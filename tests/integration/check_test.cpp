@@ -38,6 +38,14 @@ TEST(Check, WarnsOfAMalformedControlOrGroupGuidWhichTheResourcesRefuse) {
   EXPECT_THAT(tool({"compile", "new.man"}).err, HasSubstr("error: groupGuid=\"x\" is malformed"));
 }
 
+TEST(Generate, TakesEnglishByItsLanguageIdToo) {
+  check_edited(
+      R"(s|<resources culture="en-US">|<resources culture="de-DE"><stringTable><string id="Upload" value="Hochladen"/></stringTable></resources><resources culture="0x409">|)");
+  ASSERT_THAT(read("new.man"), HasSubstr("Hochladen"));
+  tool_output({"generate", "new.man", "-o", "new.hpp"});
+  EXPECT_THAT(read("new.hpp"), testing::Not(HasSubstr("Hochladen")));
+}
+
 TEST(Check, RefusesXmlThatIsNotWellFormedWhereImportIsLenient) {
   for (const std::string edit :
        {"s/is done/<x> done/", "s/is done/a \\& b/", "s/is done/\\&nbsp;/", "s/is done/\\&#1;/",
