@@ -24,6 +24,13 @@ std::vector<model::schema_view> find_schemas(byte_view binary) {
   return found;
 }
 
+std::map<std::uint64_t, byte_view> index_by_hash(std::span<const model::schema_view> schemas) {
+  std::map<std::uint64_t, byte_view> by_hash;
+  for (const model::schema_view& schema : schemas)
+    by_hash.emplace(std::uint64_t{schema.header.hash}, schema.bytes);
+  return by_hash;
+}
+
 namespace {
 
 void add_providers(const std::string& path, std::set<std::uint64_t>& seen,

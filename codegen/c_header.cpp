@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "codegen/event_struct.hpp"
 #include "codegen/mc_signature.hpp"
 #include "manifest/model/vocabulary.hpp"
 #include "manifest/xml/xml_writer.hpp"
@@ -22,11 +23,7 @@ std::string c_parameter(const mc_signature::parameter& given) {
   if (given.passed == form::text) return "const char* " + given.name;
   if (given.passed == form::bytes || given.type == in_type::pointer)
     return "const void* " + given.name;
-  if (given.type == in_type::float32) return "float " + given.name;
-  if (given.type == in_type::float64) return "double " + given.name;
-  const bool is_signed = model::is_signed(given.type) || given.type == in_type::boolean;
-  return fmt::format("{}int{}_t {}", is_signed ? "" : "u", 8 * model::fixed_size(given.type),
-                     given.name);
+  return stored_type(given.type, "") + " " + given.name;
 }
 
 std::string c_part(const mc_signature::part& given) {
@@ -50,7 +47,7 @@ std::string c_part(const mc_signature::part& given) {
 std::string schema_bytes_of(const model::provider& owner) {
   const std::string xml = model::write_manifest({&owner, 1}, "");
   const auto identity = [&](detail::section_builder& out) {
-    out.bytes(as_text(std::as_bytes(std::span{&owner.id, 1})));
+    out.bytes(as_text(object_bytes(owner.id)));
     out.text(owner.name);
     out.number(false);
     const auto keywords =
@@ -69,16 +66,6 @@ std::string schema_bytes_of(const model::provider& owner) {
   detail::write_schema(allocate, detail::schema_kind::manifest_provider, identity,
                        [&](detail::section_builder& out) { out.bytes(xml); });
   return bytes;
-}
-
-std::string literal_lines(std::string_view bytes) {
-  std::string lines;
-  while (!bytes.empty()) {
-    const std::size_t length = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
-    lines += "\n    " + cpp_literal(bytes.substr(0, length));
-    bytes.remove_prefix(length);
-  }
-  return lines;
 }
 
 std::string event_functions(const std::string& symbol, const std::string& provider_name,
@@ -116,8 +103,7 @@ static inline uint32_t EventWrite{0}({3}) {{
 }}
 
 )",
-                     symbol, provider_name,
-                     cpp_literal(as_text(std::as_bytes(std::span{&event.descriptor, 1}))),
+                     symbol, provider_name, cpp_literal(as_text(object_bytes(event.descriptor))),
                      fmt::join(parameters, ", "), fmt::join(parts, ",\n        "), count);
 }
 
@@ -146,7 +132,7 @@ std::string c_header(std::span<const model::provider> providers) {
     const std::string name = provider_names.take("evtrace_manifest_" + to_identifier(owner.symbol));
     text += fmt::format(
         "static struct evtrace_detail_provider {} EVTRACE_DETAIL_C_MAYBE_UNUSED = {{\"\",{}}};\n\n",
-        name, literal_lines(schema_bytes_of(owner)));
+        name, literal_lines(schema_bytes_of(owner), 4));
     // mc names these after the provider, and call sites from other generators after its symbol.
     for (const std::string& alias :
          std::set{to_identifier(owner.name), to_identifier(owner.symbol)}) {

@@ -136,12 +136,7 @@ class provider_writer {
     std::string listed;
     for (const auto& [type, event] : events_) listed += ",\n    " + type;
     const std::string xml = model::write_manifest({&owner_, 1}, "");
-    std::string lines;
-    for (std::string_view rest = xml; !rest.empty();) {
-      const std::size_t length = std::min(rest.find('\n'), rest.size() - 1) + 1;
-      lines += "\n      " + cpp_literal(rest.substr(0, length));
-      rest.remove_prefix(length);
-    }
+    std::string lines = literal_lines(xml, 6);
     if (xml.size() > longest_unhashed_manifest) {
       lines +=
           fmt::format(",\n      {:#x}  // The text's hash: it is too long to be edited here.\n  ",

@@ -65,6 +65,16 @@ std::string cpp_literal(std::string_view bytes) {
   return literal + '"';
 }
 
+std::string literal_lines(std::string_view bytes, std::size_t indent) {
+  std::string lines;
+  while (!bytes.empty()) {
+    const std::size_t length = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
+    lines += "\n" + std::string(indent, ' ') + cpp_literal(bytes.substr(0, length));
+    bytes.remove_prefix(length);
+  }
+  return lines;
+}
+
 std::string comment_text(std::string_view text) {
   constexpr std::size_t longest = 96;
   std::string line{text.substr(0, longest)};

@@ -3,7 +3,7 @@
 #include "support/text.hpp"
 #include "support/unique_names.hpp"
 
-// The only three ways by which a manifest's text enters generated code.
+// The only ways by which a manifest's text enters generated code.
 namespace evtrace::inline v1::codegen {
 
 /// An identifier that is no keyword, reserved name or usual macro. docs/manifests.md gives the
@@ -12,6 +12,9 @@ std::string safe_name(std::string_view text);
 
 /// A string literal, with its quotes.
 std::string cpp_literal(std::string_view bytes);
+
+/// A literal for each line of the bytes, each on a new line.
+std::string literal_lines(std::string_view bytes, std::size_t indent);
 
 /// Fit for one line of a // comment.
 std::string comment_text(std::string_view text);

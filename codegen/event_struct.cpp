@@ -183,10 +183,10 @@ class struct_writer {
 
 }  // namespace
 
-std::string stored_type(in_type type) {
+std::string stored_type(in_type type, std::string_view scope) {
   if (type == in_type::float32) return "float";
   if (type == in_type::float64) return "double";
-  return fmt::format("std::{}int{}_t",
+  return fmt::format("{}{}int{}_t", scope,
                      model::is_signed(type) || type == in_type::boolean ? "" : "u",
                      8 * model::fixed_size(type));
 }

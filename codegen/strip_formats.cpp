@@ -29,9 +29,7 @@ std::size_t strip_formats(const std::string& binary, const std::string& folder) 
   } else if (statements.empty()) {
     fail("{}: holds no evtrace provider", binary);
   }
-  std::map<std::uint64_t, byte_view> by_hash;
-  for (const model::schema_view& schema : statements)
-    by_hash.emplace(std::uint64_t{schema.header.hash}, schema.bytes);
+  const auto by_hash = index_by_hash(statements);
   std::erase_if(statements, [](const model::schema_view& schema) {
     return schema.header.kind != detail::schema_kind::statement;
   });

@@ -41,9 +41,7 @@ std::vector<undeclared_listing> undeclared_in(byte_view binary) {
     return listings.try_emplace(id, undeclared_listing{std::string{name}, id}).first->second;
   };
   const std::vector<model::schema_view> schemas = find_schemas(binary);
-  std::map<std::uint64_t, byte_view> by_hash;
-  for (const model::schema_view& schema : schemas)
-    by_hash.emplace(std::uint64_t{schema.header.hash}, schema.bytes);
+  const auto by_hash = index_by_hash(schemas);
   for (const model::schema_view& schema : schemas) {
     const detail::undeclared_head head{schema.bytes};
     if (!schema.is_undeclared() || !by_hash.contains(head.provider_hash)) continue;

@@ -14,6 +14,7 @@ namespace evtrace::inline v1 {
 using detail::as_text;
 using detail::bytes_of;
 using detail::equal_ignoring_case;
+using detail::object_bytes;
 
 /// Without braces.
 std::string to_string(const guid& id);

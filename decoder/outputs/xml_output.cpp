@@ -19,8 +19,12 @@ struct xml_frame {
   std::string after_message;
 };
 
+void append_element(text_buffer& out, std::string_view tag, std::string_view text) {
+  out << "\t\t<" << tag << '>' << xml_text{text} << "</" << tag << ">\n";
+}
+
 void append_if_any(text_buffer& out, std::string_view tag, std::string_view text) {
-  if (!text.empty()) out << "\t\t<" << tag << '>' << xml_text{text} << "</" << tag << ">\n";
+  if (!text.empty()) append_element(out, tag, text);
 }
 
 std::string render_opening(const decoded_event& event) {
@@ -210,17 +214,14 @@ class xml_output final : public printing_output {
 
   void write_debug_data(text_buffer& out, const decoded_event& event) {
     const model::statement& statement = *event.schema->statement;
-    const auto element = [&out](std::string_view tag, std::string_view text) {
-      out << "\t\t<" << tag << '>' << xml_text{text} << "</" << tag << ">\n";
-    };
     out << "\t<DebugData>\n\t\t<SequenceNumber>" << event.record->sequence << "</SequenceNumber>\n";
-    element("FlagsName", statement.flags_name);
-    element("LevelName", statement.level_name);
-    element("Component", statement.component);
-    element("SubComponent", statement.subcomponent);
-    element("FileLine", statement.file_line);
-    element("Function", statement.function);
-    element("Message", values_.message(event));
+    append_element(out, "FlagsName", statement.flags_name);
+    append_element(out, "LevelName", statement.level_name);
+    append_element(out, "Component", statement.component);
+    append_element(out, "SubComponent", statement.subcomponent);
+    append_element(out, "FileLine", statement.file_line);
+    append_element(out, "Function", statement.function);
+    append_element(out, "Message", values_.message(event));
     out << "\t</DebugData>\n";
     if (!event.undecoded.empty()) write_bytes(out, event.undecoded);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "manifest/tmf/tmf_text.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -58,10 +59,10 @@ statement_piece take_insert(const model::statement& source, std::string_view& te
   }
   if (const auto name = take_marked(text)) return named_insert(source, *name);
   const std::size_t which =
-      text.empty() ? std::string_view::npos : std::string_view{"%nrt"}.find(text[0]);
+      text.empty() ? std::string_view::npos : model::tmf_escapes.find(text[0]);
   if (which == std::string_view::npos || (which != 0 && !source.by_evtrace)) return {"%"};
   text.remove_prefix(1);
-  return {std::string(1, std::string_view{"%\n\r\t"}[which])};
+  return {std::string(1, model::tmf_escaped[which])};
 }
 
 }  // namespace

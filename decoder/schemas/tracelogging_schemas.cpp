@@ -53,7 +53,7 @@ const event_schema& tracelogging_schemas::schema_for(const etl::located_record& 
   key_.assign(as_text(metadata.rest()))
       .append(as_text(traits.rest()))
       .append(std::to_string(texts != nullptr ? texts->serial : 0));
-  key_ += as_text(std::as_bytes(std::span{&record.header.provider, 1}));
+  key_ += as_text(object_bytes(record.header.provider));
   key_ += record.is_from_windows() ? "w" : "e";
   if (const auto found = known_.find(key_); found != known_.end()) return *found->second;
   if (arena_.full()) return arena_.unknown();

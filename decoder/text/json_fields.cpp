@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "decoder/text/escaping.hpp"
+#include "decoder/text/json_list.hpp"
 #include "support/unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -31,9 +32,8 @@ bool has_unit_in_variant(const std::vector<model::field>& fields, bool in_varian
 }
 
 void append_json_stack(text_buffer& out, const decoded_event& event) {
-  out << '[';
-  for (const stack_frame& call : event.stack) {
-    (out << (&call != event.stack.data() ? "," : "") << R"({"address":")").hex(call.address) << '"';
+  append_json_list(out, event.stack, [&out](const stack_frame& call) {
+    (out << R"({"address":")").hex(call.address) << '"';
     if (!call.module.empty())
       (out << R"(,"module":)" << json_string{call.module} << R"(,"offset":")").hex(call.offset)
           << '"';
@@ -41,8 +41,7 @@ void append_json_stack(text_buffer& out, const decoded_event& event) {
     if (!call.file.empty())
       out << R"(,"file":)" << json_string{call.file} << R"(,"line":)" << call.line;
     out << (call.inlined ? R"(,"inlined":true})" : "}");
-  }
-  out << ']';
+  });
 }
 
 }  // namespace
@@ -80,7 +79,7 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
 
 void append_json_extras(text_buffer& out, const decoded_event& event) {
   const auto member = [&out](std::string_view key) -> text_buffer& {
-    return out << (out.view().back() == '{' ? "\"" : ",\"") << key << "\":";
+    return next_in_json(out) << '"' << key << "\":";
   };
   if (!event.stack.empty()) append_json_stack(member("stack"), event);
   if (event.unfit != nullptr) member("missing_from") << json_string{event.unfit->name};

@@ -8,6 +8,7 @@
 #include "decoder/text/long_real_text.hpp"
 #include "decoder/text/printf_conversion.hpp"
 #include "decoder/text/status_names.hpp"
+#include "decoder/text/value_text.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -97,11 +98,6 @@ void append_number(text_buffer& out, printf_conversion conversion, const field_v
   conversion.append_integer(out, value.bits(), value.bytes.size());
 }
 
-double real_of(const field_value& value) {
-  byte_reader bytes{value.bytes};
-  return value.field->in == in_type::float32 ? bytes.read<float>() : bytes.read<double>();
-}
-
 /// As in FormatMessage, each '*' takes an argument, and the value is the one after those.
 void append_argument(text_buffer& out, const statement_piece& piece, const decoded_event& event,
                      value_formatter& values) {
@@ -126,7 +122,7 @@ void append_argument(text_buffer& out, const statement_piece& piece, const decod
   if (is_integer && conversion.type != 's') {
     append_number(out, conversion, value, event.schema->statement->by_evtrace);
   } else if (display == argument_display::real && conversion.type != 's') {
-    conversion.append_real(out, real_of(value));
+    conversion.append_real(out, number_of(value));
   } else if (display == argument_display::long_real) {
     append_long_real(out, conversion, value.bytes);
   } else if (display == argument_display::error_number && conversion.has_flag('#')) {

@@ -87,8 +87,7 @@ class text_buffer {
  private:
   static constexpr std::string_view hex_digits = "0123456789ABCDEF";
 
-  /// Lower case. With spans most events have an id or two, and digit by digit they took a sixth of
-  /// the time.
+  /// Lower case, and all digits at once, since most events of spans have an id or two.
   template <class Id>
   static std::array<char, 32> hex_of(const Id& id) {
     using bytes [[gnu::vector_size(16)]] = unsigned char;

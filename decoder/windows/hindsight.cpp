@@ -1,14 +1,6 @@
 #include "decoder/windows/hindsight.hpp"
 
 namespace evtrace::inline v1::decode {
-namespace {
-
-template <class T>
-byte_view object_bytes(const T& object) {
-  return std::as_bytes(std::span{&object, 1});
-}
-
-}  // namespace
 
 hindsight::place hindsight::append(byte_view bytes) {
   kept_.write(end_, bytes);

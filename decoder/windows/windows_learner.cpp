@@ -102,7 +102,7 @@ void windows_learner::complete_kernel_record(learned_record& record, const fact&
   }
   if (meaning.has(field_role::duration)) {
     record.duration = duration_of(record, found);
-    append_bytes(record.completed, std::as_bytes(std::span{&record.duration, 1}));
+    append_bytes(record.completed, object_bytes(record.duration));
   }
   if (!meaning.hides_rest) append_bytes(record.completed, values_.undecoded);
   record.is_idle = found.about == subject::sample && found.thread == 0 &&

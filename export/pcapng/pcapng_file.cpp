@@ -28,7 +28,7 @@ enum pcapng_option : std::uint16_t {
 
 template <class... Numbers>
 void pcapng_file::put(Numbers... numbers) {
-  ((blocks_ += as_text(std::as_bytes(std::span{&numbers, 1}))), ...);
+  ((blocks_ += as_text(object_bytes(numbers))), ...);
 }
 
 void pcapng_file::put_padded(byte_view bytes) {
@@ -87,7 +87,7 @@ void pcapng_file::add_packet(std::uint32_t interface, const captured_packet& pac
       static_cast<std::uint32_t>(packet.bytes.size()),
       static_cast<std::uint32_t>(std::max(packet.original_size, packet.bytes.size())));
   put_padded(packet.bytes);
-  put_option(epb_flags, std::as_bytes(std::span{&packet.direction, 1}));
+  put_option(epb_flags, object_bytes(packet.direction));
   if (packet.id) put_option(epb_packetid, std::as_bytes(std::span{&*packet.id, 1}));
   put_text_option(opt_comment, packet.comment);
   end_block();

@@ -96,7 +96,7 @@ std::vector<std::string> changes_in(const versions& owners, const event& before,
   compare("level was", before.descriptor.level, after.descriptor.level);
   compare("task was", before.descriptor.task, after.descriptor.task);
   compare("opcode was", before.descriptor.opcode, after.descriptor.opcode);
-  // Nor do they hold the channel that stands for a provider's traits.
+  // Resources do not hold the channel that stands for a provider's traits.
   if (owners.are_whole || !before.channel_name.empty() || !after.channel_name.empty())
     compare("channel was", before.descriptor.channel, after.descriptor.channel);
   compare("keywords were", fmt::format("{:#x}", before.descriptor.keywords),

@@ -20,7 +20,7 @@ enum class subject : std::uint8_t {
   sample,
   context_switch,
   running_thread,  ///< It is of whichever thread runs on its processor.
-  disk_request,    ///< One that has completed.
+  disk_request,
   stack,
   kernel_stack_key,
   user_stack_key,

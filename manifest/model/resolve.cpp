@@ -104,8 +104,9 @@ class resolver {
     target.descriptor.channel = static_cast<std::uint8_t>(
         value_of(target, "channel", name, listed, predefined_channels(), target.shown.channel));
     target.channel_name = listed != nullptr ? listed->name : name;
-    if (listed != nullptr && listed - owner_.channels.data() < 16) {
-      target.descriptor.keywords |= std::uint64_t{1} << (63 - (listed - owner_.channels.data()));
+    if (listed != nullptr) {
+      target.descriptor.keywords |=
+          channel_keyword(static_cast<std::size_t>(listed - owner_.channels.data()));
     }
   }
 

@@ -75,6 +75,11 @@ std::span<const predefined> predefined_tasks();
 std::span<const predefined> predefined_keywords();
 std::span<const predefined> predefined_channels();
 
+/// The keyword bit of the channel at this place in its provider's list. Only the first 16 have one.
+constexpr std::uint64_t channel_keyword(std::size_t position) {
+  return position < 16 ? std::uint64_t{1} << (63 - position) : 0;
+}
+
 const predefined* find_predefined(std::span<const predefined> table, std::uint64_t value);
 const predefined* find_predefined(std::span<const predefined> table, std::string_view name);
 

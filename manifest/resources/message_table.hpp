@@ -14,7 +14,7 @@ inline constexpr std::size_t longest_message_units = 32'760;
 
 std::string write_message_table(const message_table& messages);
 
-/// Throws, with the offset, if it is damaged.
+/// Throws if it is damaged.
 message_table read_message_table(byte_view resource);
 
 }  // namespace evtrace::inline v1::model

@@ -37,7 +37,7 @@ class wevt_cursor {
     const auto header = read<Header>(at);
     if (header.magic != magic) {
       fail("its WEVT_TEMPLATE is damaged: there is no {} at offset {:#x}",
-           as_text(std::as_bytes(std::span{&magic, 1})), at);
+           as_text(object_bytes(magic)), at);
     }
     return header;
   }

@@ -165,7 +165,7 @@ class wevt_provider_reader {
     if (const auto listed = channel_positions_.find(entry.channel);
         listed != channel_positions_.end()) {
       const channel& used = result_.channels[listed->second];
-      const std::uint64_t bit = listed->second < 16 ? std::uint64_t{1} << (63 - listed->second) : 0;
+      const std::uint64_t bit = channel_keyword(listed->second);
       // A standard channel that is used without being imported has no bit.
       if (used.type.empty() && (keywords & bit) == 0) undeclared_channels_.insert(used.name);
       names.channel = copy_of(used.name);

@@ -17,6 +17,12 @@ inline std::string_view as_text(byte_view bytes) noexcept {
 
 inline byte_view bytes_of(std::string_view text) noexcept { return std::as_bytes(std::span{text}); }
 
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+byte_view object_bytes(const T& object) noexcept {
+  return std::as_bytes(std::span{&object, 1});
+}
+
 /// The bounds-checked cursor through which all untrusted bytes are read. A read past the end gives
 /// zeros or nothing, and failed() from then on.
 class byte_reader {

@@ -13,7 +13,7 @@ using model::in_type;
 
 template <class T>
 void append_bytes(std::string& to, const T& value) {
-  to += as_text(std::as_bytes(std::span{&value, 1}));
+  to += as_text(object_bytes(value));
 }
 
 void append_counted(std::string& to, std::string_view bytes) {

@@ -15,7 +15,7 @@ using message = std::vector<std::string>;
 template <class T>
   requires std::is_trivially_copyable_v<T>
 std::string_view field_of(const T& value) {
-  return as_text(std::as_bytes(std::span{&value, 1}));
+  return as_text(object_bytes(value));
 }
 
 /// Zeros for a field that is missing or too short.

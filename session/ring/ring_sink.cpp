@@ -77,14 +77,14 @@ void ring_sink::append(ring_entry entry, byte_view content) {
     segments_.pop_front();
     start_ = segments_.front()->begin;
   }
-  memory_.write(end_, std::as_bytes(std::span{&entry, 1}));
+  memory_.write(end_, object_bytes(entry));
   memory_.write(end_ + sizeof entry, content);
   end_ = new_end;
 }
 
 void ring_sink::next_segment(const trace_totals& so_far) {
   segments_.push_back(std::make_shared<ring_segment>(memory_, end_, so_far));
-  append({}, std::as_bytes(std::span{&so_far, 1}));
+  append({}, object_bytes(so_far));
   segment_begin_ = end_.load();
 }
 
