@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "decoder/schemas/event_schema.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "etl/read/record.hpp"
 
 namespace evtrace::inline v1::decode {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "decoder/diagnostics.hpp"
-#include "decoder/schemas/event_schema.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "etl/read/record_merger.hpp"
 #include "manifest/tdh/event_info.hpp"
 

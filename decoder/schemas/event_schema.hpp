@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <span>
 
 #include "decoder/schemas/braced_message.hpp"
@@ -8,7 +7,6 @@
 #include "decoder/schemas/statement_message.hpp"
 #include "manifest/kernel/kernel_meaning.hpp"
 #include "manifest/model/model.hpp"
-#include "support/unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -77,55 +75,5 @@ event_schema schema_of(const model::provider& owner, const model::event& event,
 /// Where Windows and .NET mean another layout than their schemas say. Not for evtrace's own traces,
 /// which hold just what the schema says.
 void read_as_windows_does(event_schema& schema);
-
-/// Owns the schemas of one decoding.
-class schema_arena {
- public:
-  static constexpr std::size_t most_schemas = 1 << 18;
-  static constexpr std::size_t most_fields = 1 << 21;
-
-  schema_arena() { add({.fields_known = false}); }
-
-  [[nodiscard]] const event_schema& unknown() const { return schemas_.front(); }
-  [[nodiscard]] bool full() const {
-    return schemas_.size() >= most_schemas || fields_ >= most_fields;
-  }
-
-  /// Beyond the limits, events are kept without a schema.
-  const event_schema& add(event_schema schema) {
-    if (full()) return unknown();
-    schema.serial = schemas_.size();
-    for (model::field& next : schema.fields) rename_repeated_members(next);
-    fields_ += weight(schema.fields);
-    schema.has_code_pointers = has_code_pointers(schema.fields);
-    return schemas_.emplace_back(std::move(schema));
-  }
-
- private:
-  /// A JSON parser would keep only one of them.
-  static void rename_repeated_members(model::field& owner) {
-    unique_names names;
-    for (model::field& member : owner.members) {
-      member.name = names.take(member.name);
-      rename_repeated_members(member);
-    }
-  }
-
-  static std::size_t weight(const std::vector<model::field>& fields) {
-    std::size_t total = fields.size();
-    for (const model::field& next : fields) total += weight(next.members);
-    return total;
-  }
-
-  static bool has_code_pointers(const std::vector<model::field>& fields) {
-    for (const model::field& next : fields) {
-      if (next.out == out_type::code_pointer || has_code_pointers(next.members)) return true;
-    }
-    return false;
-  }
-
-  std::deque<event_schema> schemas_;
-  std::size_t fields_ = 0;
-};
 
 }  // namespace evtrace::inline v1::decode

@@ -5,8 +5,8 @@
 
 #include "decoder/diagnostics.hpp"
 #include "decoder/events/keys.hpp"
-#include "decoder/schemas/event_schema.hpp"
 #include "decoder/schemas/imports.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "decoder/diagnostics.hpp"
-#include "decoder/schemas/event_schema.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "manifest/tmf/tmf_reader.hpp"
 
 namespace evtrace::inline v1::decode {

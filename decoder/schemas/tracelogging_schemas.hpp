@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "decoder/schemas/event_schema.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "etl/read/record_merger.hpp"
 
 namespace evtrace::inline v1::decode {

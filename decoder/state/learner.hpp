@@ -2,6 +2,7 @@
 
 #include "decoder/schemas/classic_schemas.hpp"
 #include "decoder/schemas/manifest_store.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "decoder/schemas/statement_store.hpp"
 #include "decoder/schemas/tracelogging_schemas.hpp"
 #include "decoder/state/module_table.hpp"

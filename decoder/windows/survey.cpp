@@ -1,6 +1,7 @@
 #include "decoder/windows/survey.hpp"
 
 #include "decoder/schemas/classic_schemas.hpp"
+#include "decoder/schemas/schema_arena.hpp"
 #include "decoder/windows/origin_finder.hpp"
 #include "decoder/windows/stack_joiner.hpp"
 
