@@ -77,8 +77,8 @@ decode::event_stream& decoding::unread_stream() {
 }
 
 analysis::trace_reading decoding::reading() {
-  return [this](const analysis::event_visitor& visit) {
-    decode::event_filter wanted = filter();
+  return [this, chosen = filter()](const analysis::event_visitor& visit) {
+    decode::event_filter wanted = chosen;  // A filter learns as it reads.
     decode::visit_events(unread_stream(), wanted, visit, [this] { show_progress(); });
     progress_.erase();
   };

@@ -79,6 +79,20 @@ TEST(Report, OfTooManyThreadsItShowsThoseWithSpans) {
             R"(["[1] [999]",200])");
 }
 
+TEST(Report, GoesIntoANamedPipeOrOverALongerFileAndABadFilterMakesNoFile) {
+  scripted_trace trace;
+  trace.span(2, 3, "Work");
+  trace.save();
+  const std::string page = tool_output({"report", "t.etl", "-o", "-"});
+  EXPECT_TRUE(shell("mkfifo pipe; cat pipe & timeout 60 evtrace report t.etl -o pipe; wait").out ==
+              page);
+  write("old.html", page + "left over");
+  tool_output({"report", "t.etl", "-o", "old.html"});
+  EXPECT_TRUE(read("old.html") == page);
+  EXPECT_EQ(tool({"report", "t.etl", "-o", "new.html", "--from", "junk"}).status, 2);
+  EXPECT_FALSE(std::filesystem::exists("new.html"));
+}
+
 TEST(SpansCommand, HostileNamesReachNeitherTheTerminalNorTheShell) {
   scripted_trace trace;
   trace.provider = "-$(touch made)'\x1B[2J";
