@@ -66,10 +66,7 @@ TEST_F(Logging, NamedConversionsAndCppTypesAreShown) {
 }
 
 TEST_F(Logging, APrecisionBoundsWhatIsRead) {
-  auto* const pages = static_cast<char*>(
-      mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + 4096, 4096, PROT_NONE), 0);
-  const char* const last_three = std::fill_n(pages, 4096, 'x') - 3;
+  const char* const last_three = end_of_readable_memory() - 3;
   EVTRACE_LOG(Logger, info, "%.*s %.3s|%.*s|", 3, last_three, last_three, 0, last_three + 3);
   EXPECT_EQ(messages(), "xxx xxx||");
 }

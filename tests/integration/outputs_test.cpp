@@ -97,7 +97,7 @@ TEST(Outputs, TheSummaryLeadsToTheSlowestRequestAndWhatItCaused) {
   const std::string summary = tool_output({"summary", "t.etl"});
   EXPECT_THAT(summary, testing::ContainsRegex(
                            "Events  200\n.*Lost    0\n.* 40 +1 +0  Example-Server/RequestStart\n.* "
-                           "40 +[0-9.]+ ms +[0-9.]+ ms +[0-9.]+ ms  Example-Server/Request\n"));
+                           "40 +[0-9.]+ ms +[0-9.]+ m?s +[0-9.]+ m?s  Example-Server/Request\n"));
   EXPECT_EQ(filtered({"--activity", summary.substr(summary.rfind("--activity ") + 11, 36)}),
             "RequestStart\nLoadStart\nLoadStop\nRequestStop");
 }

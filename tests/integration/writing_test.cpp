@@ -1,4 +1,3 @@
-#include <sys/mman.h>
 
 #include <evtrace/session.hpp>
 #include <thread>
@@ -52,12 +51,8 @@ class Writing : public testing::Test {
 std::string braced(const evtrace::guid& id) { return "{" + evtrace::to_string(id) + "}"; }
 
 TEST_F(Writing, AViewThatEndsAtAnUnmappedPageIsNotReadPast) {
-  auto* const pages = static_cast<char*>(
-      mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  ASSERT_EQ(mprotect(pages + 4096, 4096, PROT_NONE), 0);
-  std::fill_n(pages, 4096, 'x');
-  for (std::size_t size = 0; size < 70; ++size)
-    Tests::write(Between{1, {pages + 4096 - size, size}, 2});
+  const char* const end = end_of_readable_memory();
+  for (std::size_t size = 0; size < 70; ++size) Tests::write(Between{1, {end - size, size}, 2});
   const auto events = events_of();
   ASSERT_EQ(events.size(), 70U);
   for (std::size_t size = 0; size < 70; ++size)

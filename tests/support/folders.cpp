@@ -7,6 +7,14 @@ namespace harness {
 
 std::string built(const std::string& name) { return BUILD_DIR "/" + name; }
 
+const char* end_of_readable_memory() {
+  const auto size = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* const pages = static_cast<char*>(
+      mmap(nullptr, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  EXPECT_EQ(mprotect(pages + size, size, PROT_NONE), 0);
+  return std::fill_n(pages, size, 'x');
+}
+
 std::string read(const std::string& path) {
   std::ostringstream content;
   content << std::ifstream{path}.rdbuf();

@@ -46,6 +46,9 @@ class child {
   int input_ = -1;
 };
 
+/// The end of a page of 'x', behind which nothing can be read.
+const char* end_of_readable_memory();
+
 outcome run(const words& command);
 outcome shell(const std::string& script);
 outcome tool(words arguments);
