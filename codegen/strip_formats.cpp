@@ -34,9 +34,7 @@ std::size_t strip_formats(const std::string& binary, const std::string& folder) 
     return schema.header.kind != detail::schema_kind::statement;
   });
 
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
-  if (problem) fail("{}: cannot create the folder: {}", folder, problem.message());
+  make_folders(folder);
   for (const model::schema_view& statement : statements) {
     const auto owner = by_hash.find(model::provider_hash_of(statement));
     if (owner == by_hash.end())

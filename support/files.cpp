@@ -172,6 +172,12 @@ std::string read_text_file(const std::string& path, std::size_t most_mib) {
   return text;
 }
 
+void make_folders(const std::string& folder) {
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure) fail("{}: cannot create the folder: {}", folder, failure.message());
+}
+
 std::vector<std::string> files_under(const std::string& folder) {
   namespace fs = std::filesystem;
   std::vector<std::string> paths;

@@ -72,6 +72,8 @@ std::string read_file(const std::string& path, std::size_t most_mib);
 /// The same as UTF-8, without a byte-order mark. Windows' editors often save UTF-16.
 std::string read_text_file(const std::string& path, std::size_t most_mib);
 
+void make_folders(const std::string& folder);
+
 /// The regular files in a folder and below it, but for those that may not be listed.
 std::vector<std::string> files_under(const std::string& folder);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "analysis/explain/bystanders.hpp"
 #include "analysis/explain/request_tree.hpp"
 #include "analysis/statistics/kind_statistics.hpp"

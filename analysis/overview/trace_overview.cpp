@@ -1,5 +1,7 @@
 #include "analysis/overview/trace_overview.hpp"
 
+#include <deque>
+
 #include "analysis/event_sorts.hpp"
 
 namespace evtrace::inline v1::analysis {

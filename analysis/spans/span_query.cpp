@@ -1,5 +1,7 @@
 #include "analysis/spans/span_query.hpp"
 
+#include <deque>
+
 #include "decoder/filter/event_filter.hpp"
 #include "support/nearest_names.hpp"
 

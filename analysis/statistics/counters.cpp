@@ -1,14 +1,11 @@
 #include "analysis/statistics/counters.hpp"
 
-#include <cmath>
-
 namespace evtrace::inline v1::analysis {
 
 std::optional<counter_sample> counter_table::sample_of(const decode::decoded_event& event,
                                                        const decode::field_value& value,
                                                        thread_id writer) {
   const double number = decode::number_of(value);
-  if (!std::isfinite(number)) return std::nullopt;
   writer.thread = 0;
   if (const auto known = by_schema_.find({writer, event.schema}); known != by_schema_.end())
     return counter_sample{known->second, number};

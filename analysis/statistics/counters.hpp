@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <map>
 
@@ -14,6 +15,12 @@ inline const decode::field_value* counter_value(const decode::decoded_event& eve
   return event.schema->role == model::event_role::counter && !event.top_level.empty()
              ? &event.field(0)
              : nullptr;
+}
+
+/// Null also for an infinity or NaN, which no chart can show.
+inline const decode::field_value* finite_counter_value(const decode::decoded_event& event) {
+  const decode::field_value* const value = counter_value(event);
+  return value != nullptr && std::isfinite(decode::number_of(*value)) ? value : nullptr;
 }
 
 /// One counter of one process.
@@ -38,7 +45,7 @@ class counter_table {
   /// Empty unless the event gives a counter a finite value. Every reading may ask.
   std::optional<counter_sample> sample_of(const decode::decoded_event& event,
                                           const thread_id& writer) {
-    const decode::field_value* const value = counter_value(event);
+    const decode::field_value* const value = finite_counter_value(event);
     return value != nullptr ? sample_of(event, *value, writer) : std::nullopt;
   }
 

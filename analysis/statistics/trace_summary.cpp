@@ -7,14 +7,14 @@ namespace evtrace::inline v1::analysis {
 void trace_summary::add_own_record(const decoded_event& event) {
   const auto id = static_cast<model::session_event>(event.header().descriptor.id);
   if (id < model::session_event::process_ended) {
-    if (++gap_count <= most_kept_gaps) gaps.emplace_back(event);
+    if (++gap_count <= most_listed) gaps.emplace_back(event);
     return;
   }
   // Each file of a series states it.
   if (id == model::session_event::sampling && event.fits() && !event.top_level.empty() &&
       std::exchange(last_rate_, event.field(0).bits()) == event.field(0).bits())
     return;
-  if (++note_count <= most_kept_gaps) notes.emplace_back(event);
+  if (++note_count <= most_listed) notes.emplace_back(event);
 }
 
 void trace_summary::add(const decoded_event& event, selection selected) {
@@ -25,7 +25,7 @@ void trace_summary::add(const decoded_event& event, selection selected) {
   if (!selected.passes()) return;
   const decode::writer_names& writer = *event.record->writer;
   if (std::exchange(last_writer_, writer.serial) != writer.serial && !writer.host.empty() &&
-      hosts.size() < most_kept_gaps)
+      hosts.size() < most_listed)
     hosts.insert(writer.host);
   if (!is_sessions_own(event)) counts.add(event);
 }

@@ -13,7 +13,7 @@ namespace evtrace::inline v1::analysis {
 /// What the filters select of a trace, in memory that does not grow with it.
 class trace_summary {
  public:
-  static constexpr std::size_t most_kept_gaps = 50;
+  static constexpr std::size_t most_listed = 50;
   static constexpr std::size_t most_kept_unfinished = 10;
 
   void add(const decoded_event& event, selection selected);

@@ -66,14 +66,18 @@ table_catalog::table_catalog() {
   const column host{"host", text};
   // clang-format off
   tables = {
-      {"events", {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
-                  {"related_activity", text}, message, {"fields", json}, host,
-                  {"process", text}, {"stack", json}}},
-      {"spans", {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
-                 {"parent", text}, {"state", text}, host}},
-      {"counters", {time, provider, name, {"value", real}, process, thread, host}},
-      {"logs", {time, provider, level, process, thread, activity, {"file", text}, {"line"},
-                {"function", text}, message, host}}};
+      {fixed_names[events],
+       {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
+        {"related_activity", text}, message, {"fields", json}, host,
+        {"process", text}, {"stack", json}}},
+      {fixed_names[spans],
+       {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
+        {"parent", text}, {"state", text}, host}},
+      {fixed_names[counters],
+       {time, provider, name, {"value", real}, process, thread, host}},
+      {fixed_names[logs],
+       {time, provider, level, process, thread, activity, {"file", text}, {"line"},
+        {"function", text}, message, host}}};
   // clang-format on
 }
 

@@ -12,6 +12,8 @@ namespace evtrace::inline v1::analysis {
 class table_catalog {
  public:
   enum fixed_table : std::uint8_t { events, spans, counters, logs, fixed_count };
+  static constexpr std::array<const char*, fixed_count> fixed_names{"events", "spans", "counters",
+                                                                    "logs"};
 
   /// Where the fields of one schema go.
   struct placement {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "analysis/tables/table_catalog.hpp"
 #include "analysis/trace_reading.hpp"
 

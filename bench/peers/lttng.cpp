@@ -1,4 +1,4 @@
-// compare.py sets up the session. Stopping it is the flush.
+// tracers.py sets up the session. Stopping it is the flush.
 
 #include <lttng/lttng.h>
 

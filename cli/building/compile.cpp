@@ -26,8 +26,7 @@ std::function<int()> compile_command(command_line& line) {
         model::compile_resources(*file, text.xml, std::filesystem::path{*path}.stem());
     if (file->found.all.empty()) model::check_translations(*file, text.xml);
     if (report_findings(*file)) return failure;
-    if (std::error_code refusal; !std::filesystem::create_directories(*folder, refusal) && refusal)
-      fail("{}: cannot make this folder: {}", *folder, refusal.message());
+    make_folders(*folder);
     for (const auto& [name, bytes] : results) refuse_to_overwrite(*path, *folder + "/" + name);
     for (const auto& [name, bytes] : results) write_if_changed(*folder + "/" + name, bytes);
     return success;

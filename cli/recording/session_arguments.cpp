@@ -187,7 +187,6 @@ void recording_arguments::apply_size_limits(collect::session_settings& settings)
   if (ring.empty()) return;
   settings.target = collect::destination::ring;
   settings.size_limit = to_size("--ring", ring);
-  if (settings.size_limit == 0) throw usage_error{"--ring: the size cannot be 0"};
 }
 
 collect::session_plan recording_arguments::plan(const std::string& name,

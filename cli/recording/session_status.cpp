@@ -6,6 +6,7 @@
 
 #include "cli/command.hpp"
 #include "decoder/text/escaping.hpp"
+#include "decoder/text/json_list.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "session/control/file_names.hpp"
 #include "session/control/proc_files.hpp"
@@ -70,14 +71,6 @@ std::string processes_text(const collect::pool& shared, const collect::session_f
 
 std::string snapshot_folder(const collect::pool& shared) {
   return std::filesystem::path{detail::padded_text(shared.annex().snapshot_stem)}.parent_path();
-}
-
-void append_json_list(decode::text_buffer& out, std::string_view key,
-                      const std::vector<std::string>& items) {
-  out << ",\"" << key << "\":[";
-  for (const std::string& item : items)
-    out << (&item != items.data() ? "," : "") << decode::json_string{item};
-  out << ']';
 }
 
 }  // namespace
@@ -192,16 +185,16 @@ std::string status_json(const collect::registry& table, const collect::listed_se
       settings.blocking_deadline_ms, settings.size_limit, fmt::join(filter.processes, ","));
   const auto lost = std::bit_cast<collect::loss_array>(report.lost);
   for (std::size_t cause = 0; cause < lost.size(); ++cause)
-    out << (cause != 0 ? "," : "") << json_string{model::loss_cause_names[cause]} << ':'
-        << lost[cause];
+    next_in_json(out) << json_string{model::loss_cause_names[cause]} << ':' << lost[cause];
   out << '}';
   const collect::collector_annex& annex = shared.annex();
   out << ",\"triggers\":" << json_string{detail::padded_text(annex.triggers)}
       << ",\"snapshot_dir\":" << json_string{snapshot_folder(shared)}
       << fmt::format(R"(,"snapshots":{},"sample":{})", annex.snapshots_saved.load(),
                      std::max(annex.sample_one_in, 1U));
-  append_json_list(out, "providers", rule_texts(filter));
-  append_json_list(out, "warnings", warnings_of(table, shared, filter));
+  const auto append_text = [&out](const std::string& text) { out << json_string{text}; };
+  append_json_list(out << ",\"providers\":", rule_texts(filter), append_text);
+  append_json_list(out << ",\"warnings\":", warnings_of(table, shared, filter), append_text);
   return std::string{(out << ",\"error\":" << json_string{report.error} << '}').view()};
 }
 

@@ -97,11 +97,6 @@ void trace_reader::advance() {
 const std::vector<std::string>& trace_reader::damage() const { return state_->damage; }
 const std::vector<std::string>& trace_reader::warnings() const { return state_->warnings; }
 
-std::uint64_t trace_reader::events_lost() const {
-  std::uint64_t lost = 0;
-  for (const etl::trace_file& file : state_->source.files())
-    lost += file.header().front.events_lost;
-  return lost;
-}
+std::uint64_t trace_reader::events_lost() const { return etl::events_lost(state_->source.files()); }
 
 }  // namespace evtrace::inline v1

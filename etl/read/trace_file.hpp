@@ -64,4 +64,11 @@ class trace_file {
   bool closed_ = false;
 };
 
+/// As their headers count them.
+inline std::uint64_t events_lost(std::span<const trace_file> files) {
+  std::uint64_t lost = 0;
+  for (const trace_file& file : files) lost += file.header().front.events_lost;
+  return lost;
+}
+
 }  // namespace evtrace::inline v1::etl

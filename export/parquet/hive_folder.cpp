@@ -5,9 +5,11 @@
 #include <map>
 #include <random>
 
+#include "analysis/tables/table_catalog.hpp"
 #include "decoder/text/time_text.hpp"
 #include "export/files/source_identity.hpp"
 #include "support/fail.hpp"
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -35,7 +37,7 @@ fs::path folder_of(std::string_view table) {
   if (slash == std::string_view::npos) return table;
   const std::string_view provider = table.substr(0, slash);
   const bool is_taken = std::ranges::any_of(
-      std::array{"events", "spans", "counters", "logs"},
+      analysis::table_catalog::fixed_names,
       [&](std::string_view fixed) { return equal_ignoring_case(provider, fixed); });
   return fs::path{path_word(provider, is_taken)} / path_word(table.substr(slash + 1));
 }
@@ -59,12 +61,6 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
        next.increment(failure))
     entries.push_back(next->path());
   return entries;
-}
-
-void make_folders(const fs::path& folder) {
-  std::error_code failure;
-  fs::create_directories(folder, failure);
-  if (failure) fail("{}: cannot make this folder: {}", folder.string(), failure.message());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "export/parquet/parquet_export.hpp"
 
+#include <deque>
 #include <future>
 #include <numeric>
 

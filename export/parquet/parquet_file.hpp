@@ -17,8 +17,6 @@ class parquet_file {
   /// Adds the footer, and waits for the disk.
   void finish();
 
-  [[nodiscard]] const std::string& path() const { return path_; }
-
  private:
   void append(std::string_view bytes, bool is_last);
 

@@ -82,7 +82,7 @@ class capture_converter {
 
   packet_counts finish() {
     for (const auto& [source, begun] : partial_) counts_.unreadable += begun.empty() ? 0U : 1U;
-    file_.finish();
+    file_.flush();
     return counts_;
   }
 

@@ -55,7 +55,7 @@ void pcapng_file::end_block() {
   const auto size = static_cast<std::uint32_t>(blocks_.size() - block_start_ + 4);
   put(size);
   std::memcpy(&blocks_[block_start_ + 4], &size, sizeof size);
-  if (blocks_.size() > 1 << 16) finish();
+  if (blocks_.size() > 1 << 16) flush();
 }
 
 pcapng_file::pcapng_file(const new_file& output) : output_{output} {
@@ -93,6 +93,6 @@ void pcapng_file::add_packet(std::uint32_t interface, const captured_packet& pac
   end_block();
 }
 
-void pcapng_file::finish() { output_.write(std::exchange(blocks_, {})); }
+void pcapng_file::flush() { output_.write(std::exchange(blocks_, {})); }
 
 }  // namespace evtrace::inline v1::exports

@@ -24,7 +24,7 @@ class pcapng_file {
   /// Returns its number.
   std::uint32_t add_interface(link_type link, std::string_view name, std::string_view description);
   void add_packet(std::uint32_t interface, const captured_packet& packet);
-  void finish();
+  void flush();
 
  private:
   template <class... Numbers>

@@ -1,6 +1,7 @@
 #include "export/perfetto/perfetto_output.hpp"
 
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "analysis/spans/span_tracker.hpp"
@@ -46,9 +47,8 @@ class perfetto_output final : public event_output {
     if (!event.schema->bookkeeping) name_tracks(out, event);
     pass_over(out, event, {});
     if (event.schema->bookkeeping || edge_of(event) != scope_edge::none) return;
-    const field_value* const sample = counter_value(event);
-    sample != nullptr&& std::isfinite(number_of(*sample)) ? write_sample(out, event, *sample)
-                                                          : write_instant(out, event);
+    const field_value* const sample = finite_counter_value(event);
+    sample != nullptr ? write_sample(out, event, *sample) : write_instant(out, event);
   }
 
   void pass_over(text_buffer& out, const decoded_event& event, selection why) override {

@@ -1,6 +1,7 @@
 #include "export/pftrace/pftrace.hpp"
 
 #include <cmath>
+#include <deque>
 
 #include "analysis/event_sorts.hpp"
 #include "analysis/spans/span_tracker.hpp"
@@ -35,9 +36,8 @@ class pftrace_writer {
     if (!selected.passes() || !is_occurrence(event) ||
         decode::edge_of(event) != model::scope_edge::none)
       return;
-    const decode::field_value* const sample = counter_value(event);
-    sample != nullptr&& std::isfinite(decode::number_of(*sample)) ? add_sample(event, *sample)
-                                                                  : add_instant(event);
+    const decode::field_value* const sample = finite_counter_value(event);
+    sample != nullptr ? add_sample(event, *sample) : add_instant(event);
   }
 
   void finish() {

@@ -1,5 +1,7 @@
 #include "export/pftrace/span_shapes.hpp"
 
+#include <deque>
+
 #include "analysis/spans/span_tracker.hpp"
 
 namespace evtrace::inline v1::exports {

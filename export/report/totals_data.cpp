@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "export/report/page_data.hpp"
 #include "export/summary/summary_forms.hpp"
 

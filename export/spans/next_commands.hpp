@@ -7,16 +7,11 @@ namespace evtrace::inline v1::exports {
 /// The shell commands that lead on from a span.
 class next_commands {
  public:
-  next_commands() = default;
-
   /// `options` are those without which the files decode differently, such as --import FILE.
   next_commands(const std::vector<std::string>& files, const std::vector<std::string>& options);
 
   [[nodiscard]] std::string explain(const analysis::span& found,
                                     const analysis::trace_clock& clock) const;
-  [[nodiscard]] std::string report() const {
-    return "evtrace report" + inputs_ + " -o report.html";
-  }
   [[nodiscard]] std::string explain(const guid& activity) const;
   /// What those two begin with.
   [[nodiscard]] std::string explain_files() const { return "evtrace explain" + inputs_; }
@@ -24,6 +19,9 @@ class next_commands {
   /// Prints its events.
   [[nodiscard]] std::string decode(const analysis::span& found,
                                    const analysis::trace_clock& clock) const;
+  [[nodiscard]] std::string report() const {
+    return "evtrace report" + inputs_ + " -o report.html";
+  }
 
  private:
   std::string inputs_;

@@ -12,7 +12,7 @@ std::string duration_text(analysis::nanoseconds time);
 /// Why it has no duration, or nothing if it has one.
 std::string state_text(const analysis::span& found);
 
-/// "240 times its median of 0.5 ms", or less where that says little.
+/// "240 times the median of 500.0 us among 1000", or less where that says little.
 std::string against_norm(analysis::nanoseconds time, const analysis::kind_norm& norm);
 
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part);

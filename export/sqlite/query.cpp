@@ -1,5 +1,7 @@
 #include "export/sqlite/query.hpp"
 
+#include <deque>
+
 #include "export/sqlite/database.hpp"
 #include "support/fail.hpp"
 #include "support/nearest_names.hpp"

@@ -38,11 +38,7 @@ class summary_output final : public event_output {
 
 }  // namespace
 
-std::uint64_t summarised_trace::events_lost() const {
-  std::uint64_t lost = 0;
-  for (const etl::trace_file& file : files) lost += file.header().front.events_lost;
-  return lost;
-}
+std::uint64_t summarised_trace::events_lost() const { return etl::events_lost(files); }
 
 std::uint64_t summarised_trace::buffers_lost() const {
   std::uint64_t lost = 0;

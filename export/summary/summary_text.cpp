@@ -1,3 +1,4 @@
+#include <deque>
 #include <evtrace/detail/declaring/schema_format.hpp>
 
 #include "export/spans/span_words.hpp"

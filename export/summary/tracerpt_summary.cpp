@@ -24,19 +24,17 @@ class tracerpt_summary final : public event_output {
 
   void end(text_buffer& out) override {
     std::size_t buffers = 0;
-    std::uint64_t lost = 0;
     out << "Files Processed:\n";
     for (const etl::trace_file& file : files_) {
       out << '\t' << printable(file.path()) << '\n';
       for (const etl::buffer_stream& stream : file.streams()) buffers += stream.buffers.size();
-      lost += file.header().front.events_lost;
     }
     const auto line = [&](std::string_view label, const auto& value) {
       out << fmt::format("{:<24}{}\n", label, value);
     };
     line("Total Buffers Processed", buffers);
     line("Total Events  Processed", counts_.total);
-    line("Total Events  Lost", lost);
+    line("Total Events  Lost", etl::events_lost(files_));
     line("Start Time", long_date(counts_.first));
     line("End Time", long_date(counts_.last));
     line("Elapsed Time", fmt::format("{} sec", (counts_.last.filetime - counts_.first.filetime) /

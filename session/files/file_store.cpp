@@ -31,10 +31,7 @@ class local_store final : public file_store {
   }
 
   void make_folder_for(const std::string& path) override {
-    const std::filesystem::path folder = std::filesystem::path{path}.parent_path();
-    std::error_code failure;
-    std::filesystem::create_directories(folder, failure);
-    if (failure) fail("{}: cannot create the folder: {}", folder.string(), failure.message());
+    make_folders(std::filesystem::path{path}.parent_path());
   }
 
   bool tells_of_crash(const std::string& path) override try {

@@ -49,7 +49,7 @@ TEST(Export, NothingIsOverwrittenUnaskedAndNeverTheInput) {
     EXPECT_EQ(export_as(format, "t.etl", {"--overwrite"}).status, 2);
     EXPECT_THAT(export_as(format, "missing/out").err, HasSubstr("missing/out: cannot create it"));
   }
-  EXPECT_THAT(export_as("parquet", "out").err, HasSubstr("out: cannot make this folder"));
+  EXPECT_THAT(export_as("parquet", "out").err, HasSubstr("out: cannot create the folder"));
   EXPECT_THAT(files_in("."), ElementsAre("out", "t.etl"));
 }
 

@@ -46,7 +46,7 @@ interface TraceReport {
 // What the page uses of dygraphs.
 
 interface PlotterEvent {
-  points: { xval: number; canvasx: number; canvasy: number }[];
+  points: { canvasx: number; canvasy: number }[];
   drawingContext: CanvasRenderingContext2D;
   plotArea: { y: number; h: number };
   dygraph: Dygraph;
