@@ -1,10 +1,8 @@
 """Times the analyses against summary, and the exports against JSON. It also runs by itself."""
 
 import statistics
-import subprocess
-import time
 
-from tracers import BUILD, EVTRACE, OUT, clear_output, shell
+from tracers import BUILD, EVTRACE, OUT, clear_output, seconds_and_mebibytes, shell
 
 ROUNDS = 3
 SIZES = (1_000_000, 10_000_000)
@@ -28,11 +26,8 @@ EXPORTS = {
 }
 
 
-def seconds_and_mebibytes(arguments: str, events: int) -> tuple[float, float]:
-    command = f"/usr/bin/time -f %M {EVTRACE} {arguments} {OUT}/{events}.etl >/dev/null"
-    start = time.perf_counter()
-    done = subprocess.run(command, shell=True, check=True, stderr=subprocess.PIPE)
-    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+def run_on_trace(arguments: str, events: int) -> tuple[float, float]:
+    return seconds_and_mebibytes(f"{EVTRACE} {arguments} {OUT}/{events}.etl")
 
 
 def record_traces() -> None:
@@ -44,14 +39,16 @@ def record_traces() -> None:
 
 def measure_export(arguments: str) -> tuple[float, float, float]:
     """Seconds, MiB of memory, and MB of output."""
-    seconds, memory = seconds_and_mebibytes(arguments, SIZES[1])
+    seconds, memory = run_on_trace(arguments, SIZES[1])
     size = sum(int(shell(f"du -sb {path}").split()[0]) for path in OUT.glob("export.*"))
     shell(f"rm -rf {OUT}/export.*")
     return seconds, memory, size / 1e6
 
 
 def print_exports() -> None:
-    rounds = [{name: measure_export(words) for name, words in EXPORTS.items()} for _ in range(3)]
+    rounds = [
+        {name: measure_export(words) for name, words in EXPORTS.items()} for _ in range(ROUNDS)
+    ]
     print(f"\n| {SIZES[1]} events | Seconds | Times JSON | MiB | MB written |")
     print("| --- | --- | --- | --- | --- |")
     for name in EXPORTS:
@@ -64,7 +61,7 @@ def print_exports() -> None:
 def print_analyses() -> None:
     rounds = [
         {
-            (name, events): seconds_and_mebibytes(arguments, events)
+            (name, events): run_on_trace(arguments, events)
             for events in SIZES
             for name, arguments in COMMANDS.items()
         }
@@ -86,7 +83,11 @@ def print_analyses() -> None:
     print(f"\nThe report's page: {(OUT / 'report.html').stat().st_size / 1e6:.1f} MB", flush=True)
 
 
-if __name__ == "__main__":
+def print_all() -> None:
     record_traces()
     print_analyses()
     print_exports()
+
+
+if __name__ == "__main__":
+    print_all()

@@ -102,12 +102,6 @@ def print_disk_rates() -> None:
     row("plain", trials, SHORT_ROUNDS)
 
 
-def print_analyses_and_exports() -> None:
-    analyses.record_traces()
-    analyses.print_analyses()
-    analyses.print_exports()
-
-
 def print_footprint() -> None:
     footprint.print_scaling()
     footprint.print_idle_collector()
@@ -122,7 +116,7 @@ PARTS = {
     "sustained": print_sustained_rates,
     "disk": print_disk_rates,
     "decoding": lambda: print_decoding_times(ROUNDS),
-    "analyses": print_analyses_and_exports,
+    "analyses": analyses.print_all,
     "footprint": print_footprint,
 }
 

@@ -2,11 +2,21 @@
 
 import os
 import re
-import subprocess
 import time
 from pathlib import Path
 
-from tracers import BUILD, EVTRACE, OUT, Case, clear_output, measure, output_of, seconds_for, shell
+from tracers import (
+    BUILD,
+    EVTRACE,
+    OUT,
+    Case,
+    clear_output,
+    measure,
+    output_of,
+    seconds_and_mebibytes,
+    seconds_for,
+    shell,
+)
 
 SOURCE = Path(__file__).resolve().parent
 OURS = '#include "bench_events.hpp"\n'
@@ -60,11 +70,7 @@ def print_idle_collector() -> None:
 
 
 def time_and_memory(command: str) -> str:
-    start = time.perf_counter()
-    done = subprocess.run(
-        f"/usr/bin/time -f %M {command} >/dev/null", shell=True, check=True, stderr=subprocess.PIPE
-    )
-    return f"{time.perf_counter() - start:.2f} s, {int(done.stderr.split()[-1]) / 1024:.1f} MiB"
+    return "{:.2f} s, {:.1f} MiB".format(*seconds_and_mebibytes(command))
 
 
 def print_scaling() -> None:

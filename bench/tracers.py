@@ -38,6 +38,13 @@ def seconds_for(command: str) -> float:
     return time.perf_counter() - start
 
 
+def seconds_and_mebibytes(command: str) -> tuple[float, float]:
+    start = time.perf_counter()
+    timed = f"/usr/bin/time -f %M {command} >/dev/null"
+    done = subprocess.run(timed, shell=True, check=True, stderr=subprocess.PIPE)
+    return time.perf_counter() - start, int(done.stderr.split()[-1]) / 1024
+
+
 def clear_output() -> None:
     """Also waits for the disk, so that no run pays for the one before it."""
     shutil.rmtree(OUT, ignore_errors=True)
