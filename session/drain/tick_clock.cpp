@@ -87,14 +87,17 @@ std::uint64_t tick_clock::time_beside_suspension(std::uint64_t written) const {
     return static_cast<std::uint64_t>(std::min<wide>(wide{ticks} * usual_slope_ >> slope_bits,
                                                      to_.nanoseconds - from_.nanoseconds));
   };
-  const auto distance = [written](const clock_point& point) {
-    return std::max(written, point.ticks) - std::min(written, point.ticks);
+  const auto distance = [written](std::uint64_t reading) {
+    return std::max(written, reading) - std::min(written, reading);
   };
-  if (distance(from_) < distance(to_))
-    return from_.nanoseconds + (written > from_.ticks ? duration(distance(from_)) : 0);
+  const bool is_boot_time = std::min(distance(from_.nanoseconds), distance(to_.nanoseconds)) <
+                            std::min(distance(from_.ticks), distance(to_.ticks));
+  if (is_boot_time) return written <= bound_.nanoseconds ? written : 0;
+  if (distance(from_.ticks) < distance(to_.ticks))
+    return from_.nanoseconds + (written > from_.ticks ? duration(distance(from_.ticks)) : 0);
   if (written > bound_.ticks) return 0;
-  return written < to_.ticks ? to_.nanoseconds - duration(distance(to_))
-                             : to_.nanoseconds + duration(distance(to_));
+  return written < to_.ticks ? to_.nanoseconds - duration(distance(to_.ticks))
+                             : to_.nanoseconds + duration(distance(to_.ticks));
 }
 
 void tick_clock::advance() {

@@ -90,6 +90,8 @@ TEST_F(TickClock, KeepsTheTimesOnBothSidesOfASuspension) {
     EXPECT_LT(clock.ticks_of(before + 40'000), clock.ticks_of(after - 40'000));
     EXPECT_LT(clock.ticks_of(after - 40'000), clock.horizon());
     EXPECT_GT(clock.ticks_of(after + 400), clock.horizon());
+    for (const std::uint64_t boot_time : {asleep + 10'000, asleep + hour - 10'000})
+      EXPECT_EQ(time_of(boot_time), boot_time);
   }
 }
 

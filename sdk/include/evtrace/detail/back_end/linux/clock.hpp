@@ -26,7 +26,8 @@ EVTRACE_DETAIL_INLINE std::uint64_t read_ticks([[maybe_unused]] bool cycle_count
 #elif defined(__aarch64__)
   if (cycle_counter) [[likely]] {
     std::uint64_t count = 0;
-    asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+    // Without the isb it may be read early, and an event dated before one that it waited for.
+    asm volatile("isb; mrs %0, cntvct_el0" : "=r"(count));
     // At 1 GHz the count is close to the boot time, which other writers of the session may give.
     return count | std::uint64_t{1} << 62;
   }
