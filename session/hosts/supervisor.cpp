@@ -69,7 +69,8 @@ int supervisor::wait() {
   while (reap()) {
     const timespec moment{.tv_sec = 0, .tv_nsec = 50'000'000};
     const int signal = ::sigtimedwait(&handled_, nullptr, &moment);
-    if ((signal > 0 && signal != SIGCHLD) || std::chrono::steady_clock::now() > deadline) {
+    const bool is_interrupted = signal > 0 && signal != SIGCHLD && signal != SIGWINCH;
+    if (is_interrupted || std::chrono::steady_clock::now() > deadline) {
       tell("some of the command's descendants are still running, and are no longer recorded");
       break;
     }

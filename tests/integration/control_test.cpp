@@ -34,6 +34,13 @@ TEST(Record, TakesItsCommandsDescendantsAndNoOtherProcess) {
   EXPECT_THAT(read_numbered({"t.etl"}).numbers, ElementsAre(Key(1), Key(2), Key(3)));
 }
 
+TEST(Record, WaitsForDescendantsThoughTheTerminalIsResized) {
+  const outcome result = tool(
+      {"record", "-o", "t.etl", "--", "bash", "-c",
+       R"(r=$PPID; (while [[ -e /proc/$$ ]]; do :; done; kill -WINCH $r; sleep 0.1; writer count 1) &)"});
+  EXPECT_THAT(result.err, testing::StartsWith("evtrace: 1 events, 0 lost"));
+}
+
 TEST(Record, PassesOnSignalsAndArguments) {
   child recording{{"evtrace", "record", "-o", "t.etl", "--", "writer", "count", "5", "pause"}};
   recording.await("paused");
