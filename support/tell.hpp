@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 
 #include "support/text.hpp"
 
 namespace evtrace::inline v1 {
+
+/// Takes a line for the user.
+using teller = std::function<void(const std::string&)>;
 
 /// One line on standard error.
 inline void tell(std::string_view message) {

@@ -1,22 +1,12 @@
 #include "support/worker.hpp"
 
-#include <csignal>
-#include <memory>
-
 #include "sdk/common/sanitizers.hpp"
+#include "sdk/common/signal_blocker.hpp"
 
 namespace evtrace::inline v1 {
 
 worker::worker(const char* name) {
-  sigset_t blocked;
-  ::sigfillset(&blocked);
-  // Blocked, what a thread raises itself is fatal.
-  for (const int own : {SIGSEGV, SIGBUS, SIGTRAP, SIGFPE, SIGILL, SIGSYS})
-    ::sigdelset(&blocked, own);
-  sigset_t before;
-  ::pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  const auto restore = [](sigset_t* mask) { ::pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<sigset_t, decltype(restore)> once_the_thread_has_inherited_it{&before};
+  const detail::sys::signal_blocker for_the_thread_to_inherit;
   thread_ = std::thread{[this, name] { serve(name); }};
 }
 

@@ -1,7 +1,7 @@
 #include "decoder/batches/whole_stream.hpp"
 
 #include "decoder/batches/record_batch.hpp"
-#include "support/relay.hpp"
+#include "support/pipeline.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -51,7 +51,7 @@ void visit_events(event_stream& events, event_filter& filter, const event_visito
       visit(event, next.selected);
     }
   };
-  run_relay(threads.size(), {fill, [](std::size_t) {}, deliver});
+  run_pipeline(threads.size(), {fill, [](std::size_t) {}, deliver});
   events.give_closing_warnings();
 }
 
@@ -82,7 +82,7 @@ std::uint64_t print_events(event_stream& events, event_filter& filter, printing_
     }
     file.append(own.text.view());
   };
-  run_relay(threads.size(), {fill, work, deliver});
+  run_pipeline(threads.size(), {fill, work, deliver});
   events.give_closing_warnings();
   return passed;
 }

@@ -1,5 +1,6 @@
 #include <evtrace/capture_state.hpp>
 
+#include "sdk/common/signal_blocker.hpp"
 #include "sdk/linux/interest.hpp"
 
 namespace evtrace::inline v1 {

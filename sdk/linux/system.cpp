@@ -31,16 +31,6 @@ descriptor::~descriptor() {
   if (number_ >= 0) ::syscall(SYS_close, number_);
 }
 
-signal_blocker::signal_blocker() noexcept {
-  sigset_t all;
-  ::sigfillset(&all);
-  // Blocked, what a thread raises itself is fatal. Watchpoints and seccomp filters use these.
-  for (const int own : {SIGSEGV, SIGBUS, SIGTRAP, SIGFPE, SIGILL, SIGSYS}) ::sigdelset(&all, own);
-  ::pthread_sigmask(SIG_BLOCK, &all, &saved_);
-}
-
-signal_blocker::~signal_blocker() { ::pthread_sigmask(SIG_SETMASK, &saved_, nullptr); }
-
 descriptor open_at(int folder, const char* path, int flags, mode_t mode) noexcept {
   return descriptor{static_cast<int>(::syscall(SYS_openat, folder, path, flags | O_CLOEXEC, mode))};
 }

@@ -53,18 +53,6 @@ struct host_guard {
   unchecked_scope unchecked;
 };
 
-/// Blocks signals in this thread, and in the threads that it starts meanwhile.
-class signal_blocker {
- public:
-  signal_blocker() noexcept;
-  signal_blocker(const signal_blocker&) = delete;
-  signal_blocker& operator=(const signal_blocker&) = delete;
-  ~signal_blocker();
-
- private:
-  sigset_t saved_{};
-};
-
 /// Adds O_CLOEXEC.
 descriptor open_at(int folder, const char* path, int flags, mode_t mode = 0600) noexcept;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <evtrace/detail/back_end/linux/own_lane.hpp>
 
+#include "sdk/common/signal_blocker.hpp"
 #include "sdk/linux/kept_thread_id.hpp"
 #include "sdk/linux/process.hpp"
 

@@ -170,6 +170,11 @@ void pool::note(std::string_view line) const {
   if (at + line.size() < text.size()) text[at + line.copy(&text[at], line.size())] = '\0';
 }
 
+void pool::note_unreached(std::string_view line) const {
+  note(line);
+  annex().some_unreached = 1;
+}
+
 std::vector<std::string> pool::notes() const {
   const std::string text{annex().notes.data(),
                          std::min<std::size_t>(annex().notes_size, annex().notes.size())};

@@ -40,6 +40,8 @@ class pool {
 
   /// Adds a warning for `query` and `stop`, while there is room. Any thread may.
   void note(std::string_view line) const;
+  /// The same, for a program whose events cannot be counted.
+  void note_unreached(std::string_view line) const;
   [[nodiscard]] std::vector<std::string> notes() const;
   /// Of the last checkpoint, or of the one to be made next.
   [[nodiscard]] std::span<chunk_progress> progress_at(std::uint64_t checkpoint_number) const;

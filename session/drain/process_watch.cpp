@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "session/control/proc_files.hpp"
+#include "session/control/stop_signals.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -41,7 +42,7 @@ std::string process_ending::how() const {
 }
 
 bool is_crash(std::uint32_t signal) {
-  return signal != SIGTERM && signal != SIGINT && signal != SIGHUP;
+  return std::ranges::count(stop_signals, static_cast<int>(signal)) == 0;
 }
 
 process_watch::process_watch(const pool& shared, process_hints hints, bool recovering)

@@ -178,13 +178,7 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   if (type.schema->is_statement && told.lacks(writer.activity, open_number_))
     told = {thread, writer.activity, open_number_};
   any_activity_told_ = any_activity_told_ || told.activity != guid{};
-  if (threads_.size() + modules_.size() >= most_remembered_threads) {
-    modules_.clear();
-    threads_.clear();
-    process_names_.clear();
-    bindings_.clear();
-    ++epoch_;
-  }
+  if (threads_.size() + modules_.size() >= most_remembered_threads) forget_names();
   defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
   defined_[type.schema->serial] = true;
   // Programs of release 1.0.0 in two pid namespaces may have one id. Each must then be named anew.
@@ -265,9 +259,13 @@ placement encoder::write(const record_list& own, std::uint64_t time) {
 }
 
 void encoder::begin_segment() {
-  ++epoch_;
   session_defined_ = false;
   defined_.clear();
+  forget_names();
+}
+
+void encoder::forget_names() {
+  ++epoch_;
   modules_.clear();
   bindings_.clear();
   process_names_.clear();

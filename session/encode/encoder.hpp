@@ -71,6 +71,8 @@ class encoder {
     return self_describing_ || event.type->undeclared != nullptr;
   }
   [[nodiscard]] bool drops_all();
+  /// Threads, processes and modules are then introduced anew.
+  void forget_names();
   [[nodiscard]] told_thread told_of(const detail::thread_context& thread) const;
   void add_preamble(record_list& records) const;
   void append(const writer_context& writer, const pending_event& event, byte_view body,

@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sdk/common/signal_blocker.hpp"
+#include "session/control/stop_signals.hpp"
 #include "session/hosts/shared_recording.hpp"
 #include "session/reach/relayed_recording.hpp"
 #include "support/fail.hpp"
@@ -78,19 +80,16 @@ std::unique_ptr<listed_recording> run_in_foreground(const session_plan& plan) {
   std::unique_ptr<listed_recording> recording = start_session(plan);
   if (const char* const socket = std::getenv("NOTIFY_SOCKET")) sys::send_notice(socket, "READY=1");
   recording->run();
-  for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    static_cast<void>(std::signal(number, SIG_IGN));
+  handle_stop_signals(SIG_IGN);
   return recording;
 }
 
 void stop_on_signals(const listed_recording& recording) {
   stopped_by_signals = &recording;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    static_cast<void>(std::signal(number, [](int) {
-      const sys::errno_keeper keeper;
-      stopped_by_signals->request_stop();  // NOLINT(bugprone-signal-handler): an atomic and a futex
-    }));
-  }
+  handle_stop_signals([](int) {
+    const sys::errno_keeper keeper;
+    stopped_by_signals->request_stop();  // NOLINT(bugprone-signal-handler): an atomic and a futex
+  });
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -59,8 +59,7 @@ void command_recording::note_unreached_programs() const {
                          (size = ::recv(notices_.get(), name.data(), name.size(), 0)) >= 0;)
     names.emplace(name.data(), static_cast<std::size_t>(size));
   for (const std::string& program : names) {
-    recording_.shared().annex().some_unreached = 1;
-    recording_.shared().note(
+    recording_.shared().note_unreached(
         fmt::format("'{}' wrote events, but could not use the runtime folder {}. If it runs as "
                     "another user or with its own "
                     "/dev/shm, record it from there, or with `evtrace start --pid`",

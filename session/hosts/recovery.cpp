@@ -1,7 +1,6 @@
 #include "session/hosts/recovery.hpp"
 
 #include <evtrace/detail/back_end/linux/clock.hpp>
-#include <filesystem>
 
 #include "session/collector.hpp"
 #include "session/control/file_names.hpp"

@@ -36,8 +36,7 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
 void shared_recording::note_stray() const {
   const std::optional<std::string> warning = find_stray_ ? find_stray_() : std::nullopt;
   if (!warning) return;
-  pool_->note(*warning);
-  pool_->annex().some_unreached = 1;
+  pool_->note_unreached(*warning);
 }
 
 void shared_recording::run() noexcept {
@@ -50,10 +49,9 @@ void shared_recording::run() noexcept {
                    .before_removal =
                        [this] {
                          if (ends_with_command_ && table_.is_deleted()) {
-                           pool_->note(
+                           pool_->note_unreached(
                                "the runtime folder was deleted, so programs that started after "
                                "that were not recorded");
-                           pool_->annex().some_unreached = 1;
                          }
                          set_warnings(*pool_, warnings_of(table_, *pool_, final_filter()));
                        }});

@@ -24,6 +24,13 @@ T value_in(const message& fields, std::size_t index) {
   return byte_reader{index < fields.size() ? bytes_of(fields[index]) : byte_view{}}.read<T>();
 }
 
+template <class T>
+std::vector<T> list_in(const std::string& field) {
+  std::vector<T> items;
+  for (byte_reader list{bytes_of(field)}; !list.at_end();) items.push_back(list.read<T>());
+  return items;
+}
+
 /// Messages between two processes, of which neither need trust the other.
 class channel {
  public:

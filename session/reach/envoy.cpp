@@ -2,12 +2,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "session/control/stop_signals.hpp"
 #include "session/reach/remote_store.hpp"
 #include "support/fail.hpp"
 #include "support/tell.hpp"
@@ -59,8 +58,7 @@ envoy::envoy(const target& where, file_keeper& files, std::atomic<std::uint64_t>
     const channel& parent = commands_.second;
     try {
       // A service manager signals every process of a unit, but this one is stopped by its parent.
-      for (const int number : {SIGINT, SIGTERM, SIGHUP})
-        static_cast<void>(std::signal(number, SIG_IGN));
+      handle_stop_signals(SIG_IGN);
       const int nothing = ::open("/dev/null", O_WRONLY);
       part_from_parent(nothing, nothing,
                        {parent.number(), file_requests_.second.number(), where.root.get()});
@@ -122,11 +120,10 @@ int run_with_rights_of(const target& where, const std::function<int()>& work) {
   childs_errors = channel{descriptor{}};
   told_of_signals = child;
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    static_cast<void>(std::signal(number, [](int) {
-      ::kill(told_of_signals, SIGTERM);
-      ::kill(told_of_signals, SIGCONT);
-    }));
+  handle_stop_signals([](int) {
+    ::kill(told_of_signals, SIGTERM);
+    ::kill(told_of_signals, SIGCONT);
+  });
   std::array<pollfd, 3> streams{
       {{output.number(), POLLIN, 0}, {errors.number(), POLLIN, 0}, {STDOUT_FILENO, 0, 0}}};
   while (streams[0].fd >= 0 || streams[1].fd >= 0) {

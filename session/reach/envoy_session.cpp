@@ -8,13 +8,6 @@
 namespace evtrace::inline v1::collect {
 namespace {
 
-template <class T>
-std::vector<T> list_in(const std::string& field) {
-  std::vector<T> items;
-  for (byte_reader list{bytes_of(field)}; !list.at_end();) items.push_back(list.read<T>());
-  return items;
-}
-
 class envoy_session {
  public:
   envoy_session(const session_plan& plan, file_store& files)

@@ -1,6 +1,5 @@
 #include "session/reach/remote_store.hpp"
 
-#include <cstring>
 #include <evtrace/error.hpp>
 
 namespace evtrace::inline v1::collect {
@@ -62,11 +61,7 @@ std::unique_ptr<etl::sector_file> remote_store::open(const std::string& path,
 }
 
 std::vector<std::uint32_t> remote_store::numbers(const std::string& path) {
-  const message answer = call(file_request::numbers, path);
-  std::vector<std::uint32_t> found;
-  for (byte_reader list{bytes_of(answer.at(1))}; !list.at_end();)
-    found.push_back(list.read<std::uint32_t>());
-  return found;
+  return list_in<std::uint32_t>(call(file_request::numbers, path).at(1));
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -5,10 +5,9 @@
 #include "session/collector.hpp"
 #include "session/ring/ring_sink.hpp"
 #include "session/ring/trigger_watch.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::collect {
-
-using teller = std::function<void(const std::string&)>;
 
 /// Saves a ring: when asked, when a trigger is set off, and at the end. A thread of its own does
 /// the writing, and all else is for the collector's.

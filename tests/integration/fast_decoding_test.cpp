@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "harness.hpp"
-#include "support/relay.hpp"
+#include "support/pipeline.hpp"
 #include "test_events.hpp"
 
 namespace {
@@ -52,12 +52,12 @@ TEST(Concurrency, DecodingOnAllCoresGivesTheBytesOfOne) {
   EXPECT_THAT(shell("evtrace decode t.etl >/dev/full").err, HasSubstr("No space left"));
 }
 
-TEST(Concurrency, ARelayDeliversInOrderAndHandsOnAFailure) {
+TEST(Concurrency, APipelineDeliversInOrderAndHandsOnAFailure) {
   for (const int failing : {-1, 0, 1, 700}) {
     std::array<int, 6> held{};
     int filled = 0;
     std::vector<int> delivered;
-    const evtrace::relay_stages stages{
+    const evtrace::pipeline_stages stages{
         [&](std::size_t thread) { return (held.at(thread) = filled++) < 999; },
         [&](std::size_t thread) {
           if (held.at(thread) == failing) throw std::runtime_error{"failed"};
@@ -65,10 +65,10 @@ TEST(Concurrency, ARelayDeliversInOrderAndHandsOnAFailure) {
         },
         [&](std::size_t thread) { delivered.push_back(held.at(thread)); }};
     if (failing < 0) {
-      evtrace::run_relay(held.size(), stages);
+      evtrace::run_pipeline(held.size(), stages);
       EXPECT_EQ(delivered.size(), 1000U);
     } else {
-      EXPECT_THROW(evtrace::run_relay(held.size(), stages), std::runtime_error);
+      EXPECT_THROW(evtrace::run_pipeline(held.size(), stages), std::runtime_error);
       EXPECT_LE(std::ssize(delivered), failing);
     }
     for (std::size_t i = 0; i < delivered.size(); ++i) ASSERT_EQ(delivered[i], static_cast<int>(i));

@@ -1,4 +1,4 @@
-#include "support/relay.hpp"
+#include "support/pipeline.hpp"
 
 #include <sched.h>
 
@@ -43,9 +43,9 @@ class turnstile {
   std::condition_variable changed_;
 };
 
-class relay {
+class pipeline {
  public:
-  relay(std::size_t most_threads, const relay_stages& stages)
+  pipeline(std::size_t most_threads, const pipeline_stages& stages)
       : stages_{stages}, failures_(most_threads) {}
 
   void run() {
@@ -80,7 +80,7 @@ class relay {
     return;  // Fewer threads do the same work.
   }
 
-  const relay_stages& stages_;
+  const pipeline_stages& stages_;
   std::vector<std::exception_ptr> failures_;  ///< By thread.
   std::atomic<std::uint64_t> tickets_{0};
   turnstile filling_;
@@ -90,8 +90,8 @@ class relay {
 
 }  // namespace
 
-void run_relay(std::size_t most_threads, const relay_stages& stages) {
-  relay{most_threads, stages}.run();
+void run_pipeline(std::size_t most_threads, const pipeline_stages& stages) {
+  pipeline{most_threads, stages}.run();
 }
 
 std::size_t usable_cores() {
