@@ -166,7 +166,7 @@ class session::state {
   }
 
   session_options options_;
-  collect::teller tell_ = [](const std::string&) {};
+  teller tell_ = [](const std::string&) {};
   std::uint32_t process_ = detail::sys::process_id();
   std::mutex mutex_;
   collect::session_filter filter_;

@@ -1,5 +1,7 @@
 #include "session/ring/ring_sink.hpp"
 
+#include <numeric>
+
 #include "sdk/common/fixed_text.hpp"
 
 namespace evtrace::inline v1::collect {

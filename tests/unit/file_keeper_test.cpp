@@ -1,5 +1,7 @@
 #include "session/reach/file_keeper.hpp"
 
+#include <evtrace/error.hpp>
+#include <filesystem>
 #include <thread>
 
 #include "harness.hpp"
