@@ -46,7 +46,9 @@ foreach(compiler IN LISTS compilers)
 endforeach()
 
 toolchain_test(Stacks.AgreeWithLlvmSymbolizer toolchain/stacks.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
-toolchain_test(ReleasedSdk.IsStillRecorded compatibility/released_sdk.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
+foreach(release v1 v1.1)
+  toolchain_test(ReleasedSdk.IsStillRecorded.${release} compatibility/released_sdk.sh ${release} ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
+endforeach()
 toolchain_test(ReleasedSdk.SharesASessionAndAProcessWithTodays compatibility/mixed_versions.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
 foreach(component support etl session decoder codegen)
   file(GENERATE OUTPUT includes_of_${component}.txt

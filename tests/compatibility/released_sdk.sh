@@ -1,15 +1,15 @@
 #!/bin/bash
-# A program and a plugin built from release 1.0.0's SDK are recorded, alone and beside today's.
-# Usage: released_sdk.sh EVTRACE SDK_ARCHIVE COMPILER FLAG...
+# A program and a plugin built from a released SDK are recorded, alone and beside today's.
+# Usage: released_sdk.sh RELEASE EVTRACE SDK_ARCHIVE COMPILER FLAG...
 # shellcheck source=tests/support/scratch.sh
 . "$(dirname "$0")/../support/scratch.sh"
-evtrace=$1 archive=$2
-shift 2
+release=$1 evtrace=$2 archive=$3
+shift 3
 
-tar -xf "$tests/stored/v1-sdk.tar.gz"
-# Its first -I wins. It lacks an include that GCC 13 needs.
-old=("$1" -Isdk/include -include cstdint "${@:2}" -fPIC)
-for source in sdk/src/*.cpp; do echo "#include \"$source\""; done >old_sdk.cpp
+tar -xf "$tests/stored/$release-sdk.tar.gz"
+# The first -I wins. Release 1.0.0 lacks an include that GCC 13 needs.
+old=("$1" -Isdk/include -I. -include cstdint "${@:2}" -fPIC)
+find sdk -name '*.cpp' -printf '#include "%p"\n' >old_sdk.cpp
 "${old[@]}" -fvisibility=hidden -fno-gnu-unique -c old_sdk.cpp
 "${old[@]}" -O2 -shared "$tests/hosts/logging_plugin.cpp" -DSCRATCH_SIZE=1 old_sdk.o -o old.so
 "${old[@]}" -O2 "$tests/programs/log_places.cpp" old_sdk.o -o old_program
