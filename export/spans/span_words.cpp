@@ -9,12 +9,16 @@ namespace evtrace::inline v1::exports {
 using analysis::nanoseconds;
 using analysis::span_state;
 
-void append_duration(decode::text_buffer& out, nanoseconds time) {
-  if (time < 0) return append_duration(out << '-', -time);
-  const auto append = [&](nanoseconds step, nanoseconds steps_in_unit, std::string_view unit) {
-    const nanoseconds steps = (time + step / 2) / step;
+void append_duration(decode::text_buffer& out, nanoseconds length) {
+  if (length < 0) out << '-';
+  // Unsigned, so that no length overflows when it is rounded.
+  const auto bits = static_cast<std::uint64_t>(length);
+  const std::uint64_t time = length < 0 ? 0 - bits : bits;
+  const auto append = [&](std::uint64_t step, std::uint64_t steps_in_unit, std::string_view unit) {
+    const std::uint64_t steps = (time + step / 2) / step;
     out << steps / steps_in_unit << '.';
-    for (nanoseconds digit = steps_in_unit / 10; digit != 0; digit /= 10) out << steps / digit % 10;
+    for (std::uint64_t digit = steps_in_unit / 10; digit != 0; digit /= 10)
+      out << steps / digit % 10;
     out << unit;
   };
   if (time < 1000) {

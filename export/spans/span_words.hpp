@@ -6,7 +6,7 @@
 // Spans in words for people, on a terminal or in the report. The text is not yet escaped.
 namespace evtrace::inline v1::exports {
 
-void append_duration(decode::text_buffer& out, analysis::nanoseconds time);
+void append_duration(decode::text_buffer& out, analysis::nanoseconds length);
 std::string duration_text(analysis::nanoseconds time);
 
 /// Why it has no duration, or nothing if it has one.

@@ -1,3 +1,6 @@
+#include <filesystem>
+
+#include "export/spans/span_words.hpp"
 #include "harness.hpp"
 #include "scripted_trace.hpp"
 
@@ -91,6 +94,12 @@ TEST(Report, GoesIntoANamedPipeOrOverALongerFileAndABadFilterMakesNoFile) {
   EXPECT_TRUE(read("old.html") == page);
   EXPECT_EQ(tool({"report", "t.etl", "-o", "new.html", "--from", "junk"}).status, 2);
   EXPECT_FALSE(std::filesystem::exists("new.html"));
+}
+
+TEST(Durations, OfADamagedTraceAreShownHoweverLong) {
+  EXPECT_EQ(evtrace::exports::duration_text(INT64_MAX), "9223372036.855 s");
+  EXPECT_EQ(evtrace::exports::duration_text(INT64_MIN), "-9223372036.855 s");
+  EXPECT_EQ(evtrace::exports::duration_text(-1250), "-1.3 us");
 }
 
 TEST(SpansCommand, HostileNamesReachNeitherTheTerminalNorTheShell) {
