@@ -35,7 +35,8 @@ TEST(Check, WarnsOfAMalformedControlOrGroupGuidWhichTheResourcesRefuse) {
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr("warning: controlGuid=\"{1}\" is malformed"));
   EXPECT_THAT(result.err, HasSubstr("warning: groupGuid=\"x\" is malformed"));
-  EXPECT_THAT(tool({"compile", "new.man"}).err, HasSubstr("error: groupGuid=\"x\" is malformed"));
+  EXPECT_THAT(tool({"compile", "new.man", "-o", "out"}).err,
+              HasSubstr("error: groupGuid=\"x\" is malformed"));
 }
 
 TEST(Generate, TakesEnglishByItsLanguageIdToo) {
