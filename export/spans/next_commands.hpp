@@ -7,6 +7,8 @@ namespace evtrace::inline v1::exports {
 /// The shell commands that lead on from a span.
 class next_commands {
  public:
+  next_commands() = default;
+
   /// `options` are those without which the files decode differently, such as --import FILE.
   next_commands(const std::vector<std::string>& files, const std::vector<std::string>& options);
 
