@@ -140,8 +140,9 @@ class capture_converter {
     bytes += as_text(fragment);
     if (!has(ndis::packet_end)) return;
     // Windows has decrypted it, and left the mark of an encrypted frame.
-    constexpr char protected_frame = 0x40;
-    if (has(ndis::native_wifi) && bytes.size() > 1) bytes[1] &= ~protected_frame;
+    constexpr int protected_frame = 0x40;
+    if (has(ndis::native_wifi) && bytes.size() > 1)
+      bytes[1] = static_cast<char>(bytes[1] & ~protected_frame);
     write(event, point,
           has(ndis::native_wifi)    ? link_type::wifi
           : has(ndis::wireless_wan) ? link_type::raw_ip

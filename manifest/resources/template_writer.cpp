@@ -1,7 +1,5 @@
 #include "manifest/resources/template_writer.hpp"
 
-#include <sstream>
-
 #include "manifest/resources/bin_xml.hpp"
 #include "manifest/resources/sha256.hpp"
 
@@ -31,12 +29,21 @@ void indent_as_msxml(pugi::xml_node element, std::size_t depth) {
   }
 }
 
+/// Not a stream, which would need a pugixml that was built with this standard library.
+struct text_writer final : pugi::xml_writer {
+  void write(const void* data, std::size_t size) override {
+    text.append(static_cast<const char*>(data), size);
+  }
+
+  std::string text;
+};
+
 guid template_id(pugi::xml_node root, std::span<const std::uint8_t> types) {
   indent_as_msxml(root, 1);
-  std::ostringstream xml;
+  text_writer xml;
   root.print(xml, "", pugi::format_raw);
   resource_bytes hashed{std::string{"MS-WEVT"} + '\0'};
-  hashed.add_units(to_utf16(xml.str()));
+  hashed.add_units(to_utf16(xml.text));
   for (const std::uint32_t type : types) hashed.add(type);
   const std::array digest = sha256(std::move(hashed.bytes));
   auto id = byte_reader{std::as_bytes(std::span{digest})}.read<guid>();

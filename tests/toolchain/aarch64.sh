@@ -9,7 +9,8 @@ scripts/install-packages test
 dpkg --add-architecture arm64
 apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++-aarch64-linux-gnu qemu-user \
-  {libgomp1,libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libsqlite3-dev,libgtest-dev,libgmock-dev}:arm64
+  {libgomp1,libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libsqlite3-dev,libgtest-dev,libgmock-dev}:arm64 \
+  {libzstd-dev,zlib1g-dev,libzip-dev,libcurl4-openssl-dev}:arm64
 
 native=$PWD/build/demo/bin/evtrace build=$PWD/build/aarch64
 PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B "$build" \
