@@ -8,7 +8,9 @@ scripts/demo >/dev/null
 scripts/install-packages test
 dpkg --add-architecture arm64
 apt-get update
-DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++-aarch64-linux-gnu qemu-user \
+# A man page of libpsl-dev differs between the two processors, which dpkg would refuse.
+DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+  -o 'DPkg::Options::=--path-exclude=/usr/share/man/*' g++-aarch64-linux-gnu qemu-user \
   {libgomp1,libfmt-dev,libpugixml-dev,libexpat1-dev,libdw-dev,libsqlite3-dev,libgtest-dev,libgmock-dev}:arm64 \
   {libzstd-dev,zlib1g-dev,libzip-dev,libcurl4-openssl-dev}:arm64
 
