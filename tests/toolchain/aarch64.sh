@@ -21,11 +21,14 @@ PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig cmake --preset release -B
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
 cmake --build "$build" --parallel "$(nproc)"
 
-# qemu-user opens a file under this folder in place of the machine's, so sessions use the counter.
-export QEMU_LD_PREFIX=$build/root
-mkdir -p "$QEMU_LD_PREFIX/sys/devices/system/clocksource/clocksource0"
-echo arch_sys_counter >"$QEMU_LD_PREFIX/sys/devices/system/clocksource/clocksource0/current_clocksource"
-ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)"
+# Runs a command that is shown an aarch64 kernel's clock source, so that its sessions use the counter.
+with_counter() {
+  echo arch_sys_counter >"$build/clock_source"
+  # shellcheck disable=SC2016
+  unshare --mount sh -ec 'mount --bind "$0" /sys/devices/system/clocksource/clocksource0/current_clocksource
+    exec "$@"' "$build/clock_source" "$@"
+}
+with_counter ctest --test-dir "$build" --output-on-failure --no-tests=error --timeout 600 -j "$(nproc)"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -34,9 +37,9 @@ emulated=$build/tests/emulated
 
 # Each collector records the other's program, and gives each event of a thread its own time.
 cmake --build build/demo --target server
-for pair in "$native $emulated/server" "$emulated/evtrace build/demo/examples/server"; do
-  read -r collector program <<<"$pair"
-  "$collector" record -o "$work/t.etl" --overwrite -- "$program" 20
+for pair in "$native $emulated/server" "$emulated/evtrace build/demo/examples/server with_counter"; do
+  read -r collector program clock <<<"$pair"
+  $clock "$collector" record -o "$work/t.etl" --overwrite -- "$program" 20
   "$native" decode "$work/t.etl" --format json --event 'Request*' |
     jq -se 'length > 10 and (map([.tid, .time]) | unique | length) == length'
   diff <("$native" decode "$work/t.etl") <("$emulated/evtrace" decode "$work/t.etl")
@@ -46,7 +49,7 @@ done
 tar -C "$work" -xf tests/stored/v1-sdk.tar.gz
 aarch64-linux-gnu-g++ -std=c++20 -include cstdint -I"$work/sdk/include" "$work"/sdk/src/*.cpp \
   tests/programs/log_places.cpp -o "$work/old"
-"$emulated/evtrace" record -o "$work/old.etl" -- qemu-aarch64 "$work/old"
+with_counter "$emulated/evtrace" record -o "$work/old.etl" -- qemu-aarch64 "$work/old"
 "$native" decode "$work/old.etl" -p Places --format json | jq -se 'map(.time) | unique | length == 9'
 
 for kind in places arguments formats; do

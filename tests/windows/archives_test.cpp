@@ -24,7 +24,7 @@ TEST(Archives, GiveAllTheirTracesAlsoThroughAPipe) {
   zip("a.etl.zip", "a.kernel.etl LogFile.txt A.ETL");
   const std::string unpacked = tool_output({"decode", "a.kernel.etl", "A.ETL"});
   EXPECT_EQ(tool_output({"decode", "a.etl.zip"}), unpacked);
-  EXPECT_EQ(shell("cat a.etl.zip | " + built("bin/evtrace") + " decode -").out, unpacked);
+  EXPECT_EQ(shell("cat a.etl.zip | evtrace decode -").out, unpacked);
   EXPECT_EQ(jq(".files", tool_output({"summary", "a.etl.zip", "--json"})),
             R"(["a.etl.zip/a.kernel.etl","a.etl.zip/A.ETL"])");
 }
@@ -44,8 +44,11 @@ TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
   zip("text.zip", "x.etl");
   EXPECT_THAT(refusal("text.zip"), HasSubstr("text.zip/x.etl: not an .etl trace: it is text"));
   write("cut.zip", read("text.zip").substr(0, 60));
-  EXPECT_THAT(refusal("cut.zip"),
-              HasSubstr("cut.zip: cannot read this zip archive: its end is missing"));
+  // libzip 1.11 knows a cut file, and has its own words for it.
+  EXPECT_THAT(
+      refusal("cut.zip"),
+      testing::ContainsRegex(
+          "cut.zip: cannot read this zip archive: (its end is missing|Possibly truncated)"));
   write("claim.py",
         "import zipfile\nwith zipfile.ZipFile('huge.zip', 'w') as z:\n"
         "  z.writestr('x.etl', 'x')\n  z.filelist[0].file_size = 33 << 30\n");

@@ -103,7 +103,8 @@ TEST(Packets, OfWifiAreNotMarkedAsEncryptedOnceTheyAreDecrypted) {
       ndis,
       {.id = 1001, .payload = packed(2U, 7U, static_cast<std::uint32_t>(frame.size()), frame)},
       whole_and_of_wifi);
-  EXPECT_EQ(dissected(trace, "-e wlan.fc.protected -e ip.dst", ""), "0|192.0.2.2\n");
+  EXPECT_THAT(dissected(trace, "-e wlan.fc.protected -e ip.dst", ""),
+              testing::AnyOf("0|192.0.2.2\n", "False|192.0.2.2\n"));  // By tshark's release.
 }
 
 TEST(Packets, ATraceWithoutAnyGivesAnErrorAndNoFile) {

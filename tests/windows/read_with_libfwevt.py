@@ -23,9 +23,13 @@ def number(name: str, owner: ctypes.c_void_p) -> int:
 
 
 def items(kind: str, owner: ctypes.c_void_p, item: str) -> Iterator[ctypes.c_void_p]:
+    # Later releases have renamed it.
+    getter = f"{kind}_get_{item}"
+    if not hasattr(LIBRARY, f"libfwevt_{getter}"):
+        getter += "_by_index"
     for index in range(number(f"{kind}_get_number_of_{item}s", owner)):
         found = ctypes.c_void_p()
-        call(f"{kind}_get_{item}", owner, index, ctypes.byref(found))
+        call(getter, owner, index, ctypes.byref(found))
         yield found
 
 
