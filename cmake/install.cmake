@@ -20,7 +20,8 @@ install(FILES cmake/evtrace-boost.cmake codegen/evtrace-functions.cmake
               ${PROJECT_BINARY_DIR}/evtrace-config-version.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+# That one file works only inside this project.
+install(DIRECTORY docs examples TYPE DOC REGEX "/examples/CMakeLists\\.txt$" EXCLUDE)
 
 # For pkg-config: evtrace is the SDK alone, and the others add their libraries to it.
 set(manifest_libraries "-levtrace_manifest -levtrace_etl -levtrace_support -lpugixml -lfmt -pthread")

@@ -37,8 +37,13 @@ _evtrace() {{
 complete -o default -F _evtrace evtrace
 )script";
 
-bool lists_choices(const parameter& option) {
-  return option.placeholder.find('|') != std::string::npos && option.placeholder[0] >= 'a';
+/// Parted by spaces. Empty if the option takes any text.
+std::string choices_of(const parameter& option) {
+  std::string choices = option.placeholder;
+  if (choices == "LEVEL") return "critical error warning info verbose";
+  if (choices.find('|') == std::string::npos || choices[0] < 'a') return {};
+  std::ranges::replace(choices, '|', ' ');
+  return choices;
 }
 
 }  // namespace
@@ -54,9 +59,8 @@ std::string bash_completion(const std::vector<command_group>& groups) {
       takes_session = takes_session || next.placeholder == "SESSION";
       if (!next.is_option()) continue;
       for (const std::string& name : next.names) options += name + " ";
-      if (!lists_choices(next)) continue;
-      std::string choices = next.placeholder;
-      std::ranges::replace(choices, '|', ' ');
+      const std::string choices = choices_of(next);
+      if (choices.empty()) continue;
       choice_cases +=
           fmt::format("      '{} {}') choices='{}' ;;\n", subject.name, next.names.back(), choices);
     }

@@ -21,6 +21,9 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
+constexpr const char* manual_place =
+    "The manual is installed in share/doc/evtrace. It begins with README.md.\n";
+
 std::string heading(std::string_view name, std::string_view summary) {
   return fmt::format(".TH {0} 1 \"\" \"evtrace " EVTRACE_VERSION
                      "\"\n.nh\n.ad l\n.SH NAME\n{0} \\- {1}\n",
@@ -68,9 +71,7 @@ std::string main_page(const std::vector<command_group>& groups) {
     for (const command& next : group.commands)
       text += fmt::format(".TP\n.BR evtrace\\-{} (1)\n{}.\n", next.name, roff(next.summary));
   }
-  return text + ".SH EXIT STATUS\n" + roff(exit_statuses) +
-         "\n.SH SEE ALSO\nThe manual is installed in share/doc/evtrace. It begins with "
-         "README.md.\n";
+  return text + ".SH EXIT STATUS\n" + roff(exit_statuses) + "\n.SH SEE ALSO\n" + manual_place;
 }
 
 std::string page_of(const command& subject) {
@@ -84,7 +85,8 @@ std::string page_of(const command& subject) {
     text += ".SH ARGUMENTS\n";
     for (const parameter& next : described.parameters) text += entry_of(next);
   }
-  return text + ".SH EXAMPLE\n" + verbatim(subject.example()) + ".SH SEE ALSO\n.BR evtrace (1)\n";
+  return text + ".SH EXAMPLE\n" + verbatim(subject.example()) +
+         ".SH SEE ALSO\n.BR evtrace (1)\n.PP\n" + manual_place;
 }
 
 }  // namespace evtrace::inline v1::cli

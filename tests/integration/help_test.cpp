@@ -71,6 +71,7 @@ TEST(Help, BashCompletesCommandsOptionsChoicesAndSessions) {
   EXPECT_EQ(completions_of({"re"}), "record recover report");
   EXPECT_EQ(completions_of({"record", "--rot"}), "--rotate-size --rotate-time");
   EXPECT_EQ(completions_of({"export", "t.etl", "--format", "p"}), "parquet pftrace pcapng");
+  EXPECT_EQ(completions_of({"decode", "--level", "w"}), "warning");
   EXPECT_EQ(completions_of({"record", "--", "ls", "--"}), "");
   EXPECT_EQ(completions_of({"decode", ""}), "");
   for (const char* name : {"web", "web 2"}) tool_output({"start", name, "--ring", "1M"});
