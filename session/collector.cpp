@@ -208,7 +208,8 @@ void collector::mark_writers_losses(std::uint64_t limit) {
   }
   std::ranges::sort(beginnings);
   for (const auto& [began, cause] : beginnings) {
-    merge_until(began);
+    // A slow counter may give the Stop after a loss the same tick, and that must follow the mark.
+    merge_until(std::max<std::uint64_t>(began, 1) - 1);
     const std::uint64_t count = lost(cause);
     const std::uint64_t ended = ticks_of(pool_.header().lost[index_of(cause)].last_ticks);
     mark_loss(cause, count, clock_.nanoseconds(began),
