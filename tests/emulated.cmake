@@ -30,7 +30,11 @@ set(beyond_an_emulator
   # These trace system calls, look into /proc, or rely on a fork or a signal being the kernel's own.
   Modes/KilledAtEachCall.* RandomKills.* Membarrier.* Fence.ACollector* Pid.* Namespaces.* FirstWrite.*
   ShortLives.* Endings.* Triggers.* Overlay.* RuntimeFolder.WhenDeleted* Unreached.* LongSeries.* Unit.*
-  # These run a copy of a program, which has no script.
+  # These run a copy of a program, which has no script, or a program that starts itself.
+  Help.OfEachCommandHasAnExampleThatWorks
+  Braces.CanBeStripped*
+  Explain.RandomTreesAcrossThreadsAndProcessesComeBack
+  Traceparent.JoinsTwoProcessesInOneTree
   Privacy.AnotherUserCanNeitherReadNorSteerASession
   Container.*
   Privacy.ASetUidProgramIgnoresTheEnvironment

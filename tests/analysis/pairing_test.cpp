@@ -55,9 +55,9 @@ TEST(Pairing, TwoThreadsInOneActivityKeepTheirOwnStarts) {
   EXPECT_EQ(
       jq(".spans[0] | [.median_ns, .longest_ns]", tool_output({"summary", "t.etl", "--json"})),
       "[100000000,100000000]");
-  EXPECT_EQ(
-      jq("[.traceEvents[].dur | values]", tool_output({"decode", "t.etl", "--format", "perfetto"})),
-      "[100000,100000]");
+  EXPECT_EQ(jq("[.traceEvents[].dur | values + 0]",
+               tool_output({"decode", "t.etl", "--format", "perfetto"})),
+            "[100000,100000]");
 }
 
 TEST(Pairing, AStopOnAnotherThreadPrefersAStartOfItsOwnProcess) {
@@ -80,10 +80,10 @@ TEST(Pairing, TimeFiltersSelectTheSpansThatOverlapWithTheirTrueDurations) {
   EXPECT_EQ(pairs_in({"t.etl", "--to", "0.5s"}), "Early 98\nRequest 1000");
   const std::string summary = tool_output({"summary", "t.etl", "--from", "0.3s", "--to", "0.7s"});
   EXPECT_THAT(summary, testing::AllOf(HasSubstr("1.000 s  App/Request"), Not(HasSubstr("Unfin"))));
-  EXPECT_EQ(
-      jq("[.traceEvents[].dur | values]", tool_output({"decode", "t.etl", "--format", "perfetto",
-                                                       "--from", "0.3s", "--to", "0.7s"})),
-      "[1000000]");
+  EXPECT_EQ(jq("[.traceEvents[].dur | values + 0]",
+               tool_output(
+                   {"decode", "t.etl", "--format", "perfetto", "--from", "0.3s", "--to", "0.7s"})),
+            "[1000000]");
 }
 
 TEST(Pairing, UnrelatedTracesPairOnlyThroughAnActivity) {

@@ -8,7 +8,7 @@ namespace {
 using namespace harness;
 
 TEST(InC, StatementsReadAsPrintfPrintsThemAndHaveTheirPlace) {
-  const std::string printed = tool_output({"record", "-o", "t.etl", "--", built("tests/c_writer")});
+  const std::string printed = tool_output({"record", "-o", "t.etl", "--", "c_writer"});
   expect_valid("t.etl");
   EXPECT_EQ(query_events("t.etl", "Texts", ".message") + "\n", printed);
   EXPECT_EQ(query_events("t.etl", "Texts",
@@ -18,7 +18,7 @@ TEST(InC, StatementsReadAsPrintfPrintsThemAndHaveTheirPlace) {
 
 TEST(InC, SpansHaveFieldsAndActivitiesAndAreListedAndChosenByName) {
   const std::string program = built("tests/c_writer");
-  tool_output({"record", "-o", "t.etl", "--", program});
+  tool_output({"record", "-o", "t.etl", "--", "c_writer"});
   EXPECT_THAT(shape_of("t.etl"),
               testing::EndsWith("GetStart:4 StepStart:5<4 JobStart:6<5 StepStop:5 GetStop:4 "
                                 "inside:6 JobStop:6 outside:0"));
@@ -27,12 +27,12 @@ TEST(InC, SpansHaveFieldsAndActivitiesAndAreListedAndChosenByName) {
   EXPECT_THAT(tool_output({"providers", program}),
               testing::ContainsRegex(
                   "98c0}\n +span +Information +Get\n(.*\n)* +span +Verbose +Step\nOthers "));
-  tool_output({"record", "-o", "some.etl", "--exclude-event", "Job,Step", "--", program});
+  tool_output({"record", "-o", "some.etl", "--exclude-event", "Job,Step", "--", "c_writer"});
   EXPECT_THAT(shape_of("some.etl"), testing::EndsWith("GetStart:2 GetStop:2 inside:2 outside:0"));
 }
 
 TEST(InC, HasEventsCountersResultsAndLevelsFromRunTime) {
-  tool_output({"record", "-o", "t.etl", "--", built("tests/c_writer")});
+  tool_output({"record", "-o", "t.etl", "--", "c_writer"});
   EXPECT_EQ(query_events("t.etl", "Others", "[.level, .message // .event, .fields]"),
             R"([3,"Miss",{"key":"ke"}]
 [4,"files",{"value":3}]
@@ -44,8 +44,7 @@ TEST(InC, HasEventsCountersResultsAndLevelsFromRunTime) {
 }
 
 TEST(InC, SignalHandlersMayWriteAndACrashLosesNothing) {
-  const outcome killed =
-      tool({"record", "-o", "t.etl", "--blocking", "--", built("tests/c_writer"), "crash"});
+  const outcome killed = tool({"record", "-o", "t.etl", "--blocking", "--", "c_writer", "crash"});
   EXPECT_EQ(killed.status, 128 + SIGKILL);
   // Each statement and Stop must be in the activity of the latest Start of its own name.
   std::map<std::string, evtrace::guid> started;

@@ -39,7 +39,7 @@ TEST(LogText, BeyondItsRoomForPlacesPutsThemInTheText) {
 }
 
 TEST(LogText, ComesFromSpdlog) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/with_spdlog")});
+  tool_output({"record", "-o", "t.etl", "--", "with_spdlog"});
   EXPECT_EQ(
       shape_of("t.etl", "Example-App"),
       "StartupStart:1 listening on port 8080:1 1 of 12 plugins failed to load:1 StartupStop:1");

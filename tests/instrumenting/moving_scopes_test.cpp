@@ -64,7 +64,7 @@ TEST(Coroutines, KeepTheirActivityAndLeaveItOnNoThread) {
 }
 
 TEST(Coroutines, OfAsioStayInTheirRequests) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/coroutines")});
+  tool_output({"record", "-o", "t.etl", "--", "coroutines"});
   EXPECT_EQ(query_events("t.etl", "Example-Web", R"jq(. as $all
       | map(select(.event == "RequestStart") | .activity as $id
             | [$all[] | select(.activity == $id or .related_activity == $id) | .message // .event]
@@ -74,7 +74,7 @@ TEST(Coroutines, OfAsioStayInTheirRequests) {
 }
 
 TEST(Coroutines, OfAsioRunInAChildSpanToo) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/coroutines")});
+  tool_output({"record", "-o", "t.etl", "--", "coroutines"});
   EXPECT_EQ(
       query_events(
           "t.etl", "Example-Web",

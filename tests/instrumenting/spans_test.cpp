@@ -254,7 +254,7 @@ TEST(Spans, NestDeeplyAndAcrossChunks) {
 }
 
 TEST(Spans, HaveTheStackOfTheirStart) {
-  tool_output({"record", "-o", "t.etl", "--stacks", "--", built("examples/one_line")});
+  tool_output({"record", "-o", "t.etl", "--stacks", "--", "one_line"});
   EXPECT_EQ(
       query_events(
           "t.etl", "Db",

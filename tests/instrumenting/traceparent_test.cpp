@@ -101,7 +101,7 @@ TEST(Traceparent, OfAnOpenSpanOutlastsAnyNumberOfOthers) {
 }
 
 TEST(Traceparent, JoinsTwoProcessesInOneTree) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/two_processes")});
+  tool_output({"record", "-o", "t.etl", "--", "two_processes"});
   EXPECT_EQ(shape_of("t.etl", "Example-Shop"),
             "OrderStart:1 ChargeStart:2<1 charged:2 ChargeStop:2 OrderStop:1");
   const std::string trace =

@@ -50,7 +50,7 @@ TEST(Undeclared, ASpanWithAVariableMayHaveAResult) {
 }
 
 TEST(Undeclared, EventsNeedNothingBesideThem) {
-  tool_output({"record", "-o", "t.etl", "--", built("examples/one_line")});
+  tool_output({"record", "-o", "t.etl", "--", "one_line"});
   EXPECT_EQ(jq("[.channel, .fields]", tool_output({"decode", "t.etl", "--ignore-embedded",
                                                    "--format", "json", "--event", "Miss"})),
             R"([11,{"key":"question","rows":1}])");
@@ -81,10 +81,10 @@ TEST(Undeclared, AreListedAndChosenByName) {
   EXPECT_THAT(tool_output({"providers", program}),
               testing::ContainsRegex(
                   "span +Information +Get\n +event +Warning +Miss\n +counter +Information +rows"));
-  const outcome chosen = tool({"record", "-o", "a.etl", "--event", "Miss,rows", "--", program});
+  const outcome chosen = tool({"record", "-o", "a.etl", "--event", "Miss,rows", "--", "one_line"});
   EXPECT_EQ(shape_of("a.etl"), "rows:0 rows:0 Miss:0");
   const outcome left =
-      tool({"record", "-o", "b.etl", "--exclude-event", "Miss,rows,@statements", "--", program});
+      tool({"record", "-o", "b.etl", "--exclude-event", "Miss,rows,@statements", "--", "one_line"});
   EXPECT_EQ(shape_of("b.etl"), "GetStart:1 GetStop:1 GetStart:2 GetStop:2");
   EXPECT_THAT(chosen.err + left.err, Not(HasSubstr("matched nothing")));
 }

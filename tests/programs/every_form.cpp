@@ -77,9 +77,10 @@ int write_printf() {
                        nullptr, 1ULL << 63);
   EVTRACE_LOG(Forms, info, "%2$s %1$d %1$x", 255, "second");
   errno = ENOENT;
-  EVTRACE_LOG(Forms, info,
-              "%m|%!ERRNO!|%!GUID!|%!IPADDR!|%!PORT!|%!bool!|%!HEXDUMP!|%!FUNC!:%!LINE!", EACCES,
-              id, far_away, evtrace::port{80}, true, digest);
+  EVTRACE_LOG(Forms, info, "%m|%!ERRNO!|%!GUID!|%!IPADDR!|%!PORT!|%!bool!|%!HEXDUMP!", EACCES, id,
+              far_away, evtrace::port{80}, true, digest);
+  // On one line, since compilers differ on which of several it has.
+  EVTRACE_LOG(Forms, info, "%!FUNC!:%!LINE!");
   EVTRACE_LOG(Forms, info, "%!ENUM!|%!ENUM!|%!ENUM!|%!ENUM!", Colour::blue, Sign::minus, Sign{-5},
               Access::read | Access{0x30});
   EVTRACE_FMT(Forms, info, "{0:#x}|{0:+08b}|{0:>{1}}|{0:#o}|{2:c}|{3:.2}|{3:?}|{4:d}|{5:P}|{{}}",

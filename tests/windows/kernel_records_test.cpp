@@ -103,7 +103,7 @@ TEST_P(KernelRecords, OfDiskRequestsAreSpansOfTheThreadsThatIssuedThem) {
   EXPECT_EQ(jq(".duration_ns, .result.TransferSize",
                tool_output({"explain", "t.etl", "--slowest", "DiskIo/Read", "--json"})),
             "5000000\n4096");
-  EXPECT_EQ(jq(".traceEvents[] | select(.ph == \"b\" or .ph == \"e\") | .ts",
+  EXPECT_EQ(jq(".traceEvents[] | select(.ph == \"b\" or .ph == \"e\") | .ts + 0",
                tool_output({"decode", "t.etl", "--format", "perfetto"})),
             "5000.4\n10000.4\n8000.5\n10000.5\n0.6\n10000.6");
   EXPECT_EQ(tool_output({"export", "t.etl", "--format", "folded", "-o", "-"}),
