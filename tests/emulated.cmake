@@ -27,6 +27,8 @@ set(beyond_an_emulator
   Control.ProvidersListsABinarysAndAProcesssOwn
   Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
   DebugLog.ADebuggerCanFlushIt
+  # The emulator ignores MADV_REMOVE.
+  IdleThreads.HoldLittleOfTheSessionsThatHaveStopped
   # These trace system calls, look into /proc, or rely on a fork or a signal being the kernel's own.
   Modes/KilledAtEachCall.* RandomKills.* Membarrier.* Fence.ACollector* Pid.* Namespaces.* FirstWrite.*
   ShortLives.* Endings.* Triggers.* Overlay.* RuntimeFolder.WhenDeleted* Unreached.* LongSeries.* Unit.*
