@@ -87,8 +87,9 @@ TEST(Report, GoesIntoANamedPipeOrOverALongerFileAndABadFilterMakesNoFile) {
   trace.span(2, 3, "Work");
   trace.save();
   const std::string page = tool_output({"report", "t.etl", "-o", "-"});
-  EXPECT_TRUE(shell("mkfifo pipe; cat pipe & timeout 60 evtrace report t.etl -o pipe; wait").out ==
-              page);
+  EXPECT_TRUE(
+      shell("mkfifo pipe; timeout 60 cat pipe & timeout 60 evtrace report t.etl -o pipe; wait")
+          .out == page);
   write("old.html", page + "left over");
   tool_output({"report", "t.etl", "-o", "old.html"});
   EXPECT_TRUE(read("old.html") == page);

@@ -9,7 +9,7 @@ shift 3
 tar -xf "$tests/stored/$release-sdk.tar.gz"
 # The first -I wins. Release 1.0.0 lacks an include that GCC 13 needs.
 old=("$1" -Isdk/include -I. -include cstdint "${@:2}" -fPIC)
-find sdk -name '*.cpp' -printf '#include "%p"\n' >old_sdk.cpp
+find sdk -name '*.cpp' -printf '#include "%p"\n' | LC_ALL=C sort >old_sdk.cpp
 "${old[@]}" -fvisibility=hidden -fno-gnu-unique -c old_sdk.cpp
 "${old[@]}" -O2 -shared "$tests/hosts/logging_plugin.cpp" -DSCRATCH_SIZE=1 old_sdk.o -o old.so
 "${old[@]}" -O2 "$tests/programs/log_places.cpp" old_sdk.o -o old_program

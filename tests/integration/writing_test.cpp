@@ -1,4 +1,3 @@
-
 #include <evtrace/session.hpp>
 #include <thread>
 

@@ -117,9 +117,9 @@ TEST_F(Container, CannotHaveRootWriteWhereItLikes) {
   // Its user can ask the session in its own folder for a snapshot.
   tool_output(words_of("start s --ring 1M -o t.etl --pid " + pid));
   const outcome asked =
-      shell("cp $(which evtrace) /proc/" + pid + "/root/; nsenter -m -p -t " + pid +
+      shell("cp $(which evtrace) /proc/" + pid + "/root/tool; nsenter -m -p -t " + pid +
             " env -u EVTRACE_DIR " + as_nobody +
-            "/evtrace snapshot 's of user 0' --overwrite -o $PWD/t.crashed_000001.etl");
+            "/tool snapshot 's of user 0' --overwrite -o $PWD/t.crashed_000001.etl");
   EXPECT_THAT(asked.err, HasSubstr("only the user who started this"));
   tool_output({"stop", "s"});
   EXPECT_EQ(read("victim"), "precious\n");
