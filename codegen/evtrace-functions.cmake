@@ -25,7 +25,10 @@ endfunction()
 # With a baseline, the build fails if a released event has changed or gone.
 # RESOURCES links the compiled manifest into a binary for Windows, and does nothing elsewhere.
 function(evtrace_add_manifest target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE;BASELINE;RESOURCES" "")
+  # As a list, because CMake 3.31 warns of any other keyword without a value.
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT;RESOURCE_FILE;BASELINE" "RESOURCES")
+  list(POP_FRONT arg_RESOURCES original)
+  list(APPEND arg_UNPARSED_ARGUMENTS ${arg_RESOURCES})
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "evtrace_add_manifest: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -38,8 +41,8 @@ function(evtrace_add_manifest target)
   evtrace_detail_program(program)
   add_custom_command(TARGET ${target} POST_BUILD VERBATIM
     COMMAND ${program} manifest $<TARGET_FILE:${target}> -o ${arg_OUTPUT} --resource-file ${arg_RESOURCE_FILE})
-  if(WIN32 AND (arg_RESOURCES OR "RESOURCES" IN_LIST arg_KEYWORDS_MISSING_VALUES))
-    evtrace_detail_link_resources(${target} ${program} "${arg_RESOURCES}")
+  if(WIN32 AND (original OR "RESOURCES" IN_LIST arg_KEYWORDS_MISSING_VALUES))
+    evtrace_detail_link_resources(${target} ${program} "${original}")
     # This fails if a provider came from a file that the resources were not made of.
     add_custom_command(TARGET ${target} POST_BUILD VERBATIM
       COMMAND ${program} check $<TARGET_FILE:${target}> --against ${arg_OUTPUT})
