@@ -1,5 +1,7 @@
 #include "decoder/schemas/event_schema.hpp"
 
+#include <utility>
+
 #include "manifest/model/resolve.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "manifest/model/vocabulary.hpp"
