@@ -96,7 +96,11 @@ void write_library_types(random_values& random) {
   library::Others others{};
   others.pair = {random.bits<int>(), random.text()};
   others.map[random.text()] = {random.bits<int>()};
-  others.path = random.text();
+  std::string path = random.text();
+#ifdef _WIN32
+  std::erase(path, '\xFF');  // A path is converted there, which throws for what is not UTF-8.
+#endif
+  others.path = path;
   library::Types::write(others);
   library::Times times{};
   times.took = std::chrono::microseconds{random.bits<std::int32_t>()};
