@@ -32,7 +32,7 @@ std::string function_name(Dwarf_Die& entry) {
   return {};
 }
 
-Dwarf_Word number_of(Dwarf_Die& entry, unsigned kind) {
+Dwarf_Word attribute_number(Dwarf_Die& entry, unsigned kind) {
   Dwarf_Attribute attribute;
   Dwarf_Word number = 0;
   ::dwarf_formudata(::dwarf_attr(&entry, kind, &attribute), &number);
@@ -130,9 +130,9 @@ std::vector<source_place> elf_symbols::from_debug_data(std::uint64_t address) {
        calls.pop_back()) {
     place.function = function_name(calls.back());
     places.push_back(place);
-    place.file =
-        text(::dwarf_filesrc(files, number_of(calls.back(), DW_AT_call_file), nullptr, nullptr));
-    place.line = static_cast<int>(number_of(calls.back(), DW_AT_call_line));
+    place.file = text(
+        ::dwarf_filesrc(files, attribute_number(calls.back(), DW_AT_call_file), nullptr, nullptr));
+    place.line = static_cast<int>(attribute_number(calls.back(), DW_AT_call_line));
   }
   return places;
 }
