@@ -39,6 +39,12 @@ class random_values {
     return below(2) == 0 ? std::optional{std::move(value)} : std::nullopt;
   }
 
+  /// Compilers evaluate arguments in different orders, so the count is drawn in here.
+  template <class T>
+  std::vector<T> repeated(T value, std::size_t limit) {
+    return std::vector<T>(below(limit), value);
+  }
+
   std::size_t below(std::size_t limit) { return random_() % limit; }
 
  private:
@@ -62,8 +68,9 @@ void write_scalars(random_values& random) {
 void write_sequences(random_values& random) {
   const std::string text = random.text();
   const std::u8string utf8{text.begin(), text.end()};
-  const std::u16string utf16(random.below(3), random.bits<char16_t>());
-  const std::vector<std::int32_t> numbers(random.below(4), random.bits<std::int32_t>());
+  const auto unit = random.bits<char16_t>();
+  const std::u16string utf16(random.below(3), unit);
+  const std::vector<std::int32_t> numbers = random.repeated(random.bits<std::int32_t>(), 4);
   Sequences event{};
   event.view = event.shape.label = text;
   event.owned = random.text();
@@ -73,10 +80,10 @@ void write_sequences(random_values& random) {
   event.bytes = std::as_bytes(std::span{text});
   event.span = numbers;
   event.array = {random.bits<std::uint64_t>(), 1};
-  event.colours.resize(random.below(3), random.bits<Colour>());
+  event.colours = random.repeated(random.bits<Colour>(), 3);
   event.flags.resize(random.below(3), true);
   event.texts.resize(random.below(3), text);
-  event.points.resize(random.below(3), {random.bits<std::int8_t>(), random.bits<double>()});
+  event.points = random.repeated(Point{random.bits<std::int8_t>(), random.bits<double>()}, 3);
   event.last = random.bits<std::int32_t>();
   Counted::write(event);
 }
@@ -95,7 +102,8 @@ void write_library_types(random_values& random) {
                                          random.bits<std::uint8_t>()});
   library::Others others{};
   others.pair = {random.bits<int>(), random.text()};
-  others.map[random.text()] = {random.bits<int>()};
+  const int mapped = random.bits<int>();
+  others.map[random.text()] = {mapped};
   std::string path = random.text();
 #ifdef _WIN32
   std::erase(path, '\xFF');  // A path is converted there, which throws for what is not UTF-8.
