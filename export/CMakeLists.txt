@@ -1,6 +1,7 @@
 evtrace_component(export PROGRAM_ONLY
   USES sdk/common support etl manifest decoder analysis
   LIBRARIES ${evtrace_fmt})
+target_compile_definitions(evtrace_export PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 
 include(report/page.cmake)
 set(page ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)

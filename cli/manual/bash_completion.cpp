@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "cli/manual/manual.hpp"
+#include "manifest/model/levels.hpp"
 #include "support/text.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -40,7 +42,12 @@ complete -o default -F _evtrace evtrace
 /// Parted by spaces. Empty if the option takes any text.
 std::string choices_of(const parameter& option) {
   std::string choices = option.placeholder;
-  if (choices == "LEVEL") return "critical error warning info verbose";
+  if (choices == "LEVEL") {
+    choices.clear();
+    for (const model::level_names& level : std::span{model::standard_levels}.subspan(1))
+      choices += fmt::format("{} ", level.word);
+    return std::string{trim(choices)};
+  }
   if (choices.find('|') == std::string::npos || choices[0] < 'a') return {};
   std::ranges::replace(choices, '|', ' ');
   return choices;

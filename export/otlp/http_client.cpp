@@ -2,8 +2,6 @@
 
 #include <curl/curl.h>
 
-#include <evtrace/version.hpp>
-
 #include "support/fail.hpp"
 #include "support/text.hpp"
 
@@ -70,9 +68,7 @@ http_client::http_client(const http_settings& settings)
   for (const std::string& line : lines)
     headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
   set(CURLOPT_HTTPHEADER, headers_.get());
-  set(CURLOPT_USERAGENT, fmt::format("evtrace/{}.{}.{}", EVTRACE_VERSION_MAJOR,
-                                     EVTRACE_VERSION_MINOR, EVTRACE_VERSION_PATCH)
-                             .c_str());
+  set(CURLOPT_USERAGENT, "evtrace/" EVTRACE_VERSION);
   set(CURLOPT_PROXY, "");
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(settings.timeout.count()));

@@ -3,8 +3,6 @@
 
 #include <fcntl.h>
 
-#include <evtrace/version.hpp>
-
 #include "support/fail.hpp"
 #include "support/files.hpp"
 
@@ -66,8 +64,7 @@ void parquet_file::finish() {
                            .elements(2, thrift_struct::structure, columns_.size() + 1, schema)
                            .number(3, thrift_struct::i64, rows_)
                            .elements(4, thrift_struct::structure, group_count_, groups_)
-                           .text(6, fmt::format("evtrace version {}.{}.{}", EVTRACE_VERSION_MAJOR,
-                                                EVTRACE_VERSION_MINOR, EVTRACE_VERSION_PATCH))
+                           .text(6, "evtrace version " EVTRACE_VERSION)
                            .elements(7, thrift_struct::structure, columns_.size(), orders)
                            .bytes();
   const auto size = static_cast<std::uint32_t>(footer.size());
