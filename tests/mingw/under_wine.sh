@@ -37,9 +37,9 @@ for command in tests/any_back_end tests/every_form tests/every_c_form examples/p
   raw_events linux.etl >linux.txt
   raw_events windows.etl | diff -a linux.txt -
 done
-without_paths() { "$evtrace" decode "$1" --format json --event Others | jq -ce 'select(.event == "Others") | .fields | del(.path)'; }
-without_paths linux.etl >linux.txt
-without_paths windows.etl | diff linux.txt -
+with_paths() { "$evtrace" decode "$1" --format json --event Others | jq -ce 'select(.event == "Others") | .fields'; }
+with_paths linux.etl >linux.txt
+with_paths windows.etl | diff linux.txt -
 
 # These write times, or from several threads.
 kinds_in() {

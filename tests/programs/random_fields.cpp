@@ -58,6 +58,10 @@ void write_scalars(random_values& random) {
         using type = std::remove_reference_t<decltype(event.*member.pointer)>;
         if constexpr (std::is_same_v<type, bool>) {
           event.*member.pointer = random.below(2) == 0;
+        } else if constexpr (std::is_same_v<type, std::chrono::system_clock::time_point>) {
+          // The clock of libc++ has no finer unit.
+          event.*member.pointer =
+              type{std::chrono::microseconds{random.bits<std::int64_t>() / 1000}};
         } else {
           event.*member.pointer = random.bits<type>();
         }
@@ -105,10 +109,8 @@ void write_library_types(random_values& random) {
   const int mapped = random.bits<int>();
   others.map[random.text()] = {mapped};
   std::string path = random.text();
-#ifdef _WIN32
-  std::erase(path, '\xFF');  // A path is converted there, which throws for what is not UTF-8.
-#endif
-  others.path = path;
+  std::erase(path, '\xFF');  // Windows converts a path, which throws for what is not UTF-8.
+  others.path = std::u8string{path.begin(), path.end()};
   library::Types::write(others);
   library::Times times{};
   times.took = std::chrono::microseconds{random.bits<std::int32_t>()};
