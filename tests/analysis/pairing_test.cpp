@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "harness.hpp"
+#include "passes.hpp"
 #include "scripted_trace.hpp"
 #include "span_events.hpp"
 
@@ -107,18 +108,6 @@ TEST(Pairing, TheEventFilterTakesAPairByTheNameThatTheSummaryPrints) {
   }
 }
 
-struct PassStart {
-  static constexpr evtrace::event_info info{
-      .id = 1, .task = {"Pass", 1}, .opcode = evtrace::opcode::start};
-};
-struct PassStop {
-  static constexpr evtrace::event_info info{
-      .id = 2, .task = {"Pass", 1}, .opcode = evtrace::opcode::stop};
-};
-struct Passes : evtrace::provider<Passes, PassStart, PassStop> {
-  static constexpr evtrace::provider_info info{.name = "Passes"};
-};
-
 void write_notes(int count) {
   for (int i = 0; i < count; ++i) spans::Db::write(spans::Note{i});
 }
@@ -221,16 +210,13 @@ TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {
 TEST(Pairing, ALossIsNeverMarkedBeforeTheSpanThatItFellIn) {
   evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
   session.enable<Passes>();
-  const std::string too_large(1 << 17, 'x');
   constexpr int passes = 20'000;
   {
     const std::jthread rounds{[&](const std::stop_token& stop) {
       while (!stop.stop_requested()) session.flush();
     }};
     for (int i = 0; i < passes; ++i) {
-      Passes::write(PassStart{});
-      EVTRACE_EVENT(Passes, info, "Large", too_large);
-      Passes::write(PassStop{});
+      write_pass_with_a_loss();
       if (i % 4 == 0) std::this_thread::yield();
     }
   }
@@ -238,6 +224,19 @@ TEST(Pairing, ALossIsNeverMarkedBeforeTheSpanThatItFellIn) {
   EXPECT_EQ(tool_output({"sql", "t.etl", "--csv", "--query",
                          "SELECT state, count(*) AS n FROM spans GROUP BY state"}),
             "state,n\r\nuncertain," + std::to_string(passes) + "\r\n");
+}
+
+TEST(Pairing, ALossCastsDoubtOnASpanThatBeganOrEndedOnItsTick) {
+  if (run(words_of("unshare -rm true")).status != 0)
+    GTEST_SKIP() << "needs a mount namespace, to show another clock source";
+  for (const std::string step_ns : {"1000", "100000"}) {
+    const outcome result = shell(R"(echo hpet >source; rm -f t.etl; unshare -rm sh -ec '
+      mount --bind source /sys/devices/system/clocksource/clocksource0/current_clocksource
+      coarse_clock t.etl )" + step_ns +
+                                 " 600'");
+    ASSERT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(states_in({"t.etl"}), "Pass,uncertain,1\n") << step_ns;
+  }
 }
 
 TEST(Pairing, StartsThatNeverStopAreGivenUpOldestFirstAndNoneIsDropped) {

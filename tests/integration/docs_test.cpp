@@ -21,7 +21,7 @@ TEST(Docs, TheirCodeComesFromTheExamples) {
 TEST(Docs, TheFirstTracesCommandsShowTheMiss) {
   const outcome result =
       shell("mkdir build; ln -s $(which one_line) build; sed -n 's/^    [$] //p' " SOURCE_DIR
-            "/docs/first-trace.md | bash -e");
+            "/docs/first-trace.md | bash -eo pipefail");
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.err, HasSubstr("8 events, 0 lost"));
   EXPECT_THAT(result.out, testing::ContainsRegex("Db/Miss key=.*Db/Get key=\"question\""));
@@ -41,10 +41,12 @@ TEST(Docs, TheirLinksLeadToFilesAndHeadings) {
 }
 
 TEST(Docs, TheTutorialsCommandsLeadToTheCause) {
-  const outcome result = shell("sed -n 's/^    [$] //p' " SOURCE_DIR "/docs/tutorial.md | bash -e");
+  const outcome result =
+      shell("sed -n 's/^    [$] //p' " SOURCE_DIR "/docs/tutorial.md | bash -eo pipefail");
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out,
               testing::ContainsRegex("not proof of a cause.\n[^\n]*Store/Compact files=240"));
+  EXPECT_THAT(result.out, testing::ContainsRegex("Start/Stop pair\n[^\n]*Store/Compact\n"));
   EXPECT_THAT(files_in("."), ElementsAre("stall.etl", "stall.html"));
 }
 
