@@ -20,7 +20,7 @@ install(FILES cmake/evtrace-boost.cmake codegen/evtrace-functions.cmake
               ${PROJECT_BINARY_DIR}/evtrace-config-version.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE README.md TYPE DOC)
-# That one file works only inside this project.
+# That one file uses this project's own functions.
 install(DIRECTORY docs examples TYPE DOC REGEX "/examples/CMakeLists\\.txt$" EXCLUDE)
 
 # For pkg-config: evtrace is the SDK alone, and the others add their libraries to it.
