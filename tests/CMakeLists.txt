@@ -33,6 +33,7 @@ test_program(random_tree)
 test_program(hostile_text)
 test_program(random_fields)
 test_program(fleet_member)
+target_link_options(fleet_member PRIVATE LINKER:--build-id)  # Its stacks need names.
 test_program(every_form)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   test_program(single_stepper)
