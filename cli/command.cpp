@@ -147,12 +147,13 @@ int run_one(const command& chosen, arguments words) {
   CLI::App app{chosen.summary, name};
   command_line line{app, words};
   const std::function<int()> run = chosen.define(line);
-  const std::string note{trim(app.get_footer())};
-  app.footer(note.empty() ? example : note + "\n" + example);
+  app.footer(std::string{trim(app.get_footer())});
   try {
     app.parse(arguments{words.rbegin(), words.rend()});
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
+  } catch (const CLI::Success&) {
+    // Not in the footer, which newer releases of CLI11 wrap: the example must be one line to copy.
+    print(fmt::format("{}{}\n", app.help(), example));
+    return success;
   } catch (const CLI::ExtrasError&) {
     // CLI11's own message lists them backwards.
     throw usage_error{
