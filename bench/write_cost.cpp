@@ -81,7 +81,9 @@ void compare_short_forms(std::string_view text) {
 
 int main(int argc, char** argv) {
   std::optional<evtrace::session> session;
-  if (argc > 1) session.emplace(evtrace::session_options{.path = argv[1]}).enable<Bench>();
+  // It blocks, as a pause of the disk would otherwise lose events and void the run.
+  if (argc > 1)
+    session.emplace(evtrace::session_options{.path = argv[1], .blocking = true}).enable<Bench>();
   if (!Bench::enabled<Sample>() || Unwanted::enabled<Sample>()) {
     std::puts("give a trace's path, or run under `evtrace record -p Bench`");
     return 2;
