@@ -16,6 +16,7 @@ function(test_program name)
   add_executable(${name} programs/${name}.cpp)
   target_include_directories(${name} PRIVATE support)
   target_link_libraries(${name} PRIVATE evtrace::session ${ARGN})
+  target_link_options(${name} PRIVATE LINKER:--build-id)  # Without it, stacks get no names.
   evtrace_warnings(${name})
 endfunction()
 
@@ -33,7 +34,6 @@ test_program(random_tree)
 test_program(hostile_text)
 test_program(random_fields)
 test_program(fleet_member)
-target_link_options(fleet_member PRIVATE LINKER:--build-id)  # Its stacks need names.
 test_program(every_form)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   test_program(single_stepper)

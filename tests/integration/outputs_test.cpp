@@ -3,6 +3,7 @@
 
 #include "awkward_values.hpp"
 #include "harness.hpp"
+#include "passes.hpp"
 #include "test_events.hpp"
 
 namespace {
@@ -102,42 +103,30 @@ TEST(Outputs, TheSummaryLeadsToTheSlowestRequestAndWhatItCaused) {
             "RequestStart\nLoadStart\nLoadStop\nRequestStop");
 }
 
-struct JobStart {
-  static constexpr evtrace::event_info info{
-      .id = 1, .task = {"Job", 1}, .opcode = evtrace::opcode::start};
-};
-struct JobStop {
-  static constexpr evtrace::event_info info{
-      .id = 2, .task = {"Job", 1}, .opcode = evtrace::opcode::stop};
-};
-struct Jobs : evtrace::provider<Jobs, JobStart, JobStop> {
-  static constexpr evtrace::provider_info info{.name = "Jobs"};
-};
-
 TEST(Outputs, StartsThatNeverStopDoNotHideLaterPairs) {
   evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
-  session.enable<Jobs>();
-  for (int i = 0; i < 200'000; ++i) Jobs::write(JobStart{});
+  session.enable<Passes>();
+  for (int i = 0; i < 200'000; ++i) Passes::write(PassStart{});
   const evtrace::activity_scope later;
-  Jobs::write(JobStart{});
-  Jobs::write(JobStop{});
+  Passes::write(PassStart{});
+  Passes::write(PassStop{});
   session.stop();
   EXPECT_THAT(tool_output({"summary", "t.etl"}),
-              testing::ContainsRegex(" 1 [^\n]* Jobs/Job\n.*200000 Start or Stop"));
+              testing::ContainsRegex(" 1 [^\n]* Passes/Pass\n.*200000 Start or Stop"));
 }
 
 TEST(Outputs, TheSummarysCommandsPrintTheLongestPairAndTheOneThatNeverStopped) {
   evtrace::session session{{.path = "it's here.etl"}};
-  session.enable<Jobs>();
-  Jobs::write(JobStart{});
-  Jobs::write(JobStop{});
+  session.enable<Passes>();
+  Passes::write(PassStart{});
+  Passes::write(PassStop{});
   const evtrace::activity_scope stuck;
-  Jobs::write(JobStart{});
+  Passes::write(PassStart{});
   session.stop();
   EXPECT_EQ(
-      shell("evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Jobs/[A-Za-z]*'")
+      shell("evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Passes/[A-Za-z]*'")
           .out,
-      "Jobs/JobStart\nJobs/JobStop\nJobs/JobStart\n");
+      "Passes/PassStart\nPasses/PassStop\nPasses/PassStart\n");
 }
 
 TEST(Outputs, MergedTracesThatShareAProcessIdKeepTheirNames) {

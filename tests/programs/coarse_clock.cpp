@@ -1,5 +1,7 @@
 // Loses an event in each of its spans, while the boot time, as this process sees it, moves in
-// steps. Usage: coarse_clock FILE STEP_NS SPANS
+// steps.
+//
+// Usage: coarse_clock FILE STEP_NS SPANS
 
 #include <sys/syscall.h>
 #include <unistd.h>
