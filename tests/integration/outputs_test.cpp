@@ -124,7 +124,8 @@ TEST(Outputs, TheSummarysCommandsPrintTheLongestPairAndTheOneThatNeverStopped) {
   Passes::write(PassStart{});
   session.stop();
   EXPECT_EQ(
-      shell("evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Passes/[A-Za-z]*'")
+      shell(
+          "evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Passes/[A-Za-z]*'")
           .out,
       "Passes/PassStart\nPasses/PassStop\nPasses/PassStart\n");
 }
