@@ -32,6 +32,7 @@ if(EVTRACE_PEERS)
   peer(spdlog spdlog::spdlog)
   peer(lttng lttng-ust lttng-ust-common lttng-ctl ${CMAKE_DL_LIBS})
   target_include_directories(peer_lttng PRIVATE peers)
+  target_compile_definitions(peer_lttng PRIVATE _LGPL_SOURCE)  # Inlines its locks for reading.
   peer(quill)
   set(opentelemetry trace common resources)
   list(TRANSFORM opentelemetry REPLACE ".+" "${EVTRACE_PEERS}/lib/libopentelemetry_\\0.so")

@@ -17,7 +17,7 @@ from tracers import BUILD, OUT, Case, clear_output, measure, output_of, seconds_
 ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 # Runs of single writes are short and the host's noise is not, so they get more rounds.
 SHORT_ROUNDS = 3 * ROUNDS
-PEERS = ["quill", "lttng", "spdlog", "fprintf"]
+PEERS = ["quill", "lttng", "spdlog", "spdlog-async", "fprintf"]
 WRITERS = ["clock", "evtrace", "evtrace-outside", "baseline", *PEERS]
 SHAPES = [("none", 1), ("short", 1), ("long", 1), ("short", 2), ("short", 16)]
 BURST = Case("burst", "short", 1, 64_000)

@@ -38,7 +38,7 @@ def print_compile_times() -> None:
     spdlog += "#include <spdlog/spdlog.h>\n"
     quill = (SOURCE / "peers/quill.cpp").read_text().split('#include "driver')[0]
     quill_start = "void g() { quill::Backend::start(); }\n"
-    quill_write = functions(1, 'LOG_INFO(quill::Frontend::get_logger("r"), "{{}} {{}}", a, s)')
+    quill_write = "quill::Logger* logger;\n" + functions(1, 'LOG_INFO(logger, "{{}} {{}}", a, s)')
     files = {
         "evtrace, one write": OURS + functions(1, "Bench::write(Sample{{a, 2, s}})"),
         "evtrace, one statement": OURS + functions(1, 'EVTRACE_LOG(Bench, info, "%d %s", a, s)'),

@@ -45,7 +45,7 @@ class line_exporter final : public sdk::SpanExporter {
 sdk::BatchSpanProcessorOptions without_loss() {
   sdk::BatchSpanProcessorOptions options;
   options.max_queue_size = 1 << 20;  // It drops what does not fit, and cannot block.
-  options.schedule_delay_millis = std::chrono::milliseconds{1};
+  options.schedule_delay_millis = std::chrono::milliseconds{1};  // Faster than its default.
   return options;
 }
 

@@ -14,11 +14,15 @@ namespace {
 struct tracer {
   explicit tracer(const char* path) {
     quill::BackendOptions options;
-    options.sleep_duration = {};  // A backend that never sleeps, as in Quill's own benchmarks.
+    // As in Quill's own benchmarks, the backend is pinned and never sleeps.
+    options.sleep_duration = {};
+    options.cpu_affinity = static_cast<std::uint16_t>(std::thread::hardware_concurrency() - 1);
     options.error_notifier = [](const std::string&) {};  // Of each time that its queue grows.
     quill::Backend::start(options);
+    quill::PatternFormatterOptions pattern;
+    pattern.add_metadata_to_multi_line_logs = false;
     logger = quill::Frontend::create_or_get_logger(
-        "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(path));
+        "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(path), pattern);
     logger->flush_log();  // At its first event the backend calibrates its clock, for 130 ms.
   }
   void write() const { LOG_INFO(logger, "event"); }
