@@ -54,6 +54,7 @@ must_not_compile(SpanThatIsWritten instrumenting "STATEMENT=Mine::write(Span{})"
 must_not_compile(EventThatIsStarted instrumenting "STATEMENT=Mine::start(Event{})" "start takes a span")
 must_not_compile(SpanOfAnotherProvider instrumenting "STATEMENT=Mine::start_async(Foreign{})" "not one of this provider")
 must_not_compile(NameFromRunTime instrumenting "STATEMENT=EVTRACE_SPAN(Mine,info,text)" "must be a constant")
+must_not_compile(LevelLeftOut instrumenting [[STATEMENT=EVTRACE_SPAN(Mine,"Load",text)]] "put a level")
 must_not_compile(EmptyName instrumenting [[STATEMENT=EVTRACE_EVENT(Mine,info,"")]] "of 1 to 250 bytes")
 must_not_compile(EmptyFieldName instrumenting [[STATEMENT=EVTRACE_EVENT(Mine,info,"E",evtrace::named<"">(1))]] "a field's name must be")
 must_not_compile(PackWithoutNames instrumenting [[STATEMENT=EVTRACE_EVENT(Mine,info,"E",pack...)]] "cannot be told apart")

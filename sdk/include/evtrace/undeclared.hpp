@@ -25,10 +25,11 @@
 #define EVTRACE_NAMED_SPAN(variable, Provider, importance, name, ...) \
   EVTRACE_DETAIL_SPAN(variable, Provider, importance, name, #__VA_ARGS__, __VA_ARGS__)
 
-#define EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, ...)                      \
-  EVTRACE_DETAIL_UNEVALUATED(using evtrace_form = ::evtrace::detail::undeclared<              \
-                                 Provider, ::evtrace::detail::event_role::role,               \
-                                 ::evtrace::level::importance, EVTRACE_DETAIL_CONSTANT(name), \
+#define EVTRACE_DETAIL_FORM(Provider, role, importance, name, text, ...)                       \
+  static_assert(#importance[0] != '"', "evtrace: put a level, such as info, before the name"); \
+  EVTRACE_DETAIL_UNEVALUATED(using evtrace_form = ::evtrace::detail::undeclared<               \
+                                 Provider, ::evtrace::detail::event_role::role,                \
+                                 ::evtrace::level::importance, EVTRACE_DETAIL_CONSTANT(name),  \
                                  text, decltype(::evtrace::detail::types_of(__VA_ARGS__))>;)
 
 #define EVTRACE_DETAIL_EVENT(Provider, role, importance, name, text, ...)          \
