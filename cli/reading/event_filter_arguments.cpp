@@ -18,25 +18,40 @@ decode::moment after(decode::moment start, std::uint64_t nanoseconds) {
       static_cast<std::uint32_t>(total % 100)};
 }
 
-/// A UTC time as decode prints it, or a time since the start.
-decode::moment to_moment(std::string_view option, std::string text, decode::moment start) {
-  if (text.find_first_of("-:") == std::string::npos)
-    return after(start, to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0)));
-  std::ranges::replace(text, ' ', 'T');
+/// Seconds east of UTC.
+std::optional<long> zone_offset(const std::string& zone) {
+  if (zone.empty()) return 0;
+  std::tm parsed{};
+  const char* const rest = ::strptime(zone.c_str(), "%z", &parsed);
+  return rest != nullptr && *rest == '\0' ? std::optional{parsed.tm_gmtoff} : std::nullopt;
+}
+
+decode::moment date_to_moment(std::string_view option, std::string text) {
+  if (const std::size_t space = text.find(' '); space < text.find(':')) text[space] = 'T';
   std::tm date{};
-  const char* const rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
-  std::string_view fraction = rest != nullptr ? rest : "?";
-  if (fraction.ends_with('Z')) fraction.remove_suffix(1);
-  if (!fraction.empty() && (fraction[0] != '.' || fraction.find_first_not_of("0123456789", 1) !=
-                                                      std::string_view::npos)) {
+  const char* const after_seconds = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
+  const std::string rest = after_seconds != nullptr ? after_seconds : "?";
+  const std::string fraction =
+      rest.starts_with('.') ? rest.substr(0, rest.find_first_not_of("0123456789", 1)) : "";
+  const std::optional<long> offset = zone_offset(rest.substr(fraction.size()));
+  if (!offset) {
     throw usage_error{
         fmt::format("{}: '{}' is neither a UTC time such as 2026-01-31T12:00:00.5Z nor a time "
                     "since the start such as 1.5s",
                     option, text)};
   }
   const decode::moment second{std::max<std::int64_t>(
-      0, ::timegm(&date) * decode::filetime_per_second + detail::unix_epoch_filetime)};
-  return after(second, to_nanoseconds(option, "0" + std::string{fraction}));
+      0, (::timegm(&date) - *offset) * decode::filetime_per_second + detail::unix_epoch_filetime)};
+  return after(second, to_nanoseconds(option, "0" + fraction));
+}
+
+/// A time in any form that evtrace prints, or a time since the start.
+decode::moment to_moment(std::string_view option, const std::string& text, decode::moment start) {
+  if (text.find_first_of("-:") != std::string::npos) return date_to_moment(option, text);
+  constexpr std::uint64_t year_2001 = 1'000'000'000'000'000'000;
+  if (const auto number = parse_number(text); number && *number >= year_2001)
+    return after({detail::unix_epoch_filetime}, *number);
+  return after(start, to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0)));
 }
 
 }  // namespace
@@ -53,7 +68,8 @@ void event_filter_arguments::declare(command_line& line, const char* activity_he
   line.values("--pid", "PID,...", processes, "Only these processes");
   line.values("--tid", "TID,...", threads, "Only these threads");
   line.values("--activity", "ID", activities, activity_help);
-  line.value("--from", "TIME", from, "Only from this UTC time, or this long after the start");
+  line.value("--from", "TIME", from,
+             "Only from this UTC time, or this long after the recording began, as summary shows");
   line.value("--to", "TIME", to, "Only up to it");
 }
 

@@ -16,6 +16,8 @@ void write_report(decoding& work, const std::string& path) {
   // Before the long work, but an earlier report stays whole until the new one is ready.
   const descriptor file = path == "-" ? descriptor{} : open_file(path, O_WRONLY | O_CREAT);
   const analysis::trace_overview overview{work.files(), reading};
+  if (overview.summary.counts.total == 0)
+    tell("the report has no events; `evtrace summary` lists what there is");
   const std::string page =
       exports::report_page({work.files(), overview, work.next_commands(), work.complaints()});
   if (!file) return print(page);

@@ -78,6 +78,7 @@ bool event_filter::matches(const decoded_event& event) {
   };
   // First, because it has to see every event to learn which activities were caused.
   return ((wanted_.activities.empty() && wanted_.families.empty()) || is_in_activity(event)) &&
+         wanted_.from <= wanted_.to &&  // No span overlaps an empty range.
          (wanted_.bookkeeping || !event.schema->bookkeeping) &&
          among(wanted_.processes, header.process_id) && among(wanted_.threads, header.thread_id) &&
          (!wanted_.level ||

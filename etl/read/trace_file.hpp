@@ -64,6 +64,14 @@ class trace_file {
   bool closed_ = false;
 };
 
+/// When the first of their recordings began, which may be long before any event. `files` is not
+/// empty.
+inline logfile_header::moment earliest_start(std::span<const trace_file> files) {
+  std::int64_t start = INT64_MAX;
+  for (const trace_file& file : files) start = std::min(start, file.header().back.start_time);
+  return {std::max<std::int64_t>(start, 0)};
+}
+
 /// As their headers count them.
 inline std::uint64_t events_lost(std::span<const trace_file> files) {
   std::uint64_t lost = 0;

@@ -32,7 +32,8 @@ void append_summary_json(text_buffer& out, const summarised_trace& trace) {
                    [&](const etl::trace_file& file) { out << json_string{file.path()}; });
   append_json_list(out << R"(,"hosts":)", summary.hosts,
                    [&](const std::string& host) { out << json_string{host}; });
-  out << R"(,"events":)" << summary.counts.total;
+  out << R"(,"events":)" << summary.counts.total << R"(,"start_ns":)"
+      << unix_nanoseconds(etl::earliest_start(trace.files));
   if (summary.counts.total != 0) {
     out << R"(,"first_ns":)" << unix_nanoseconds(summary.counts.first) << R"(,"last_ns":)"
         << unix_nanoseconds(summary.counts.last);

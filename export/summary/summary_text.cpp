@@ -29,6 +29,12 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
         "Time    {} to {} ({})\n", utc_text(summary.counts.first), utc_text(summary.counts.last),
         duration_text(nanoseconds_between(summary.counts.first, summary.counts.last)));
   }
+  const moment start = etl::earliest_start(trace.files);
+  out << "Began   " << utc_text(start) << ", from which --from and --to count";
+  if (summary.counts.total != 0 && start < summary.counts.first)
+    out << "; the first event is at "
+        << duration_text(nanoseconds_between(start, summary.counts.first));
+  out << '\n';
   out << "Lost    " << trace.events_lost();
   if (trace.buffers_lost() != 0) out << " events and " << trace.buffers_lost() << " buffers";
   if (trace.events_lost() + trace.buffers_lost() != 0 && summary.gaps.empty())
