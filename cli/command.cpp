@@ -10,6 +10,7 @@
 
 #include "cli/windows/windows_flags.hpp"
 #include "support/files.hpp"
+#include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -179,11 +180,13 @@ int parse_and_run(const std::vector<command_group>& groups, arguments words) {
   app.footer(fmt::format(
       "`evtrace COMMAND --help` has a command's options, and an example.\nExit status: {}",
       exit_statuses));
+  arguments names;
   for (const command_group& group : groups) {
     for (const command& next : group.commands) {
       if (!words.empty() && words[0] == next.name)
         return run_one(next, {words.begin() + 1, words.end()});
       app.add_subcommand(next.name, next.summary)->group(group.title);
+      names.emplace_back(next.name);
     }
   }
   try {
@@ -191,7 +194,8 @@ int parse_and_run(const std::vector<command_group>& groups, arguments words) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError&) {
-    throw usage_error{"'" + words[0] + "' is not a command; see `evtrace --help`"};
+    throw usage_error{fmt::format("'{}' is not a command; {}; see `evtrace --help`", words[0],
+                                  nearest_names(words[0], names))};
   }
   std::cerr << app.help();
   return wrong_usage;

@@ -76,8 +76,11 @@ bool span_query::holds(std::size_t condition, const decode::decoded_event& edge)
     if (values_.text(*value, *edge.schema) == wanted ||
         values_.text_with_units(*value, *edge.schema) == wanted)
       return true;
-    return value->form == field_value::shape::scalar && !decode::is_absent(*value) &&
-           values_.plain_text(*value) == wanted;
+    if (value->form != field_value::shape::scalar || decode::is_absent(*value)) return false;
+    // SQL shows a boolean as a number.
+    return values_.plain_text(*value) == wanted ||
+           (decode::kind_of(*value->field) == decode::value_kind::boolean &&
+            wanted == (value->bits() != 0 ? "1" : "0"));
   }
   return false;
 }

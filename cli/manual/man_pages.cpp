@@ -22,7 +22,8 @@ std::string roff(std::string_view text) {
 }
 
 constexpr const char* manual_place =
-    "The manual is installed in share/doc/evtrace. It begins with README.md.\n";
+    "The manual is in /usr/share/doc/evtrace, or in share/doc/evtrace under the prefix of another "
+    "installation. It begins with README.md.\n";
 
 std::string heading(std::string_view name, std::string_view summary) {
   return fmt::format(".TH {0} 1 \"\" \"evtrace " EVTRACE_VERSION

@@ -1,9 +1,20 @@
+#include <unistd.h>
+
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
 #include "export/features.hpp"
 #include "export/sqlite/query.hpp"
 
 namespace evtrace::inline v1::cli {
+namespace {
+
+bool is_a_query(const std::string& argument) {
+  const std::string first_word = argument.substr(0, argument.find_first_of(" \n"));
+  return (equal_ignoring_case(first_word, "select") || equal_ignoring_case(first_word, "with")) &&
+         ::access(argument.c_str(), F_OK) != 0;
+}
+
+}  // namespace
 
 std::function<int()> sql_command(command_line& line) {
   struct options {
@@ -22,6 +33,8 @@ std::function<int()> sql_command(command_line& line) {
     using exports::result_form;
     exports::require_built(exports::has_sqlite, "sql", "libsqlite3-dev");
     if (given->json && given->csv) throw usage_error{"sql: give --json or --csv, not both"};
+    if (given->query.empty() && std::ranges::any_of(given->inputs.files, is_a_query))
+      throw usage_error{"sql: put --query before the query"};
     const result_form form = given->json  ? result_form::json
                              : given->csv ? result_form::csv
                                           : result_form::table;

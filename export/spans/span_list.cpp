@@ -18,6 +18,7 @@ class span_list final : public event_output {
   span_list(std::span<const etl::trace_file> files, span_list_options options)
       : is_json_{options.json},
         top_{options.top.value_or(0)},
+        slower_than_{options.wanted.slower_than},
         query_{std::move(options.wanted)},
         spans_{files, span_tracker::starts::kept,
                [this](const span& found, span_ends ends) { add(found, ends); }} {
@@ -35,7 +36,10 @@ class span_list final : public event_output {
     out_ = &out;
     spans_.finish();
     query_.require_known_names(spans_.kinds());
-    if (passed_ == 0) tell("no span passes the filters; `evtrace summary` lists what there is");
+    if (passed_ == 0) {
+      tell(fmt::format("no span{} passes the filters; `evtrace summary` lists what there is",
+                       slower_than_ ? " slower than " + duration_text(*slower_than_) : ""));
+    }
     if (!slowest_) return;
     for (const std::string& line : slowest_->take()) after_heading() << line;
     if (passed_ > top_ && longest_open_ > longest_whole_ && longest_whole_ != 0) {
@@ -95,6 +99,7 @@ class span_list final : public event_output {
 
   bool is_json_;
   std::size_t top_;
+  std::optional<nanoseconds> slower_than_;
   std::size_t passed_ = 0;
   nanoseconds longest_whole_ = 0;
   nanoseconds longest_open_ = 0;

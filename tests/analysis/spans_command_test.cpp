@@ -52,6 +52,12 @@ TEST(SpansCommand, AResultCanBeAskedFor) {
             "[200,200,200,200,200,200]");
 }
 
+TEST(SpansCommand, WithoutAMatchItSaysHowSlowTheyHadToBe) {
+  save_three_requests();
+  EXPECT_THAT(tool({"spans", "t.etl", "--slower-than", "50"}).err,
+              HasSubstr("no span slower than 50.000 s passes"));
+}
+
 TEST(SpansCommand, WrongNamesGetTheNearest) {
   save_three_requests();
   EXPECT_THAT(tool({"spans", "t.etl", "--name", "Laod"}).err, HasSubstr("App/Load"));

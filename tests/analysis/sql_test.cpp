@@ -27,6 +27,31 @@ void record_notes() {
   EVTRACE_FMT(spans::Db, warning, "{} left", 3);
 }
 
+TEST(Sql, AQueryWithoutItsFlagIsNotTakenForAFile) {
+  record_notes();
+  const outcome result = tool({"sql", "t.etl", "select count(*) from spans"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("put --query before the query"));
+  EXPECT_EQ(shell("cp t.etl 'with cache.etl'; evtrace sql 'with cache.etl'").status, 0);
+}
+
+TEST(Sql, ItsBooleansSelectSpansToo) {
+  {
+    evtrace::session session{{.path = "t.etl"}};
+    session.enable<spans::Db>();
+    for (const bool full : {true, false, false}) {
+      EVTRACE_SPAN(spans::Db, info, "Refresh", full);
+    }
+  }
+  EXPECT_EQ(jq(".n", rows_for(R"(SELECT max(full) AS n FROM "Db/RefreshStart")")), "1");
+  const auto found = [](const char* condition) {
+    return jq(".fields.full", tool_output({"spans", "t.etl", "--json", "--where", condition}));
+  };
+  EXPECT_EQ(found("full=1"), "true");
+  EXPECT_EQ(found("full=true"), "true");
+  EXPECT_EQ(found("full=0"), "false\nfalse");
+}
+
 TEST(Sql, FieldsAreTypedColumns) {
   record_notes();
   EXPECT_EQ(rows_for(R"(SELECT max(number) AS most, min(number) AS least FROM "Db/Note")"),

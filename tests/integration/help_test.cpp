@@ -16,6 +16,12 @@ TEST(Help, GroupsTheCommandsByJob) {
               testing::ContainsRegex("Record:\n  record .*Find a cause:\n  summary .*Build:\n"));
 }
 
+TEST(Help, AMisspeltCommandGetsTheNearest) {
+  const outcome result = tool({"explian", "t.etl"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("'explian' is not a command; the nearest are explain, "));
+}
+
 TEST(Help, OfEachCommandHasAnExampleThatWorks) {
   std::filesystem::copy_file(built("examples/server"), "app");
   tool_output({"manifest", "app", "-o", "released.man"});
@@ -72,6 +78,9 @@ TEST(Help, BashCompletesCommandsOptionsChoicesAndSessions) {
   EXPECT_EQ(completions_of({"record", "--rot"}), "--rotate-size --rotate-time");
   EXPECT_EQ(completions_of({"export", "t.etl", "--format", "p"}), "parquet pftrace pcapng");
   EXPECT_EQ(completions_of({"decode", "--level", "w"}), "warning");
+  EXPECT_EQ(completions_of({"decode", "--level", "=", "w"}), "warning");
+  EXPECT_EQ(completions_of({"decode", "--level", "="}), "critical error warning info verbose");
+  EXPECT_THAT(completions_of({"record", "--", "one_li"}), testing::StartsWith("one_line"));
   EXPECT_EQ(completions_of({"record", "--", "ls", "--"}), "");
   EXPECT_EQ(completions_of({"decode", ""}), "");
   for (const char* name : {"web", "web 2"}) tool_output({"start", name, "--ring", "1M"});
