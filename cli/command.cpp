@@ -194,8 +194,9 @@ int parse_and_run(const std::vector<command_group>& groups, arguments words) {
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError&) {
-    throw usage_error{fmt::format("'{}' is not a command; {}; see `evtrace --help`", words[0],
-                                  nearest_names(words[0], names))};
+    throw usage_error{fmt::format(
+        "'{}' is not a command; {}; see `evtrace --help`", words[0],
+        words[0].starts_with('-') ? "options follow the command" : nearest_names(words[0], names))};
   }
   std::cerr << app.help();
   return wrong_usage;

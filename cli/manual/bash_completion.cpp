@@ -16,7 +16,6 @@ _evtrace() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD - 1]}}
   local options='' choices='' takes_session='' name
   COMPREPLY=()
-  [[ $previous != -- || $word != [[:alnum:]]* || $word == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
   [[ " ${{COMP_WORDS[*]:0:COMP_CWORD}} " != *" -- "* ]] || return 0
   # bash makes three words of --format=text.
   [[ $previous != = ]] || previous=${{COMP_WORDS[COMP_CWORD - 2]}}

@@ -9,7 +9,8 @@ namespace evtrace::inline v1::cli {
 namespace {
 
 bool is_a_query(const std::string& argument) {
-  const std::string first_word = argument.substr(0, argument.find_first_of(" \n"));
+  const std::string_view text = trim(argument);
+  const std::string_view first_word = text.substr(0, text.find_first_of(" \t\r\n"));
   return (equal_ignoring_case(first_word, "select") || equal_ignoring_case(first_word, "with")) &&
          ::access(argument.c_str(), F_OK) != 0;
 }

@@ -29,7 +29,7 @@ void record_notes() {
 
 TEST(Sql, AQueryWithoutItsFlagIsNotTakenForAFile) {
   record_notes();
-  const outcome result = tool({"sql", "t.etl", "select count(*) from spans"});
+  const outcome result = tool({"sql", "t.etl", "\n select count(*) from spans"});
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("put --query before the query"));
   EXPECT_EQ(shell("cp t.etl 'with cache.etl'; evtrace sql 'with cache.etl'").status, 0);

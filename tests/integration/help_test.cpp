@@ -20,6 +20,7 @@ TEST(Help, AMisspeltCommandGetsTheNearest) {
   const outcome result = tool({"explian", "t.etl"});
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("'explian' is not a command; the nearest are explain, "));
+  EXPECT_THAT(tool({"--json", "summary"}).err, HasSubstr("options follow the command"));
 }
 
 TEST(Help, OfEachCommandHasAnExampleThatWorks) {
@@ -80,7 +81,7 @@ TEST(Help, BashCompletesCommandsOptionsChoicesAndSessions) {
   EXPECT_EQ(completions_of({"decode", "--level", "w"}), "warning");
   EXPECT_EQ(completions_of({"decode", "--level", "=", "w"}), "warning");
   EXPECT_EQ(completions_of({"decode", "--level", "="}), "critical error warning info verbose");
-  EXPECT_THAT(completions_of({"record", "--", "one_li"}), testing::StartsWith("one_line"));
+  EXPECT_EQ(completions_of({"record", "--", "bu"}), "");
   EXPECT_EQ(completions_of({"record", "--", "ls", "--"}), "");
   EXPECT_EQ(completions_of({"decode", ""}), "");
   for (const char* name : {"web", "web 2"}) tool_output({"start", name, "--ring", "1M"});
