@@ -118,11 +118,6 @@ void decoding::protect_inputs(const std::string& path) const {
 decode::event_filter decoding::filter() const {
   if (inputs_.filter == event_filter_arguments{}) return {};
   decode::event_criteria wanted = inputs_.filter.criteria(etl::earliest_start(files()));
-  // Not refused, since a script may compute an empty range.
-  if (wanted.to < wanted.from) {
-    tell(fmt::format("--to {} is before --from {}, so nothing passes; each is a point in time",
-                     inputs_.filter.to, inputs_.filter.from));
-  }
   wanted.bookkeeping = inputs_.filters_pass_bookkeeping;
   return decode::event_filter{std::move(wanted)};
 }

@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <ctime>
 
 #include "cli/provider_spec.hpp"
 #include "cli/quantities.hpp"
+#include "support/tell.hpp"
 
 namespace evtrace::inline v1::cli {
 
 namespace {
+
+constexpr std::uint64_t from_1970_to_2001 = 1'000'000'000'000'000'000;
 
 decode::moment after(decode::moment start, std::uint64_t nanoseconds) {
   const std::uint64_t total = nanoseconds + start.nanoseconds;
@@ -20,38 +24,53 @@ decode::moment after(decode::moment start, std::uint64_t nanoseconds) {
 
 /// Seconds east of UTC.
 std::optional<long> zone_offset(const std::string& zone) {
+  constexpr long day = 86'400;
   if (zone.empty()) return 0;
   std::tm parsed{};
   const char* const rest = ::strptime(zone.c_str(), "%z", &parsed);
-  return rest != nullptr && *rest == '\0' ? std::optional{parsed.tm_gmtoff} : std::nullopt;
+  if (rest == nullptr || *rest != '\0' || std::abs(parsed.tm_gmtoff) >= day) return std::nullopt;
+  return parsed.tm_gmtoff;
 }
 
-decode::moment date_to_moment(std::string_view option, std::string text) {
+std::optional<decode::moment> parse_date(std::string_view option, std::string text) {
   if (const std::size_t space = text.find(' '); space < text.find(':')) text[space] = 'T';
   std::tm date{};
   const char* const after_seconds = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
-  const std::string rest = after_seconds != nullptr ? after_seconds : "?";
+  if (after_seconds == nullptr) return std::nullopt;
+  const std::string rest = after_seconds;
   const std::string fraction =
       rest.starts_with('.') ? rest.substr(0, rest.find_first_not_of("0123456789", 1)) : "";
   const std::optional<long> offset = zone_offset(rest.substr(fraction.size()));
-  if (!offset) {
-    throw usage_error{
-        fmt::format("{}: '{}' is neither a UTC time such as 2026-01-31T12:00:00.5Z nor a time "
-                    "since the start such as 1.5s",
-                    option, text)};
-  }
+  if (!offset) return std::nullopt;
   const decode::moment second{std::max<std::int64_t>(
       0, (::timegm(&date) - *offset) * decode::filetime_per_second + detail::unix_epoch_filetime)};
   return after(second, to_nanoseconds(option, "0" + fraction));
 }
 
-/// A time in any form that evtrace prints, or a time since the start.
+std::optional<decode::moment> parse_time_since(decode::moment start, std::string_view option,
+                                               std::string_view text) try {
+  const std::uint64_t length = to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0));
+  if (length >= from_1970_to_2001) {
+    tell(
+        fmt::format("{} {} is decades after the recording began; give a time since 1970 in "
+                    "nanoseconds, without a unit",
+                    option, text));
+  }
+  return after(start, length);
+} catch (const usage_error&) {
+  return std::nullopt;
+}
+
 decode::moment to_moment(std::string_view option, const std::string& text, decode::moment start) {
-  if (text.find_first_of("-:") != std::string::npos) return date_to_moment(option, text);
-  constexpr std::uint64_t year_2001 = 1'000'000'000'000'000'000;
-  if (const auto number = parse_number(text); number && *number >= year_2001)
+  if (const auto number = parse_number(text); number && *number >= from_1970_to_2001)
     return after({detail::unix_epoch_filetime}, *number);
-  return after(start, to_nanoseconds(option, text.substr(text.starts_with('+') ? 1 : 0)));
+  const bool is_date = text.find_first_of("-:") != std::string::npos;
+  if (const auto found = is_date ? parse_date(option, text) : parse_time_since(start, option, text))
+    return *found;
+  throw usage_error{
+      fmt::format("{}: '{}' is not a time since the recording began such as 1.5s, a date such as "
+                  "2026-01-31T12:00:00.5Z or 2026-01-31T13:00:00+01:00, or nanoseconds since 1970",
+                  option, text)};
 }
 
 }  // namespace
@@ -99,6 +118,9 @@ decode::event_criteria event_filter_arguments::criteria(decode::moment start) co
   }
   if (!from.empty()) wanted.from = to_moment("--from", from, start);
   if (!to.empty()) wanted.to = to_moment("--to", to, start);
+  // Not refused, since a script may compute an empty range.
+  if (wanted.to < wanted.from)
+    tell(fmt::format("--to {} is before --from {}, so the range is empty", to, from));
   return wanted;
 }
 

@@ -12,7 +12,9 @@ analysis::request_choice to_choice(const std::string& slowest,
     throw usage_error{
         "explain: give --slowest SPAN or one --activity ID; `evtrace summary` lists the spans"};
   }
-  const decode::event_criteria wanted = filter.criteria({});
+  event_filter_arguments only_activity;
+  only_activity.activities = filter.activities;
+  const decode::event_criteria wanted = only_activity.criteria({});
   if (wanted.activities.empty()) return {.family = *wanted.families.begin()};
   return {.activity = *wanted.activities.begin()};
 }

@@ -32,7 +32,7 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
   const moment start = etl::earliest_start(trace.files);
   out << "Began   " << utc_text(start) << ", from which --from and --to count";
   if (summary.counts.total != 0 && start < summary.counts.first)
-    out << "; the first event is at "
+    out << "; the first event is at about "
         << duration_text(nanoseconds_between(start, summary.counts.first));
   out << '\n';
   out << "Lost    " << trace.events_lost();

@@ -21,7 +21,7 @@ TEST(TimeRange, TheSummarySaysWhereItCountsFrom) {
   save_late_trace();
   EXPECT_THAT(tool_output({"summary", "t.etl"}),
               HasSubstr("Began   2020-01-01T00:00:00.000000000Z, from which --from and --to count; "
-                        "the first event is at 4.000 s\n"));
+                        "the first event is at about 4.000 s\n"));
   EXPECT_THAT(tool_output({"summary", "t.etl", "--json"}),
               HasSubstr(R"("start_ns":1577836800000000000,"first_ns":1577836804000000000,)"));
 }
@@ -36,8 +36,19 @@ TEST(TimeRange, EveryFormOfATimeIsExact) {
                            "2020-01-01T01:00:05.000000001+01:00", "1577836805000000001"})
     EXPECT_EQ(events_from(time), "Late") << time;
   for (const char* time : {"2020-01-01T00:00:05CET", "2020-01-01T00:00:05+1", "2020-01-01",
-                           "2020-01-01T00:00:05Z+01:00", "1577836805000"})
-    EXPECT_EQ(tool({"decode", "t.etl", "--from", time}).status, 2) << time;
+                           "2020-01-01T00:00:05Z+01:00", "1577836805000", "2020-01-01 00:20",
+                           "2020-01-01T00:00:05+99:00"}) {
+    const outcome result = tool({"decode", "t.etl", "--from", time});
+    EXPECT_EQ(result.status, 2) << time;
+    EXPECT_THAT(result.err, testing::AllOf(HasSubstr(time), HasSubstr("nanoseconds since 1970")));
+  }
+}
+
+TEST(TimeRange, SecondsSince1970GetAWarning) {
+  save_late_trace();
+  const outcome result = tool({"summary", "t.etl", "--to", "1577836805"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("--to 1577836805 is decades after the recording began"));
 }
 
 TEST(TimeRange, ThatEndsBeforeItBeginsHoldsNoSpanAndSaysWhy) {
