@@ -47,6 +47,7 @@ bool fits(const char* format, std::span<const printf_type> types) {
 }  // namespace
 
 void write_formatted(site& where, const char* format, va_list arguments) noexcept {
+  if (format == nullptr) return write_unfit_format(where, format);
   const sys::errno_keeper keeper;
   const auto print = [&](std::span<char> into) {
     va_list copy;

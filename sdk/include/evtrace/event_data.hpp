@@ -40,7 +40,7 @@ class event_data {
 
   /// The elements of a span, view, array, string or vector.
   template <detail::plain_range T>
-  explicit event_data(const T& range) noexcept
+  explicit event_data(const T& range) noexcept(noexcept(std::data(range), std::size(range)))
       : event_data{std::data(range), std::size(range) * sizeof(*std::data(range))} {}
 
   template <class T>

@@ -14,10 +14,10 @@ struct header_text {
       : header_text{std::string_view{given != nullptr ? given : ""}} {}
   template <std::convertible_to<std::string_view> Text>
     requires std::is_class_v<Text>
-  header_text(const Text& given) noexcept : text{std::string_view(given)} {}
+  header_text(const Text& given) noexcept : text{view_of<char>(given)} {}
 
   template <optional_like Maybe>
-  header_text(const Maybe& given) noexcept
+  header_text(const Maybe& given)
       : header_text{given.has_value() ? header_text{*given} : header_text{""}} {}
 
   event_data text;

@@ -46,7 +46,7 @@ struct wire {
 
   template <class Range>
   static auto exactly(const Range& range, std::size_t length) noexcept {
-    return checked(detail::bytes_part{event_data{range}}, range.size() == length);
+    return checked(detail::bytes_of_range(range), range.size() == length);
   }
 
   template <class Char>

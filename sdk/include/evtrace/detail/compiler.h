@@ -48,6 +48,15 @@
 #define EVTRACE_DETAIL_HIDE_FROM_OPTIMISER(variable) __asm__("" : "+r"(variable))
 #define EVTRACE_DETAIL_NO_CONSTANT_EXPRESSION() __asm__ volatile("")
 
+/* Around the code of a user's type: what that throws must not end the program. */
+#ifdef __cpp_exceptions
+#define EVTRACE_DETAIL_TRY try
+#define EVTRACE_DETAIL_CATCH catch (...)
+#else
+#define EVTRACE_DETAIL_TRY if constexpr (true)
+#define EVTRACE_DETAIL_CATCH else
+#endif
+
 #define EVTRACE_DETAIL_IS_KNOWN __builtin_constant_p
 #define EVTRACE_DETAIL_EXPECT __builtin_expect
 #define EVTRACE_DETAIL_ADDRESS_OF __builtin_addressof

@@ -39,8 +39,11 @@ using byte_span = std::span<const std::byte>;
 /// Not span's own constructor, whose helpers are unique symbols that keep a library loaded at -O0.
 template <class Range>
 EVTRACE_DETAIL_INLINE byte_span span_of(const Range& range) noexcept {
-  const event_data data{range};
-  return {data.data(), data.size()};
+  EVTRACE_DETAIL_TRY {
+    const event_data data{range};
+    return {data.data(), data.size()};
+  }
+  EVTRACE_DETAIL_CATCH { return {}; }
 }
 
 template <log_item Item, class Field>

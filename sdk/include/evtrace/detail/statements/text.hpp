@@ -62,7 +62,7 @@ EVTRACE_DETAIL_INLINE auto bounded_text(const T& value, std::size_t precision) n
     const bool size_counts = precision == SIZE_MAX && value.size > 1;
     return terminated_text<unit>(value.elements, size_counts ? value.size : precision);
   } else {
-    const std::basic_string_view<typename T::value_type> whole{value};
+    const auto whole = view_of<typename T::value_type>(value);
     return decltype(whole){whole.data(), whole.size() < precision ? whole.size() : precision};
   }
 }

@@ -52,9 +52,20 @@ struct element_encoder {
 template <string_form Form, class T>
 EVTRACE_DETAIL_INLINE auto encode_elements(const T& range) noexcept {
   if constexpr (contiguous<T> && stored_as_is<element_of<T>> && !has_traits<element_of<T>>) {
-    return bytes_part{event_data{range}};
+    return bytes_of_range(range);
   } else {
     return elements_part{range, element_encoder<Form, element_of<T>>{}};
+  }
+}
+
+/// The count is that of the elements that were found, whatever the range says of itself.
+template <class Count, string_form Form, class T>
+EVTRACE_DETAIL_INLINE auto encode_with_count(const T& range) noexcept {
+  const auto part = encode_elements<Form>(range);
+  if constexpr (requires { part.count(); }) {
+    return with_count<Count>(part.count(), part);
+  } else {
+    return with_count<Count>(part.size() / sizeof(element_of<T>), part);
   }
 }
 
@@ -134,9 +145,9 @@ EVTRACE_DETAIL_INLINE auto encode(const T& value) noexcept {
   } else if constexpr (fixed_extent<T>() != 0) {
     return encode_elements<Form>(value);
   } else if constexpr (bytes_field<T> && Form == string_form::terminated) {
-    return with_count<std::uint32_t>(std::size(value), encode_elements<Form>(value));
+    return encode_with_count<std::uint32_t, Form>(value);
   } else {
-    return with_count<std::uint16_t>(std::size(value), encode_elements<Form>(value));
+    return encode_with_count<std::uint16_t, Form>(value);
   }
 }
 

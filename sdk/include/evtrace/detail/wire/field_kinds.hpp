@@ -61,6 +61,18 @@ constexpr std::size_t fixed_extent() {
   }
 }
 
+/// What is recorded for a text whose conversion has thrown.
+template <class Char>
+EVTRACE_DETAIL_HIDDEN inline constexpr Char thrown_text[]{
+    // NOLINT(modernize-avoid-c-arrays)
+    '(', 'e', 'x', 'c', 'e', 'p', 't', 'i', 'o', 'n', ')'};
+
+template <class Char, class T>
+EVTRACE_DETAIL_INLINE std::basic_string_view<Char> view_of(const T& value) noexcept {
+  EVTRACE_DETAIL_TRY { return value; }
+  EVTRACE_DETAIL_CATCH { return {thrown_text<Char>, sizeof thrown_text<Char> / sizeof(Char)}; }
+}
+
 template <string_field T>
 EVTRACE_DETAIL_INLINE auto text_of(const T& value) noexcept {
   if constexpr (character_pointer<T>) {
@@ -70,7 +82,7 @@ EVTRACE_DETAIL_INLINE auto text_of(const T& value) noexcept {
     const std::basic_string_view<std::remove_extent_t<T>> whole{value, std::extent_v<T>};
     return whole.substr(0, whole.find(std::remove_extent_t<T>{}));
   } else {
-    return std::basic_string_view<typename T::value_type>{value};
+    return view_of<typename T::value_type>(value);
   }
 }
 

@@ -8,7 +8,7 @@
 // are known by what they can do, as in field_kinds.hpp.
 namespace evtrace::inline v1::detail {
 
-/// What release 1.0.0 took as a field keeps its form, whatever else it can do.
+/// These are stored as they are, whatever else they can do.
 template <class T>
 concept basic_field = scalar_field<T> || string_field<T> || described_struct<T> || range_field<T>;
 
@@ -16,15 +16,22 @@ template <class T>
 concept has_traits = requires(const T& value) { field_traits<T>::convert(value); };
 
 template <class T>
-concept path_like = requires(const T& path) { path.lexically_normal().native(); };
+concept path_like = requires(const T& path) {
+  path.lexically_normal();
+  { path.native() } noexcept -> std::same_as<const typename T::string_type&>;
+};
 
 template <class T>
-concept error_like = requires(const T& error) { error.category().message(error.value()); };
+concept error_like = requires(const T& error) {
+  error.category().message(error.value());
+  { error.value() } noexcept;
+  { error.category().name() } noexcept;
+};
 
 template <class T>
 concept atomic_like = requires(const T& atomic) {
   atomic.is_lock_free();
-  atomic.load();
+  { atomic.load() } noexcept;
 };
 
 template <class T>
@@ -69,7 +76,7 @@ EVTRACE_DETAIL_INLINE decltype(auto) convert(const T& value) noexcept {
   } else if constexpr (error_like<T>) {
     return stored_error{value.value(), value.category().name()};
   } else {
-    return std::string_view(value);
+    return view_of<char>(value);
   }
 }
 
@@ -116,7 +123,7 @@ using alternatives_of = typename alternatives<T>::type;
 
 template <class Wanted, class Variant, std::size_t... Index>
 EVTRACE_DETAIL_INLINE const Wanted* held_by(const Variant& variant,
-                                            std::index_sequence<Index...> /*indices*/) noexcept {
+                                            std::index_sequence<Index...> /*indices*/) {
   const Wanted* found = nullptr;
   const auto look = [&]<class Type>(const Type* held) {
     if constexpr (std::same_as<Type, Wanted>) found = held != nullptr ? held : found;
@@ -125,14 +132,18 @@ EVTRACE_DETAIL_INLINE const Wanted* held_by(const Variant& variant,
   return found;
 }
 
-/// Null unless the choice holds this alternative.
+/// Null unless the choice holds this alternative, and gives it without an exception.
 template <class Wanted, class Choice>
 EVTRACE_DETAIL_INLINE const Wanted* held_by(const Choice& choice) noexcept {
-  if constexpr (variant_like<Choice>) {
-    return held_by<Wanted>(choice, std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
-  } else {
-    return choice.has_value() ? EVTRACE_DETAIL_ADDRESS_OF(*choice) : nullptr;
+  EVTRACE_DETAIL_TRY {
+    if constexpr (variant_like<Choice>) {
+      return held_by<Wanted>(choice,
+                             std::make_index_sequence<boost::mp11::mp_size<Choice>::value>{});
+    } else {
+      return choice.has_value() ? EVTRACE_DETAIL_ADDRESS_OF(*choice) : nullptr;
+    }
   }
+  EVTRACE_DETAIL_CATCH { return nullptr; }
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -100,6 +100,17 @@ struct checked_part {
   }
 };
 
+/// The elements of a contiguous range. The event is refused if the range throws.
+template <class Range>
+EVTRACE_DETAIL_INLINE auto bytes_of_range(const Range& range) noexcept {
+  if constexpr (noexcept(event_data{range})) {
+    return bytes_part{event_data{range}};
+  } else {
+    EVTRACE_DETAIL_TRY { return checked_part<bytes_part>{{event_data{range}}, true}; }
+    EVTRACE_DETAIL_CATCH { return checked_part<bytes_part>{{}, false}; }
+  }
+}
+
 struct descriptors_part {
   std::span<const event_data> descriptors;
 
@@ -206,33 +217,46 @@ class deferred_part {
   std::size_t size_;
 };
 
-/// A range whose elements need converting: `Encode` makes a part of each in turn.
+/// A range whose elements need converting: `Encode` makes a part of each in turn. The event is
+/// refused if the range throws, as a view that calls a function may.
 template <class Range, class Encode>
 class elements_part {
  public:
   elements_part(const Range& range, Encode encode) noexcept : range_{range}, encode_{encode} {
-    for (const auto& element : range_) {
-      size_ += encode_(element).size();
-      if (size_ > UINT16_MAX) break;  // Too large already, so it will not be written.
+    EVTRACE_DETAIL_TRY {
+      for (const auto& element : range_) {
+        size_ += encode_(element).size();
+        // Too large already, so it will not be written.
+        if (size_ > UINT16_MAX || ++count_ > UINT16_MAX) break;
+      }
+      if (count_ > UINT16_MAX) size_ = count_;
     }
+    EVTRACE_DETAIL_CATCH { size_ = refused_size; }
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t count() const noexcept { return count_; }
 
   std::byte* write(std::byte* out) const noexcept {
     std::byte* const end = out + size_;
-    for (const auto& element : range_) {
-      const auto part = encode_(element);
-      // A string that another thread has lengthened must not overrun the record.
-      if (part.size() > static_cast<std::size_t>(end - out)) break;
-      out = part.write(out);
+    const auto fill_up = [&] { return zeros_part{static_cast<std::size_t>(end - out)}.write(out); };
+    EVTRACE_DETAIL_TRY {
+      for (const auto& element : range_) {
+        const auto part = encode_(element);
+        // A string that another thread has lengthened must not overrun the record.
+        if (part.size() > static_cast<std::size_t>(end - out)) break;
+        out = part.write(out);
+      }
+      return out == end ? end : fill_up();
     }
-    return end;
+    EVTRACE_DETAIL_CATCH { return fill_up(); }
   }
   template <class List>
   void give(List& list) const noexcept {
     if constexpr (std::is_lvalue_reference_v<decltype(*std::begin(range_))> &&
-                  std::forward_iterator<decltype(std::begin(range_))>) {
+                  std::forward_iterator<decltype(std::begin(range_))> &&
+                  noexcept(*++std::declval<decltype(std::begin(range_))&>(),
+                           std::begin(range_) != std::end(range_))) {
       for (const auto& element : range_) give_temporary(list, encode_(element));
     } else {
       list.convert(*this);
@@ -243,6 +267,7 @@ class elements_part {
   std::conditional_t<std::ranges::enable_borrowed_range<Range>, Range, const Range&> range_;
   Encode encode_;
   std::size_t size_ = 0;
+  std::size_t count_ = 0;
 };
 
 }  // namespace evtrace::inline v1::detail

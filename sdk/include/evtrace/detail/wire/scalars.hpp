@@ -118,6 +118,11 @@ struct scalar<T*> : stored_as<in_type::pointer,
   }
 };
 
+template <>
+struct scalar<std::nullptr_t> : stored_as<in_type::pointer> {
+  static std::uintptr_t convert(std::nullptr_t) noexcept { return 0; }
+};
+
 template <class Rep, class Period>
 struct scalar<std::chrono::duration<Rep, Period>> : scalar<Rep> {};
 
