@@ -14,9 +14,6 @@ struct Empty {
   static constexpr evtrace::event_info info{.id = 2};
 };
 
-// Release 1.0.0, the baseline, has no spans.
-#if __has_include(<evtrace/span.hpp>)
-
 struct Work {
   static constexpr evtrace::span_info info{.id = 3};
   std::int32_t first;
@@ -39,11 +36,3 @@ BOOST_DESCRIBE_STRUCT(Status, (), (status))
 struct Bench : evtrace::provider<Bench, Sample, Empty, Work, Status> {
   static constexpr evtrace::provider_info info{.name = "Bench"};
 };
-
-#else
-
-struct Bench : evtrace::provider<Bench, Sample, Empty> {
-  static constexpr evtrace::provider_info info{.name = "Bench"};
-};
-
-#endif

@@ -1,4 +1,4 @@
-"""Times decoding beside release 1.0.0 and babeltrace2."""
+"""Times decoding beside the last release and babeltrace2."""
 
 import shutil
 from functools import partial

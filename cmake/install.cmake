@@ -19,7 +19,7 @@ install(FILES cmake/evtrace-boost.cmake codegen/evtrace-functions.cmake
               ${PROJECT_BINARY_DIR}/package/evtrace-config.cmake
               ${PROJECT_BINARY_DIR}/evtrace-config-version.cmake
         DESTINATION ${package_dir})
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 # That one file uses this project's own functions.
 install(DIRECTORY docs examples TYPE DOC REGEX "/examples/CMakeLists\\.txt$" EXCLUDE)
 

@@ -11,6 +11,7 @@
 #include "manifest/resources/pe_resources.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
+#include "output/output_file.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 #include "support/tell.hpp"
@@ -34,14 +35,15 @@ std::size_t strip_formats(const std::string& binary, const std::string& folder) 
     return schema.header.kind != detail::schema_kind::statement;
   });
 
-  make_folders(folder);
+  const output::input_files inputs{{&binary, 1}};
+  inputs.make_folders(folder);
   for (const model::schema_view& statement : statements) {
     const auto owner = by_hash.find(model::provider_hash_of(statement));
     if (owner == by_hash.end())
       fail("{}: a log statement's provider is not in the binary; nothing was stripped", binary);
     write_if_changed(
         fmt::format("{}/{}.tmf", folder, to_string(model::message_id_of(statement.header.hash))),
-        model::write_tmf(model::statement_of(statement, owner->second)));
+        model::write_tmf(model::statement_of(statement, owner->second)), inputs);
   }
   // The saved copies are about to be the only ones.
   if (::syncfs(open_file(folder, O_RDONLY | O_DIRECTORY).get()) != 0)

@@ -5,7 +5,12 @@ foreach(example hello server flight_recorder race manifest_by_hand)
   evtrace_warnings(${example})
 endforeach()
 
-foreach(example one_line own_type two_processes coroutines stall portable)
+set(examples one_line two_processes stall)
+# The quick tests do without these.
+if(EVTRACE_ALL_TESTS OR NOT EVTRACE_TESTS)
+  list(APPEND examples own_type coroutines portable)
+endif()
+foreach(example IN LISTS examples)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE evtrace::sdk Threads::Threads)
   evtrace_warnings(${example})
@@ -16,7 +21,7 @@ target_link_libraries(in_c PRIVATE evtrace::c)
 evtrace_warnings(in_c)
 
 # Only with the tests, because spdlog's headers must suit the fmt that was found.
-if(EVTRACE_TESTS)
+if(EVTRACE_TESTS AND EVTRACE_ALL_TESTS)
   find_path(EVTRACE_SPDLOG_HEADERS spdlog/spdlog.h REQUIRED)
   add_executable(with_spdlog with_spdlog.cpp)
   target_include_directories(with_spdlog SYSTEM PRIVATE ${EVTRACE_SPDLOG_HEADERS})

@@ -1,5 +1,5 @@
 evtrace_component(export PROGRAM_ONLY
-  USES sdk/common support etl manifest decoder analysis
+  USES sdk/common support etl output manifest decoder analysis
   LIBRARIES ${evtrace_fmt})
 target_compile_definitions(evtrace_export PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 
@@ -10,7 +10,7 @@ target_sources(evtrace_export PRIVATE ${page})
 set_source_files_properties(${page} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
-# Release 1.0.0 was built without these libraries, so a build that lacks one loses only its format.
+# A build that lacks one of these libraries loses only its format.
 function(evtrace_optional_format folder packages)
   string(TOUPPER ${folder} name)
   foreach(library IN LISTS ARGN)

@@ -1,5 +1,7 @@
 #include "session/collector.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <utility>
@@ -96,7 +98,29 @@ void collector::run_round(bool last) {
     const auto own = static_cast<loss_cause>(cause);
     mark_loss(own, lost(own), progress_.last_time, progress_.last_time);
   }
+  name_broken_writers(in_use);
+  mark_unreached();
   mark_endings();
+}
+
+void collector::name_broken_writers(std::span<tracked_chunk* const> chunks) const {
+  for (const tracked_chunk* const chunk : chunks) {
+    const detail::thread_context& thread = chunk->reader.writer.thread;
+    if (!chunk->reader.is_broken() || thread.process_id == 0) continue;
+    pool_.note(
+        fmt::format("{} (process {}) wrote events that cannot be read. Unless it has overwritten "
+                    "its buffers, it "
+                    "was built with another release of evtrace; rebuild it",
+                    detail::padded_text(thread.process_name), thread.process_id));
+  }
+}
+
+/// Once in each file, so that no reader takes the count of losses for the whole truth.
+void collector::mark_unreached() {
+  if (has_marked_unreached_) return;
+  if (const std::optional<std::string> note = pool_.unreached_note())
+    has_marked_unreached_ =
+        add_record(0, model::session_event::unreached, bytes_of(note->substr(0, 2000)), '\0');
 }
 
 void collector::search_for_dead(bool last) {
@@ -115,7 +139,7 @@ void collector::follow_filter() {
   if (slot_.slot == nullptr) return;
   if (const std::uint32_t version = slot_.slot->filter_version;
       std::exchange(filter_version_, version) != version)
-    screen_.choose(pool_.annex().chosen_events = event_choice_of(load_filter(slot_)));
+    screen_.choose(pool_.area().options.chosen_events = event_choice_of(load_filter(slot_)));
 }
 
 /// Into the pool, where a killed collector leaves the count.
@@ -275,6 +299,7 @@ void collector::next_segment() {
   if (hooks_.between_segments) hooks_.between_segments();
   sink_.next_segment(so_far);
   crashes_before_segment_ = crashes_;
+  has_marked_unreached_ = false;
   encoder_.begin_segment();
   commit(etl::commit_kind::data);
 }

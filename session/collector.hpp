@@ -60,6 +60,8 @@ class collector {
   void follow_filter();
   void search_for_dead(bool last);
   void mark_endings();
+  void mark_unreached();
+  void name_broken_writers(std::span<tracked_chunk* const> chunks) const;
   void begin_period();
   void set_period_end();
   void count_unattached();
@@ -84,13 +86,14 @@ class collector {
   chunk_table chunks_{pool_};
   merger merger_{chunks_, types_, clock_, progress_.lost[index_of(loss_cause::damaged)]};
   process_watch processes_;
-  event_screen screen_{pool_.annex().chosen_events, pool_.annex().sample_one_in};
+  event_screen screen_{pool_.area().options.chosen_events, pool_.area().options.sample_one_in};
   encoder encoder_{sink_, open_, pool_.description().settings.self_describing,
-                   pool_.annex().sample_one_in};
+                   pool_.area().options.sample_one_in};
   std::optional<std::uint32_t> filter_version_;
   std::uint64_t own_records_ = 0;
   std::uint64_t crashes_ = recovering_ ? 1 : 0;
   std::uint64_t crashes_before_segment_ = 0;
+  bool has_marked_unreached_ = false;
   std::uint32_t ticket_at_search_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
   std::uint64_t flushed_total_ = 0;

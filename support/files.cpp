@@ -192,23 +192,4 @@ std::vector<std::string> files_under(const std::string& folder) {
   return paths;
 }
 
-void write_if_changed(const std::string& path, std::string_view text) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-      as_text(mapping{path}.bytes()) == text) {
-    return;
-  }
-  write_all(open_file(path, O_WRONLY | O_CREAT | O_TRUNC).get(), text, path);
-}
-
-void refuse_to_overwrite(const std::string& input, const std::string& output) {
-  struct stat in{};
-  struct stat out{};
-  if (::stat(input == "-" ? "/dev/stdin" : input.c_str(), &in) == 0 &&
-      ::stat(output.c_str(), &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
-      in.st_ino == out.st_ino) {
-    fail("{}: is the input {}; choose another output", output, input);
-  }
-}
-
 }  // namespace evtrace::inline v1

@@ -77,10 +77,4 @@ void make_folders(const std::string& folder);
 /// The regular files in a folder and below it, but for those that may not be listed.
 std::vector<std::string> files_under(const std::string& folder);
 
-/// Leaves a file alone that holds this text already, so that a build does not redo its dependents.
-void write_if_changed(const std::string& path, std::string_view text);
-
-/// Throws if writing `output` would destroy `input`.
-void refuse_to_overwrite(const std::string& input, const std::string& output);
-
 }  // namespace evtrace::inline v1

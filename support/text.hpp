@@ -25,6 +25,9 @@ std::string to_hexadecimal(std::uint64_t number);
 /// Decimal, or hexadecimal after 0x.
 std::optional<std::uint64_t> parse_number(std::string_view text);
 
+/// "1 event" or "2 events". `many` is for a plural that does not just add an s, or a verb after it.
+std::string counted(std::uint64_t number, std::string_view one, std::string_view many = {});
+
 std::string_view trim(std::string_view text);
 
 /// The pieces between separators, without empty ones.

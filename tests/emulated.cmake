@@ -38,10 +38,10 @@ set(beyond_an_emulator
   Explain.RandomTreesAcrossThreadsAndProcessesComeBack
   Traceparent.JoinsTwoProcessesInOneTree
   Privacy.AnotherUserCanNeitherReadNorSteerASession
-  Container.*
+  Container.* SetUid.* Envoy.Can* SafeOutputs.AreAsPrivate* SafeOutputs.AFilteredReport* SafeOutputs.ThatAreKilled*
   Privacy.ASetUidProgramIgnoresTheEnvironment
   LogFormats.ThoseOfAnotherBuildAreNeverApplied
   LogFormats.AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText)
 list(JOIN beyond_an_emulator ":" left_out)
 message(STATUS "Cross-compiling: the tests that run compilers are left out, and those that tests/emulated.cmake lists")
-set(emulated_filter TEST_FILTER "-${left_out}")
+set(test_filter TEST_FILTER "-${left_out}")

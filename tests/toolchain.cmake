@@ -17,6 +17,12 @@ function(toolchain_test name script)
   set_tests_properties(${name} PROPERTIES LABELS toolchain)
 endfunction()
 
+# These tests make a check again, with another compiler, flag or manifest. They are for
+# scripts/portability.
+function(mark_as_repeats)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS repeat)
+endfunction()
+
 # What a host links to use any of the libraries.
 set(libraries "")
 foreach(component session decoder manifest etl support sdk)
@@ -43,13 +49,16 @@ foreach(compiler IN LISTS compilers)
   endforeach()
   toolchain_test(Logging.TakesWhatPrintfTakes.arguments.${short}.sanitized statements/like_printf.sh
     ${program_and_sdk} arguments ${compile} -O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  mark_as_repeats(Logging.KeepsPlacesAndStrips.${short}.O0 Logging.TakesWhatPrintfTakes.places.${short}.O0
+    Logging.TakesWhatPrintfTakes.arguments.${short}.O0 Logging.TakesWhatPrintfTakes.formats.${short}.O0)
 endforeach()
+get_filename_component(gcc ${EVTRACE_GCC} NAME)
+get_filename_component(clang ${EVTRACE_CLANG} NAME)
+mark_as_repeats(Hosts.AreNotHarmedByTheirOwn.flags.${clang} Hosts.AreNotHarmedByTheirOwn.libraries.${clang}
+  Hosts.AreNotHarmedByTheirOwn.sanitizers.${gcc} Logging.TakesWhatPrintfTakes.arguments.${gcc}.sanitized)
 
 toolchain_test(Stacks.AgreeWithLlvmSymbolizer toolchain/stacks.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
-foreach(release v1 v1.1)
-  toolchain_test(ReleasedSdk.IsStillRecorded.${release} compatibility/released_sdk.sh ${release} ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
-endforeach()
-toolchain_test(ReleasedSdk.SharesASessionAndAProcessWithTodays compatibility/mixed_versions.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
+toolchain_test(OtherVersions.OfTheSdkRunUnharmedAndAreRecordedOrNamed compatibility/other_releases.sh ${PROJECT_BINARY_DIR} ${EVTRACE_GCC} ${sdk_flags})
 foreach(component support etl session decoder codegen)
   file(GENERATE OUTPUT includes_of_${component}.txt
        CONTENT "-idirafter\n$<JOIN:$<TARGET_PROPERTY:evtrace_${component},INCLUDE_DIRECTORIES>,\n-idirafter\n>\n")
@@ -69,13 +78,15 @@ if(EVTRACE_REFERENCE_DIR)
     get_filename_component(name ${manifest} NAME_WE)
     toolchain_test(ReferenceHeaders.EveryEventComesBack.${name} reference/round_trip.py ${manifest}
       ${program_and_sdk} ${compilers} ${sdk_flags})
+    if(NOT name MATCHES "^(TypeMangling|presentmon|openssh)$")
+      mark_as_repeats(ReferenceHeaders.EveryEventComesBack.${name})
+    endif()
   endforeach()
 endif()
 
 # The scripts compile these. This target is there so that clang-tidy sees them.
 add_library(compiled_by_scripts OBJECT EXCLUDE_FROM_ALL
   statements/places.cpp statements/arguments.cpp statements/formats.cpp
-  hosts/host.cpp hosts/other_libraries.cpp hosts/plugin_host.cpp hosts/logging_plugin.cpp
-  compatibility/mixed/host.cpp compatibility/mixed/part.cpp)
+  hosts/host.cpp hosts/other_libraries.cpp hosts/plugin_host.cpp hosts/logging_plugin.cpp)
 target_link_libraries(compiled_by_scripts PRIVATE evtrace::session)
 set_target_properties(compiled_by_scripts PROPERTIES UNITY_BUILD OFF)

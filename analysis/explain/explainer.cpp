@@ -108,7 +108,7 @@ void explainer::add_sample(const counter_sample& sample, nanoseconds now) {
 
 void explainer::ended(const span& finished, span_ends ends) {
   const auto tell = [&](request* next) {
-    if (!next->tree.ended(finished, ends)) next->others.add(finished, ends);
+    if (!next->tree.ended(finished, ends) && finished.selected) next->others.add(finished, ends);
   };
   // A Stop without a Start comes here before add() has seen its time.
   if (finished.was_never_open()) follow(finished.time.end);

@@ -19,7 +19,8 @@ struct trace_norms {
   counter_table counters;
 };
 
-/// Explains, in a second reading, the spans that a first one has chosen.
+/// Explains, in a second reading, the spans that a first one has chosen. No span that is not
+/// selected shows in an explanation.
 class explainer {
  public:
   /// It follows each request from `margin` before it until that long after it and its children.

@@ -15,6 +15,26 @@ void sort_children(span_node& node) {
   for (const auto& child : node.children) sort_children(*child);
 }
 
+/// What was inside a span that the filters exclude moves up into its place.
+void drop_unselected(span_node& node) {
+  std::vector pending = std::exchange(node.children, {});
+  while (!pending.empty()) {
+    std::unique_ptr<span_node> child = std::move(pending.back());
+    pending.pop_back();
+    if (child->selected) {
+      child->above = &node;
+      child->depth = node.depth + 1;
+      drop_unselected(*node.children.emplace_back(std::move(child)));
+      continue;
+    }
+    node.children_left_out += 1 + child->children_left_out;
+    node.events_left_out += child->events_left_out;
+    std::ranges::move(child->children, std::back_inserter(pending));
+    std::ranges::move(child->events, std::back_inserter(node.events));
+  }
+  std::ranges::stable_sort(node.events, {}, &timed_event::time);
+}
+
 std::size_t height_of(const span_node& node) {
   std::size_t below = 0;
   for (const auto& child : node.children) below = std::max(below, height_of(*child));
@@ -93,7 +113,7 @@ bool request_tree::ended(const span& finished, span_ends ends) {
   if (node.above != nullptr) node.above->covered.child_ends(finished.time.end);
   const bool is_long = finished.time.length() >= root_->time.length() / 1000;
   if (node.above != nullptr && node.children.empty() && node.events.empty() &&
-      (node.depth > deepest || used_ > (is_long ? 2 : 1) * budget_)) {
+      (!node.selected || node.depth > deepest || used_ > (is_long ? 2 : 1) * budget_)) {
     leave_out(node);
   } else {
     static_cast<kept_span&>(node) = {finished, ends};
@@ -145,6 +165,8 @@ void request_tree::adopt_early_spans() {
 
 void request_tree::move_into(explanation& result) {
   adopt_early_spans();
+  drop_unselected(*root_);
+  std::erase_if(ancestors_, [](const span& outer) { return !outer.selected; });
   sort_children(*root_);
   result.root = std::move(root_);
   result.ancestors = std::move(ancestors_);

@@ -6,7 +6,7 @@
 
 namespace evtrace::inline v1::analysis {
 
-/// The own time of the selected spans, by the path of the spans that each began in.
+/// The own time of the selected spans, by the path of the selected spans that each began in.
 class span_tree {
  public:
   explicit span_tree(std::span<const etl::trace_file> files)
@@ -21,8 +21,8 @@ class span_tree {
       owner->second.children.child_begins(begun->time.start);
       node = owner->second.node;
     }
-    if (!paths.descend(node, begun->kind->label())) ++paths.cut_short;
-    open_[begun->serial].node = node;
+    if (begun->selected && !paths.descend(node, begun->kind->label())) ++paths.cut_short;
+    open_[begun->serial] = {.node = node, .is_in_path = begun->selected};
   }
 
   void finish() { tracker_.finish(); }
@@ -33,7 +33,8 @@ class span_tree {
  private:
   struct open_path {
     std::size_t node = 0;
-    covered_time children;
+    bool is_in_path = false;  ///< If not, the node is that of the spans around it.
+    covered_time children{};
   };
 
   void add(const span& finished) {
@@ -48,6 +49,9 @@ class span_tree {
     covered_time& children = own.mapped().children;
     children.parent_ends(finished.time.end);
     if (finished.selected && finished.duration()) {
+      // A filter may select a span by its Stop alone.
+      if (!own.mapped().is_in_path && !paths.descend(own.mapped().node, finished.kind->label()))
+        ++paths.cut_short;
       paths.nodes[own.mapped().node].own += static_cast<std::uint64_t>(
           std::max<nanoseconds>(0, finished.time.length() - children.total()));
     }

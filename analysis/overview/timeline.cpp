@@ -96,7 +96,7 @@ void timeline::finish(std::span<const explanation> requests) {
                            [](const span& next) { return next.time.length(); });
   std::set<std::uint64_t> seen;
   std::erase_if(spans, [&](const span& next) { return !seen.insert(next.serial).second; });
-  // What ran meanwhile may be on a thread that the filters leave out.
+  // What ran meanwhile may be on a thread that is not among the foremost.
   for (const span& next : spans) {
     if (threads.size() < most_threads) threads.try_emplace(next.thread);
   }

@@ -57,7 +57,8 @@ trace_overview::trace_overview(std::span<const etl::trace_file> files, const tra
       plot->second.add(finished.time.start, extent, static_cast<double>(finished.time.length()));
   });
   read([&](const decoded_event& event, selection selected) {
-    slowest.add(event, second_->add(event, selected), *second_);
+    const span* const begun = second_->add(event, selected);
+    if (begun != nullptr || may_show(event, selected)) slowest.add(event, begun, *second_);
     if (selected.passes() && is_of_program(event)) add_details(event);
   });
   second_->finish();
@@ -88,13 +89,25 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
   read([&](const decoded_event& event, selection selected) {
     first_->add(event, selected);
     norms.add(event, *first_);
-    summary.add(event, selected);
-    if (selected.passes() && is_of_program(event)) writers_.add_event(first_->thread_of(event));
+    if (may_show(event, selected)) summary.add(event, selected);
+    if (selected.passes() && is_of_program(event)) {
+      writers_.add_event(first_->thread_of(event));
+      shown_processes_.insert(event.header().process_id);
+    }
     if (selected.passes() && is_occurrence(event)) extend({first_->now(), first_->now()});
   });
   first_->finish();
   if (seen.start <= seen.end) extent = seen;
   return choose_requests(slowest, norms);
+}
+
+/// Losses bear on whatever is selected, and so does the crash of a process that is shown.
+bool trace_overview::may_show(const decoded_event& event, selection selected) const {
+  if (!is_sessions_own(event)) return selected.passes();
+  if (selected.matches) return true;
+  if (is_record(event, model::session_event::process_ended))
+    return shown_processes_.contains(event.header().process_id);
+  return !is_record(event, model::session_event::snapshot_cause);
 }
 
 void trace_overview::choose_plots() {

@@ -8,7 +8,8 @@
 
 namespace evtrace::inline v1::analysis {
 
-/// All that the report shows, from two readings of a trace and in bounded memory.
+/// All that the report shows, from two readings of a trace and in bounded memory. It holds nothing
+/// that the filters exclude.
 class trace_overview {
  public:
   static constexpr std::size_t most_plotted_kinds = 60;
@@ -31,10 +32,12 @@ class trace_overview {
 
  private:
   std::vector<span> read_first(std::span<const etl::trace_file> files, const trace_reading& read);
+  [[nodiscard]] bool may_show(const decoded_event& event, selection selected) const;
   void choose_plots();
   void add_details(const decoded_event& event);
 
   thread_census writers_;
+  std::set<std::uint32_t> shown_processes_;
   std::optional<span_tracker> first_;
   std::optional<span_tracker> second_;
 };

@@ -14,6 +14,7 @@ void trace_summary::add_own_record(const decoded_event& event) {
   if (id == model::session_event::sampling && event.fits() && !event.top_level.empty() &&
       std::exchange(last_rate_, event.field(0).bits()) == event.field(0).bits())
     return;
+  if (id == model::session_event::unreached && std::exchange(has_unreached, true)) return;
   if (++note_count <= most_listed) notes.emplace_back(event);
 }
 

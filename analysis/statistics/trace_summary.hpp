@@ -26,6 +26,7 @@ class trace_summary {
   /// The first that tell of a crash, a recovery, sampling or the cause of a snapshot.
   std::deque<decode::kept_event> notes;
   std::size_t note_count = 0;
+  bool has_unreached = false;  ///< A program could not be traced, so more was lost than is counted.
   std::set<std::string> hosts;
   statistics_by_kind spans;
   std::vector<span> unfinished;  ///< The oldest of those that were open when the trace ended.

@@ -1,4 +1,4 @@
-# Release 1.0.0's program, and today's workloads on its SDK. scripts/bench unpacks its source.
+# The last release's program, and today's workloads on its SDK. scripts/bench unpacks its source.
 cmake_minimum_required(VERSION 3.22)
 project(baseline CXX)
 add_subdirectory(${CMAKE_BINARY_DIR}/source evtrace EXCLUDE_FROM_ALL)

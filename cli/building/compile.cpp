@@ -5,8 +5,7 @@
 #include "cli/commands.hpp"
 #include "manifest/resources/compiler.hpp"
 #include "manifest/resources/translations.hpp"
-#include "support/fail.hpp"
-#include "support/files.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -26,9 +25,9 @@ std::function<int()> compile_command(command_line& line) {
         model::compile_resources(*file, text.xml, std::filesystem::path{*path}.stem());
     if (file->found.all.empty()) model::check_translations(*file, text.xml);
     if (report_findings(*file)) return failure;
-    make_folders(*folder);
-    for (const auto& [name, bytes] : results) refuse_to_overwrite(*path, *folder + "/" + name);
-    for (const auto& [name, bytes] : results) write_if_changed(*folder + "/" + name, bytes);
+    const output::input_files inputs{{path.get(), 1}};
+    inputs.make_folders(*folder);
+    for (const auto& [name, bytes] : results) write_if_changed(*folder + "/" + name, bytes, inputs);
     return success;
   };
 }

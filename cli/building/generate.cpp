@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "codegen/c_header.hpp"
 #include "codegen/cpp_header.hpp"
-#include "support/files.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -25,12 +25,13 @@ std::function<int()> generate_command(command_line& line) {
       "Also write mc.exe's EventWrite, EventEnabled, EventRegister and EventUnregister functions");
   line.flag("--c", given->c, "Write only those functions, for C and for C++ before 20");
   return [given] {
-    refuse_to_overwrite(given->manifest, given->output);
     const std::optional<model::manifest> file =
         validated(model::read_manifest_text(given->manifest), given->manifest);
     if (!file || report_findings(*file)) return failure;
-    write_if_changed(given->output, given->c ? codegen::c_header(file->providers)
-                                             : codegen::cpp_header(file->providers, given->mc));
+    write_if_changed(given->output,
+                     given->c ? codegen::c_header(file->providers)
+                              : codegen::cpp_header(file->providers, given->mc),
+                     output::input_files{{&given->manifest, 1}});
     return success;
   };
 }

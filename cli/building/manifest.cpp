@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "codegen/binary_schemas.hpp"
-#include "support/files.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -27,8 +27,7 @@ std::function<int()> manifest_command(command_line& line) {
     if (given->output.empty()) {
       print(manifest);
     } else {
-      for (const std::string& binary : given->binaries) refuse_to_overwrite(binary, given->output);
-      write_if_changed(given->output, manifest);
+      write_if_changed(given->output, manifest, output::input_files{given->binaries});
     }
     return success;
   };

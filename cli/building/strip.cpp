@@ -17,8 +17,8 @@ std::function<int()> strip_command(command_line& line) {
   line.note(
       "Symbols and debug data still name files and functions. The ordinary `strip` removes those.");
   return [binary, folder] {
-    tell(fmt::format("{}: moved the formats of {} log statements to {}", *binary,
-                     codegen::strip_formats(*binary, *folder), *folder));
+    tell(fmt::format("{}: moved the formats of {} to {}", *binary,
+                     counted(codegen::strip_formats(*binary, *folder), "log statement"), *folder));
     return success;
   };
 }

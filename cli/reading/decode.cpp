@@ -65,7 +65,11 @@ std::function<int()> decode_command(command_line& line) {
     decoding work{given->inputs};
     const auto format =
         make != nullptr ? make(given->style) : exports::make_perfetto_output(work.files());
-    return work.run({{format.get(), given->output}});
+    if (given->output.empty()) return work.run({{format.get()}});
+    output::output_file file = work.open_output(given->output, output::if_exists::replace);
+    work.run({{format.get(), &file}});
+    file.publish();
+    return work.status();
   };
 }
 

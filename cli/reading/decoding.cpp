@@ -105,14 +105,19 @@ exports::next_commands decoding::next_commands() const {
   return {inputs_.files, options};
 }
 
-void decoding::protect_inputs(const std::string& path) const {
-  // As when a shell has expanded `-o *.etl`.
+const output::input_files& decoding::input_files() {
+  if (input_files_) return *input_files_;
+  arguments paths = inputs_.files;
+  for (const arguments* more : {&inputs_.sources.manifests, &inputs_.sources.formats})
+    paths.insert(paths.end(), more->begin(), more->end());
+  return input_files_.emplace(paths);
+}
+
+output::output_file decoding::open_output(const std::string& path, output::if_exists rule) {
+  // As when a shell has expanded `-o *.etl`. This also spares a trace that has lost its header.
   if (equal_ignoring_case(std::filesystem::path{path}.extension().string(), ".etl"))
     throw usage_error{path + ": decoding does not write traces, and will not replace one"};
-  for (const arguments* list :
-       {&inputs_.files, &inputs_.sources.manifests, &inputs_.sources.formats}) {
-    for (const std::string& input : *list) refuse_to_overwrite(input, path);
-  }
+  return {path, input_files(), rule};
 }
 
 decode::event_filter decoding::filter() const {
@@ -123,17 +128,20 @@ decode::event_filter decoding::filter() const {
 }
 
 int decoding::run(const std::vector<output_target>& targets) {
-  for (const output_target& target : targets) protect_inputs(target.path);
   decode::event_filter wanted = filter();
   // A bar would get in the way of events that go to the same terminal, or to a pager.
   const bool wants_progress = std::ranges::none_of(targets, [](const output_target& target) {
     struct stat status{};
-    return target.path.empty() && !target.only_at_the_end &&
+    return target.file == nullptr && !target.only_at_the_end &&
            (::fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode));
   });
-  std::vector<decode::output_file> outputs;
+  std::vector<decode::output_driver> outputs;
   outputs.reserve(targets.size());
-  for (const output_target& target : targets) outputs.emplace_back(*target.format, target.path);
+  for (const output_target& target : targets) {
+    outputs.emplace_back(*target.format, [file = target.file](std::string_view text) {
+      file != nullptr ? file->write(text) : print(text);
+    });
+  }
   const auto now_and_then = [&] {
     if (wants_progress) show_progress();
   };
@@ -147,12 +155,12 @@ int decoding::run(const std::vector<output_target>& targets) {
   } else {
     const auto visit = [&](const decode::decoded_event& event, decode::selection selected) {
       if (selected.passes()) ++passed;
-      for (decode::output_file& output : outputs) output.take(event, selected);
+      for (decode::output_driver& output : outputs) output.take(event, selected);
     };
     decode::visit_events(events, wanted, visit, now_and_then);
   }
   progress_.erase();
-  for (decode::output_file& output : outputs) output.finish();
+  for (decode::output_driver& output : outputs) output.finish();
   if (passed == 0 && wanted.active() && inputs_.wants_events)
     tell("no event passes the filters; `evtrace summary` lists what there is");
   return status();

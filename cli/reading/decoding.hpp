@@ -8,9 +8,10 @@
 #include "cli/command.hpp"
 #include "cli/reading/event_filter_arguments.hpp"
 #include "cli/reading/progress_bar.hpp"
-#include "decoder/outputs/output_file.hpp"
+#include "decoder/outputs/output_driver.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "export/spans/next_commands.hpp"
+#include "output/output_file.hpp"
 
 // What the commands that read traces have in common.
 namespace evtrace::inline v1::cli {
@@ -28,10 +29,10 @@ struct trace_inputs {
       const char* activity_help = "Only this activity and those that it caused, or this W3C trace");
 };
 
-/// An output, and the file that it goes to; standard output if the path is empty.
+/// An output format, and the file that its text goes to.
 struct output_target {
   decode::event_output* format;
-  std::string path;
+  const output::output_file* file = nullptr;  ///< Null for standard output.
   bool only_at_the_end = false;
 };
 
@@ -40,8 +41,11 @@ class decoding {
  public:
   explicit decoding(trace_inputs inputs);
 
-  /// Throws if `path` is one of the inputs, or is named as a trace.
-  void protect_inputs(const std::string& path) const;
+  /// The traces, manifests and format files.
+  [[nodiscard]] const output::input_files& input_files();
+
+  /// For what is made from those. It must not outlive this.
+  [[nodiscard]] output::output_file open_output(const std::string& path, output::if_exists rule);
 
   /// Returns the exit status.
   int run(const std::vector<output_target>& targets);
@@ -71,6 +75,7 @@ class decoding {
   decode::event_stream& unread_stream();
 
   trace_inputs inputs_;
+  std::optional<output::input_files> input_files_;
   std::mutex telling_;  ///< Of the bar and the complaints.
   progress_bar progress_;
   std::atomic<std::size_t> damaged_places_ = 0;

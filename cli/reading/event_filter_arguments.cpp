@@ -1,5 +1,7 @@
 #include "cli/reading/event_filter_arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -90,6 +92,12 @@ void event_filter_arguments::declare(command_line& line, const char* activity_he
   line.value("--from", "TIME", from,
              "Only from this UTC time, or this long after the recording began, as summary shows");
   line.value("--to", "TIME", to, "Only up to it");
+}
+
+std::string event_filter_arguments::text() const {
+  if (*this == event_filter_arguments{}) return {};
+  return fmt::format(
+      "{}", std::tie(providers, events, level, keywords, processes, threads, activities, from, to));
 }
 
 decode::event_criteria event_filter_arguments::criteria(decode::moment start) const {

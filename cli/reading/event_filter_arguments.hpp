@@ -21,6 +21,9 @@ struct event_filter_arguments {
   /// Times that are not dates count from `start`.
   [[nodiscard]] decode::event_criteria criteria(decode::moment start) const;
 
+  /// Empty without a filter, and otherwise the same only for the same arguments.
+  [[nodiscard]] std::string text() const;
+
   friend bool operator==(const event_filter_arguments&, const event_filter_arguments&) = default;
 };
 

@@ -19,66 +19,79 @@ struct export_options {
   bool only_spans = false;
 };
 
+/// Publishes the export's one file once `write` has filled it and the disk has it.
+template <class Write>
+bool export_file(decoding& work, const export_options& given, Write write) {
+  output::output_file file = work.open_output(
+      given.output, given.overwrite ? output::if_exists::replace : output::if_exists::refuse);
+  write(file);
+  file.sync();
+  file.publish();
+  return true;
+}
+
 /// Each returns whether all arrived.
 bool export_parquet(decoding& work, const export_options& given) {
   if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
   analysis::trace_tables tables{work.files(), work.reading()};
-  const auto may_replace = [&] { return given.overwrite || work.status() == success; };
-  if constexpr (exports::has_parquet)
-    exports::write_parquet(tables, work.files(), given.output, may_replace);
+  if constexpr (exports::has_parquet) {
+    exports::write_parquet(tables, work.files(), work.input_files(),
+                           {.folder = given.output,
+                            .overwrite = given.overwrite,
+                            .filter = given.inputs.filter.text(),
+                            .found_damage = [&] { return work.status() != success; }});
+  }
   return true;
 }
 
 bool export_sqlite(decoding& work, const export_options& given) {
-  exports::new_file file{given.output, given.overwrite};
-  analysis::trace_tables tables{work.files(), work.reading()};
-  if constexpr (exports::has_sqlite) exports::write_sqlite(tables, file.hidden_path());
-  file.publish();
-  return true;
+  return export_file(work, given, [&](const output::output_file& file) {
+    analysis::trace_tables tables{work.files(), work.reading()};
+    if constexpr (exports::has_sqlite) exports::write_sqlite(tables, file);
+  });
 }
 
 bool export_pftrace(decoding& work, const export_options& given) {
-  exports::new_file file{given.output, given.overwrite};
-  if constexpr (exports::has_pftrace) exports::write_pftrace(work.files(), work.reading(), file);
-  file.publish();
-  return true;
+  return export_file(work, given, [&](const output::output_file& file) {
+    if constexpr (exports::has_pftrace) exports::write_pftrace(work.files(), work.reading(), file);
+  });
 }
 
 bool export_folded(decoding& work, const export_options& given) {
-  exports::new_file file{given.output, given.overwrite};
-  exports::write_folded(work.files(), work.reading(), given.only_spans, file);
-  file.publish();
-  return true;
+  return export_file(work, given, [&](const output::output_file& file) {
+    exports::write_folded(work.files(), work.reading(), given.only_spans, file);
+  });
 }
 
 bool export_pcapng(decoding& work, const export_options& given) {
-  exports::new_file file{given.output, given.overwrite};
-  const exports::packet_counts packets = exports::write_pcapng(work.reading(), file);
-  if (packets.unreadable != 0) {
-    tell(
-        fmt::format("{} packets are left out: they are cut short, or in a form that the trace does "
-                    "not describe",
-                    packets.unreadable));
-  }
-  if (packets.written == 0) {
-    fail(
-        "no packet of PktMon or netsh is in the trace, or passes the filters; `evtrace summary` "
-        "lists what there is");
-  }
-  file.publish();
-  return true;
+  return export_file(work, given, [&](const output::output_file& file) {
+    const exports::packet_counts packets = exports::write_pcapng(work.reading(), file);
+    if (packets.unreadable != 0) {
+      tell(counted(packets.unreadable, "packet is left out: it is",
+                   "packets are left out: they are") +
+           " cut short, or in a form that the trace does not describe");
+    }
+    if (packets.written == 0) {
+      fail(
+          "no packet of PktMon or netsh is in the trace, or passes the filters; `evtrace summary` "
+          "lists what there is");
+    }
+  });
 }
 
 bool export_otlp(decoding& work, const export_options& given) {
-  std::optional<exports::new_file> file;
-  std::unique_ptr<exports::otlp_destination> destination;
   if constexpr (exports::has_otlp) {
-    destination = exports::is_http_url(given.output)
-                      ? exports::make_otlp_receiver(given.output, false)
-                      : exports::make_otlp_file(file.emplace(given.output, given.overwrite));
-    work.run({{exports::make_otlp_output(work.files(), *destination).get(), "", true}});
+    const auto send_to = [&](const std::unique_ptr<exports::otlp_destination>& destination) {
+      work.run({{exports::make_otlp_output(work.files(), *destination).get(), nullptr, true}});
+      return destination->finish();
+    };
+    if (exports::is_http_url(given.output))
+      return send_to(exports::make_otlp_receiver(given.output, false));
+    return export_file(work, given, [&](const output::output_file& file) {
+      send_to(exports::make_otlp_file(file));
+    });
   }
-  return destination && destination->finish();
+  return false;
 }
 
 struct export_format {
@@ -134,13 +147,14 @@ std::function<int()> export_command(command_line& line) {
       "-o,--output", "OUT", given->output,
       "A file, or - for standard output; for parquet a folder; for otlp also a receiver's URL",
       need::required);
-  line.flag("--overwrite", given->overwrite, "Replace the file if it exists");
+  line.flag(
+      "--overwrite", given->overwrite,
+      "Replace the file if it exists; for parquet, rows that this export would not bring back");
   line.flag("--spans", given->only_spans, "Fold the spans, even if the trace has stacks");
   given->inputs.declare(line);
   return [given] {
     const export_format& format = export_format_for(*given);
     decoding work{given->inputs};
-    work.protect_inputs(given->output);
     return format.write(work, *given) ? work.status() : failure;
   };
 }

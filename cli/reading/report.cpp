@@ -1,29 +1,17 @@
 #include "cli/reading/report.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "cli/commands.hpp"
 #include "export/report/report.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
 
-void write_report(decoding& work, const std::string& path) {
+void write_report(decoding& work, const output::output_file& file) {
   exports::require_chart_library();
-  work.protect_inputs(path);
-  const analysis::trace_reading reading = work.reading();
-  // Before the long work, but an earlier report stays whole until the new one is ready.
-  const descriptor file = path == "-" ? descriptor{} : open_file(path, O_WRONLY | O_CREAT);
-  const analysis::trace_overview overview{work.files(), reading};
+  const analysis::trace_overview overview{work.files(), work.reading()};
   if (overview.summary.counts.total == 0)
     tell("the report has no events; `evtrace summary` lists what there is");
-  const std::string page =
-      exports::report_page({work.files(), overview, work.next_commands(), work.complaints()});
-  if (!file) return print(page);
-  if (S_ISREG(status_of(file, path).st_mode) && ::ftruncate(file.get(), 0) != 0)
-    fail_with_errno(path, "write");
-  write_all(file.get(), page, path);
+  file.write(
+      exports::report_page({work.files(), overview, work.next_commands(), work.complaints()}));
 }
 
 std::function<int()> report_command(command_line& line) {
@@ -36,7 +24,9 @@ std::function<int()> report_command(command_line& line) {
   given->inputs.declare(line);
   return [given] {
     decoding work{given->inputs};
-    write_report(work, given->output);
+    output::output_file file = work.open_output(given->output, output::if_exists::replace);
+    write_report(work, file);
+    file.publish();
     return work.status();
   };
 }

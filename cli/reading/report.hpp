@@ -4,7 +4,6 @@
 
 namespace evtrace::inline v1::cli {
 
-/// "-" is standard output.
-void write_report(decoding& work, const std::string& path);
+void write_report(decoding& work, const output::output_file& file);
 
 }  // namespace evtrace::inline v1::cli

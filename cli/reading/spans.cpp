@@ -45,7 +45,8 @@ std::function<int()> spans_command(command_line& line) {
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
     decoding work{given->inputs};
     return work.status_of([&] {
-      work.run({{exports::make_span_list(work.files(), list).get(), "", list.top.has_value()}});
+      work.run(
+          {{exports::make_span_list(work.files(), list).get(), nullptr, list.top.has_value()}});
     });
   };
 }

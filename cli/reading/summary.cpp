@@ -17,7 +17,7 @@ std::function<int()> summary_command(command_line& line) {
     decoding work{given->inputs};
     const auto form = given->json ? exports::summary_form::json : exports::summary_form::text;
     return work.run(
-        {{exports::make_summary(work.files(), work.next_commands(), form).get(), "", true}});
+        {{exports::make_summary(work.files(), work.next_commands(), form).get(), nullptr, true}});
   };
 }
 

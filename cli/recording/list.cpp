@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/recording/session_status.hpp"
+#include "session/control/other_versions.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -8,6 +11,7 @@ std::function<int()> list_command(command_line& line) {
   line.flag("--json", *json, "Print a JSON array");
   return [json] {
     const collect::registry table;
+    std::ranges::for_each(collect::sessions_of_other_releases(table.folder()), tell);
     if (*json) {
       std::string items;
       for (const collect::listed_session& session : table.sessions())

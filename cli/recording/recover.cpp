@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/recording/session_control.hpp"
+#include "session/control/other_versions.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -22,7 +25,9 @@ std::function<int()> recover_command(command_line& line) {
     if (!options->other_file.empty()) throw usage_error{"-o needs the NAME of one trace session"};
     std::vector<collect::listed_session> dead = table.sessions();
     std::erase_if(dead, [](const collect::listed_session& session) { return session.alive; });
-    if (dead.empty()) tell("there is nothing to recover");
+    const std::vector<std::string> others = collect::sessions_of_other_releases(table.folder());
+    std::ranges::for_each(others, tell);
+    if (dead.empty() && others.empty()) tell("there is nothing to recover");
     int status = success;
     for (const collect::listed_session& session : dead) {
       try {

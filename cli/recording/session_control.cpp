@@ -25,10 +25,10 @@ void recover_session(const collect::registry& table, const collect::listed_sessi
   if (result.path.empty()) {
     tell(removal_text(dead.shared, result));
   } else if (!options.other_file.empty()) {
-    tell(fmt::format("recovered {} events of '{}' into {}", result.events_added, dead.shared.name(),
-                     result.path));
+    tell(fmt::format("recovered {} of '{}' into {}", counted(result.events_added, "event"),
+                     dead.shared.name(), result.path));
   } else {
-    tell(fmt::format("recovered {} events of '{}': {} in {}", result.events_added,
+    tell(fmt::format("recovered {} of '{}': {} in {}", counted(result.events_added, "event"),
                      dead.shared.name(), counts_text(result.report), result.path));
   }
 }

@@ -54,7 +54,7 @@ std::vector<std::string> rule_texts(const collect::session_filter& filter) {
 }
 
 std::string advice_for_dead(const collect::pool& shared) {
-  const bool has_nowhere = shared.path().empty() && shared.annex().snapshot_stem[0] == '\0';
+  const bool has_nowhere = shared.path().empty() && shared.area().options.snapshot_stem[0] == '\0';
   return has_nowhere ? "; `evtrace recover NAME -o FILE` saves what it left"
                      : "; run `evtrace recover`";
 }
@@ -63,14 +63,15 @@ std::string processes_text(const collect::pool& shared, const collect::session_f
   std::string text = fmt::format("{}", fmt::join(filter.processes, ", "));
   if (filter.pid_namespace != 0 && filter.pid_namespace != detail::sys::pid_namespace())
     text = fmt::format("with the id {} in the pid namespace {}", text, filter.pid_namespace);
-  if (const std::uint32_t first = shared.annex().relay.process_id; first != 0)
+  if (const std::uint32_t first = shared.area().relay.process_id; first != 0)
     text += fmt::format("; started for process {}{}", first,
                         collect::proc_file(first, "stat").empty() ? ", which has ended" : "");
   return text;
 }
 
 std::string snapshot_folder(const collect::pool& shared) {
-  return std::filesystem::path{detail::padded_text(shared.annex().snapshot_stem)}.parent_path();
+  return std::filesystem::path{detail::padded_text(shared.area().options.snapshot_stem)}
+      .parent_path();
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ std::string counts_text(const session_report& report, bool some_unreached) {
   }
   std::string total = std::to_string(report.lost.total());
   if (some_unreached) total = causes.empty() ? "an unknown number" : "more than " + total;
-  return fmt::format("{} events, {} lost{}, {} bytes", report.events, total,
+  return fmt::format("{}, {} lost{}, {} bytes", counted(report.events, "event"), total,
                      causes.empty() ? "" : fmt::format(" ({})", fmt::join(causes, ", ")),
                      report.bytes);
 }
@@ -102,14 +103,14 @@ int tell_outcome(const collect::registry& table, const collect::pool& shared,
                "not use its runtime folder");
   }
   if (report.lost.unfinished != 0)
-    tell(fmt::format("{} threads were stopped inside a write, which is left out",
-                     report.lost.unfinished));
+    tell(counted(report.lost.unfinished, "thread was", "threads were") +
+         " stopped inside a write, which is left out");
   if (report.lost.pool_full != 0) tell("the buffers ran full; raise --buffers, or use --blocking");
   if (shared.area().status.size_limit_reached != 0)
     tell("the trace session ended early, at its size limit");
   if (!report.error.empty()) tell(report.error);
   if (const std::uint64_t overwritten = shared.area().status.overwritten; overwritten != 0)
-    tell(fmt::format("the ring kept the newest {} events", report.events - overwritten));
+    tell("the ring kept the newest " + counted(report.events - overwritten, "event"));
   if (shared.description().settings.target == collect::destination::ring && shared.path().empty())
     tell("the ring had no -o, so only its snapshots remain");
   const bool rotated = shared.area().status.file_number > 1;
@@ -153,13 +154,13 @@ std::string status_text(const collect::registry& table, const collect::listed_se
                       : "events are dropped"));
   for (const std::string& rule : rule_texts(filter)) row("Provider", rule);
   if (!filter.processes.empty()) row("Processes", processes_text(shared, filter));
-  const collect::collector_annex& annex = shared.annex();
-  if (annex.sample_one_in > 1)
-    row("Sample", fmt::format("one in {} top-level activities", annex.sample_one_in));
-  if (annex.triggers[0] != '\0') {
-    row("Triggers", std::string{detail::padded_text(annex.triggers)});
-    row("Snapshots",
-        fmt::format("{} in {}", annex.snapshots_saved.load(), snapshot_folder(shared)));
+  const collect::stored_options& options = shared.area().options;
+  if (options.sample_one_in > 1)
+    row("Sample", fmt::format("one in {} top-level activities", options.sample_one_in));
+  if (options.triggers[0] != '\0') {
+    row("Triggers", std::string{detail::padded_text(options.triggers)});
+    row("Snapshots", fmt::format("{} in {}", shared.area().ring.snapshots_saved.load(),
+                                 snapshot_folder(shared)));
   }
   row("So far", counts_text(report, has_unreached_programs(table, shared)));
   for (const std::string& line : warnings_of(table, shared, filter)) row("Warning", line);
@@ -187,11 +188,11 @@ std::string status_json(const collect::registry& table, const collect::listed_se
   for (std::size_t cause = 0; cause < lost.size(); ++cause)
     next_in_json(out) << json_string{model::loss_cause_names[cause]} << ':' << lost[cause];
   out << '}';
-  const collect::collector_annex& annex = shared.annex();
-  out << ",\"triggers\":" << json_string{detail::padded_text(annex.triggers)}
+  const collect::stored_options& options = shared.area().options;
+  out << ",\"triggers\":" << json_string{detail::padded_text(options.triggers)}
       << ",\"snapshot_dir\":" << json_string{snapshot_folder(shared)}
-      << fmt::format(R"(,"snapshots":{},"sample":{})", annex.snapshots_saved.load(),
-                     std::max(annex.sample_one_in, 1U));
+      << fmt::format(R"(,"snapshots":{},"sample":{})", shared.area().ring.snapshots_saved.load(),
+                     std::max(options.sample_one_in, 1U));
   const auto append_text = [&out](const std::string& text) { out << json_string{text}; };
   append_json_list(out << ",\"providers\":", rule_texts(filter), append_text);
   append_json_list(out << ",\"warnings\":", warnings_of(table, shared, filter), append_text);
@@ -208,7 +209,8 @@ std::string sessions_text(const collect::registry& table) {
     const session_report report = shared.report();
     if (text.empty()) row("NAME", "STATE", "PID", "EVENTS", "LOST", "OUTPUT");
     row(printable(shared.name()), state_of(session), shared.description().collector_process,
-        report.events, report.lost.total(),
+        report.events,
+        fmt::format("{}{}", report.lost.total(), has_unreached_programs(table, shared) ? "+?" : ""),
         shared.path().empty() ? std::string{mode_of(shared)} : printable(current_file(shared)));
   }
   return text;

@@ -9,10 +9,10 @@ namespace {
 
 void take_snapshot(const std::string& name, const std::string& output, bool overwrite) {
   const collect::snapshot_slip slip = collect::request_snapshot(name, output, overwrite);
-  tell(fmt::format("{} events in {}, complete from {}{}; {} earlier events were overwritten",
-                   slip.events, output, decode::utc_text({slip.complete_from}),
+  tell(fmt::format("{} in {}, complete from {}{}; {} overwritten", counted(slip.events, "event"),
+                   output, decode::utc_text({slip.complete_from}),
                    slip.lost != 0 ? fmt::format(" but for {} lost", slip.lost) : "",
-                   slip.overwritten));
+                   counted(slip.overwritten, "earlier event was", "earlier events were")));
 }
 
 }  // namespace

@@ -5,15 +5,16 @@
 #include <future>
 
 #include "cli/commands.hpp"
+#include "cli/recording/otlp_relay.hpp"
 #include "cli/recording/session_arguments.hpp"
 #include "cli/recording/session_status.hpp"
-#include "decoder/outputs/output_file.hpp"
+#include "decoder/outputs/output_driver.hpp"
 #include "decoder/sources/live_source.hpp"
 #include "export/features.hpp"
 #include "export/otlp/otlp_output.hpp"
 #include "session/hosts/collector_process.hpp"
 #include "session/hosts/shared_recording.hpp"
-#include "session/reach/envoy.hpp"
+#include "session/reach/printing_envoy.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -26,7 +27,7 @@ constexpr std::chrono::seconds patience_with_receiver{60};
 
 /// An output, and where that sends its events if it does not print them.
 struct live_output {
-  std::unique_ptr<exports::otlp_destination> receiver;
+  exports::otlp_destination* receiver;
   std::unique_ptr<decode::event_output> format;
 };
 
@@ -41,7 +42,7 @@ void print_live(collect::live_sink& session, const live_output& to,
   decode::live_source source{session.anchor()};
   decode::event_stream events{source, {}, {tell, tell}};
   decode::event_filter filter{{.bookkeeping = false}};
-  decode::output_file output{*to.format, ""};
+  decode::output_driver output{*to.format, print};
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
                                        (to.receiver || !reader_has_gone());) {
     source.feed(records);
@@ -81,34 +82,56 @@ void print_live(collect::live_sink& session, const live_output& to,
       std::future_status::ready) {
     status = printing.get();
   } else if (to.receiver) {
-    tell(fmt::format("the receiver is too slow; up to {} events and the last batch are left unsent",
-                     recording.shared().report().events - printed));
+    tell(fmt::format("the receiver is too slow; up to {} and the last batch are left unsent",
+                     counted(recording.shared().report().events - printed, "event")));
   } else {
-    tell(fmt::format("the reader has stopped reading; up to {} events are left unprinted",
-                     recording.shared().report().events - printed));
+    tell(fmt::format(
+        "the reader has stopped reading; up to {} left unprinted",
+        counted(recording.shared().report().events - printed, "event is", "events are")));
   }
   tell_outcome(recording.table(), recording.shared(), recording.final_filter());
   // The printing thread may be stuck in a write, and cannot be joined.
   ::_exit(status);
 }
 
-live_output live_output_for(const std::string& format, const std::string& url) {
+void check_format(const std::string& format, const std::string& url) {
   if (format != "text" && format != "json" && format != "otlp")
     throw usage_error{"--format: tail prints text or json, or sends otlp"};
   if (format == "otlp" ? !exports::is_http_url(url) : !url.empty())
     throw usage_error{"tail: --format otlp and -o http://... go together"};
-  live_output to;
-  if (format != "otlp") {
-    const auto make = format == "json" ? decode::make_json_output : decode::make_text_output;
-    to.format = make({.colour = output_takes_colour()});
-    return to;
-  }
-  exports::require_built(exports::has_otlp, "otlp", exports::otlp_packages);
+  if (format == "otlp") exports::require_built(exports::has_otlp, "otlp", exports::otlp_packages);
+}
+
+std::unique_ptr<exports::otlp_destination> receiver_at([[maybe_unused]] const std::string& url) {
   if constexpr (exports::has_otlp) {
-    to.receiver = exports::make_otlp_receiver(url, true);
-    to.format = exports::make_otlp_output({}, *to.receiver);
+    if (!url.empty()) return exports::make_otlp_receiver(url, true);
   }
-  return to;
+  return nullptr;
+}
+
+live_output live_output_for(const std::string& format, exports::otlp_destination* receiver) {
+  if constexpr (exports::has_otlp) {
+    if (format == "otlp") return {receiver, exports::make_otlp_output({}, *receiver)};
+  }
+  const auto make = format == "json" ? decode::make_json_output : decode::make_text_output;
+  return {nullptr, make({.colour = output_takes_colour()})};
+}
+
+/// The envoy decodes, since events name files, and it alone may follow such names.
+[[noreturn]] void follow_through_envoy(const collect::session_plan& plan,
+                                       const collect::target& where, const std::string& format,
+                                       const std::string& url) {
+  relayed_receiver relayed;
+  const live_output output = live_output_for(format, &relayed);
+  collect::printing_envoy envoy{where, [&](const collect::channel& parent) -> int {
+                                  relayed.connect(parent);
+                                  follow(plan, output, ".");
+                                }};
+  // Only now, so that the envoy has no copy of the receiver's headers.
+  const std::unique_ptr<exports::otlp_destination> receiver = receiver_at(url);
+  if (receiver) std::thread{[&] { relay_to(*receiver, envoy.requests()); }}.detach();
+  // That thread may be waiting for the receiver, and cannot be joined.
+  ::_exit(envoy.pass_on_until_it_ends());
 }
 
 }  // namespace
@@ -129,16 +152,17 @@ std::function<int()> tail_command(command_line& line) {
   line.flag("--json", given->json, "The same as --format json");
   given->buffers.declare(line);
   return [given]() -> int {
-    const live_output output = live_output_for(
-        given->json && given->format == "text" ? "json" : given->format, given->url);
+    const std::string format = given->json && given->format == "text" ? "json" : given->format;
+    check_format(format, given->url);
     collect::session_plan plan{
         .name = fmt::format("tail-{}", ::getpid()),
         .settings = {.flush_period_ms = tail_flush_period_ms, .target = collect::destination::live},
         .filter = given->filter.filter()};
     given->buffers.apply(plan.settings);
     if (const std::optional<collect::target> afar = aim(plan))
-      return run_with_rights_of(*afar, [&]() -> int { follow(plan, output, "."); });
-    follow(plan, output, collect::own_runtime_folder());
+      follow_through_envoy(plan, *afar, format, given->url);
+    const std::unique_ptr<exports::otlp_destination> receiver = receiver_at(given->url);
+    follow(plan, live_output_for(format, receiver.get()), collect::own_runtime_folder());
   };
 }
 

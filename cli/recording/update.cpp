@@ -12,8 +12,10 @@ namespace {
 void aim_anew(collect::session_filter& filter, const collect::pool& shared) try {
   const collect::target found = collect::find_target(filter.processes);
   aim(filter, found);
-  const collect::relay_target& relay = shared.annex().relay;
-  if (relay.process_id == 0 ? !found.is_near : folder_identity(found) != relay.folder_identity)
+  const collect::relay_target& relay = shared.area().relay;
+  if (relay.process_id == 0
+          ? !found.is_near
+          : collect::identity_of(open_runtime_folder(found)) != relay.folder_identity)
     fail("process {} uses the runtime folder {}, and this trace session another; start one for it",
          found.process_id, found.folder);
 } catch (const error& cause) {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "cli/windows/logman_plan.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -70,7 +71,7 @@ arguments logman_definition::words() const {
 void logman_definition::save() const {
   std::string content = std::to_string(runs) + '\0';
   for (const std::string& word : words()) content += word + '\0';
-  write_if_changed(path_, content);
+  output::write_if_changed(path_, content, {});
 }
 
 void logman_definition::remove() const { std::filesystem::remove(path_); }

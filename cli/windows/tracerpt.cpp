@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
@@ -71,12 +72,16 @@ int tracerpt_command(const arguments& words) {
   if (!equal_ignoring_case(given.value("-f", "HTML"), "HTML"))
     throw usage_error{"tracerpt: a report is written only as HTML; give -f HTML"};
   decoding work{inputs_from(given)};
-  const auto output_path = [&](const std::string& flag, const std::string& usual) {
-    std::string path = given.value(flag, usual);
-    work.protect_inputs(path);
+  std::map<std::filesystem::path, output::output_file> files;
+  const auto open = [&](const std::string& flag, const std::string& usual) {
+    const std::string path = given.value(flag, usual);
+    const auto [entry, is_new] = files.emplace(std::filesystem::absolute(path).lexically_normal(),
+                                               work.open_output(path, output::if_exists::replace));
+    if (!is_new && !entry->second.is_stream())
+      throw usage_error{"tracerpt: " + path + " is given for two outputs"};
     if (!given.has("-y") && std::filesystem::is_regular_file(path))
       fail("{}: exists already; add -y to overwrite it", path);
-    return path;
+    return &entry->second;
   };
 
   const auto dump = (csv ? decode::make_csv_output : decode::make_xml_output)(
@@ -85,16 +90,16 @@ int tracerpt_command(const arguments& words) {
   std::vector<output_target> targets;
   if (given.has("-o") || given.has("-of") ||
       (!given.has("-summary") && !given.has("-export") && !given.has("-report"))) {
-    targets.push_back({dump.get(), output_path("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
+    targets.push_back({dump.get(), open("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
   }
-  if (given.has("-summary"))
-    targets.push_back({summary.get(), output_path("-summary", "summary.txt")});
-  const std::string exported = given.has("-export") ? output_path("-export", "schema.man") : "";
-  const std::string report = given.has("-report") ? output_path("-report", "workload.html") : "";
-  if (report.empty() || !targets.empty()) work.run(targets);
-  if (!report.empty()) write_report(work, report);
-  if (!exported.empty())
-    write_if_changed(exported, model::write_manifest(work.manifests().used_providers(), ""));
+  if (given.has("-summary")) targets.push_back({summary.get(), open("-summary", "summary.txt")});
+  const auto* const exported = given.has("-export") ? open("-export", "schema.man") : nullptr;
+  const auto* const report = given.has("-report") ? open("-report", "workload.html") : nullptr;
+  if (report == nullptr || !targets.empty()) work.run(targets);
+  if (report != nullptr) write_report(work, *report);
+  if (exported != nullptr)
+    exported->write(model::write_manifest(work.manifests().used_providers(), ""));
+  for (auto& [path, file] : files) file.publish();
   return work.status();
 }
 

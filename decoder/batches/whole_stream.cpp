@@ -56,7 +56,7 @@ void visit_events(event_stream& events, event_filter& filter, const event_visito
 }
 
 std::uint64_t print_events(event_stream& events, event_filter& filter, printing_output& format,
-                           output_file& file, const std::function<void()>& now_and_then) {
+                           output_driver& file, const std::function<void()>& now_and_then) {
   std::vector<printing_thread> threads(std::min(usable_cores(), most_printing_threads));
   std::uint64_t passed = 0;
   const auto fill = [&](std::size_t thread) {

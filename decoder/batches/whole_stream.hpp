@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/outputs/output_file.hpp"
+#include "decoder/outputs/output_driver.hpp"
 
 // Reads a complete source to its end, on several cores. The functions that these are given may be
 // called on any thread, and so may the stream's diagnostics.
@@ -12,6 +12,6 @@ void visit_events(event_stream& events, event_filter& filter, const event_visito
 
 /// Writes the very bytes that `format` alone would. Returns how many events passed the filter.
 std::uint64_t print_events(event_stream& events, event_filter& filter, printing_output& format,
-                           output_file& file, const std::function<void()>& now_and_then);
+                           output_driver& file, const std::function<void()>& now_and_then);
 
 }  // namespace evtrace::inline v1::decode

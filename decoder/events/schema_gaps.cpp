@@ -47,9 +47,8 @@ void schema_gaps::count(const decoded_event& event) {
 std::vector<std::string> schema_gaps::warnings() const {
   std::vector<std::string> lines;
   if (without_format_ != 0) {
-    lines.push_back(fmt::format(
-        "{} log messages have no format; give the .tmf files of the same build with --tmf",
-        without_format_));
+    lines.push_back(fmt::format("{} no format; give the .tmf files of the same build with --tmf",
+                                counted(without_format_, "log message has", "log messages have")));
   }
   std::vector<std::string> items;
   items.reserve(misfits_.size());
@@ -71,9 +70,10 @@ std::vector<std::string> schema_gaps::warnings() const {
     total += provider.count;
   }
   if (total != 0) {
-    lines.push_back(fmt::format(
-        "{} events have no schema and are shown as bytes; give the manifest of {} with --import",
-        total, list_of(items)));
+    lines.push_back(
+        fmt::format("{} shown as bytes; give the manifest of {} with --import",
+                    counted(total, "event has no schema and is", "events have no schema and are"),
+                    list_of(items)));
   }
   add_unknown_versions(lines);
   return lines;
@@ -85,9 +85,10 @@ void schema_gaps::add_unknown_versions(std::vector<std::string>& lines) const {
     for (const auto& [id, version] : lacking.ids_and_versions)
       items.push_back(fmt::format("{} version {}", id, version));
     lines.push_back(
-        fmt::format("{} events of {} are shown as bytes, as its manifest is of another build and "
+        fmt::format("{} of {} {} shown as bytes, as its manifest is of another build and "
                     "lacks event {}",
-                    lacking.count, provider, list_of(std::exchange(items, {}), most_ids_listed)));
+                    counted(lacking.count, "event"), provider, lacking.count == 1 ? "is" : "are",
+                    list_of(std::exchange(items, {}), most_ids_listed)));
   }
   std::uint64_t total = 0;
   for (const auto& [schema, type] : without_layout_) {
@@ -96,9 +97,9 @@ void schema_gaps::add_unknown_versions(std::vector<std::string>& lines) const {
   }
   std::ranges::sort(items);
   if (total != 0) {
-    lines.push_back(fmt::format(
-        "{} kernel records are shown as bytes, as evtrace does not know the fields of {}", total,
-        list_of(items)));
+    lines.push_back(fmt::format("{} shown as bytes, as evtrace does not know the fields of {}",
+                                counted(total, "kernel record is", "kernel records are"),
+                                list_of(items)));
   }
 }
 

@@ -57,19 +57,19 @@ std::vector<std::string> file_source::warnings() const {
                       "`evtrace recover` adds the rest");
     }
     if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
-      lines.push_back(fmt::format("{}: {} events{} were lost while it was recorded{}", file.path(),
-                                  header.front.events_lost,
-                                  header.back.buffers_lost != 0
-                                      ? fmt::format(" and {} buffers", header.back.buffers_lost)
-                                      : "",
+      const std::string lost =
+          header.back.buffers_lost == 0
+              ? counted(header.front.events_lost, "event was", "events were")
+              : fmt::format("{} and {} were", counted(header.front.events_lost, "event"),
+                            counted(header.back.buffers_lost, "buffer"));
+      lines.push_back(fmt::format("{}: {} lost while it was recorded{}", file.path(), lost,
                                   header.is_evtraces() ? "; `evtrace summary` tells where" : ""));
     }
   }
   if (survey_ && survey_->undefined_stack_parts != 0) {
     lines.push_back(
-        fmt::format("{} parts of stacks are left out: the trace ends before the rundown that "
-                    "defines their keys",
-                    survey_->undefined_stack_parts));
+        counted(survey_->undefined_stack_parts, "part of a stack is", "parts of stacks are") +
+        " left out: the trace ends before the rundown that defines the keys");
   }
   return lines;
 }

@@ -8,10 +8,23 @@
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/statement_text.hpp"
 #include "decoder/text/windows_values.hpp"
+#include "manifest/model/session_provider.hpp"
 #include "manifest/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
+
+/// The session's own messages count events, and a manifest has no way to choose a singular.
+void use_singular(text_buffer& message) {
+  std::string text = " " + std::string{message.view()};
+  for (const std::string count : {" 1 event", " 1 earlier event"}) {
+    constexpr std::string_view plural = "s were";
+    if (const std::size_t at = text.find(count + std::string{plural}); at != std::string::npos)
+      text.replace(at + count.size(), plural.size(), " was");
+  }
+  message.clear();
+  message << std::string_view{text}.substr(1);
+}
 
 bool is_wide(const model::field& field) {
   return model::is_wide_text(field.in) || field.in == in_type::uint16;
@@ -222,6 +235,8 @@ std::string_view value_formatter::message(const decoded_event& event) {
       message_ << '%' << piece.field + 1;
     }
   }
+  if (event.provider() == model::session_provider_id) [[unlikely]]
+    use_singular(message_);
   return message_.view();
 }
 

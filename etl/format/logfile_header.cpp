@@ -1,5 +1,6 @@
 #include "etl/format/logfile_header.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "etl/write/buffer.hpp"
 #include "support/fail.hpp"
+#include "support/files.hpp"
 
 namespace evtrace::inline v1::etl {
 namespace {
@@ -120,6 +122,16 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
   ticks_per_second_ =
       back.clock_type == 3 ? front.cpu_mhz * std::int64_t{1'000'000} : back.ticks_per_second;
   if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;
+}
+
+std::optional<logfile_header> read_logfile_header(const std::string& path) {
+  std::array<std::byte, 512> start{};
+  const std::size_t size = read_at(open_file(path, O_RDONLY | O_NONBLOCK), 0, start, path);
+  try {
+    return logfile_header{std::span{start}.first(size), path};
+  } catch (const error&) {
+    return std::nullopt;
+  }
 }
 
 bool logfile_header::is_evtraces() const {

@@ -75,4 +75,7 @@ struct logfile_header {
   std::int64_t ticks_per_second_ = 0;
 };
 
+/// Empty if the file is no trace. Throws if it cannot be read.
+std::optional<logfile_header> read_logfile_header(const std::string& path);
+
 }  // namespace evtrace::inline v1::etl

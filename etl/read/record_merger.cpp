@@ -77,8 +77,8 @@ bool record_merger::advance(cursor& stream) {
       current.follows_damage = true;
       if (!stream.place->cut) {
         report_(stream.file->describe(
-            current.offset, fmt::format("{}; the buffer's last {} bytes are passed over", fault,
-                                        stream.rest.size())));
+            current.offset, fmt::format("{}; the buffer's last {} passed over", fault,
+                                        counted(stream.rest.size(), "byte is", "bytes are"))));
       }
     } else if (std::ranges::any_of(stream.rest, [](std::byte b) { return b != filler; })) {
       stream.current.follows_damage = true;

@@ -107,7 +107,8 @@ void trace_file::index_buffers(const damage_handler& report) {
       const std::uint64_t next = next_buffer(offset, only_zeros);
       // Zeros up to the end are space that a running session has set aside.
       if (!only_zeros)
-        damage(offset, fmt::format("{}; {} bytes are passed over", fault, next - offset));
+        damage(offset, fmt::format("{}; {} passed over", fault,
+                                   counted(next - offset, "byte is", "bytes are")));
       passed_over = true;
       offset = next;
       continue;

@@ -53,6 +53,7 @@ direct_file::direct_file(std::string path, const open_request& request, descript
     fail("{}: was replaced while it was opened", path_);
   if (mode != open_mode::overwrite || !regular_) return;
   truncate(0);
+  ::fchmod(file_.get(), found.st_mode & 0700);  // A new trace is private, whatever it replaces.
   place_.unfinished = true;
 }
 

@@ -93,12 +93,11 @@ class row_chooser {
 }  // namespace
 
 std::string tree_row::skipped_text() const {
-  const auto counted = [](std::uint64_t count, std::string_view thing) {
-    return count == 0 ? "" : fmt::format("{} more {}{}", count, thing, count == 1 ? "" : "s");
+  const auto more = [](std::uint64_t count, const std::string& thing) {
+    return count == 0 ? "" : counted(count, "more " + thing);
   };
-  return "... " + counted(spans_skipped, "span") +
-         (spans_skipped != 0 && events_skipped != 0 ? " and " : "") +
-         counted(events_skipped, "event");
+  return "... " + more(spans_skipped, "span") +
+         (spans_skipped != 0 && events_skipped != 0 ? " and " : "") + more(events_skipped, "event");
 }
 
 std::vector<tree_row> rows_of(const analysis::explanation& request, std::size_t most) {

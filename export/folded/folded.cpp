@@ -10,7 +10,7 @@ namespace {
 using analysis::stack_tree;
 
 void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std::string& lines,
-                 const new_file& output) {
+                 const output::output_file& output) {
   if (tree.nodes[at].own != 0) lines += fmt::format("{} {}\n", path, tree.nodes[at].own);
   if (lines.size() > 1 << 16) output.write(std::exchange(lines, {}));
   const std::size_t length = path.size();
@@ -26,7 +26,7 @@ void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std:
 }  // namespace
 
 void write_folded(std::span<const etl::trace_file> files, const analysis::trace_reading& read,
-                  bool only_spans, const new_file& output) {
+                  bool only_spans, const output::output_file& output) {
   analysis::event_stacks stacks;
   analysis::span_tree spans{files};
   read([&](const decode::decoded_event& event, decode::selection selected) {
@@ -42,10 +42,11 @@ void write_folded(std::span<const etl::trace_file> files, const analysis::trace_
   output.write(lines);
   if (tree.nodes.size() == 1) tell("no span or event with a stack passes the filters");
   if (!has_stacks && spans.untimed != 0)
-    tell(fmt::format("{} spans have no duration, and so no weight", spans.untimed));
+    tell(counted(spans.untimed, "span has", "spans have") + " no duration, and so no weight");
   if (tree.cut_short != 0) {
-    tell(fmt::format("{} paths are cut short: there are more than {} frames, or {} in one path",
-                     tree.cut_short, stack_tree::most_nodes, stack_tree::deepest));
+    tell(fmt::format("{} cut short: there are more than {} frames, or {} in one path",
+                     counted(tree.cut_short, "path is", "paths are"), stack_tree::most_nodes,
+                     stack_tree::deepest));
   }
 }
 

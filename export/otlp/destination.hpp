@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "export/files/new_file.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -23,7 +23,7 @@ class otlp_destination {
 };
 
 /// It must outlive the destination.
-std::unique_ptr<otlp_destination> make_otlp_file(new_file& file);
+std::unique_ptr<otlp_destination> make_otlp_file(const output::output_file& file);
 
 inline bool is_http_url(std::string_view text) {
   const std::string_view scheme = text.substr(0, text.find("://"));

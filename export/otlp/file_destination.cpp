@@ -6,7 +6,7 @@ namespace {
 
 class otlp_file final : public otlp_destination {
  public:
-  explicit otlp_file(new_file& file) : file_{file} {}
+  explicit otlp_file(const output::output_file& file) : file_{file} {}
 
   [[nodiscard]] bool takes_logs() const override { return false; }
 
@@ -17,19 +17,16 @@ class otlp_file final : public otlp_destination {
     file_.write(request);
   }
 
-  bool finish() override {
-    file_.publish();
-    return true;
-  }
+  bool finish() override { return true; }
 
  private:
-  new_file& file_;
+  const output::output_file& file_;
   std::uint64_t size_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<otlp_destination> make_otlp_file(new_file& file) {
+std::unique_ptr<otlp_destination> make_otlp_file(const output::output_file& file) {
   return std::make_unique<otlp_file>(file);
 }
 

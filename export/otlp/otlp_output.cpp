@@ -77,11 +77,12 @@ class otlp_output final : public event_output {
     send_all();
     if (!has_sent_) tell("there was no span to export; `evtrace summary` lists what a trace has");
     if (unsent_logs_ != 0)
-      tell(fmt::format("{} log statements are left out, as a file holds only spans", unsent_logs_));
+      tell(counted(unsent_logs_, "log statement is", "log statements are") +
+           " left out, as a file holds only spans");
     if (untimed_ != 0) {
-      tell(fmt::format(
-          "{} spans have no duration; they end as they begin, and have the attribute evtrace.state",
-          untimed_));
+      tell(counted(untimed_, "span has no duration; it ends as it begins, and has",
+                   "spans have no duration; they end as they begin, and have") +
+           " the attribute evtrace.state");
     }
   }
 

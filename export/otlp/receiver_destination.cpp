@@ -84,8 +84,8 @@ std::optional<rejection> rejection_in(const std::string& body) try {
 /// One signal's URL, and what became of what was posted there.
 class channel {
  public:
-  channel(const http_settings& settings, const char* things, bool is_live)
-      : client_{settings}, things_{things}, is_live_{is_live} {}
+  channel(const http_settings& settings, const char* thing, bool is_live)
+      : client_{settings}, thing_{thing}, is_live_{is_live} {}
 
   void send(const std::string& request, std::size_t count) {
     offered_ += count;
@@ -113,8 +113,8 @@ class channel {
       refused += count;
     }
     if (offered_ != 0)
-      tell(fmt::format("{} accepted {} of {} {}", client_.shown_url(), offered_ - refused, offered_,
-                       things_));
+      tell(fmt::format("{} accepted {} of {}", client_.shown_url(), offered_ - refused,
+                       counted(offered_, thing_)));
     return refused == 0;
   }
 
@@ -134,7 +134,8 @@ class channel {
   }
 
   void tell_refusal(std::uint64_t count, const std::string& reason) const {
-    tell(fmt::format("{} did not accept {} {}: {}", client_.shown_url(), count, things_, reason));
+    tell(fmt::format("{} did not accept {}: {}", client_.shown_url(), counted(count, thing_),
+                     reason));
   }
 
   /// With a count of 0 it is only a warning.
@@ -148,7 +149,7 @@ class channel {
   }
 
   http_client client_;
-  const char* things_;
+  const char* thing_;
   bool is_live_;
   bool has_given_up_ = false;
   std::string last_cause_;
@@ -160,8 +161,8 @@ class channel {
 class otlp_receiver final : public otlp_destination {
  public:
   otlp_receiver(const std::string& url, bool is_live)
-      : spans_{settings_for(url, "TRACES", "/v1/traces"), "spans", is_live},
-        logs_{settings_for(url, "LOGS", "/v1/logs"), "log records", is_live} {}
+      : spans_{settings_for(url, "TRACES", "/v1/traces"), "span", is_live},
+        logs_{settings_for(url, "LOGS", "/v1/logs"), "log record", is_live} {}
 
   [[nodiscard]] bool takes_logs() const override { return true; }
 

@@ -1,9 +1,8 @@
 #include "export/parquet/hive_folder.hpp"
 
-#include <fcntl.h>
+#include <sys/resource.h>
 
-#include <map>
-#include <random>
+#include <set>
 
 #include "analysis/tables/table_catalog.hpp"
 #include "decoder/text/time_text.hpp"
@@ -65,54 +64,34 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 
 }  // namespace
 
-hive_folder::hive_folder(const std::string& path, std::span<const etl::trace_file> sources)
-    : root_{path}, sources_{sources} {
+hive_folder::hive_folder(const std::string& path, std::span<const etl::trace_file> sources,
+                         const output::input_files& inputs)
+    : root_{path}, sources_{sources}, inputs_{inputs} {
   std::map<std::string, const std::string*> seen;
   for (const etl::trace_file& source : sources) {
     endings_.push_back(fmt::format("-{:016x}.parquet", identity_of(source)));
     if (const auto [first, is_new] = seen.emplace(endings_.back(), &source.path()); !is_new)
       fail("{} and {} are the same trace; give only one", *first->second, source.path());
   }
-  make_folders(root_);
-  const std::string stem = fmt::format(".partial-{:016x}-", identity_of(sources.front()));
-  for (const fs::path& entry : entries_of(root_)) {
-    if (!entry.filename().string().starts_with(stem)) continue;
-    std::error_code ignored;
-    const descriptor lock = try_open(entry / "lock", O_RDWR);
-    if (lock && try_lock_byte(lock, 0)) fs::remove_all(entry, ignored);
-  }
-  hidden_ = root_ / fmt::format("{}{:08x}", stem, std::random_device{}());
-  make_folders(hidden_);
-  // Under its name only once it is held. Where there are no locks, nobody takes it for dead.
-  lock_ = open_file(hidden_ / "new", O_RDWR | O_CREAT);
-  if (try_lock_byte(lock_, 0)) fs::rename(hidden_ / "new", hidden_ / "lock");
+  inputs.make_folders(root_);
 }
 
-hive_folder::~hive_folder() {
-  std::error_code ignored;
-  lock_ = descriptor{};
-  fs::remove_all(hidden_, ignored);
-}
-
-std::string hive_folder::stage(const std::string& table, std::size_t source, std::int64_t day) {
-  staged_.push_back({table, source, day});
-  return hidden_ / std::to_string(staged_.size() - 1);
-}
-
-std::set<fs::path> hive_folder::earlier_files(std::span<const std::string> hosts) const {
+hive_folder::files_with_sources hive_folder::earlier_files(
+    std::span<const table_part> parts, std::span<const std::string> hosts) const {
   std::set<std::string> partitions{host_folder("")};
-  std::set<std::string, std::less<>> endings;
-  for (const staged_file& file : staged_) {
-    partitions.insert(host_folder(hosts[file.source]));
-    endings.insert(endings_[file.source]);
+  std::map<std::string_view, std::size_t> sources_by_ending;
+  for (const table_part& part : parts) {
+    partitions.insert(host_folder(hosts[part.source]));
+    sources_by_ending.emplace(endings_[part.source], part.source);
   }
-  std::set<fs::path> found;
+  files_with_sources found;
   const auto search = [&](const fs::path& partition) {
     for (const fs::path& day : entries_of(partition)) {
       for (const fs::path& file : entries_of(day)) {
         const std::string_view name = file.native();
-        if (endings.contains(name.substr(name.size() - std::min(name.size(), endings_[0].size()))))
-          found.insert(file);
+        const auto source = sources_by_ending.find(
+            name.substr(name.size() - std::min(name.size(), endings_[0].size())));
+        if (source != sources_by_ending.end()) found.emplace(file, source->second);
       }
     }
   };
@@ -126,20 +105,26 @@ std::set<fs::path> hive_folder::earlier_files(std::span<const std::string> hosts
   return found;
 }
 
-void hive_folder::publish(std::span<const std::string> hosts, std::set<fs::path> earlier) const {
-  std::vector<fs::path> places;
-  for (const auto& [table, source, day] : staged_) {
-    const std::string stem = fs::path{sources_[source].path()}.stem();
-    places.push_back(root_ / folder_of(table) / host_folder(hosts[source]) / day_folder(day) /
-                     (path_word(stem == "-" ? "input" : stem) + endings_[source]));
-    make_folders(places.back().parent_path());
+void hive_folder::publish(std::span<const table_part> parts, std::span<const std::string> hosts,
+                          files_with_sources earlier) const {
+  // As many as can be open are written before any replaces a file, in case the disk runs full.
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  std::vector<output::output_file> written;
+  for (const table_part& part : parts) {
+    const std::string stem = fs::path{sources_[part.source].path()}.stem();
+    const fs::path place = root_ / folder_of(part.table) / host_folder(hosts[part.source]) /
+                           day_folder(part.day) /
+                           (path_word(stem == "-" ? "input" : stem) + endings_[part.source]);
+    inputs_.make_folders(place.parent_path());
+    part.write(written.emplace_back(place, inputs_, output::if_exists::replace));
+    written.back().sync();
+    earlier.erase(place);
+    if (written.size() < descriptors.rlim_cur / 4 && &part != &parts.back()) continue;
+    for (output::output_file& file : written) file.publish();
+    written.clear();
   }
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (std::rename((hidden_ / std::to_string(i)).c_str(), places[i].c_str()) != 0)
-      fail_with_errno(places[i].string(), "create it");
-    earlier.erase(places[i]);
-  }
-  for (const fs::path& stale : earlier) fs::remove(stale);
+  for (const auto& [stale, source] : earlier) fs::remove(stale);
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -31,7 +31,8 @@ std::int64_t day_of(std::int64_t time) {
 /// Gathers rows into row groups, which a second thread encodes and writes.
 class row_groups {
  public:
-  row_groups(const trace_tables& tables, hive_folder& folder) : tables_{tables}, folder_{folder} {}
+  row_groups(const trace_tables& tables, const std::string& folder)
+      : tables_{tables}, spool_{folder} {}
 
   void add(const table_row& row) {
     partition& into = partition_for({row.table, row.file, day_of(row.time)});
@@ -54,13 +55,22 @@ class row_groups {
     }
   }
 
-  void finish() {
+  /// The stamps are by source. They and this must outlive the parts.
+  std::vector<hive_folder::table_part> finish(std::span<const export_stamp> stamps) {
     for (auto& [place, next] : partitions_) {
       if (next.changes != tables_.tables()[std::get<0>(place)].changes) throw table_changed{};
       flush(next);
     }
     await_writing();
-    for (auto& [place, next] : partitions_) next.file.finish();
+    std::vector<hive_folder::table_part> parts;
+    for (const auto& [place, next] : partitions_) {
+      const auto& [table, source, day] = place;
+      parts.push_back({tables_.tables()[table].name, source, day,
+                       [&from = next.file, &stamp = stamps[source]](const output::output_file& to) {
+                         from.write_to(to, stamp);
+                       }});
+    }
+    return parts;
   }
 
  private:
@@ -75,7 +85,7 @@ class row_groups {
   };
 
   partition& partition_for(const key& wanted) {
-    const auto& [table, source, day] = wanted;
+    const std::size_t table = std::get<0>(wanted);
     if (table >= last_used_.size()) last_used_.resize(table + 1);
     auto*& last = last_used_[table];
     if (last != nullptr && last->first == wanted) return last->second;
@@ -86,7 +96,7 @@ class row_groups {
       const auto host = std::ranges::find(columns, "host", &analysis::column::name);
       const auto host_column = static_cast<std::size_t>(host - columns.begin());
       columns.erase(host);
-      parquet_file file{folder_.stage(of.name, source, day), columns};
+      parquet_file file{spool_, columns};
       found =
           partitions_.emplace(wanted, partition{std::move(file), host_column, of.changes}).first;
     }
@@ -127,7 +137,7 @@ class row_groups {
   }
 
   const trace_tables& tables_;
-  hive_folder& folder_;
+  page_spool spool_;
   std::map<key, partition> partitions_;
   std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
   std::size_t held_ = 0;
@@ -136,15 +146,27 @@ class row_groups {
   std::deque<std::shared_future<void>> writing_;
 };
 
+/// Why the new export might lack rows of the earlier one. Empty if it has them all.
+std::string_view reason_for_loss(const export_stamp& earlier, const export_stamp& now,
+                                 bool is_damaged) {
+  if (is_damaged) return "which is now damaged";
+  if (now.filter != 0 && now.filter != earlier.filter)
+    return "with rows that this filter may leave out";
+  return now.events < earlier.events ? "with more events than this one" : "";
+}
+
 void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
-                  const std::string& path, const std::function<bool()>& may_replace) {
-  hive_folder folder{path, files};
-  row_groups groups{tables, folder};
+                  const hive_folder& folder, const parquet_options& options) {
+  row_groups groups{tables, options.folder};
   std::vector<std::uint64_t> rows(files.size());
+  const std::string& filter = options.filter;
+  std::vector<export_stamp> stamps(
+      files.size(), {filter.empty() ? 0 : detail::hash_bytes(filter.data(), filter.size())});
   tables.load([](std::size_t) { return true; },
               [&](const table_row& row) {
                 groups.add(row);
                 ++rows[row.file];
+                if (row.table == analysis::table_catalog::events) ++stamps[row.file].events;
               });
   for (std::size_t i = 0; i < files.size(); ++i) {
     // A mistyped filter is not to erase an earlier export.
@@ -154,28 +176,33 @@ void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
       groups.add_empty_tables(
           i, day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
   }
-  groups.finish();
-  const auto earlier = folder.earlier_files(tables.hosts());
-  if (!earlier.empty() && !may_replace())
-    fail(
-        "{}: it has an earlier export of a trace that is now damaged; add --overwrite to replace "
-        "that",
-        path);
-  folder.publish(tables.hosts(), earlier);
-  tell(fmt::format("{} rows in {}{}", std::accumulate(rows.begin(), rows.end(), std::uint64_t{0}),
-                   path, earlier.empty() ? "" : ", in place of an earlier export"));
+  const std::vector<hive_folder::table_part> parts = groups.finish(stamps);
+  const auto earlier = folder.earlier_files(parts, tables.hosts());
+  for (const auto& [path, source] : earlier) {
+    if (options.overwrite) break;
+    const std::string_view reason =
+        reason_for_loss(export_stamp::of_file(path), stamps[source], options.found_damage());
+    if (!reason.empty())
+      fail("{}: it has an earlier export of {}, {}; add --overwrite to replace that",
+           options.folder, files[source].path(), reason);
+  }
+  folder.publish(parts, tables.hosts(), earlier);
+  tell(fmt::format("{} in {}{}",
+                   counted(std::accumulate(rows.begin(), rows.end(), std::uint64_t{0}), "row"),
+                   options.folder, earlier.empty() ? "" : ", in place of an earlier export"));
 }
 
 }  // namespace
 
 void write_parquet(trace_tables& tables, std::span<const etl::trace_file> files,
-                   const std::string& folder, const std::function<bool()>& may_replace) {
+                   const output::input_files& inputs, const parquet_options& options) {
+  const hive_folder folder{options.folder, files, inputs};
   // Most traces have one schema for each event, and need no reading just to learn the columns.
   try {
-    write_tables(tables, files, folder, may_replace);
+    write_tables(tables, files, folder, options);
   } catch (const table_changed&) {
     tables.survey();
-    write_tables(tables, files, folder, may_replace);
+    write_tables(tables, files, folder, options);
   }
 }
 

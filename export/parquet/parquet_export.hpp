@@ -1,12 +1,20 @@
 #pragma once
 
 #include "analysis/tables/trace_tables.hpp"
+#include "output/input_files.hpp"
 
 namespace evtrace::inline v1::exports {
 
-/// Writes all tables into the folder, in place of the rows that it has of these files.
-/// `may_replace` is asked after the reading, if there are any.
+struct parquet_options {
+  std::string folder;
+  bool overwrite = false;
+  std::string filter;                  ///< Any text that tells filters apart. Empty without one.
+  std::function<bool()> found_damage;  ///< Asked after the reading.
+};
+
+/// Writes all tables into the folder, in place of the rows that it has of these files. Without
+/// `overwrite` it throws if some of those might not come back.
 void write_parquet(analysis::trace_tables& tables, std::span<const etl::trace_file> files,
-                   const std::string& folder, const std::function<bool()>& may_replace);
+                   const output::input_files& inputs, const parquet_options& options);
 
 }  // namespace evtrace::inline v1::exports

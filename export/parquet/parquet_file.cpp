@@ -1,35 +1,13 @@
 // The numbers are those of RowGroup and FileMetaData in parquet.thrift.
 #include "export/parquet/parquet_file.hpp"
 
-#include <fcntl.h>
-
-#include "support/fail.hpp"
-#include "support/files.hpp"
-
 namespace evtrace::inline v1::exports {
-namespace {
-
-constexpr std::string_view parquet_magic = "PAR1";
-
-}  // namespace
-
-parquet_file::parquet_file(std::string path, std::vector<analysis::column> columns)
-    : path_{std::move(path)}, columns_{std::move(columns)} {
-  append(parquet_magic, false);
-}
 
 std::vector<column_values> parquet_file::blank_columns() const {
   std::vector<column_values> blank;
   blank.reserve(columns_.size());
   for (const analysis::column& next : columns_) blank.push_back({next.type, next.name});
   return blank;
-}
-
-void parquet_file::append(std::string_view bytes, bool is_last) {
-  const descriptor file = open_file(path_, O_WRONLY | O_CREAT | (size_ == 0 ? O_TRUNC : O_APPEND));
-  write_all(file.get(), bytes, path_);
-  if (is_last && ::fsync(file.get()) != 0) fail_with_errno(path_, "write");
-  size_ += bytes.size();
 }
 
 void parquet_file::add_row_group(std::vector<column_values>& columns, chunk_encoder& encoder) {
@@ -48,10 +26,11 @@ void parquet_file::add_row_group(std::vector<column_values>& columns, chunk_enco
                  .bytes();
   ++group_count_;
   rows_ += rows;
-  append(pages, false);
+  pages_.push_back(spool_.add(pages));
+  size_ += pages.size();
 }
 
-void parquet_file::finish() {
+void parquet_file::write_to(const output::output_file& file, const export_stamp& stamp) const {
   std::string schema =
       thrift_struct{}.text(4, "schema").number(5, thrift_struct::i32, std::ssize(columns_)).bytes();
   std::string orders;  // Without them, readers ignore the statistics.
@@ -59,17 +38,21 @@ void parquet_file::finish() {
     schema += schema_element(next).bytes();
     orders += thrift_struct{}.inner(1, {}).bytes();
   }
-  std::string footer = thrift_struct{}
-                           .number(1, thrift_struct::i32, 1)
-                           .elements(2, thrift_struct::structure, columns_.size() + 1, schema)
-                           .number(3, thrift_struct::i64, rows_)
-                           .elements(4, thrift_struct::structure, group_count_, groups_)
-                           .text(6, "evtrace version " EVTRACE_VERSION)
-                           .elements(7, thrift_struct::structure, columns_.size(), orders)
-                           .bytes();
+  std::string footer =
+      thrift_struct{}
+          .number(1, thrift_struct::i32, 1)
+          .elements(2, thrift_struct::structure, columns_.size() + 1, schema)
+          .number(3, thrift_struct::i64, rows_)
+          .elements(4, thrift_struct::structure, group_count_, groups_)
+          .elements(5, thrift_struct::structure, 1,
+                    thrift_struct{}.text(1, export_stamp::key).text(2, stamp.text()).bytes())
+          .text(6, "evtrace version " EVTRACE_VERSION)
+          .elements(7, thrift_struct::structure, columns_.size(), orders)
+          .bytes();
   const auto size = static_cast<std::uint32_t>(footer.size());
-  append(footer.append(reinterpret_cast<const char*>(&size), sizeof size).append(parquet_magic),
-         true);
+  file.write(magic);
+  for (const page_spool::piece& next : pages_) spool_.copy(next, file);
+  file.write(footer.append(as_text(object_bytes(size))).append(magic));
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -1,28 +1,31 @@
 #pragma once
 
 #include "export/parquet/column_chunk.hpp"
+#include "export/parquet/export_stamp.hpp"
+#include "export/parquet/page_spool.hpp"
 
 namespace evtrace::inline v1::exports {
 
-/// One flat table in one file, which is open only while it is written to: there may be thousands.
+/// One flat table in one file. Its pages wait in a spool until the file is written.
 class parquet_file {
  public:
-  parquet_file(std::string path, std::vector<analysis::column> columns);
+  parquet_file(page_spool& spool, std::vector<analysis::column> columns)
+      : spool_{spool}, columns_{std::move(columns)} {}
 
   /// Empty ones, to be filled with a row group.
   [[nodiscard]] std::vector<column_values> blank_columns() const;
 
   void add_row_group(std::vector<column_values>& columns, chunk_encoder& encoder);
 
-  /// Adds the footer, and waits for the disk.
-  void finish();
+  void write_to(const output::output_file& file, const export_stamp& stamp) const;
 
  private:
-  void append(std::string_view bytes, bool is_last);
+  static constexpr std::string_view magic = "PAR1";
 
-  std::string path_;
+  page_spool& spool_;
   std::vector<analysis::column> columns_;
-  std::uint64_t size_ = 0;
+  std::vector<page_spool::piece> pages_;
+  std::uint64_t size_ = magic.size();
   std::int64_t rows_ = 0;
   std::size_t group_count_ = 0;
   std::string groups_;  ///< Their descriptions.

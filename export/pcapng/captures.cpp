@@ -53,7 +53,7 @@ struct capture_point {
 
 class capture_converter {
  public:
-  explicit capture_converter(const new_file& output) : file_{output} {}
+  explicit capture_converter(const output::output_file& output) : file_{output} {}
 
   /// Their names may come after their packets.
   void learn_names(const decoded_event& event) {
@@ -180,7 +180,7 @@ class capture_converter {
 
 }  // namespace
 
-packet_counts write_pcapng(const analysis::trace_reading& read, const new_file& output) {
+packet_counts write_pcapng(const analysis::trace_reading& read, const output::output_file& output) {
   capture_converter converter{output};
   read([&](const decoded_event& event, decode::selection) { converter.learn_names(event); });
   read([&](const decoded_event& event, decode::selection selected) {

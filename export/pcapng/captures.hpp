@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/trace_reading.hpp"
-#include "export/files/new_file.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -11,6 +11,6 @@ struct packet_counts {
 };
 
 /// The packets that PktMon or netsh's NDIS capture recorded. It reads the trace twice.
-packet_counts write_pcapng(const analysis::trace_reading& read, const new_file& output);
+packet_counts write_pcapng(const analysis::trace_reading& read, const output::output_file& output);
 
 }  // namespace evtrace::inline v1::exports

@@ -58,7 +58,7 @@ void pcapng_file::end_block() {
   if (blocks_.size() > 1 << 16) flush();
 }
 
-pcapng_file::pcapng_file(const new_file& output) : output_{output} {
+pcapng_file::pcapng_file(const output::output_file& output) : output_{output} {
   constexpr std::uint32_t byte_order_mark = 0x1A2B3C4D;
   constexpr std::int64_t unknown_length = -1;
   begin_block(section_header);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "export/files/new_file.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -19,7 +19,7 @@ struct captured_packet {
 /// One section, in this machine's byte order.
 class pcapng_file {
  public:
-  explicit pcapng_file(const new_file& output);
+  explicit pcapng_file(const output::output_file& output);
 
   /// Returns its number.
   std::uint32_t add_interface(link_type link, std::string_view name, std::string_view description);
@@ -35,7 +35,7 @@ class pcapng_file {
   void begin_block(std::uint32_t type);
   void end_block();
 
-  const new_file& output_;
+  const output::output_file& output_;
   std::string blocks_;
   std::size_t block_start_ = 0;
   std::uint32_t interfaces_ = 0;

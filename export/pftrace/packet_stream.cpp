@@ -7,7 +7,7 @@
 
 namespace evtrace::inline v1::exports {
 
-packet_stream::packet_stream(const new_file& output) : output_{output} {}
+packet_stream::packet_stream(const output::output_file& output) : output_{output} {}
 
 std::uint64_t packet_stream::intern(unsigned table, const std::string& name) {
   const auto [entry, is_new] = ids_.at(table).try_emplace(name, ids_.at(table).size() + 1);

@@ -2,15 +2,15 @@
 
 #include <unordered_map>
 
-#include "export/files/new_file.hpp"
 #include "export/files/protobuf.hpp"
+#include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
 
 /// Perfetto's packets, as one sequence, with interned names and deflated in groups.
 class packet_stream {
  public:
-  explicit packet_stream(const new_file& output);
+  explicit packet_stream(const output::output_file& output);
 
   /// `table` is a field of InternedData. A new name goes out with the next packet.
   std::uint64_t intern(unsigned table, const std::string& name);
@@ -21,7 +21,7 @@ class packet_stream {
   void flush();
 
  private:
-  const new_file& output_;
+  const output::output_file& output_;
   std::array<std::unordered_map<std::string, std::uint64_t>, 4> ids_;  ///< By table.
   std::string new_names_;
   std::string packets_;

@@ -25,7 +25,7 @@ std::uint64_t flow_id(std::uint64_t owner, unsigned number) {
 class pftrace_writer {
  public:
   pftrace_writer(std::span<const etl::trace_file> files, std::deque<span_shape> shapes,
-                 const new_file& output)
+                 const output::output_file& output)
       : shapes_{std::move(shapes)},
         packets_{output},
         tracker_{files, span_tracker::starts::forgotten,
@@ -201,7 +201,7 @@ class pftrace_writer {
 }  // namespace
 
 void write_pftrace(std::span<const etl::trace_file> files, const trace_reading& read,
-                   const new_file& output) {
+                   const output::output_file& output) {
   pftrace_writer writer{files, survey_shapes(files, read), output};
   read([&](const decoded_event& event, selection selected) { writer.add(event, selected); });
   writer.finish();

@@ -97,11 +97,11 @@ analysis::cell sql_statement::value(std::size_t column) {
   return blobs_[column] = decode::text_buffer{}.hex_bytes(bytes).view();
 }
 
-sql_database::sql_database(const std::string& path) : handle_{nullptr, sqlite3_close_v2} {
+sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2} {
   sqlite3* opened = nullptr;
   const int outcome =
-      sqlite3_open_v2(path.c_str(), &opened,
-                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+      sqlite3_open_v2(vfs != nullptr ? "/export" : "", &opened,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, vfs);
   handle_.reset(opened);
   if (outcome != SQLITE_OK) fail_in(opened);
   sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);

@@ -34,8 +34,9 @@ class sql_statement {
 /// One that can attach no other.
 class sql_database {
  public:
-  /// Without a path it is temporary, and goes to $TMPDIR when it outgrows the cache.
-  explicit sql_database(const std::string& path = "");
+  /// It is in the file of this VFS. Without one it is temporary, and goes to $TMPDIR when it
+  /// outgrows the cache.
+  explicit sql_database(const char* vfs = nullptr);
 
   /// The first statement of `text`, which it takes off. Empty if there is none, or if SQLite
   /// refuses it: then `refusal` says why.

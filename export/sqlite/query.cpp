@@ -121,8 +121,7 @@ void list_tables(analysis::trace_tables& tables, result_form form, const text_si
     return print(printer.out.view());
   }
   for (const table& next : tables.tables()) {
-    std::string text =
-        fmt::format("{}: {} row{}", spelling_of(next.name), next.rows, next.rows == 1 ? "" : "s");
+    std::string text = spelling_of(next.name) + ": " + counted(next.rows, "row");
     for (const analysis::column& of_it : next.columns) {
       text += fmt::format("{}{} {}", &of_it == next.columns.data() ? "\n    " : ", ",
                           spelling_of(of_it.name), type_name(of_it.type));

@@ -35,14 +35,21 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
     out << "; the first event is at about "
         << duration_text(nanoseconds_between(start, summary.counts.first));
   out << '\n';
-  out << "Lost    " << trace.events_lost();
-  if (trace.buffers_lost() != 0) out << " events and " << trace.buffers_lost() << " buffers";
+  out << "Lost    ";
+  if (trace.buffers_lost() != 0) {
+    out << counted(trace.events_lost(), "event") << " and "
+        << counted(trace.buffers_lost(), "buffer");
+  } else if (summary.has_unreached && trace.events_lost() == 0) {
+    out << "an unknown number";
+  } else {
+    out << (summary.has_unreached ? "more than " : "") << trace.events_lost();
+  }
   if (trace.events_lost() + trace.buffers_lost() != 0 && summary.gaps.empty())
     out << "; the trace does not mark where";
   write_records(out << '\n', "  ", summary.gaps);
   if (summary.gap_count > summary.gaps.size())
-    out << "  and at " << summary.gap_count - summary.gaps.size()
-        << " more places, which `decode --event EventsLost` lists\n";
+    out << "  and at " << counted(summary.gap_count - summary.gaps.size(), "more place")
+        << ", which `decode --event EventsLost` lists\n";
   write_records(out, "Note    ", summary.notes);
   if (summary.note_count > summary.notes.size())
     out << "        and " << summary.note_count - summary.notes.size()
@@ -115,9 +122,14 @@ void write_unfinished(text_buffer& out, const summarised_trace& trace) {
                        trace.next.explain(open, trace.clock));
   }
   if (summary.unpaired != 0)
-    out << '\n' << summary.unpaired << " Start or Stop events have no partner.\n";
+    out << '\n'
+        << counted(summary.unpaired, "Start or Stop event has", "Start or Stop events have")
+        << " no partner.\n";
   if (summary.uncertain != 0)
-    out << '\n' << summary.uncertain << " pairs are not timed, as events were lost inside them.\n";
+    out << '\n'
+        << counted(summary.uncertain, "pair is not timed, as events were lost inside it",
+                   "pairs are not timed, as events were lost inside them")
+        << ".\n";
 }
 
 }  // namespace

@@ -115,8 +115,8 @@ class validator {
       found_.error(layout.at, "the template '{}' has more than 99 fields", layout.id);
     if (const std::size_t insert = highest_insert(layout.user_data);
         insert > layout.fields.size()) {
-      found_.error(layout.at, "the UserData of '{}' inserts %{}, but the template has {} fields",
-                   layout.id, insert, layout.fields.size());
+      found_.error(layout.at, "the UserData of '{}' inserts %{}, but the template has {}",
+                   layout.id, insert, counted(layout.fields.size(), "field"));
     }
     for (const field& entry : layout.fields) check_field(entry);
   }
@@ -125,8 +125,8 @@ class validator {
     check_symbol(entry.at, entry.symbol);
     const std::size_t fields = owner.fields_of(entry).size();
     if (const std::size_t insert = highest_insert(entry.message); insert > fields) {
-      found_.error(entry.at, "the message of event {} inserts %{}, but the event has {} fields",
-                   entry.descriptor.id, insert, fields);
+      found_.error(entry.at, "the message of event {} inserts %{}, but the event has {}",
+                   entry.descriptor.id, insert, counted(fields, "field"));
     }
     const auto listed = std::ranges::find(owner.channels, entry.channel_name, &channel::name);
     if (listed != owner.channels.end() && listed->type == "Admin" &&

@@ -7,7 +7,8 @@ namespace {
 
 const char* level_of(session_event id) {
   if (id == session_event::process_ended) return "win:Error";
-  return id == session_event::events_lost ? "win:Warning" : "win:Informational";
+  return id == session_event::events_lost || id == session_event::unreached ? "win:Warning"
+                                                                            : "win:Informational";
 }
 
 provider make_session_provider() {
@@ -71,6 +72,8 @@ provider make_session_provider() {
       {{"Collector", in_type::uint32}});
   add(session_event::trace_context, "TraceContext", "",
       {{"Activity", in_type::guid}, {"TraceId", in_type::ansi_string}});
+  add(session_event::unreached, "Unreached", "%1",
+      {{"Reason", in_type::ansi_string, out_type::utf8}});
   findings none;
   resolve(result, none);
   return result;

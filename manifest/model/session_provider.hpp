@@ -25,6 +25,7 @@ enum class session_event : std::uint8_t {
   sampling,
   recovered,
   trace_context,
+  unreached,
 };
 
 /// Whether the event only helps to decode others.

@@ -51,15 +51,15 @@ void check_translations(manifest& file, std::string_view text) {
         std::ranges::find_if(all_ids, [&](const std::string& id) { return !strings.contains(id); });
     if (lacking != all_ids.end()) {
       file.found.warning(culture.at(),
-                         "the culture '{}' lacks {} strings, such as '{}', and gets another's",
-                         name, all_ids.size() - strings.size(), *lacking);
+                         "the culture '{}' lacks {}, such as '{}', and gets another's", name,
+                         counted(all_ids.size() - strings.size(), "string"), *lacking);
     }
     for (const xml_element& entry : culture.items("stringTable")) {
       const auto most = fields.find(entry.text("id"));
       const std::size_t insert = highest_insert(entry.text("value"));
       if (most != fields.end() && insert > most->second) {
-        file.found.warning(entry.at(), "the string '{}' inserts %{}, but its event has {} fields",
-                           most->first, insert, most->second);
+        file.found.warning(entry.at(), "the string '{}' inserts %{}, but its event has {}",
+                           most->first, insert, counted(most->second, "field"));
       }
     }
   }

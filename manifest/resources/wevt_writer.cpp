@@ -11,7 +11,6 @@ namespace {
 
 using wevt::attribute_entry;
 using wevt::list_kind;
-using wevt::offset;
 using wevt::tag;
 
 std::uint32_t word(std::uint64_t number) { return static_cast<std::uint32_t>(number); }
@@ -43,7 +42,7 @@ class provider_writer {
                   message_ids& ids)
       : out_{out}, owner_{owner}, source_{source}, labels_{owner, source, ids} {}
 
-  offset write() {
+  wevt::offset write() {
     const std::vector<xml_element> filters = element_.items("filters");
     std::vector<xml_element> queries;
     for (const xml_element& child : element_.children()) {
@@ -56,7 +55,7 @@ class provider_writer {
                                               queries.empty(), owner_.templates.empty(),
                                               events_.empty(), attributes.empty(), filters.empty()},
                                    false));
-    const offset start = out_.add_zeros(sizeof(wevt::provider_header));
+    const wevt::offset start = out_.add_zeros(sizeof(wevt::provider_header));
     next_list_ = out_.add_zeros(lists * sizeof(wevt::list_entry));
     if (!labels_.channels.all.empty()) add_channels();
     if (!owner_.maps.empty()) add_maps();
@@ -78,7 +77,7 @@ class provider_writer {
 
   template <class AddBody>
   void add_list(list_kind kind, std::uint32_t magic, std::size_t count, AddBody add_body) {
-    const offset start = out_.add_zeros(sizeof(wevt::list_header));
+    const wevt::offset start = out_.add_zeros(sizeof(wevt::list_header));
     add_body();
     out_.set(start, wevt::list_header{magic, count != 0 ? out_.end() - start : 0, word(count)});
     out_.set(std::exchange(next_list_, next_list_ + sizeof(wevt::list_entry)),
@@ -99,24 +98,24 @@ class provider_writer {
 
   void add_channels() {
     add_labels(list_kind::channels, tag("CHAN"), labels_.channels, false,
-               [](const label& next, offset name) {
+               [](const label& next, wevt::offset name) {
                  return wevt::channel_entry{next.is_imported ? 1U : 0U, name, word(next.value),
                                             next.message};
                });
   }
 
   void add_other_labels() {
-    const auto plain = [](const label& next, offset name) {
+    const auto plain = [](const label& next, wevt::offset name) {
       return wevt::level_or_opcode_entry{word(next.value), next.message, name};
     };
     add_labels(list_kind::opcodes, tag("OPCO"), labels_.opcodes, true, plain);
     add_labels(list_kind::levels, tag("LEVL"), labels_.levels, true, plain);
     add_labels(list_kind::tasks, tag("TASK"), labels_.tasks, false,
-               [](const label& next, offset name) {
+               [](const label& next, wevt::offset name) {
                  return wevt::task_entry{word(next.value), next.message, next.event_guid, name};
                });
     add_labels(list_kind::keywords, tag("KEYW"), labels_.keywords, true,
-               [](const label& next, offset name) {
+               [](const label& next, wevt::offset name) {
                  return wevt::keyword_entry{next.value, next.message, name};
                });
   }
@@ -124,7 +123,7 @@ class provider_writer {
   /// The maps stand in the manifest's order, and their offsets and names in that of the names.
   void add_maps() {
     add_list(list_kind::maps, tag("MAPS"), owner_.maps.size(), [&] {
-      std::size_t listed = out_.add_zeros(owner_.maps.size() * sizeof(offset));
+      std::size_t listed = out_.add_zeros(owner_.maps.size() * sizeof(wevt::offset));
       for (const value_map& map : owner_.maps) {
         maps_.push_back(out_.add(wevt::map_header{
             map.bits ? tag("BMAP") : tag("VMAP"),
@@ -135,7 +134,7 @@ class provider_writer {
       }
       for (const value_map* map :
            pointers_by(owner_.maps, [](const value_map& next) { return next.name; })) {
-        const offset at = maps_[static_cast<std::size_t>(map - owner_.maps.data())];
+        const wevt::offset at = maps_[static_cast<std::size_t>(map - owner_.maps.data())];
         out_.set(std::exchange(listed, listed + sizeof at), at);
         out_.set(at + offsetof(wevt::map_header, name), out_.add_name(map->name));
       }
@@ -144,12 +143,12 @@ class provider_writer {
 
   void add_queries(const std::vector<xml_element>& queries) {
     add_list(list_kind::queries, tag("QTAB"), queries.size(), [&] {
-      const offset listed = out_.add_zeros(queries.size() * sizeof(offset));
-      std::vector<offset> starts;
+      const wevt::offset listed = out_.add_zeros(queries.size() * sizeof(wevt::offset));
+      std::vector<wevt::offset> starts;
       starts.reserve(queries.size());
       for (const xml_element& query : queries) {
         starts.push_back(out_.add_zeros(sizeof(wevt::query_header) +
-                                        query.children().size() * 2 * sizeof(offset)));
+                                        query.children().size() * 2 * sizeof(wevt::offset)));
       }
       for (std::size_t i = 0; i < queries.size(); ++i) {
         wevt::query_header header{tag("QUER"), 0, out_.add_name(queries[i].text("name")),
@@ -161,7 +160,7 @@ class provider_writer {
         }
         header.size = out_.end() - starts[i];
         out_.set(starts[i], header);
-        out_.set(listed + i * sizeof(offset), starts[i]);
+        out_.set(listed + i * sizeof(wevt::offset), starts[i]);
       }
     });
   }
@@ -204,7 +203,7 @@ class provider_writer {
   wevt::event_entry add_event(const event& added) {
     const descriptor_texts& names = added.references;
     const auto offset_of = [](const label* found) { return found != nullptr ? found->at : 0; };
-    std::vector<offset> keywords;
+    std::vector<wevt::offset> keywords;
     keywords.reserve(names.keywords.size());
     for (const std::string& name : names.keywords)
       keywords.push_back(offset_of(labels_.keywords.find(name)));
@@ -220,7 +219,7 @@ class provider_writer {
                             offset_of(labels_.channels.find(added.channel_name))};
     // The channel that stands for traits is only in the generated header.
     if (names.channel.empty()) entry.descriptor.channel = 0;
-    for (const offset keyword : keywords) out_.add(keyword);
+    for (const wevt::offset keyword : keywords) out_.add(keyword);
     return entry;
   }
 
@@ -239,7 +238,7 @@ class provider_writer {
   void add_event_attributes(const attribute_texts& all) {
     add_list(list_kind::event_attributes, tag("EVTA"), all.size(), [&] {
       std::size_t at = out_.add_zeros(all.size() * sizeof(attribute_entry));
-      std::map<std::string_view, offset> texts;
+      std::map<std::string_view, wevt::offset> texts;
       for (const auto& [what, text] : all) texts[text];
       for (auto& [text, where] : texts) where = out_.add_terminated(text);
       out_.align(4);
@@ -250,11 +249,11 @@ class provider_writer {
   }
 
   void add_filters(const std::vector<xml_element>& filters) {
-    std::map<std::string_view, offset> by_id;
+    std::map<std::string_view, wevt::offset> by_id;
     for (std::size_t i = 0; i < templates_.size(); ++i)
       by_id[owner_.templates[i].id] = templates_[i];
     add_list(list_kind::filters, tag("FLTR"), filters.size(), [&] {
-      const offset spare_word = out_.add_zeros(4);
+      const wevt::offset spare_word = out_.add_zeros(4);
       std::size_t at = out_.add_zeros(filters.size() * sizeof(wevt::filter_entry));
       for (const xml_element& filter : filters) {
         const auto layout = by_id.find(filter.text("tid"));
@@ -277,8 +276,8 @@ class provider_writer {
   std::vector<const event*> events_ = pointers_by(owner_.events, [](const event& next) {
     return std::pair{next.descriptor.id, next.descriptor.version};
   });
-  std::vector<offset> maps_;
-  std::vector<offset> templates_;
+  std::vector<wevt::offset> maps_;
+  std::vector<wevt::offset> templates_;
   std::size_t next_list_ = 0;
 };
 

@@ -42,7 +42,7 @@ class provider_reader {
                     .message = message_of(element),
                     .at = element.at()};
     if (!element.required("guid").empty()) result.id = element.id("guid");
-    // Release 1.0.0 took any text for these two, so only the resources refuse a malformed one.
+    // Only the resources need these two, so a malformed one keeps no trace from being decoded.
     result.control_id = element.id("controlGuid", false);
     for (const xml_element& child : element.children()) {
       if (!child.is("traits")) continue;

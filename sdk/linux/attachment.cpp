@@ -15,7 +15,7 @@ namespace {
 /// machine's collector frees them. So this one will carry on where one of them has ended.
 void park_a_dead_writers_seat(const pool_view& pool, int file, std::uint32_t own_token) {
   constexpr std::size_t most_probes = 64;
-  if (!pool.has(follows_processes) || pool.has(locks_lapse) || !is_half_full(pool)) return;
+  if (pool.has(locks_lapse) || !is_half_full(pool)) return;
   const std::span<seat> seats = pool.seats_in_use();
   for (std::size_t probe = 0; probe < std::min(most_probes, seats.size()); ++probe) {
     seat& other = seats[(own_token + probe) % seats.size()];

@@ -35,8 +35,8 @@ std::span<const Elf64_Phdr> segments_of(const dl_find_object& found) {
 }
 
 byte_view build_id_of(const dl_find_object& found) {
-  const byte_view id =
-      find_note(segments_of(found), found.dlfo_link_map->l_addr, "GNU", NT_GNU_BUILD_ID);
+  const byte_view id = find_note(segments_of(found), found.dlfo_link_map->l_addr, "GNU",
+                                 [](std::uint32_t type) { return type == NT_GNU_BUILD_ID; });
   return id.first(std::min(id.size(), longest_build_id));
 }
 

@@ -6,9 +6,10 @@
 
 namespace evtrace::inline v1::detail {
 
-/// The content of a note of a loaded module, or nothing.
-inline byte_view find_note(std::span<const Elf64_Phdr> segments, std::uintptr_t load_bias,
-                           std::string_view name, std::uint32_t type) noexcept {
+/// The content of a loaded module's first note whose type is wanted, or nothing.
+template <class IsWanted>
+byte_view find_note(std::span<const Elf64_Phdr> segments, std::uintptr_t load_bias,
+                    std::string_view name, IsWanted is_wanted) noexcept {
   for (const Elf64_Phdr& segment : segments) {
     if (segment.p_type != PT_NOTE) continue;
     const std::size_t alignment = segment.p_align == 8 ? 8 : 4;
@@ -20,7 +21,7 @@ inline byte_view find_note(std::span<const Elf64_Phdr> segments, std::uintptr_t 
       notes.bytes(notes.rest().size() % alignment);
       const byte_view content = notes.bytes(note.n_descsz);
       notes.bytes(notes.rest().size() % alignment);
-      if (note.n_type == type && as_text(owner) == name) return content;
+      if (is_wanted(note.n_type) && as_text(owner) == name) return content;
     }
   }
   return {};

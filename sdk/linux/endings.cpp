@@ -21,10 +21,9 @@ void park_seats(void* state) {
     for (lane& lane : level) {
       if (lane.attachment == 0 || lane.holder == lane::writing) continue;
       lane.holder = lane::writing;
-      if (const pool_view& pool = process.attachments[lane.attachment - 1U].pool;
-          pool.has(follows_processes)) {
-        std::exchange(lane.seat, &thread.no_seat)->process = parked_token;
-        lane.limit = 0;
+      std::exchange(lane.seat, &thread.no_seat)->process = parked_token;
+      lane.limit = 0;
+      {
         const pool_reference given_up{process, std::exchange(lane.attachment, 0)};
       }
       lane.holder = 0;
@@ -35,7 +34,7 @@ void park_seats(void* state) {
 void mark_as_exiting(process_state& process, bool exiting) {
   for (const std::atomic<std::uint16_t>& attached : process.attached) {
     const pool_reference mapped = pool_reference::share(process, attached);
-    if (!mapped || !mapped->pool.has(follows_processes)) continue;
+    if (!mapped) continue;
     // By id, since the program that ran before an exec may have an entry too.
     for (seat& place : mapped->pool.entries_in_use()) {
       process_entry& entry = place.entry;
@@ -84,7 +83,7 @@ void note_owner() { find_process_block()->state->owner_id = sys::process_id(); }
 
 void introduce_process(const process_block& process, const pool_view& pool,
                        std::uint32_t token) noexcept {
-  process_entry* const entry = pool.has(follows_processes) ? claim_entry(pool, token) : nullptr;
+  process_entry* const entry = claim_entry(pool, token);
   if (entry == nullptr) return;
   entry->process_id = process.state->process_id;
   entry->pid_namespace = process.state->pid_namespace();

@@ -44,9 +44,7 @@ void count_missed_events(const process_block& process) noexcept {
     const std::uint32_t count = where != nullptr ? where->missed.exchange(0) : 0;
     for (std::size_t slot = 0; count != 0 && slot < shared_slots; ++slot) {
       session_slot& session = *process.slot(slot).slot;
-      if (session.started_at != 0 &&
-          static_cast<std::int32_t>(session.started_at - last_missed) > 0)
-        continue;
+      if (static_cast<std::int32_t>(session.started_at - last_missed) > 0) continue;
       if (const std::uint64_t id = session.id;
           id != 0 && interest_in(*where, process, slot, id) >= interest::event)
         session.not_attached += count;

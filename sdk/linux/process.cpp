@@ -39,12 +39,13 @@ void try_to_join(connection& link) {
       opened.folder ? map_control_file(opened.folder.get()) : mapped_control{.fault = opened.fault};
   const bool passing = fault == folder_fault::system_error && is_shortage(errno);
   if (control != nullptr && (fault != folder_fault::none || protocol_version != 1)) {
-    control->prefix.stranger_process = sys::process_id();
-    control->prefix.stranger_version = protocol_version;
+    control->prefix.program_id = sys::process_id();
+    set_padded_text(control->prefix.program_name, program_invocation_short_name);
+    control->prefix.program_version = protocol_version;
   }
   if (control_file* none = nullptr;
       fault == folder_fault::none && link.control.compare_exchange_strong(none, control)) {
-    // A copy of release 1.0.0's SDK goes on looking here, and must agree with no verdict.
+    // Another copy of the SDK may still look here, and must then agree with no verdict.
     link.private_generation = before_first_event.load();
     return;
   }

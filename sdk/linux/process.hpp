@@ -5,7 +5,7 @@
 #include "sdk/linux/runtime_folder.hpp"
 #include "sdk/shm/control_layout.hpp"
 
-// What all copies of the SDK in one process share. None of it is ever unmapped.
+// What all copies of one release of the SDK share in a process. None of it is ever unmapped.
 namespace evtrace::inline v1::detail {
 
 /// A pool as mapped into this process. It is unmapped with its last reference.
@@ -74,7 +74,6 @@ struct process_state {
   std::array<attachment, 1024> attachments;
   std::array<thread_entry, 32768> threads;
   session_table<session_slots - shared_slots> private_table;
-  // Release 1.0.0 ends here. Its mapping has room for the rest, in its last page.
   /// Noted at load time and after fork. A child of vfork shares this memory under another id.
   std::atomic<std::uint32_t> owner_id;
   std::atomic<std::uint32_t> known_pid_namespace;
@@ -108,7 +107,7 @@ struct process_block {
   process_state* state;
   std::atomic<connection*> link;
   capture_hook* capture_hooks;
-  std::atomic<std::uint32_t> copies_loaded;  ///< Of the SDK. Release 1.0.0's are not counted.
+  std::atomic<std::uint32_t> copies_loaded;  ///< Of the SDK.
   std::atomic<std::uint32_t> loaded_as;  ///< A process id, which in a child of fork is another's.
   std::atomic<std::uint32_t> thread_exit_key;  ///< A pthread key + 1, or 0.
   std::atomic<continued_traces*> traces;       ///< Null until a span continues one.
@@ -126,6 +125,10 @@ process_block* this_process() noexcept;
 
 /// The block that another copy of the SDK has made, or a new one.
 process_block* find_process_block() noexcept;
+
+/// The path of a loaded binary that holds another release of the SDK, empty for the program itself.
+/// That copy keeps a state of its own. Null if there is none.
+const char* binary_of_another_release() noexcept;
 
 /// Whether this copy of the SDK is in the program, or in a library that was loaded with it.
 bool is_never_unloaded() noexcept;

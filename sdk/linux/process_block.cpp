@@ -4,6 +4,8 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <evtrace/version.hpp>
+
 #include "sdk/linux/elf_notes.hpp"
 #include "sdk/linux/process.hpp"
 
@@ -15,11 +17,15 @@ EVTRACE_DETAIL_HIDDEN [[gnu::used]] constinit std::atomic<evtrace::detail::proce
 #define EVTRACE_DETAIL_QUOTED(text) #text
 #define EVTRACE_DETAIL_DIGITS(number) EVTRACE_DETAIL_QUOTED(number)
 
-// The note's type is the version, so copies of different versions leave each other alone.
+// The note's type names the release, so copies of different releases leave each other alone.
+#define EVTRACE_DETAIL_NOTE_TYPE                                               \
+  (EVTRACE_DETAIL_PROTOCOL_VERSION * 1000000 + EVTRACE_VERSION_MAJOR * 10000 + \
+   EVTRACE_VERSION_MINOR * 100 + EVTRACE_VERSION_PATCH)
+
 asm(R"(
   .pushsection .note.evtrace, "a", %note
   .balign 4
-  .long 8, 4, )" EVTRACE_DETAIL_DIGITS(EVTRACE_DETAIL_PROTOCOL_VERSION) R"(
+  .long 8, 4, )" EVTRACE_DETAIL_DIGITS(EVTRACE_DETAIL_NOTE_TYPE) R"(
   .asciz "evtrace"
   .long evtrace_v1_process_block - .
   .popsection
@@ -28,9 +34,11 @@ asm(R"(
 namespace evtrace::inline v1::detail {
 namespace {
 
+bool is_this_release(std::uint32_t note_type) { return note_type == EVTRACE_DETAIL_NOTE_TYPE; }
+
 const std::atomic<process_block*>* block_pointer_of(const dl_phdr_info& module) {
   const byte_view note = find_note({module.dlpi_phdr, module.dlpi_phnum}, module.dlpi_addr,
-                                   "evtrace", protocol_version);
+                                   "evtrace", is_this_release);
   if (note.size() != 4) return nullptr;
   const std::byte* const target = note.data() + byte_reader{note}.read<std::int32_t>();
   return reinterpret_cast<const std::atomic<process_block*>*>(target);
@@ -74,6 +82,20 @@ int place_this_copy(dl_phdr_info* module, std::size_t /*size*/, void* result) {
 }
 
 }  // namespace
+
+const char* binary_of_another_release() noexcept {
+  const auto look = [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
+    if (find_note({module->dlpi_phdr, module->dlpi_phnum}, module->dlpi_addr, "evtrace",
+                  [](std::uint32_t type) { return !is_this_release(type); })
+            .empty())
+      return 0;
+    *static_cast<const char**>(result) = module->dlpi_name;
+    return 1;
+  };
+  const char* path = nullptr;
+  ::dl_iterate_phdr(look, static_cast<void*>(&path));
+  return path;
+}
 
 bool is_never_unloaded() noexcept {
   load_order order;

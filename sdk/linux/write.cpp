@@ -14,12 +14,7 @@
 namespace evtrace::inline v1::detail {
 namespace {
 
-struct introduction {
-  thread_context thread;
-  process_origin origin;
-};
-
-static_assert(context_size<introduction> + 2 * context_size<guid> + sizeof(record_header) <=
+static_assert(context_size<thread_record> + 2 * context_size<guid> + sizeof(record_header) <=
                   record_overhead,
               "the largest payload must fit a fresh chunk");
 
@@ -69,7 +64,7 @@ class lane_preparer {
       // The collector closes, then revokes. A lease taken in between is given up here.
       if (pool.header().closed.load() != 0) lane_.seat->lease = 0;
     }
-    state_context(pool, related_activity);
+    state_context(related_activity);
     if (lane_.limit.load(std::memory_order_relaxed) != limit) {
       lane_.limit = limit;
       // A thread that has just ended one of this one's scopes may have stored its 0 before that.
@@ -99,7 +94,7 @@ class lane_preparer {
   }
 
  private:
-  void state_context(const pool_view& pool, const guid* related_activity) {
+  void state_context(const guid* related_activity) {
     bool activity_changed = lane_.activity_serial != thread_.activity_serial;
     if (!lane_.introduced) {
       if (!std::exchange(lane_.named, true)) sys::thread_name(thread_.name);
@@ -108,13 +103,10 @@ class lane_preparer {
                              .thread_name = thread_.name,
                              .process_name = {}};
       set_padded_text(context.process_name, program_invocation_short_name);
-      if (process_state& state = *process_.state; pool.has(follows_processes)) {
-        const process_origin origin{state.attachments[lane_.attachment - 1U].process_token,
-                                    state.known_pid_namespace};
-        append_context(lane_, thread_key, introduction{context, origin});
-      } else {
-        append_context(lane_, thread_key, context);
-      }
+      const process_state& state = *process_.state;
+      const process_origin origin{state.attachments[lane_.attachment - 1U].process_token,
+                                  state.known_pid_namespace};
+      append_context(lane_, thread_key, thread_record{context, origin});
       lane_.introduced = true;
       activity_changed = thread_.activity != guid{};
     }
@@ -214,7 +206,7 @@ entered_lane enter_session(unsigned slot, std::uint64_t session_id, std::size_t 
   } else if (with_code
                  ? preparer.make_room_after_code(*pool, payload_size, related_activity, caller)
                  : preparer.make_room(*pool, payload_size, related_activity)) {
-    return {lane, pool, thread};
+    return {lane, thread};
   } else if (pool->header().closed == 0) {
     lose_event(*pool, loss_cause::pool_full);
   }

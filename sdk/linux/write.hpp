@@ -8,7 +8,6 @@ namespace evtrace::inline v1::detail {
 
 struct entered_lane {
   detail::lane* lane = nullptr;  ///< Null if the event has been counted, or the session has ended.
-  const pool_view* pool = nullptr;
   const thread_state* thread = nullptr;
 };
 

@@ -24,7 +24,7 @@ struct session_slot {
   std::atomic<std::uint32_t> filter_version;  ///< Its low bit selects the current filter.
   std::atomic<std::uint32_t> ancestor;  ///< Nonzero: only this process's descendants take part.
   std::atomic<std::uint32_t> capture_serial;  ///< Raised to ask providers for their state.
-  std::atomic<std::uint32_t> started_at;  ///< A coarse_time(). Release 1.0.0 leaves it as it is.
+  std::atomic<std::uint32_t> started_at;      ///< A coarse_time().
 };
 
 /// A change is written to the spare copy, so an updater that is killed leaves the filter whole.
@@ -37,11 +37,12 @@ struct session_table {
 };
 
 /// The same in every version, so that a tool can name a program that it cannot trace. A program
-/// signs here unless both it and the file are of version 1, which every collector speaks.
+/// signs here unless both it and the file are of version 1.
 struct control_prefix {
   std::atomic<std::uint32_t> version;
-  std::atomic<std::uint32_t> stranger_version;
-  std::atomic<std::uint32_t> stranger_process;
+  std::atomic<std::uint32_t> program_version;
+  std::atomic<std::uint32_t> program_id;
+  std::array<char, 32> program_name;
 };
 
 struct control_file {

@@ -55,6 +55,13 @@ struct loss_counter {
   std::atomic<std::uint64_t> last_ticks;
 };
 
+enum pool_flag : std::uint8_t {
+  always_set = 1 | 2,
+  /// On this file system a lock ends when its file is closed, and so does not show who lives.
+  locks_lapse = 4,
+  counts_aarch64_cycles = 8
+};
+
 /// Fixed when the pool is made. Each process validates and keeps a copy.
 struct pool_settings {
   std::uint32_t version;
@@ -71,10 +78,8 @@ struct pool_header {
   std::atomic<std::uint32_t> last_process_token;
   std::atomic<std::uint32_t> seats_in_use;  ///< A high-water mark.
   std::atomic<std::uint32_t> schema_bytes_used;
-  std::uint64_t features;  ///< Bits of pool_feature.
-  std::uint32_t
-      collector_version;  ///< Of the part of the collector's area that only recovery reads.
-
+  std::uint64_t flags;                        ///< Bits of pool_flag.
+  std::uint32_t area_version;                 ///< Of the collector's area.
   std::atomic<std::uint32_t> entries_in_use;  ///< A high-water mark.
 
   alignas(64) std::atomic<std::uint32_t> last_ticket;  ///< Numbers the claims of chunks.
@@ -126,7 +131,7 @@ constexpr bool is_event_key(std::uint64_t key) { return key >> 63 != 0; }
 
 /// Keys of the records that state context for the events after them. Every chunk begins with a
 /// thread. back_end/lane.hpp has 2 and 3.
-inline constexpr std::uint64_t thread_key = 1 << 16;  ///< A thread_context.
+inline constexpr std::uint64_t thread_key = 1 << 16;  ///< A thread_record.
 
 /// For the next event only: code_counts, then that many of module_place, then of u64 return
 /// address.
@@ -165,10 +170,14 @@ struct thread_context {
   friend bool operator==(const thread_context&, const thread_context&) = default;
 };
 
-/// Follows a thread_context in its record, if the collector follows processes.
 struct process_origin {
   std::uint32_t token;
   std::uint32_t pid_namespace;
+};
+
+struct thread_record {
+  thread_context thread;
+  process_origin origin;
 };
 
 struct pool_front {
@@ -203,7 +212,7 @@ struct pool_view {
 
   [[nodiscard]] pool_front& front() const { return *reinterpret_cast<pool_front*>(base); }
   [[nodiscard]] pool_header& header() const { return front().header; }
-  [[nodiscard]] bool has(pool_feature feature) const { return (header().features & feature) != 0; }
+  [[nodiscard]] bool has(pool_flag flag) const { return (header().flags & flag) != 0; }
   [[nodiscard]] cycle_counter_kind cycle_counter() const {
     if (settings.cycle_counter != 0) return cycle_counter_kind::x86_64;
     return has(counts_aarch64_cycles) ? cycle_counter_kind::aarch64 : cycle_counter_kind::none;

@@ -6,7 +6,7 @@
 #include "sdk/shm/pool_layout.hpp"
 
 // The part of a pool that writers never touch: what the session is, how it is doing, how it is
-// steered, and from where it can be recovered. Its size is frozen too.
+// steered, and from where it can be recovered.
 namespace evtrace::inline v1::collect {
 
 namespace sys = detail::sys;
@@ -16,8 +16,8 @@ using loss_array = std::array<std::uint64_t, detail::loss_causes>;
 
 constexpr std::size_t index_of(loss_cause cause) { return static_cast<std::size_t>(cause); }
 
-/// Of the checkpoints and all behind them, which only recovery reads. Release 1.0.0's is 0.
-inline constexpr std::uint32_t collector_version = 0;
+/// Raised with each change of this area. A tool leaves a pool with another one alone.
+inline constexpr std::uint32_t area_version = 1;
 
 enum class destination : std::uint8_t { file, ring, live };
 
@@ -114,34 +114,41 @@ struct chunk_progress {
   std::uint32_t ticket = 0;  ///< Of the claim that they were written under.
 };
 
-/// Whom a session records through an envoy, a process with that one's rights.
+/// Whom a session records through an envoy. All of it but the session's id is fixed at the start.
 struct relay_target {
   std::uint32_t process_id = 0;  ///< 0: the session has no envoy.
   std::uint32_t user = 0;
   std::uint32_t group = 0;
-  std::uint64_t process_start = 0;
-  std::array<char, 256> folder{};                  ///< As the process sees it.
+  std::array<char, 1024> folder{};                 ///< As the process sees it.
   std::array<std::uint64_t, 2> folder_identity{};  ///< Its device and inode.
+  std::uint64_t pool_size = 0;                     ///< The most that its buffers hold.
   std::uint64_t session_id = 0;                    ///< In the runtime folder there.
 };
 
-/// What collectors have needed since release 1.0.0. It takes the first of the pool's schema bytes.
-struct collector_annex {
-  relay_target relay;
+/// What a recovery and `query` must know beyond the description.
+struct stored_options {
   detail::filter_rule chosen_events;  ///< Of another kind if all are.
   std::uint32_t sample_one_in;
-  std::atomic<std::uint32_t> ring_save_began;
-  std::uint64_t ring_room;  ///< Bytes at the end of the collector's area that hold its ring.
-  std::atomic<std::uint64_t> ring_start;
-  std::atomic<std::uint32_t> some_unreached;  ///< Programs tried to write, and could not.
-  std::atomic<std::uint32_t> notes_are_all;   ///< No warning can be worked out from the pool.
   std::uint32_t snapshots_to_keep;
-  std::atomic<std::uint32_t> snapshots_saved;
   std::array<char, 1024> snapshot_stem;  ///< Empty without triggers.
   std::array<char, 512> triggers;        ///< As their user spelt them, for showing.
-  std::uint64_t ring_recovered_until;    ///< By an attempt that may have begun to write its file.
-  std::atomic<std::uint32_t> notes_size;
-  std::array<char, 5748> notes;  ///< Lines of warning.
+};
+
+struct ring_state {
+  std::uint64_t room;  ///< Bytes at the end of the collector's area that hold the ring.
+  std::atomic<std::uint64_t> start;
+  std::uint64_t recovered_until;  ///< By an attempt that may have begun to write its file.
+  std::atomic<std::uint32_t> save_began;
+  std::atomic<std::uint32_t> snapshots_saved;
+};
+
+/// Lines of warning, each of which ends with a zero.
+struct session_notes {
+  /// Where the first line that names a program out of reach begins, plus one. 0 if there is none.
+  std::atomic<std::uint32_t> first_unreached;
+  std::atomic<std::uint32_t> are_all;  ///< No further warning can be worked out from the pool.
+  std::atomic<std::uint32_t> size;
+  std::array<char, 6000> text;
 };
 
 /// Followed by an array of chunk_progress for each checkpoint.
@@ -151,6 +158,14 @@ struct collector_area {
   session_mailbox mailbox;
   std::atomic<std::uint64_t> checkpoints_made;  ///< Its low bit selects the current one.
   std::array<checkpoint, 2> checkpoints;
+  stored_options options;
+  ring_state ring;
+  session_notes notes;
+  relay_target relay;
+  /// The number of the first file that the envoy has made, plus one. Later ones are its own too.
+  std::atomic<std::uint32_t> first_own_file;
 };
+static_assert(offsetof(collector_area, mailbox) == 9008 && sizeof(request_counter) == 8,
+              "evtrace_flush() in a program uses this, so it needs another protocol_version");
 
 }  // namespace evtrace::inline v1::collect

@@ -12,9 +12,6 @@
 namespace evtrace::inline v1::collect {
 namespace {
 
-constexpr std::uint64_t usual_pool_size = 16 << 20;
-constexpr std::uint64_t fewest_usual_buffers = 4;
-
 std::size_t area_size(std::size_t chunk_count) {
   return sizeof(collector_area) + 2 * chunk_count * sizeof(chunk_progress);
 }
@@ -42,7 +39,27 @@ std::string pool_path(const std::string& folder, std::uint64_t id) {
   return folder + "/" + detail::pool_file_name(id).c_str();
 }
 
+/// Read, not mapped: touching a pool that is not yet backed could raise SIGBUS.
+template <class T>
+T read_from_header(const descriptor& file, std::size_t offset, const std::string& path) {
+  T value{};
+  read_at(file, offset, std::as_writable_bytes(std::span{&value, 1}), path);
+  return value;
+}
+
+bool is_of_another_release(const descriptor& file, const std::string& path) {
+  const auto version = read_from_header<std::uint32_t>(file, 0, path);
+  const std::size_t offset = offsetof(detail::pool_header, area_version);
+  return version != 0 && (version != detail::protocol_version ||
+                          read_from_header<std::uint32_t>(file, offset, path) != area_version);
+}
+
 }  // namespace
+
+bool is_pool_of_another_release(const std::string& path) {
+  const descriptor file = try_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  return file && S_ISREG(status_of(file, path).st_mode) && is_of_another_release(file, path);
+}
 
 pool::pool(const std::string& folder, std::uint64_t id, session_description description,
            std::uint64_t ring_room)
@@ -59,16 +76,17 @@ pool::pool(const std::string& folder, std::uint64_t id, session_description desc
   for (std::size_t at = view_.chunks_offset(); at < view_.size(); at += 4096)
     view_.base[at] = std::byte{};
   area().description = description;
-  header().features = detail::skips_unknown_records | detail::follows_processes;
+  header().flags = detail::always_set;
   if (file_ && !mapping_keeps_locks(try_open(file_path_, O_RDWR), file_))
-    header().features |= detail::locks_lapse;
+    header().flags |= detail::locks_lapse;
   const detail::cycle_counter_kind counter = trusted_cycle_counter();
   view_.settings.cycle_counter = counter == detail::cycle_counter_kind::x86_64 ? 1 : 0;
   if (counter == detail::cycle_counter_kind::aarch64)
-    header().features |= detail::counts_aarch64_cycles;
-  header().schema_bytes_used = sizeof(collector_annex);
-  annex().ring_room = ring_room;
-  header().collector_version = collector_version;
+    header().flags |= detail::counts_aarch64_cycles;
+  area().ring.room = ring_room;
+  header().area_version = area_version;
+  // The version in the settings tells other processes that the pool is ready.
+  std::atomic_signal_fence(std::memory_order_release);
   header().settings = view_.settings;
 }
 
@@ -113,10 +131,10 @@ std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
     fail_with_errno(result.file_path_, "open");
   if (!result.file_) return std::nullopt;
   const auto size = static_cast<std::size_t>(status_of(result.file_, result.file_path_).st_size);
-  // Read, not mapped: touching a pool that is not yet backed could raise SIGBUS.
   detail::pool_settings& settings = result.view_.settings;
-  read_at(result.file_, 0, std::as_writable_bytes(std::span{&settings, 1}), result.file_path_);
-  if (!result.view_.fits(size) || settings.collector_area_size < area_size(settings.chunk_count))
+  settings = read_from_header<detail::pool_settings>(result.file_, 0, result.file_path_);
+  if (is_of_another_release(result.file_, result.file_path_) || !result.view_.fits(size) ||
+      settings.collector_area_size < area_size(settings.chunk_count))
     return std::nullopt;
   result.memory_ = mapping{size, result.file_path_, result.file_.get()};
   result.view_.base = result.memory_.bytes().data();
@@ -127,17 +145,10 @@ collector_area& pool::area() const {
   return *reinterpret_cast<collector_area*>(view_.base + view_.collector_area_offset());
 }
 
-collector_annex& pool::annex() const {
-  if (view_.has(detail::follows_processes))
-    return *reinterpret_cast<collector_annex*>(view_.front().schema_words.data());
-  if (!empty_annex_) empty_annex_ = std::make_unique<collector_annex>();
-  return *empty_annex_;
-}
-
 std::span<std::byte> pool::ring_room() const {
   const std::size_t before = area_size(view_.settings.chunk_count);
   return {view_.base + view_.collector_area_offset() + before,
-          std::min<std::size_t>(annex().ring_room, view_.settings.collector_area_size - before)};
+          std::min<std::size_t>(area().ring.room, view_.settings.collector_area_size - before)};
 }
 
 std::string pool::name() const { return std::string{detail::padded_text(description().name)}; }
@@ -163,23 +174,37 @@ void pool::record_failure(std::string_view text) const {
       static_cast<std::uint32_t>(text.copy(status.failure.data(), status.failure.size()));
 }
 
-void pool::note(std::string_view line) const {
-  auto& text = annex().notes;
-  if (annex().notes_size + line.size() >= text.size()) return;
-  const std::size_t at = annex().notes_size.fetch_add(static_cast<std::uint32_t>(line.size() + 1));
-  if (at + line.size() < text.size()) text[at + line.copy(&text[at], line.size())] = '\0';
+std::size_t pool::add_note(std::string_view line) const {
+  session_notes& all = area().notes;
+  if (all.size + line.size() >= all.text.size() || std::ranges::count(notes(), line) != 0)
+    return all.text.size();
+  const std::size_t at = all.size.fetch_add(static_cast<std::uint32_t>(line.size() + 1));
+  if (at + line.size() < all.text.size())
+    all.text[at + line.copy(&all.text[at], line.size())] = '\0';
+  return at;
 }
 
 void pool::note_unreached(std::string_view line) const {
-  note(line);
-  annex().some_unreached = 1;
+  const auto place = static_cast<std::uint32_t>(add_note(line) + 1);
+  std::uint32_t none = 0;
+  area().notes.first_unreached.compare_exchange_strong(none, place);
 }
 
 std::vector<std::string> pool::notes() const {
-  const std::string text{annex().notes.data(),
-                         std::min<std::size_t>(annex().notes_size, annex().notes.size())};
+  const session_notes& all = area().notes;
+  const std::string text{all.text.data(), std::min<std::size_t>(all.size, all.text.size())};
   const std::vector<std::string_view> lines = split(text, {"\0", 1});
   return {lines.begin(), lines.end()};
+}
+
+std::optional<std::string> pool::unreached_note() const {
+  const session_notes& all = area().notes;
+  const std::size_t place = all.first_unreached;
+  if (place == 0) return std::nullopt;
+  if (place > all.text.size()) return "a program could not be traced";
+  const std::string_view rest =
+      std::string_view{all.text.data(), all.text.size()}.substr(place - 1);
+  return std::string{rest.begin(), std::ranges::find(rest, '\0')};
 }
 
 std::span<chunk_progress> pool::progress_at(std::uint64_t checkpoint_number) const {
@@ -218,13 +243,9 @@ void pool::remove(bool chunks_are_idle) const {
     if (from < to)
       ::madvise(view_.base + from, to - from, file_path_.empty() ? MADV_DONTNEED : MADV_REMOVE);
   };
-  // Without an annex for its warnings, the tool that stops a session still reads the schemas.
-  if (view_.has(detail::follows_processes)) {
-    constexpr std::size_t annex_offset = offsetof(detail::pool_front, schema_words);
-    const std::size_t seats = std::max(view_.seats_in_use().size(), view_.entries_in_use().size());
-    release(offsetof(detail::pool_front, seats) + seats * sizeof(detail::seat), annex_offset);
-    release(annex_offset + sizeof(collector_annex), view_.collector_area_offset());
-  }
+  const std::size_t seats = std::max(view_.seats_in_use().size(), view_.entries_in_use().size());
+  release(offsetof(detail::pool_front, seats) + seats * sizeof(detail::seat),
+          view_.collector_area_offset());
   release(view_.collector_area_offset() + sizeof(collector_area), view_.size());
 }
 

@@ -8,6 +8,13 @@
 
 namespace evtrace::inline v1::collect {
 
+/// Unless their number is given, the buffers hold up to so much, and there are at least so many.
+inline constexpr std::uint64_t usual_pool_size = 16 << 20;
+inline constexpr std::uint64_t fewest_usual_buffers = 4;
+
+/// Whether the file is a pool that another release of evtrace has made.
+bool is_pool_of_another_release(const std::string& path);
+
 /// A session's shared memory, as its collector or a tool holds it.
 class pool {
  public:
@@ -19,7 +26,7 @@ class pool {
   /// Borrows a mapping that a writer holds.
   explicit pool(const detail::pool_view& mapped) : view_{mapped} {}
 
-  /// Empty if the file is gone, or is no pool of this version.
+  /// Empty if the file is gone, or is no pool of this release.
   static std::optional<pool> open(const std::string& folder, std::uint64_t id);
 
   [[nodiscard]] std::uint64_t id() const { return id_; }
@@ -27,8 +34,6 @@ class pool {
   [[nodiscard]] detail::pool_header& header() const { return view_.header(); }
   [[nodiscard]] collector_area& area() const;
   [[nodiscard]] const session_description& description() const { return area().description; }
-  /// An empty one of this object's own for a pool that release 1.0.0 made.
-  [[nodiscard]] collector_annex& annex() const;
   /// Empty unless the ring is kept here, where it outlives its collector.
   [[nodiscard]] std::span<std::byte> ring_room() const;
   [[nodiscard]] std::string name() const;
@@ -38,11 +43,13 @@ class pool {
   /// Keeps the first failure, for report().
   void record_failure(std::string_view text) const;
 
-  /// Adds a warning for `query` and `stop`, while there is room. Any thread may.
-  void note(std::string_view line) const;
+  /// Adds a warning for `query` and `stop`, unless it is there or has no room. Any thread may.
+  void note(std::string_view line) const { add_note(line); }
   /// The same, for a program whose events cannot be counted.
   void note_unreached(std::string_view line) const;
   [[nodiscard]] std::vector<std::string> notes() const;
+  /// The first of those.
+  [[nodiscard]] std::optional<std::string> unreached_note() const;
   /// Of the last checkpoint, or of the one to be made next.
   [[nodiscard]] std::span<chunk_progress> progress_at(std::uint64_t checkpoint_number) const;
 
@@ -57,11 +64,13 @@ class pool {
   void give_up_mapping();
 
   /// Deletes the file. `chunks_are_idle` also returns nearly all of its memory, which idle threads
-  /// may map for good. What remains is the header, the seats in use, the area and the annex.
+  /// may map for good. What remains is the header, the seats in use and the area.
   void remove(bool chunks_are_idle) const;
 
  private:
   pool() = default;
+  /// Returns where the line begins.
+  std::size_t add_note(std::string_view line) const;
   void create_file(const std::string& folder, session_description& description,
                    std::uint64_t& ring_room);
 
@@ -69,7 +78,6 @@ class pool {
   std::string file_path_;
   descriptor file_;
   descriptor lock_holder_;  ///< Where a mapping cannot hold it.
-  mutable std::unique_ptr<collector_annex> empty_annex_;
   mapping memory_;
   detail::pool_view view_;
 };

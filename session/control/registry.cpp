@@ -68,7 +68,7 @@ registry::registry(std::string folder) : folder_{std::move(folder)} {
   if (fault == detail::folder_fault::other_version) {
     fail(
         "{}: made by a program with shared-memory version {}, and this evtrace has version {}; "
-        "use the evtrace that came with that program, or end it and remove the file",
+        "rebuild that program with this release of evtrace, end it and remove the file",
         control_path(), control().prefix.version.load(), detail::protocol_version);
   }
 }
@@ -96,7 +96,7 @@ std::vector<listed_session> registry::sessions() const {
     if (std::optional<pool> shared = pool::open(folder_, id)) {
       const bool alive = shared->is_locked(detail::collector_lock_byte);
       found.push_back({std::move(*shared), index, alive});
-    } else {
+    } else if (!is_pool_of_another_release(folder_ + "/" + detail::pool_file_name(id).c_str())) {
       withdraw(index, id);  // Its pool has been deleted.
     }
   }
@@ -118,6 +118,7 @@ listed_session registry::find(const std::string& name) const {
       return std::move(session);
     others += (others.empty() ? "; there are " : ", ") + session.shared.name();
   }
+  for (const std::string& line : sessions_of_other_releases(folder_)) others += "; " + line;
   fail("no trace session is named '{}' (one with a size limit ends by itself){}", name, others);
 }
 
@@ -134,7 +135,7 @@ detail::slot_view registry::slot(std::size_t index) const {
 
 void registry::publish(std::size_t index, std::uint64_t id, const session_filter& filter,
                        std::uint32_t ancestor) const {
-  forget_ended_strangers(folder_);
+  forget_ended_programs(folder_);
   const detail::slot_view target = slot(index);
   store_filter(target, filter);
   target.slot->ancestor = ancestor;

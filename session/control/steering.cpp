@@ -41,7 +41,7 @@ void update_session(const std::string& name,
   // The collector chooses by name too, and must judge what has been written by the old names.
   if (event_choice_of(filter).kind == detail::rule_kind::choose_events) flush();
   table.update(*session.slot, filter);
-  if (session.shared.annex().relay.process_id != 0) flush();
+  if (session.shared.area().relay.process_id != 0) flush();
 }
 
 snapshot_slip ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,

@@ -3,6 +3,8 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
+
 #include "session/control/other_versions.hpp"
 #include "session/control/unmatched_rules.hpp"
 
@@ -20,21 +22,24 @@ std::optional<std::string> slow_folder_warning(const std::string& folder) {
 std::vector<std::string> warnings_of(const registry& table, const pool& shared,
                                      const session_filter& filter) {
   std::vector<std::string> lines = shared.notes();
-  if (shared.annex().notes_are_all != 0) return lines;
+  if (shared.area().notes.are_all != 0) return lines;
   std::ranges::move(unmatched_rules(shared, filter), std::back_inserter(lines));
-  std::ranges::move(stranger_warnings(table.folder()), std::back_inserter(lines));
+  for (std::string& line : programs_of_other_versions(table.folder())) {
+    if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
+  }
   return lines;
 }
 
 bool has_unreached_programs(const registry& table, const pool& shared) {
-  return shared.annex().some_unreached != 0 ||
-         (shared.annex().relay.process_id == 0 && !stranger_warnings(table.folder()).empty());
+  return shared.area().notes.first_unreached != 0 ||
+         (shared.area().relay.process_id == 0 &&
+          !programs_of_other_versions(table.folder()).empty());
 }
 
 void set_warnings(const pool& shared, const std::vector<std::string>& lines) {
-  shared.annex().notes_are_all = 1;
+  shared.area().notes.are_all = 1;
   if (lines == shared.notes()) return;
-  shared.annex().notes_size = 0;
+  shared.area().notes.size = 0;
   for (const std::string& line : lines) shared.note(line);
 }
 

@@ -35,8 +35,7 @@ void name_type(event_type& type, const model::provider& owner, const model::even
 
 }  // namespace
 
-catalog::catalog(const detail::pool_view& pool)
-    : pool_{pool}, bytes_read_{pool.has(detail::follows_processes) ? sizeof(collector_annex) : 0} {}
+catalog::catalog(const detail::pool_view& pool) : pool_{pool} {}
 
 const event_type* catalog::look_up(std::uint64_t key) {
   if (!types_.contains(key) && std::exchange(may_reload_, false)) reload();

@@ -47,8 +47,7 @@ bool chunk_reader::peek(catalog& types, std::uint64_t& damaged) {
 bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& types) {
   byte_reader reader{content};
   if (key == detail::thread_key) {
-    writer = {.thread = reader.read<detail::thread_context>()};
-    writer.origin = byte_reader{reader.rest()}.read<detail::process_origin>();
+    writer = {reader.read<detail::thread_context>(), reader.read<detail::process_origin>()};
     introduced_ = true;
   } else if (key == detail::activity_key) {
     writer.activity = reader.read<guid>();
@@ -66,9 +65,10 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
     }
     event.untrusted_stack = reader.bytes(counts.frames * sizeof(std::uint64_t));
     if (counts.frames > detail::most_frames) return false;
+  } else {
+    return false;
   }
-  // Other kinds, and the ends of longer records, are a later SDK's.
-  return key != 0 && !reader.failed();
+  return !reader.failed() && reader.at_end();
 }
 
 }  // namespace evtrace::inline v1::collect

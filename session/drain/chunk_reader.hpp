@@ -52,6 +52,8 @@ class chunk_reader {
     event.modules.clear();
   }
 
+  [[nodiscard]] bool is_broken() const { return broken_; }
+
   /// Those consumed, skipped or written off.
   [[nodiscard]] std::uint32_t events_done() const { return std::max(events_read_, skip_); }
 

@@ -25,8 +25,10 @@ constexpr std::uint64_t exiting_flag = 4;  // PF_EXITING
 
 }  // namespace
 
-process_handle::process_handle(std::uint32_t id, bool hold)
-    : id_{id}, pidfd_{hold ? static_cast<int>(::syscall(SYS_pidfd_open, id, 0)) : -1} {}
+process_handle::process_handle(std::uint32_t id, bool hold, const descriptor* stat_file)
+    : id_{id},
+      pidfd_{hold ? static_cast<int>(::syscall(SYS_pidfd_open, id, 0)) : -1},
+      stat_file_{stat_file} {}
 
 bool process_handle::has_exited() const {
   pollfd ended{.fd = pidfd_.get(), .events = POLLIN, .revents = 0};
@@ -47,11 +49,18 @@ std::optional<int> process_handle::kept_status() const {
   return info.exit_code;
 }
 
+std::string process_handle::stat_text() const {
+  if (stat_file_ == nullptr) return proc_shows_own_namespace() ? proc_file(id_, "stat") : "";
+  std::array<char, 2048> text{};
+  const ssize_t size = ::pread(stat_file_->get(), text.data(), text.size(), 0);
+  return {text.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
 process_handle::fate process_handle::look() const {
   if (const std::optional<int> status = kept_status()) return {.status = status};
-  const std::string stat = proc_shows_own_namespace() ? proc_file(id_, "stat") : "";
+  const std::string stat = stat_text();
   // To a caller who may not inspect the process, its exit code reads as 0.
-  const bool may_inspect = pid_namespace_of(id_) != 0;
+  const bool may_inspect = proc_shows_own_namespace() && pid_namespace_of(id_) != 0;
   // Asked after the reading, which might have been of another process with this id.
   if (is_reaped()) return {.status = kept_status()};
   const std::optional<std::uint64_t> flags = number_in_stat(stat, stat_field::flags);

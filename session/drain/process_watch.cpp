@@ -102,7 +102,10 @@ void process_watch::meet(detail::process_entry& entry) {
                            ? made_up_id(token, entry.process_id)
                            : entry.process_id;
   if (outer_id != 0 && !recovering_ && !pool_.description().self_recording) {
-    process.handle.emplace(outer_id, handles_held_ < most_handles_held);
+    const auto stat_file = hints_.stat_files.find(outer_id);
+    process.handle.emplace(
+        outer_id, handles_held_ < most_handles_held,
+        stat_file != hints_.stat_files.end() ? stat_file->second.get() : nullptr);
     if (process.handle->is_held()) ++handles_held_;
   }
   process.was_seen_alive = recovering_ ? outer_id != 0 || pool_.description().self_recording
@@ -118,14 +121,9 @@ void process_watch::place(writer_context& writer) const {
   if (foreign == 0) return;
   writer.origin.pid_namespace = foreign;
   writer.inner_id = writer.thread.process_id;
-  if (const auto known = watched_.find(token); known != watched_.end()) {
-    writer.thread.process_id = known->second.trace_id;
-  } else if (token != 0) {
-    writer.thread.process_id = made_up_id(token, writer.inner_id);
-  } else if (const auto aimed_at = hints_.outer_ids.find(writer.inner_id);
-             aimed_at != hints_.outer_ids.end()) {
-    writer.thread.process_id = aimed_at->second;  // Release 1.0.0's SDK says nothing of itself.
-  }
+  const auto known = watched_.find(token);
+  writer.thread.process_id =
+      known != watched_.end() ? known->second.trace_id : made_up_id(token, writer.inner_id);
 }
 
 bool process_watch::is_gone(std::uint32_t token, const watched& process) const {

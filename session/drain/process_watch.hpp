@@ -28,6 +28,8 @@ struct process_hints {
   std::uint32_t pid_namespace = 0;                     ///< Of those that the session is aimed at.
   std::map<std::uint32_t, std::uint32_t> outer_ids{};  ///< By their ids there.
   std::uint32_t own_pid_namespace = 0;  ///< For a collector that can no longer see /proc.
+  /// For the same: /proc/ID/stat by the outer id, opened while it still could.
+  std::map<std::uint32_t, std::shared_ptr<const descriptor>> stat_files{};
 };
 
 /// Follows the processes that have joined a pool: who they are, and how they end.

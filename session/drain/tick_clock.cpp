@@ -67,9 +67,9 @@ void tick_clock::bound_writers() {
   bound_ = {ticks + credible_skew, clocks_.nanoseconds ? clocks_.nanoseconds() : ticks};
 }
 
-// A program for another processor under an emulator, or one of release 1.0.0 on aarch64, gives the
-// boot time. To take a very late event for such a one does no harm: either way it is given a time
-// in this round, when it was still inside its write.
+// A program for another processor under an emulator gives the boot time. To take a very late event
+// for such a one does no harm: either way it is given a time in this round, when it was still
+// inside its write.
 std::uint64_t tick_clock::ticks_of_stray(std::uint64_t written) const {
   if (was_suspended_) return time_beside_suspension(written);
   if (written < from_.nanoseconds || written > bound_.nanoseconds)

@@ -181,7 +181,7 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   if (threads_.size() + modules_.size() >= most_remembered_threads) forget_names();
   defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
   defined_[type.schema->serial] = true;
-  // Programs of release 1.0.0 in two pid namespaces may have one id. Each must then be named anew.
+  // Programs whose pid namespaces are unknown may have one id. Each must then be named anew.
   auto& name = process_names_.try_emplace(thread.process_id, thread.process_name).first->second;
   if (std::exchange(name, thread.process_name) != thread.process_name) ++epoch_;
   threads_[key_of(thread)] = told;

@@ -35,12 +35,11 @@ class local_store final : public file_store {
   }
 
   bool tells_of_crash(const std::string& path) override try {
-    const descriptor file = open_file(path, O_RDONLY | O_NONBLOCK);
-    std::array<std::byte, 512> start{};
-    const etl::logfile_header header{std::span{start}.first(read_at(file, 0, start, path)), path};
-    return header.tells_of_crash() && status_of(file, path).st_size > header.front.buffer_size;
-  } catch (const error&) {
-    return false;  // There is no file, or it is no trace.
+    const std::optional<etl::logfile_header> header = etl::read_logfile_header(path);
+    return header && header->tells_of_crash() &&
+           std::filesystem::file_size(path) > header->front.buffer_size;
+  } catch (const std::exception&) {
+    return false;  // There is no such file.
   }
 };
 

@@ -72,9 +72,9 @@ command_recording::ending command_recording::run(const std::vector<std::string>&
   collector.run([this] { recording_.run(); });
   const int spawn_error = children_.spawn(command);
   const int status = spawn_error == 0 ? children_.wait() : 0;
+  note_unreached_programs();
   recording_.request_stop();
   collector.wait();
-  note_unreached_programs();
   if (const std::string trace = current_file(recording_.shared());
       spawn_error != 0 && std::filesystem::is_regular_file(trace))
     std::filesystem::remove(trace);

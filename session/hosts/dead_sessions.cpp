@@ -13,7 +13,7 @@ recovery_result recover(const registry& table, const listed_session& dead,
         table.slot(*dead.slot).slot->not_attached.exchange(0);
     table.withdraw(*dead.slot, dead.shared.id());
   };
-  if (dead.shared.annex().relay.process_id == 0)
+  if (dead.shared.area().relay.process_id == 0)
     return recover(dead.shared, options, files, withdraw);
   if (!dead.shared.try_lock(detail::collector_lock_byte))
     fail("the trace session '{}' is running; stop it instead", dead.shared.name());
@@ -65,8 +65,9 @@ cleared_way make_way(const registry& table, const session_description& wanted, f
         tell(fmt::format("'{}': {}", other.shared.name(), lost_ring_text));
       tell(saved.path.empty()
                ? removal_text(other.shared, saved)
-               : fmt::format("the collector of '{}' had died; {} more events are now in {}",
-                             other.shared.name(), saved.events_added, saved.path));
+               : fmt::format("the collector of '{}' had died; {} now in {}", other.shared.name(),
+                             counted(saved.events_added, "more event is", "more events are"),
+                             saved.path));
     }
   }
   if (const auto index = table.free_slot()) return {*index, follows_crash};

@@ -92,6 +92,7 @@ own_recording::own_recording(const session_description& description, teller on_f
       pool_.ring_room().empty())
     tell(fmt::format("{}: the ring does not fit the runtime folder, so a crash would lose it",
                      pool_.path()));
+  note_other_releases();
   mapped_.install(slot_.index);
   store_filter(process.slot(slot_.index), {});
   slot->id = pool_.id();
@@ -114,7 +115,20 @@ void own_recording::set_filter(const session_filter& filter) const {
 }
 
 void own_recording::flush() { request(pool_.area().mailbox.flush); }
-void own_recording::stop() { request(pool_.area().mailbox.stop); }
+
+void own_recording::stop() {
+  note_other_releases();
+  request(pool_.area().mailbox.stop);
+}
+
+void own_recording::note_other_releases() const {
+  const char* const binary = detail::binary_of_another_release();
+  if (binary == nullptr) return;
+  pool_.note_unreached(fmt::format(
+      "{} holds another release of evtrace, whose events this trace session does not get; rebuild "
+      "both with one release",
+      *binary != '\0' ? binary : program_invocation_short_name));
+}
 
 snapshot_slip own_recording::snapshot(const std::string& path) {
   const std::scoped_lock lock{one_snapshot_at_a_time_};

@@ -27,6 +27,7 @@ class own_recording {
 
  private:
   void request(request_counter& counter);
+  void note_other_releases() const;
 
   /// One of the process's own slots, for as long as this lives.
   class private_slot {

@@ -41,17 +41,17 @@ void spare_evidence(session_description& session, file_store& files, bool follow
 }  // namespace
 
 void store_options(const pool& shared, const recording_options& options) {
-  collector_annex& annex = shared.annex();
+  stored_options& stored = shared.area().options;
   const snapshot_policy& snapshots = options.snapshots;
-  if (snapshots.stem.size() > annex.snapshot_stem.size())
+  if (snapshots.stem.size() > stored.snapshot_stem.size())
     fail("{}: the path is too long", snapshots.stem);
   std::string spellings;
   for (const trigger& next : snapshots.triggers)
     spellings += (spellings.empty() ? "" : " ") + next.spelling;
-  annex.sample_one_in = options.sample_one_in;
-  annex.snapshots_to_keep = snapshots.keep;
-  detail::set_padded_text(annex.snapshot_stem, snapshots.stem);
-  detail::set_padded_text(annex.triggers, spellings);
+  stored.sample_one_in = options.sample_one_in;
+  stored.snapshots_to_keep = snapshots.keep;
+  detail::set_padded_text(stored.snapshot_stem, snapshots.stem);
+  detail::set_padded_text(stored.triggers, spellings);
 }
 
 recording::recording(const pool& shared, detail::slot_view slot, file_store& files,

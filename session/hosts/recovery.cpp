@@ -26,7 +26,7 @@ class recovery {
     const bool ring_has_file =
         !(own_path_ + snapshots_.stem).empty() &&
         (session_.self_recording || pool_.header().last_process_token != 0) &&
-        (!pool_.ring_room().empty() || pool_.annex().ring_save_began == 0);
+        (!pool_.ring_room().empty() || pool_.area().ring.save_began == 0);
     if (can_write && target == destination::ring &&
         (ring_has_file || !options_.other_file.empty())) {
       save_ring();
@@ -87,7 +87,7 @@ class recovery {
 
   void complete_file() {
     const std::unique_ptr<sink> output = compressed_if_asked(open_file(), session_.settings);
-    collector work{pool_, *output, open_, {}};
+    collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     if (const std::string failure = output->current_state().failure; !failure.empty())
       throw error{failure};
@@ -103,7 +103,7 @@ class recovery {
         etl::logfile_header{std::span{start}.first(size), path}.back.start_time;
     return began < last_.position.anchor.filetime ||
            began > last_.position.anchor.filetime_of(
-                       std::max(last_.last_time, pool_.annex().ring_recovered_until));
+                       std::max(last_.last_time, pool_.area().ring.recovered_until));
   } catch (const error&) {
     return !can_create(path);
   }
@@ -127,13 +127,13 @@ class recovery {
     auto owned = std::make_unique<ring_sink>(pool_, last_);
     const ring_sink& ring = *owned;
     const std::unique_ptr<sink> output = compressed_if_asked(std::move(owned), session_.settings);
-    collector work{pool_, *output, open_, {}};
+    collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     catalog types{pool_.view()};
     types.reload();
     ring_snapshot last = ring.snapshot(types, work.totals());
     last.totals.crashes = UINT64_MAX;  // Its segments have the counts of the collector that died.
-    if (result_.path == own_path_) pool_.annex().ring_recovered_until = last.totals.time;
+    if (result_.path == own_path_) pool_.area().ring.recovered_until = last.totals.time;
     const saved_snapshot saved =
         last.save(files_, result_.path, result_.path == own_path_ && options_.other_file.empty(),
                   pool_.area().mailbox.buffers_saved);
@@ -160,9 +160,9 @@ class recovery {
 }  // namespace
 
 snapshot_policy crash_snapshots_of(const pool& dead) {
-  const std::string stem{detail::padded_text(dead.annex().snapshot_stem)};
+  const std::string stem{detail::padded_text(dead.area().options.snapshot_stem)};
   if (stem.empty()) return {};
-  return {{{trigger_kind::crash}}, stem, dead.annex().snapshots_to_keep};
+  return {{{trigger_kind::crash}}, stem, dead.area().options.snapshots_to_keep};
 }
 
 recovery_result recover(const pool& dead, const recovery_options& options, file_store& files,
@@ -175,9 +175,6 @@ recovery_result recover(const pool& dead, const recovery_options& options, file_
     fail("the trace session '{0}' counts {1} cycles; recover it with an evtrace for {1}",
          dead.name(), counter == detail::cycle_counter_kind::x86_64 ? "x86-64" : "aarch64");
   }
-  if (dead.header().collector_version > collector_version && !options.discard)
-    fail("the trace session '{}' was started by a later evtrace; recover it with that one",
-         dead.name());
   if (once_certain) once_certain();
   return recovery{dead, options, files}.run();
 }

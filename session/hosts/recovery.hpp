@@ -11,6 +11,7 @@ struct recovery_options {
   bool discard = false;
   /// If its own file has gone or been replaced, what is left goes among this path's crashed traces.
   std::string or_beside{};
+  std::uint32_t own_pid_namespace = 0;  ///< For a recovery that can no longer see /proc.
 };
 
 struct recovery_result {

@@ -140,8 +140,8 @@ class session::state {
     stop();
     const std::uint64_t lost = final_report_.lost.total();
     if (lost != 0)
-      options_.on_error(fmt::format("{}: {} events were lost; `evtrace summary` tells where",
-                                    options_.path, lost));
+      options_.on_error(fmt::format("{}: {} lost; `evtrace summary` tells where", options_.path,
+                                    counted(lost, "event was", "events were")));
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "session/hosts/shared_recording.hpp"
 
+#include "session/control/other_versions.hpp"
 #include "session/control/session_description.hpp"
 #include "session/control/warnings.hpp"
 #include "session/hosts/dead_sessions.hpp"
@@ -33,18 +34,26 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
   table_.publish(slot_, pool_->id(), plan.filter, plan.descendants_only ? sys::process_id() : 0);
 }
 
-void shared_recording::note_stray() const {
-  const std::optional<std::string> warning = find_stray_ ? find_stray_() : std::nullopt;
-  if (!warning) return;
-  pool_->note_unreached(*warning);
+void shared_recording::note_unreached_programs() {
+  if (const std::optional<std::string> warning = find_stray_ ? find_stray_() : std::nullopt)
+    pool_->note_unreached(*warning);
+  if (std::chrono::steady_clock::now() < next_look_at_folder_) return;
+  next_look_at_folder_ = std::chrono::steady_clock::now() + std::chrono::seconds{1};
+  for (const std::string& line : programs_of_other_versions(table_.folder()))
+    pool_->note_unreached(line);
 }
 
 void shared_recording::run() noexcept {
-  recording_->run({.disable = [this] { leave_table(); },
+  recording_->run({.disable =
+                       [this] {
+                         next_look_at_folder_ = {};
+                         note_unreached_programs();
+                         leave_table();
+                       },
                    .after_round =
                        [this] {
                          if (!ends_with_command_) stop_if_folder_is_deleted();
-                         note_stray();
+                         note_unreached_programs();
                        },
                    .before_removal =
                        [this] {

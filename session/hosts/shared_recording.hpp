@@ -17,10 +17,11 @@ class shared_recording final : public listed_recording {
   [[nodiscard]] live_sink& live() const { return recording_->live(); }
 
  private:
-  void note_stray() const;
+  void note_unreached_programs();
 
   bool ends_with_command_;
   std::function<std::optional<std::string>()> find_stray_;
+  std::chrono::steady_clock::time_point next_look_at_folder_;
   std::optional<recording> recording_;
 };
 

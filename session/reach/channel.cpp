@@ -73,6 +73,12 @@ bool channel::has_input(std::chrono::milliseconds patience) const {
   return ::poll(&input, 1, static_cast<int>(patience.count())) > 0;
 }
 
+void channel::limit_stalls(std::chrono::seconds patience) const {
+  const timeval limit{.tv_sec = patience.count(), .tv_usec = 0};
+  for (const int direction : {SO_RCVTIMEO, SO_SNDTIMEO})
+    ::setsockopt(number(), SOL_SOCKET, direction, &limit, sizeof limit);
+}
+
 void channel::hang_up() const { ::shutdown(number(), SHUT_RDWR); }
 
 }  // namespace evtrace::inline v1::collect

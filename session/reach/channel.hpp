@@ -42,6 +42,8 @@ class channel {
   /// Nothing if the other has gone, or has sent what is no message.
   [[nodiscard]] std::optional<message> receive() const;
   [[nodiscard]] bool has_input(std::chrono::milliseconds patience) const;
+  /// Makes a send or a receive fail that stands still for so long, as amid a message.
+  void limit_stalls(std::chrono::seconds patience) const;
   /// Ends a receive() on another thread, too.
   void hang_up() const;
   [[nodiscard]] int number() const { return socket_.get(); }

@@ -32,7 +32,4 @@ class envoy {
   std::optional<worker> keeper_;
 };
 
-/// Runs `work` in such a child, and passes on what it prints, and signals. Returns its exit status.
-int run_with_rights_of(const target& where, const std::function<int()>& work);
-
 }  // namespace evtrace::inline v1::collect

@@ -57,7 +57,7 @@ class envoy_session {
                               pool_.header().last_process_token,
                               has_unreached_programs(recording_.table(), pool_) ? 1U : 0U,
                               has_ended ? 1U : 0U,
-                              pool_.annex().snapshots_saved};
+                              pool_.area().ring.snapshots_saved};
     std::string warnings;
     for (const std::string& line : warnings_of(recording_.table(), pool_, filter_))
       warnings += line + '\0';

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "etl/format/logfile_header.hpp"
 #include "session/control/file_names.hpp"
 #include "session/files/file_store.hpp"
 #include "session/reach/careful_paths.hpp"
@@ -19,89 +20,95 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_open_files = 16;
 constexpr std::size_t largest_read = 64 << 20;
 
+/// A path that leads into the open folder, whatever becomes of the names above it.
+std::string path_in(const descriptor& folder, const fs::path& file) {
+  return fmt::format("/proc/self/fd/{}/{}", folder.get(), file.filename().string());
+}
+
+file_facts examine(const descriptor& folder, const std::string& path, std::uint64_t buffer_size) {
+  const descriptor file = try_open(path_in(folder, path), O_PATH | O_NOFOLLOW);
+  file_facts facts{.path = path,
+                   .exists = static_cast<bool>(file),
+                   .numbers_in = [&folder](const std::string& series) {
+                     return existing_numbers(path_in(folder, series));
+                   }};
+  if (!file) return facts;
+  const struct stat status = status_of(file, path);
+  if (!S_ISREG(status.st_mode) || status.st_uid != ::geteuid()) return facts;
+  const std::string same_file = fmt::format("/proc/self/fd/{}", file.get());
+  facts.tells_of_crash = own_files().tells_of_crash(same_file);
+  facts.holds_no_event = status.st_size == 0 || (std::cmp_less_equal(status.st_size, buffer_size) &&
+                                                 etl::read_logfile_header(same_file));
+  return facts;
+}
+
 }  // namespace
-
-file_keeper::file_keeper(std::string output, bool rotates, snapshot_policy snapshots)
-    : output_{std::move(output)}, rotates_{rotates}, snapshots_{std::move(snapshots)} {}
-
-void file_keeper::allow(const std::string& path) {
-  const std::scoped_lock lock{mutex_};
-  one_more_ = path;
-}
-
-file_keeper::grant file_keeper::grant_for(const std::string& path) {
-  const std::scoped_lock lock{mutex_};
-  if (path.empty()) return grant::none;
-  if (path == one_more_ || path == output_ || (rotates_ && number_in_series(output_, path) != 0) ||
-      (!snapshots_.triggers.empty() && path == snapshots_.unfinished_path()))
-    return grant::whole;
-  const auto is_in = [&](const std::string& series) {
-    return path == series || number_in_series(series, path) != 0;
-  };
-  const bool is_snapshot = std::ranges::any_of(snapshots_.triggers, [&](const trigger& next) {
-    return is_in(snapshots_.series(next.kind));
-  });
-  return is_snapshot || (!output_.empty() && is_in(crashed_series(output_))) ? grant::history
-                                                                             : grant::none;
-}
-
-file_keeper::grant file_keeper::require_allowed(const std::string& path) {
-  const grant given = grant_for(path);
-  if (given == grant::none) fail("{}: is not among the files of the trace session", path);
-  return given;
-}
 
 std::string file_keeper::on_path(const message& request) {
   const auto what = value_in<file_request>(request, 0);
   const fs::path path = request.at(1);
-  const grant given = require_allowed(path);
-  descriptor folder = open_folder(
+  rules_.check_name(path);
+  const descriptor folder = open_folder(
       open_file("/", O_PATH), path.parent_path(), links::own_followed,
       what == file_request::make_folder ? missing_folders::made : missing_folders::refused);
-  const auto in_folder = [&](const fs::path& file) {
-    return fmt::format("/proc/self/fd/{}/{}", folder.get(), file.filename().string());
-  };
+  const file_facts file = examine(folder, path, rules_.settings().buffer_size);
   if (what == file_request::numbers) {
-    const std::vector<std::uint32_t> numbers = existing_numbers(in_folder(path));
+    const std::vector<std::uint32_t> numbers = file.numbers_in(path);
     return std::string{as_text(std::as_bytes(std::span{numbers}))};
   }
-  if (what == file_request::remove) own_files().remove(in_folder(path));
+  if (what == file_request::remove) {
+    rules_.check_remove(file);
+    own_files().remove(path_in(folder, path));
+  }
   if (what == file_request::rename) {
-    require_allowed(request.at(2));
-    if (fs::path{request[2]}.parent_path() != path.parent_path())
+    if (fs::path{request.at(2)}.parent_path() != path.parent_path())
       fail("{}: is not in the folder of {}", request[2], path.string());
-    own_files().rename(in_folder(path), in_folder(request.at(2)));
+    rules_.check_rename(file, examine(folder, request[2], 0));
+    own_files().rename(path_in(folder, path), path_in(folder, request[2]));
   }
-  if (what == file_request::tells_of_crash) {
-    const descriptor file = try_open(in_folder(path), O_PATH | O_NOFOLLOW);
-    const bool is_own = file && S_ISREG(status_of(file, path).st_mode) &&
-                        status_of(file, path).st_uid == ::geteuid();
-    return is_own && own_files().tells_of_crash(fmt::format("/proc/self/fd/{}", file.get())) ? "yes"
-                                                                                             : "";
-  }
+  if (what == file_request::tells_of_crash) return file.tells_of_crash ? "yes" : "";
   if (what != file_request::open) return {};
-  if (open_.size() >= most_open_files || open_.contains(path))
-    fail("{}: another trace session is writing this file", path.string());
-  auto how = value_in<etl::open_request>(request, 2);
-  if (given == grant::history) how.mode = etl::open_mode::create;
-  auto file = std::make_unique<etl::direct_file>(path, how, std::move(folder));
-  const opened_file opened{file->sector(), file->is_direct() ? 1U : 0U};
-  open_.emplace(path, std::move(file));
-  return std::string{field_of(opened)};
+  return open(file,
+              {value_in<etl::open_mode>(request, 2), rules_.settings().write_through,
+               value_in<std::size_t>(request, 3)},
+              folder);
+}
+
+std::string file_keeper::open(const file_facts& file, etl::open_request how,
+                              const descriptor& folder) {
+  if (open_.size() >= most_open_files || open_.contains(file.path))
+    fail("{}: another trace session is writing this file", file.path);
+  const file_rules::access access = rules_.check_open(file, how.mode);
+  // One that has come to be since it was examined is not to be emptied.
+  if (how.mode == etl::open_mode::overwrite && !file.exists) how.mode = etl::open_mode::create;
+  auto opened =
+      std::make_unique<etl::direct_file>(file.path, how, open_file(path_in(folder, "."), O_PATH));
+  if (how.mode != etl::open_mode::resume) rules_.note_made(file.path);
+  const opened_file answer{opened->sector(), opened->is_direct() ? 1U : 0U};
+  open_.emplace(file.path, open_trace{std::move(opened), access});
+  return std::string{field_of(answer)};
 }
 
 std::string file_keeper::on_open_file(const message& request) {
   const auto what = value_in<file_request>(request, 0);
-  etl::direct_file& file = *open_.at(request.at(1));
+  const auto& [opened, access] = open_.at(request.at(1));
+  etl::direct_file& file = *opened;
   const auto offset = value_in<std::uint64_t>(request, 2);
+  if (what == file_request::write || what == file_request::truncate) {
+    if (!access.is_own) fail("{}: is not a file that this trace session made", file.path());
+    if (offset > access.max_size || request.at(3).size() > access.max_size - offset)
+      fail("{}: cannot write: it would grow beyond the session's size limit", file.path());
+  }
   if (what == file_request::write) {
-    const mapping aligned{request.at(3).size(), file.path()};
+    const mapping aligned{request[3].size(), file.path()};
     etl::put(aligned.bytes().data(), bytes_of(request[3]));
     file.write(offset, aligned.bytes());
   }
   if (what == file_request::read) {
     const mapping aligned{std::min(value_in<std::size_t>(request, 3), largest_read), file.path()};
-    return std::string{as_text(aligned.bytes().first(file.read(offset, aligned.bytes())))};
+    const byte_view bytes = aligned.bytes().first(file.read(offset, aligned.bytes()));
+    // Of an earlier file the envoy learns only how long it is.
+    return access.is_own ? std::string{as_text(bytes)} : std::string(bytes.size(), '\0');
   }
   if (what == file_request::truncate) file.truncate(offset);
   if (what == file_request::keep) file.keep();

@@ -1,45 +1,37 @@
 #pragma once
 
-#include <atomic>
-#include <map>
 #include <memory>
-#include <mutex>
 
 #include "etl/write/direct_file.hpp"
 #include "session/reach/channel.hpp"
-#include "session/ring/trigger.hpp"
+#include "session/reach/file_rules.hpp"
 
 namespace evtrace::inline v1::collect {
 
 /// Does to files what an envoy asks, with the caller's rights. It trusts nothing that it is sent:
-/// it touches only the session's own files, and follows no other user's link to them.
+/// it does only what its rules allow, and follows no other user's link.
 class file_keeper {
  public:
-  /// `output` and the snapshots' stem are absolute, or empty.
-  file_keeper(std::string output, bool rotates, snapshot_policy snapshots);
+  file_keeper(file_orders orders, std::atomic<std::uint32_t>& first_own_file)
+      : rules_{std::move(orders), first_own_file} {}
 
   /// One more file, in place of the last that was allowed. Any thread may call it.
-  void allow(const std::string& path);
+  void allow(const std::string& path, bool overwrite) { rules_.allow(path, overwrite); }
   /// Until the envoy has gone. `progress` rises with each request.
   void serve(const channel& envoy, std::atomic<std::uint64_t>& progress);
 
  private:
-  enum class grant : std::uint8_t {
-    none,
-    history,  ///< It can be listed, made and deleted, but not written again.
-    whole
+  struct open_trace {
+    std::unique_ptr<etl::direct_file> file;
+    file_rules::access access;
   };
-  grant grant_for(const std::string& path);
-  grant require_allowed(const std::string& path);
+
   std::string on_path(const message& request);
+  std::string open(const file_facts& file, etl::open_request how, const descriptor& folder);
   std::string on_open_file(const message& request);
 
-  std::string output_;
-  bool rotates_;
-  snapshot_policy snapshots_;
-  std::mutex mutex_;
-  std::string one_more_;
-  std::map<std::string, std::unique_ptr<etl::direct_file>> open_;
+  file_rules rules_;
+  std::map<std::string, open_trace> open_;
 };
 
 }  // namespace evtrace::inline v1::collect

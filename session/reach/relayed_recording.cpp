@@ -43,12 +43,16 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
       describe_session(plan.name, "",
                        {.buffer_size = 4096, .buffer_count = 2, .target = destination::live}));
   try {
-    relay_target& relay = pool_->annex().relay;
-    relay = {where.process_id, where.user, where.group, where.process_start};
+    relay_target& relay = pool_->area().relay;
+    relay = {where.process_id, where.user, where.group};
+    relay.pool_size = std::max(std::max(description.settings.buffer_count, fewest_usual_buffers) *
+                                   description.settings.buffer_size,
+                               usual_pool_size);
     detail::set_padded_text(relay.folder, where.folder);
     pool_->area().description = description;
     store_options(*pool_, plan.options);
-    files_.emplace(plan.path, plan.settings.rotate, plan.options.snapshots);
+    files_.emplace(file_orders{plan.path, description.settings, plan.options.snapshots},
+                   pool_->area().first_own_file);
     find_stray_ = std::exchange(plan.find_stray, {});
     // The user over there may have a session of this name.
     plan.name = fmt::format("{:.80} of user {}", plan.name, ::geteuid());
@@ -56,7 +60,7 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
         where, *files_, pool_->area().mailbox.buffers_saved,
         [&](const channel& parent, file_store& files) { run_envoy_session(plan, parent, files); });
     take_report(envoy_->receive());
-    relay.folder_identity = folder_identity(where);
+    relay.folder_identity = identity_of(open_runtime_folder(where));
   } catch (const std::exception&) {
     envoy_.reset();
     pool_->remove(false);
@@ -69,11 +73,11 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
 bool relayed_recording::take_report(const message& answer) {
   const auto report = value_in<envoy_report>(answer, 1);
   collector_area& area = pool_->area();
-  pool_->annex().relay.session_id = report.session_id;
+  pool_->area().relay.session_id = report.session_id;
   if (std::optional<std::string> stray = find_stray_ ? find_stray_() : std::nullopt)
     stray_ = *stray + '\0';
-  pool_->annex().some_unreached = stray_.empty() ? report.some_unreached : 1;
-  pool_->annex().snapshots_saved = report.snapshots_saved;
+  pool_->area().notes.first_unreached = stray_.empty() ? report.some_unreached : 1;
+  pool_->area().ring.snapshots_saved = report.snapshots_saved;
   pool_->header().last_process_token = report.processes_joined;
   area.description.settings.buffer_count = report.buffer_count;
   set_counts(area.status, report.events, report.bytes, report.lost);
@@ -98,9 +102,9 @@ bool relayed_recording::relay_requests() {
          as_text(std::as_bytes(std::span{filter.processes})), field_of(filter.pid_namespace)}));
   }
   if (const std::uint32_t asked = mailbox.snapshot.asked; asked != mailbox.snapshot.done) {
-    files_->allow(std::string{detail::padded_text(mailbox.slip.path)});
+    files_->allow(std::string{detail::padded_text(mailbox.slip.path)}, mailbox.slip.overwrite);
     const message result = envoy_->ask({field_of(envoy_request::snapshot), field_of(mailbox.slip)});
-    files_->allow("");
+    files_->allow("", false);
     mailbox.slip = value_in<snapshot_slip>(result, 2);
     take_report(result);
     answer(mailbox.snapshot, asked);

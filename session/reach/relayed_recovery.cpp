@@ -1,10 +1,10 @@
 #include "session/reach/relayed_recovery.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
-#include "session/control/proc_files.hpp"
 #include "session/hosts/dead_sessions.hpp"
 #include "session/reach/envoy.hpp"
 
@@ -32,34 +32,38 @@ recovery_result recover_here(std::uint64_t id, const recovery_options& options, 
   }
 }
 
-/// Through the process while it lives, and else if this one sees the same folder.
+/// The rights are those from the session's start, and so is the folder: whatever the process has
+/// become since, it only leads there. The envoy is confined to that folder.
 std::optional<target> way_to(const relay_target& relay) {
-  if (number_in_stat(proc_file(relay.process_id, "stat"), stat_field::start_time) ==
-          relay.process_start &&
-      !proc_file(relay.process_id, "maps").empty())
-    return find_target({&relay.process_id, 1});
-  target from_here{.process_id = relay.process_id,
-                   .user = relay.user,
-                   .group = relay.group,
-                   .root = open_file("/", O_PATH),
-                   .folder = std::string{detail::padded_text(relay.folder)}};
-  if (relay.folder_identity[1] == 0 || folder_identity(from_here) != relay.folder_identity)
-    return std::nullopt;
-  return from_here;
+  for (const std::string& root :
+       {fmt::format("/proc/{}/root", relay.process_id), std::string{"/"}}) {
+    descriptor folder = open_runtime_folder(
+        {.root = try_open(root, O_PATH), .folder = std::string{detail::padded_text(relay.folder)}});
+    if (folder && identity_of(folder) == relay.folder_identity) {
+      return target{.process_id = relay.process_id,
+                    .user = relay.user,
+                    .group = relay.group,
+                    .root = std::move(folder),
+                    .folder = "/"};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 recovery_result recover_through_envoy(const pool& stand_in, recovery_options options) {
-  const relay_target relay = stand_in.annex().relay;
+  const relay_target relay = stand_in.area().relay;
   const std::optional<target> where = way_to(relay);
   if (!where) return {.out_of_reach = true};
   if (!options.other_file.empty())
     options.other_file = std::filesystem::absolute(options.other_file);
   if (!options.or_beside.empty()) options.or_beside = stand_in.path();
-  file_keeper keeper{stand_in.path(), stand_in.description().settings.rotate,
-                     crash_snapshots_of(stand_in)};
-  keeper.allow(options.other_file);
+  options.own_pid_namespace = sys::pid_namespace();
+  file_keeper keeper{{stand_in.path(), stand_in.description().settings,
+                      crash_snapshots_of(stand_in), relay.pool_size},
+                     stand_in.area().first_own_file};
+  keeper.allow(options.other_file, false);
   envoy agent{*where, keeper, stand_in.area().mailbox.buffers_saved,
               [&](const channel& parent, file_store& files) {
                 const recovery_result result = recover_here(relay.session_id, options, files);

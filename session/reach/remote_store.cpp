@@ -57,7 +57,10 @@ message remote_store::call(file_request what, std::string_view path, std::string
 std::unique_ptr<etl::sector_file> remote_store::open(const std::string& path,
                                                      const etl::open_request& request) {
   return std::make_unique<remote_file>(
-      *this, path, value_in<opened_file>(call(file_request::open, path, field_of(request)), 1));
+      *this, path,
+      value_in<opened_file>(
+          call(file_request::open, path, field_of(request.mode), field_of(request.largest_sector)),
+          1));
 }
 
 std::vector<std::uint32_t> remote_store::numbers(const std::string& path) {

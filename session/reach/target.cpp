@@ -1,10 +1,7 @@
 #include "session/reach/target.hpp"
 
+#include <elf.h>
 #include <fcntl.h>
-#include <grp.h>
-#include <linux/capability.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -73,6 +70,30 @@ std::string path_from_here(std::uint32_t process, const std::string& folder) {
   return fmt::format("/proc/{}/root{}", process, folder);
 }
 
+std::string usual_folder(std::uint32_t process, std::uint32_t user) {
+  return fmt::format("/dev/shm/evtrace-{}", inner_user(process, user));
+}
+
+/// Whether it gained rights by exec, as a set-uid program does. Whoever started it has then chosen
+/// its environment, and perhaps the files that it maps.
+bool has_gained_rights(std::uint32_t process) {
+  const std::string entries = proc_file(process, "auxv");
+  for (byte_reader list{bytes_of(entries)}; !list.at_end();) {
+    const auto entry = list.read<Elf64_auxv_t>();
+    if (entry.a_type == AT_SECURE) return entry.a_un.a_val != 0;
+  }
+  return false;
+}
+
+/// What must stay the same while a process is looked at: its start, and its rights.
+std::vector<std::uint64_t> fingerprint(std::uint32_t process, std::string_view status) {
+  std::vector<std::uint64_t> numbers{
+      number_in_stat(proc_file(process, "stat"), stat_field::start_time).value_or(0)};
+  for (const char* const key : {"Uid", "Gid", "Groups"})
+    std::ranges::copy(status_numbers(status, key), std::back_inserter(numbers));
+  return numbers;
+}
+
 /// The one that it will probably use at its first event.
 std::string expected_folder(std::uint32_t process, std::uint32_t user) {
   constexpr std::string_view setting = "EVTRACE_DIR=";
@@ -89,7 +110,7 @@ std::string expected_folder(std::uint32_t process, std::uint32_t user) {
       user == ::geteuid() &&
       fs::equivalent(path_from_here(process, own_runtime_folder()), own_runtime_folder(), missing))
     return own_runtime_folder();
-  return fmt::format("/dev/shm/evtrace-{}", inner_user(process, user));
+  return usual_folder(process, user);
 }
 
 std::string path_from_here(const target& found) {
@@ -150,9 +171,8 @@ target find_one(std::uint32_t process) {
     fail("there is no process {}", process);
   if (!ids.empty() && ids.front() != process)
     fail("{} is a thread of process {}; give that id", process, ids.front());
+  const std::vector<std::uint64_t> at_first = fingerprint(process, status);
   target found{.process_id = process,
-               .process_start =
-                   number_in_stat(proc_file(process, "stat"), stat_field::start_time).value_or(0),
                .user = users[1],
                .group = groups[1],
                .other_groups = status_numbers(status, "Groups"),
@@ -168,8 +188,17 @@ target find_one(std::uint32_t process) {
   if (!found.root)
     tell(fmt::format("process {} may not be looked into, and is recorded only if it uses {}",
                      process, own_runtime_folder()));
-  found.folder = found.root ? joined_folder(process).value_or(expected_folder(process, found.user))
-                            : own_runtime_folder();
+  if (!found.root) {
+    found.folder = own_runtime_folder();
+  } else {
+    // Asked on both sides of the reading, since the process may call exec at any time.
+    const bool had_gained_rights = has_gained_rights(process);
+    found.folder = joined_folder(process).value_or(expected_folder(process, found.user));
+    if (had_gained_rights || has_gained_rights(process))
+      found.folder = usual_folder(process, found.user);
+  }
+  if (fingerprint(process, proc_file(process, "status")) != at_first)
+    fail("process {} has ended or changed its user while it was looked at; try again", process);
   found.is_near = !found.root || (found.user == ::geteuid() &&
                                   is_same_folder(path_from_here(found), own_runtime_folder()));
   return found;
@@ -214,10 +243,15 @@ target find_target(std::span<const std::uint32_t> processes) {
   return first;
 }
 
-std::array<std::uint64_t, 2> folder_identity(const target& found) {
+descriptor open_runtime_folder(const target& found) try {
+  return open_folder(found.root, found.folder, links::refused, missing_folders::refused);
+} catch (const error&) {
+  return descriptor{};
+}
+
+std::array<std::uint64_t, 2> identity_of(const descriptor& folder) {
   struct stat status{};
-  if (::fstatat(found.root.get(), ("." + found.folder).c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
-    return {};
+  if (::fstat(folder.get(), &status) != 0) return {};
   return {status.st_dev, status.st_ino};
 }
 
@@ -239,44 +273,13 @@ std::optional<target> aim(session_plan& plan) {
   plan.options.processes.own_pid_namespace = sys::pid_namespace();
   if (found.root) plan.find_stray = stray_finder(found);
   if (found.is_near) return std::nullopt;
-  return found;
-}
-
-void enter(const target& found) {
-  const std::string whose = fmt::format("process {}", found.process_id);
-  // Even without a capability, root owns most of the host's files.
-  std::error_code unreadable;
-  if (found.user == 0 && ::geteuid() == 0 &&
-      !fs::equivalent("/", fmt::format("/proc/self/fd/{}", found.root.get()), unreadable) &&
-      (::fchdir(found.root.get()) != 0 || ::chroot(".") != 0))
-    fail_with_errno(whose, "enter its root folder");
-  if (found.user != ::geteuid() &&
-      (::setgroups(found.other_groups.size(), found.other_groups.data()) != 0 ||
-       ::setresgid(found.group, found.group, found.group) != 0 ||
-       ::setresuid(found.user, found.user, found.user) != 0))
-    fail_with_errno(whose, "take its user's rights");
-  // A container's root is less than the host's. And that user is not to look into this process.
-  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-  const std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> none{};
-  if (::syscall(SYS_capset, &header, none.data()) != 0 ||
-      ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || ::prctl(PR_SET_DUMPABLE, 0) != 0)
-    fail_with_errno(whose, "give up other rights");
-  try {
-    const fs::path path = found.folder;
-    const descriptor parent =
-        open_folder(found.root, path.parent_path(), links::refused, missing_folders::refused);
-    const descriptor folder =
-        open_folder(parent, path.filename(), links::refused, missing_folders::made);
-    const struct stat status = status_of(folder, path);
-    if (status.st_uid != found.user)
-      fail("it belongs to user {}, and the process runs as user {}", status.st_uid, found.user);
-    if ((status.st_mode & 077) != 0)
-      fail("it is open to other users, so programs ignore it; give it mode 700 with chmod");
-    if (::fchdir(folder.get()) != 0) fail_with_errno(found.folder, "use the folder");
-  } catch (const error& cause) {
-    fail("{} cannot be reached through its runtime folder, {}: {}", whose, found.folder,
-         cause.what());
+  // An envoy has only the /proc of the process's own root folder.
+  for (const auto& [inner, outer] : found.hints.outer_ids) {
+    const auto file =
+        std::make_shared<descriptor>(try_open(fmt::format("/proc/{}/stat", outer), O_RDONLY));
+    found.hints.stat_files[outer] = plan.options.processes.stat_files[outer] = file;
   }
+  return found;
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -7,7 +7,6 @@ namespace evtrace::inline v1::collect {
 /// Running processes that meet their sessions in one place, and the rights that they have there.
 struct target {
   std::uint32_t process_id = 0;  ///< The first.
-  std::uint64_t process_start = 0;
   std::uint32_t user = 0;
   std::uint32_t group = 0;
   std::vector<std::uint32_t> other_groups{};
@@ -21,16 +20,17 @@ struct target {
 /// some that have ended, or has to guess.
 target find_target(std::span<const std::uint32_t> processes);
 
-/// The device and inode of its runtime folder; zeros if that is not there.
-std::array<std::uint64_t, 2> folder_identity(const target& found);
+/// Only to be told from others, and to be handed to an envoy. Empty if it is missing, or behind a
+/// symbolic link.
+descriptor open_runtime_folder(const target& found);
+
+/// The device and the inode, or zeros for no folder.
+std::array<std::uint64_t, 2> identity_of(const descriptor& folder);
 
 /// Gives the filter those ids by which the target's processes know themselves.
 void aim(session_filter& filter, const target& found);
 
 /// The same for a plan that names processes. Returns their target unless it is near.
 std::optional<target> aim(session_plan& plan);
-
-/// Gives up every right but the target's, for good, and makes its runtime folder the current one.
-void enter(const target& found);
 
 }  // namespace evtrace::inline v1::collect

@@ -142,12 +142,12 @@ void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind ki
     failure = saved.failure;
     const std::string path = next_in_series(files_, series);
     files_.rename(policy_.unfinished_path(), path);
-    ++pool_.annex().snapshots_saved;
+    ++pool_.area().ring.snapshots_saved;
     // In a storm, the first is the one nearest to the cause.
     keep_newest(files_, series, policy_.keep,
                 policy_.keep > 1 ? first_saved_.try_emplace(kind, path).first->second : "");
-    tell_(
-        fmt::format("saved {} events in {}, for {}", saved.events, path, taken.causes.back().what));
+    tell_(fmt::format("saved {} in {}, for {}", counted(saved.events, "event"), path,
+                      taken.causes.back().what));
   } catch (const std::exception& cause) {
     failure = cause.what();
   }
@@ -181,14 +181,14 @@ void flight_recorder::note_outcome() const {
     if (!next.pattern.empty() && std::ranges::none_of(collector_->types().types(), is_concerned))
       pool_.note(fmt::format("the trigger '{}' matched nothing", next.spelling));
   }
-  const std::uint32_t saved = pool_.annex().snapshots_saved;
+  const std::uint32_t saved = pool_.area().ring.snapshots_saved;
   if (saved + passed_over_ == 0) return;
-  pool_.note(fmt::format(
-      "triggers saved {} snapshots in {}{}", saved,
-      std::filesystem::path{policy_.stem}.parent_path().string(),
-      passed_over_ != 0
-          ? fmt::format(", and were passed over {} times for coming too often", passed_over_)
-          : ""));
+  pool_.note(fmt::format("triggers saved {} in {}{}", counted(saved, "snapshot"),
+                         std::filesystem::path{policy_.stem}.parent_path().string(),
+                         passed_over_ != 0
+                             ? fmt::format(", and were passed over {} for coming too often",
+                                           counted(passed_over_, "time"))
+                             : ""));
 }
 
 void flight_recorder::after_finish() {
@@ -199,7 +199,7 @@ void flight_recorder::after_finish() {
   note_outcome();
   if (path_.empty()) return;
   claim_on_path_.reset();
-  pool_.annex().ring_save_began = 1;
+  pool_.area().ring.save_began = 1;
   const saved_snapshot saved = take().save(files_, path_, true, pool_.area().mailbox.buffers_saved);
   session_status& status = pool_.area().status;
   status.bytes = saved.bytes;

@@ -26,7 +26,7 @@ ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor, std::ui
       capacity_{shared.description().settings.size_limit - identity_.buffer_size},
       segment_size_{std::min<std::uint64_t>(capacity_ / 32, 1 << 20)},
       memory_{shared.ring_room()},
-      start_{shared.annex().ring_start},
+      start_{shared.area().ring.start},
       end_{end} {
   const std::uint64_t needed = memory_needed(shared.description().settings);
   if (memory_.bytes.size() >= needed) return;
@@ -103,7 +103,7 @@ void ring_sink::commit(etl::buffer& open, etl::commit_request request, completio
 ring_snapshot ring_sink::snapshot(const catalog& types, const trace_totals& so_far) const {
   ring_snapshot result{identity_,
                        so_far,
-                       pool_.annex().sample_one_in,
+                       pool_.area().options.sample_one_in,
                        {types.schemas().begin(), types.schemas().end()}};
   result.parts.reserve(segments_.size());
   for (std::size_t index = 0; index < segments_.size(); ++index)

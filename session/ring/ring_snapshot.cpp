@@ -134,8 +134,8 @@ saved_snapshot ring_snapshot::save(file_store& files, const std::string& path, b
       if (failure.empty()) failure = result.failure;
       if (result.failure.empty() || first == parts.size()) {
         if (!failure.empty())
-          result.failure = fmt::format("{}; it has the newest {} of the ring's {} events", failure,
-                                       result.events, held);
+          result.failure = fmt::format("{}; it has the newest {} of the ring's {}", failure,
+                                       result.events, counted(held, "event"));
         return result;
       }
       // What fits is less than one batch more than was written.

@@ -45,7 +45,7 @@ TEST(Explain, RandomTreesAcrossThreadsAndProcessesComeBack) {
                                   .children[] | "\($above) \(.fields.path)")jq",
                              root) +
                        "\n");
-    EXPECT_EQ(shell("sort found").out, shell("sort written").out);
+    EXPECT_EQ(shell_output("sort found"), shell_output("sort written"));
     EXPECT_EQ(explained(R"jq([recurse(.children[]) | [.events[].fields.path] == [.fields.path] and
                               .self_ns >= 0 and .self_ns <= .duration_ns] | unique)jq",
                         root),
@@ -76,10 +76,10 @@ TEST(Explain, AChildLeadsUpToItsRequestWithCommandsThatWork) {
   trace.span(200, 900, "Request");
   trace.save();
   EXPECT_EQ(explained("[.ancestors[].name]", {"--slowest", "Disk"}), R"(["Query","Request"])");
-  EXPECT_EQ(shell("evtrace explain t.etl --slowest Disk | grep -o 'evtrace explain.*' | bash | "
-                  "grep -o '^App/[A-Za-z]* took [0-9.]*'")
-                .out,
-            "App/Query took 80.00\nApp/Request took 100.00\n");
+  EXPECT_EQ(
+      shell_output("evtrace explain t.etl --slowest Disk | grep -o 'evtrace explain.*' | bash | "
+                   "grep -o '^App/[A-Za-z]* took [0-9.]*'"),
+      "App/Query took 80.00\nApp/Request took 100.00\n");
 }
 
 TEST(Explain, ARequestIsFollowedAcrossFilesAlsoWhereTheOtherClockIsBehind) {
@@ -176,7 +176,7 @@ TEST(Explain, OwnTimeStaysRightWhenChildrenAreLeftOut) {
   trace.save();
   EXPECT_EQ(explained(".self_ns"), "750500000");
   EXPECT_EQ(jq(".requests[0].rows[0].own",
-               shell("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'").out),
+               shell_output("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'")),
             "750500000");
 }
 

@@ -8,7 +8,8 @@
 namespace {
 using namespace harness;
 
-outcome export_as(const std::string& format, const std::string& output, words more = {}) {
+[[nodiscard]] outcome export_as(const std::string& format, const std::string& output,
+                                words more = {}) {
   more.insert(more.begin(), {"export", "t.etl", "--format", format, "-o", output});
   return tool(more);
 }
@@ -31,9 +32,8 @@ TEST(Export, FoldedSpansWeighTheirOwnTime) {
 
 TEST(Export, FoldedStacksWeighTheirEventsUnlessSpansAreAskedFor) {
   tool_output({"record", "-o", "t.etl", "--stacks", "--", "fleet_member", "1", "7"});
-  EXPECT_EQ(shell("evtrace export t.etl --format folded -o - | grep '^Fleet/Paid;.*;main' | "
-                  "awk '{ n += $NF } END { print n }'")
-                .out,
+  EXPECT_EQ(shell_output("evtrace export t.etl --format folded -o - | grep '^Fleet/Paid;.*;main' | "
+                         "awk '{ n += $NF } END { print n }'"),
             "7\n");
   EXPECT_THAT(export_as("folded", "-", {"--spans"}).out, HasSubstr("Fleet/Request;Fleet/Work "));
 }
@@ -59,7 +59,7 @@ TEST(Export, AFullDiskIsAnErrorAndLeavesNoFile) {
     const outcome result =
         shell("trap '' XFSZ; ulimit -f 20; evtrace export t.etl -o out --format " + format);
     EXPECT_EQ(result.status, 1) << format;
-    EXPECT_EQ(shell("find . -type f ! -name '.child*'").out, "./t.etl\n") << format;
+    EXPECT_EQ(shell_output("find . -type f ! -name '.child*'"), "./t.etl\n") << format;
     std::filesystem::remove("out");
   }
 }
@@ -74,8 +74,8 @@ TEST(Export, NamesFromATraceStayInsideTheFolderAndOutOfOtherTables) {
   trace.save();
   ASSERT_EQ(export_as("parquet", "a/lake").status, 0);
   EXPECT_EQ(
-      shell("find . -name 'host=*' | sed 's|/host=.*||; s/\\(%2A\\)\\+~.*/LONG/' | LC_ALL=C sort")
-          .out,
+      shell_output(
+          "find . -name 'host=*' | sed 's|/host=.*||; s/\\(%2A\\)\\+~.*/LONG/' | LC_ALL=C sort"),
       "./a/lake/%/%2F..%2F..%2Fup\n./a/lake/%2E./%2E.%2F..%2Fup\n./a/lake/%5Fhidden/"
       "%2E.%2F..%2Fup\n"
       "./a/lake/%5Fhidden/LONG\n./a/lake/%73pans/%2E.%2F..%2Fup\n./a/lake/counters\n"
@@ -97,18 +97,50 @@ TEST(Export, RowsGoToTheirDayAndADamagedTraceGivesStatusThree) {
 
 TEST(Export, ADamagedCopyDoesNotReplaceTheRowsOfTheWholeTraceUnasked) {
   tool_output({"record", "-o", "t.etl", "--blocking", "--", "fleet_member", "1", "500"});
-  export_as("parquet", "lake");
-  const std::string whole = shell("cat lake/events/*/*/*").out;
+  ASSERT_EQ(export_as("parquet", "lake").status, 0);
+  const std::string whole = shell_output("cat lake/events/*/*/*");
   std::filesystem::resize_file("t.etl", std::filesystem::file_size("t.etl") / 2 + 100);
   EXPECT_THAT(export_as("parquet", "lake").err, HasSubstr("now damaged; add --overwrite"));
-  EXPECT_TRUE(shell("cat lake/events/*/*/*").out == whole);
+  EXPECT_TRUE(shell_output("cat lake/events/*/*/*") == whole);
   EXPECT_EQ(export_as("parquet", "lake", {"--overwrite"}).status, 3);
-  EXPECT_LT(shell("cat lake/events/*/*/*").out.size(), whole.size());
+  EXPECT_LT(shell_output("cat lake/events/*/*/*").size(), whole.size());
+}
+
+TEST(Export, ParquetRowsAreReplacedUnaskedOnlyByAllOfThemAndMore) {
+  tool_output({"start", "s", "-o", "t.etl"});
+  const auto grow = [] { shell_output("fleet_member 1 5; evtrace flush s"); };
+  const auto refusal = [](const std::string& arguments) {
+    const std::string before = shell_output("cat lake/*/host=*/*/*");
+    const outcome result = tool(words_of("export --format parquet -o lake " + arguments));
+    EXPECT_EQ(result.status, 1) << arguments;
+    EXPECT_TRUE(shell_output("cat lake/*/host=*/*/*") == before) << arguments;
+    return result.err;
+  };
+  grow();
+  shell_output("cp t.etl shorter.etl");
+  EXPECT_EQ(export_as("parquet", "lake", {"--event", "Work"}).status, 0);
+  grow();
+  EXPECT_THAT(refusal("t.etl --event Request"),
+              HasSubstr("this filter may leave out; add --overwrite"));
+  EXPECT_EQ(export_as("parquet", "lake", {"--event", "Work"}).status, 0);
+  EXPECT_EQ(export_as("parquet", "lake").status, 0);
+  EXPECT_THAT(refusal("t.etl --event Work"), HasSubstr("this filter may leave out"));
+  EXPECT_THAT(refusal("shorter.etl"), HasSubstr("with more events than this one"));
+  EXPECT_EQ(export_as("parquet", "lake", {"--event", "Work", "--overwrite"}).status, 0);
+  tool_output({"stop", "s"});
+}
+
+TEST(Export, ParquetWritesMoreFilesThanCanBeOpen) {
+  scripted_trace trace;
+  for (int i = 0; i < 100; ++i) trace.event(i, "Kind" + std::to_string(i));
+  trace.save();
+  shell_output("ulimit -n 32; evtrace export t.etl --format parquet -o lake");
+  EXPECT_EQ(files_in("lake/App").size(), 100U);
 }
 
 TEST(Export, AllRowsOfASnapshotGoToItsHost) {
   tool_output({"record", "-o", "t.etl", "--ring", "1M", "--", "fleet_member", "1", "3"});
-  export_as("parquet", "lake");
+  ASSERT_EQ(export_as("parquet", "lake").status, 0);
   EXPECT_EQ(files_in("lake/events"), files_in("lake/spans"));
   EXPECT_THAT(files_in("lake/events"), ElementsAre(Not("host=unknown")));
 }
@@ -116,7 +148,7 @@ TEST(Export, AllRowsOfASnapshotGoToItsHost) {
 TEST(Export, TheNameOfATracesFilesNeverChanges) {
   tool_output({"export", SOURCE_DIR "/tests/stored/v1-compressed.etl", "--format", "parquet", "-o",
                "lake"});
-  EXPECT_EQ(shell("basename lake/spans/*/*/*").out, "v1-compressed-9d2ab4ce49861f5a.parquet\n");
+  EXPECT_EQ(shell_output("basename lake/spans/*/*/*"), "v1-compressed-9d2ab4ce49861f5a.parquet\n");
 }
 
 TEST(Export, MistakesOfUsageAreNamed) {

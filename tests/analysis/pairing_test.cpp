@@ -20,7 +20,7 @@ std::string states_in(const words& files) {
   words arguments{"sql", "--csv", "--query",
                   "SELECT DISTINCT name, state, duration_ns IS NULL FROM spans ORDER BY 1, 2"};
   arguments.insert(arguments.end(), files.begin(), files.end());
-  std::string rows = tool(arguments).out;
+  std::string rows = tool_output(arguments);
   std::erase(rows, '\r');
   return rows.substr(rows.find('\n') + 1);
 }
@@ -100,7 +100,7 @@ TEST(Pairing, UnrelatedTracesPairOnlyThroughAnActivity) {
 }
 
 TEST(Pairing, TheEventFilterTakesAPairByTheNameThatTheSummaryPrints) {
-  run({"server", "5", "t.etl"});
+  run_output({"server", "5", "t.etl"});
   for (const char* name : {"Request", "Example-Server/Request"}) {
     EXPECT_EQ(jq("[.spans[] | [.name, .count]]",
                  tool_output({"summary", "t.etl", "--json", "--event", name})),
@@ -141,7 +141,7 @@ TEST(Pairing, APairAcrossAMissingFileIsNotTimed) {
   session.stop();
   const words files = traces_in();
   EXPECT_EQ(states_in({files.front(), files.back()}), "Pass,uncertain,1\n");
-  EXPECT_THAT(shell("evtrace summary *.etl | grep -o 'evtrace explain.*' | bash").out,
+  EXPECT_THAT(shell_output("evtrace summary *.etl | grep -o 'evtrace explain.*' | bash"),
               HasSubstr("Passes/Pass took"));
 }
 
@@ -203,7 +203,7 @@ TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {
   session.stop();
   EXPECT_EQ(states_in({"t.etl"}), "Get,stop_missing,1\nPass,uncertain,1\nStep,whole,0\n");
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Step"}),
-              testing::ContainsRegex("loss  at [^\n]*1 events were lost"));
+              testing::ContainsRegex("loss  at [^\n]*1 event was lost"));
 }
 
 // Each loss falls at another point of the collector's round.
@@ -227,8 +227,7 @@ TEST(Pairing, ALossIsNeverMarkedBeforeTheSpanThatItFellIn) {
 }
 
 TEST(Pairing, ALossCastsDoubtOnASpanThatBeganOrEndedOnItsTick) {
-  if (run(words_of("unshare -rm true")).status != 0)
-    GTEST_SKIP() << "needs a mount namespace, to show another clock source";
+  if (run(words_of("unshare -rm true")).status != 0) SKIP_FOR_LACK_OF("namespaces");
   for (const std::string step_ns : {"1000", "100000"}) {
     const outcome result = shell(R"(echo hpet >source; rm -f t.etl; unshare -rm sh -ec '
       mount --bind source /sys/devices/system/clocksource/clocksource0/current_clocksource

@@ -45,7 +45,7 @@ TEST(SpansCommand, ItFiltersAndPutsTheSlowestFirst) {
 }
 
 TEST(SpansCommand, AResultCanBeAskedFor) {
-  run({"server", "6", "t.etl"});
+  run_output({"server", "6", "t.etl"});
   EXPECT_EQ(jq("[., inputs] | map(.result.status)",
                tool_output({"spans", "t.etl", "--json", "--where", "status=200", "--where",
                             "peer.port=50123"})),
@@ -68,10 +68,10 @@ TEST(SpansCommand, WrongNamesGetTheNearest) {
 
 TEST(SpansCommand, TheSummaryLeadsToExplain) {
   save_three_requests();
-  EXPECT_EQ(shell("evtrace summary t.etl | grep -o 'evtrace explain.*' | bash | grep '^App' | cut "
-                  "-d' ' -f1-3")
-                .out,
-            "App/Load took 5.00\nApp/Request took 100.00\nApp/Request has no\n");
+  EXPECT_EQ(
+      shell_output("evtrace summary t.etl | grep -o 'evtrace explain.*' | bash | grep '^App' | cut "
+                   "-d' ' -f1-3"),
+      "App/Load took 5.00\nApp/Request took 100.00\nApp/Request has no\n");
   EXPECT_EQ(jq("[.events, .lost, .unpaired, (.spans[1] | .count, .incomplete, .longest_ns)]",
                tool_output({"summary", "t.etl", "--json"})),
             "[8,0,1,2,1,100000000]");
@@ -84,7 +84,7 @@ TEST(Report, OfTooManyThreadsItShowsThoseWithSpans) {
   trace.span(2, 3, "Late", {.thread = 999});
   trace.save();
   EXPECT_EQ(jq("[.threads[.spans[0][1]].name, (.threads | length)]",
-               shell("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'").out),
+               shell_output("evtrace report t.etl -o - | grep -o '{\"fileCount.*}'")),
             R"(["[1] [999]",200])");
 }
 
@@ -94,8 +94,9 @@ TEST(Report, GoesIntoANamedPipeOrOverALongerFileAndABadFilterMakesNoFile) {
   trace.save();
   const std::string page = tool_output({"report", "t.etl", "-o", "-"});
   EXPECT_TRUE(
-      shell("mkfifo pipe; timeout 60 cat pipe & timeout 60 evtrace report t.etl -o pipe; wait")
-          .out == page);
+      shell_output(
+          "mkfifo pipe; timeout 60 cat pipe & timeout 60 evtrace report t.etl -o pipe; wait") ==
+      page);
   write("old.html", page + "left over");
   tool_output({"report", "t.etl", "-o", "old.html"});
   EXPECT_TRUE(read("old.html") == page);
@@ -116,10 +117,10 @@ TEST(SpansCommand, HostileNamesReachNeitherTheTerminalNorTheShell) {
   trace.save();
   for (const char* command :
        {"spans", "summary", "explain --slowest '*'", "sql", "sql --query 'SELECT * FROM events'"}) {
-    const std::string text = shell(std::string{"evtrace "} + command + " t.etl").out;
+    const std::string text = shell_output(std::string{"evtrace "} + command + " t.etl");
     EXPECT_THAT(text, testing::AllOf(HasSubstr("touch made"), Not(HasSubstr("\x1B")))) << command;
   }
-  EXPECT_THAT(shell("evtrace summary t.etl | grep -o 'evtrace explain.*' | bash").out,
+  EXPECT_THAT(shell_output("evtrace summary t.etl | grep -o 'evtrace explain.*' | bash"),
               HasSubstr("took 1.00 ms"));
   EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
 }

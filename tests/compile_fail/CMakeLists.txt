@@ -6,6 +6,9 @@ function(must_not_compile name file definition words)
              COMMAND ${compiler} ${sdk_flags} -fsyntax-only "-D${definition}" ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cpp)
     set_tests_properties(CompileFail.${name}.${short} PROPERTIES
       LABELS toolchain PASS_REGULAR_EXPRESSION "error: [^\n]*evtrace: [^\n]*${words}")
+    if(compiler STREQUAL EVTRACE_CLANG)
+      mark_as_repeats(CompileFail.${name}.${short})
+    endif()
   endforeach()
 endfunction()
 
@@ -82,8 +85,11 @@ endfunction()
 must_not_compile_as_c(EmptyName [[NAME=""]] "evtrace: a provider needs a name")
 must_not_compile_as_c(UnknownLevel [[STATEMENT=EVTRACE_C_LOG(mine,9,"")]] "evtrace: the level is")
 must_not_compile_as_c(SpanWithoutAName [[STATEMENT=EVTRACE_C_SPAN(mine,4,"")]] "evtrace: this needs a name")
-must_not_compile_as_c(TextForAnInteger [[STATEMENT=EVTRACE_C_LOG(mine,4,"%d",text)]] "format")
-must_not_compile_as_c(FormatFromRunTime "STATEMENT=EVTRACE_C_LOG(mine,4,text)" "expected")
+# These two are refused in the compilers' own words: first GCC's, then Clang's.
+must_not_compile_as_c(TextForAnInteger [[STATEMENT=EVTRACE_C_LOG(mine,4,"%d",text)]]
+  "(%d[^ ]* expects argument of type|format specifies type) [^ ]*int[^\n]* has type [^ ]*const char")
+must_not_compile_as_c(FormatFromRunTime "STATEMENT=EVTRACE_C_LOG(mine,4,text)"
+  "(expected [^ ]* before [^ ]*text|format string is not a string literal)")
 
 foreach(compiler IN LISTS compilers)
   get_filename_component(short ${compiler} NAME)

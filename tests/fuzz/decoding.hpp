@@ -49,7 +49,7 @@ inline void analyse_every_way(evtrace::decode::file_source& source,
               [&](const table_row& row) {
                 if (row.cells.size() != tables.tables()[row.table].columns.size()) std::abort();
               });
-  const new_file nowhere{"/dev/null", true};
+  const output::output_file nowhere{"/dev/null", true};
   write_pcapng(read, nowhere);
   write_folded(source.files(), read, false, nowhere);
   const trace_overview overview{source.files(), read};

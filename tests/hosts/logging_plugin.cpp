@@ -14,8 +14,6 @@ thread_local std::array<char, SCRATCH_SIZE> own_scratch;
 
 extern "C" void log_thread_id() { EVTRACE_LOG(Loaded, info, "%d", gettid()); }
 
-// Release 1.0.0's SDK compiles this file too.
-#ifdef EVTRACE_SPAN
 struct Job {
   static constexpr evtrace::span_info info{.id = 1};
   std::optional<int> number;
@@ -33,4 +31,3 @@ extern "C" void write_every_form() {
   EVTRACE_FMT(Jobs, info, "{}", std::pair{1, 2});
   evtrace::log_text<Jobs>(evtrace::level::info, "text");
 }
-#endif

@@ -48,7 +48,7 @@ struct failing_range {
   };
 
   static iterator begin() {
-    if (successes-- == 0) refuse_value();
+    if (successes-- <= 0) refuse_value();
     return {0};
   }
   static iterator end() { return {2}; }

@@ -26,7 +26,7 @@ TEST(BackEnds, AnotherGetsTheDescriptorsAndPayloadsThatATraceHas) {
                     event->related_activity() ? "related " : "", hex(event->record->payload));
   }
   EXPECT_EQ(std::ranges::count(recorded, '\n'), 17);
-  EXPECT_EQ(run({"printing_back_end"}).out, recorded);
+  EXPECT_EQ(run_output({"printing_back_end"}), recorded);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ TEST(Record, TakesItsCommandsDescendantsAndNoOtherProcess) {
       {"evtrace", "record", "-o", "t.etl", "--", "bash", "-c",
        R"(writer id 1 count 1 pause; env -i EVTRACE_DIR=$EVTRACE_DIR $(which writer) id 2 count 1; (writer id 3 count 1 &); exit 7)"}};
   recording.await("paused");
-  run({"writer", "id", "9", "count", "1"});
+  run_output({"writer", "id", "9", "count", "1"});
   const outcome result = recording.wait();
   EXPECT_EQ(result.status, 7);
   EXPECT_THAT(result.err,
@@ -38,7 +38,7 @@ TEST(Record, WaitsForDescendantsThoughTheTerminalIsResized) {
   const outcome result = tool(
       {"record", "-o", "t.etl", "--", "bash", "-c",
        R"(r=$PPID; (while [[ -e /proc/$$ ]]; do :; done; kill -WINCH $r; sleep 0.1; writer count 1) &)"});
-  EXPECT_THAT(result.err, testing::StartsWith("evtrace: 1 events, 0 lost"));
+  EXPECT_THAT(result.err, testing::StartsWith("evtrace: 1 event, 0 lost"));
 }
 
 TEST(Record, PassesOnSignalsAndArguments) {
@@ -92,7 +92,7 @@ TEST(Control, ReachesARunningProgramWhoseThreadWroteOnceAndSleeps) {
   tool_output({"start", "s", "-o", "t.etl", "--flush-period", "0"});
   program.send_line();
   program.await("paused 2");
-  EXPECT_EQ(shell("ls /proc/" + std::to_string(program.pid()) + "/task | wc -l").out, "1\n");
+  EXPECT_EQ(shell_output("ls /proc/" + std::to_string(program.pid()) + "/task | wc -l"), "1\n");
   tool_output({"flush", "s"});
   EXPECT_THAT(read_numbered({"t.etl"}).numbers[0], ElementsAre(1));
   const pid_t collector = collector_of("s");
@@ -106,7 +106,7 @@ TEST(Control, UpdateChangesTheFiltersOfARunningProgram) {
   child program{{"writer", "pause", "keywords", "pause", "keywords", "pause", "keywords"}};
   tool_output(
       {"start", "s", "-o", "t.etl", "-p", "Tests::error", "--pid", std::to_string(program.pid())});
-  run({"writer", "keywords"});
+  run_output({"writer", "keywords"});
   program.send_line();
   program.await("paused 2");
   tool_output({"update", "s", "-p", "Tests:Second", "--event", "4"});
@@ -124,7 +124,7 @@ TEST(Control, UpdateChangesTheFiltersOfARunningProgram) {
 TEST(Control, TwoSessionsDoNotPoolTheirLevelsAndKeywords) {
   tool_output({"start", "a", "-o", "a.etl", "-p", "Tests:1:verbose"});
   tool_output({"start", "b", "-o", "b.etl", "-p", "Tests:2:info"});
-  run({"writer", "keywords"});
+  run_output({"writer", "keywords"});
   tool_output({"stop", "a"});
   tool_output({"stop", "b"});
   EXPECT_THAT(names_in("a.etl"), ElementsAre("FirstInfo", "BothError"));
@@ -139,14 +139,15 @@ TEST(Control, SixteenRunAtOnceAndTheNextIsToldWhoHoldsThem) {
   EXPECT_EQ(refused.status, 1);
   EXPECT_THAT(refused.err, HasSubstr("s15 (process " + std::to_string(collector_of("s15"))));
   EXPECT_THAT(tool({"start", "S3", "-o", "more.etl"}).err, HasSubstr("already running"));
-  EXPECT_THAT(run({"writer", "self", "own.etl", "--", "count", "10"}).out, HasSubstr("events=10 "));
+  EXPECT_THAT(run_output({"writer", "self", "own.etl", "--", "count", "10"}),
+              HasSubstr("events=10 "));
   for (int i = 0; i < 16; ++i)
     EXPECT_THAT(tool({"stop", name(i)}).err, HasSubstr("10 events, 0 lost"));
 }
 
 TEST(Control, QueryAndStopSayWhatMatchedNothing) {
   tool_output({"start", "s", "-o", "t.etl", "-p", "Tsets", "-p", "Tests:Frist:critical"});
-  run({"writer", "keywords"});
+  run_output({"writer", "keywords"});
   for (const std::string& text : {tool_output({"query", "s"}), tool({"stop", "s"}).err}) {
     EXPECT_THAT(text, HasSubstr("'Tsets' matched nothing"));
     EXPECT_THAT(text, HasSubstr("the keyword 'Frist' matched nothing"));
@@ -197,9 +198,9 @@ TEST(Tail, PrintsEachEventThroughAPipeWhileItRuns) {
   child as_text{{"evtrace", "tail", "-p", "MyEventSource"}};
   following.await("following");
   as_text.await("following");
-  run({"hello"});
+  run_output({"hello"});
   as_text.await("MyEventSource/Hello: Hello 1 2 three\n");
-  run({"hello"});
+  run_output({"hello"});
   // It ends by itself, quietly, once head has gone.
   const outcome piped = following.wait();
   EXPECT_EQ(jq(".fields.s1", piped.out), "three\nthree");
@@ -225,14 +226,15 @@ TEST(Logman, RunsTheSampleScriptAsTyped) {
 }
 
 TEST(Logman, TakesALiveSessionsSettingsAndAProviderFileAsNotepadSavesIt) {
-  shell(R"(printf '# mine\r\n"Tests" (First, Second) win:Error\r\n' | iconv -t UTF-16 > p.txt)");
+  shell_output(
+      R"(printf '# mine\r\n"Tests" (First, Second) win:Error\r\n' | iconv -t UTF-16 > p.txt)");
   tool_output({"logman", "START", "x", "-ETS", "-pf", "p.txt", "-o", "x", "-bs", "8", "-nb", "4",
                "16", "-ft", "1:30", "-f", "bincirc", "-max", "1"});
   EXPECT_EQ(jq("[.buffer_size, .buffers, .flush_period_ms, .mode]",
                tool_output({"query", "x", "--json"})),
             R"([8192,16,90000,"ring"])");
   tool_output({"logman", "update", "x", "-p", "MyEventSource", "-ets"});
-  shell("writer keywords; hello");
+  shell_output("writer keywords; hello");
   tool_output({"logman", "stop", "x", "-ets"});
   EXPECT_THAT(names_in("x.etl"), ElementsAre("BothError"));
   EXPECT_THAT(names_in("x.etl", "MyEventSource"), ElementsAre("Hello"));

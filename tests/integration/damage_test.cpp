@@ -73,7 +73,7 @@ TEST(Damage, AFileThatIsNoTraceGetsOneClearLine) {
 }
 
 TEST(Damage, EventsWithoutASchemaAreKeptWithOneHint) {
-  run({"hello", "t.etl"});
+  run_output({"hello", "t.etl"});
   const outcome result = tool({"decode", "t.etl", "--ignore-embedded"});
   EXPECT_EQ(parse_events(result.out).back().binary, "010000000200000005007468726565");
   EXPECT_THAT(result.err,

@@ -28,7 +28,7 @@ TEST(DecoderLibrary, ReadsFieldsByNameAsTypedValues) {
   ++event;
   EXPECT_EQ((*event)["points"].children().at(1)["x"].as<int>(), -3);
   EXPECT_EQ((*event)["utf16"].as<std::string>(), "wide");
-  EXPECT_EQ(shell("server 1 server.etl; read_trace").out, "/items/0 from port 50123\n");
+  EXPECT_EQ(shell_output("server 1 server.etl; read_trace"), "/items/0 from port 50123\n");
 }
 
 TEST(DecoderLibrary, RefusesATimeThatTheClockCannotHold) {

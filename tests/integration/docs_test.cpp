@@ -4,9 +4,9 @@ namespace {
 using namespace harness;
 
 TEST(Docs, TheirCodeComesFromTheExamples) {
-  const std::string examples = shell("cd " SOURCE_DIR "/examples; cat *.?pp *.c */*.cpp").out;
+  const std::string examples = shell_output("cd " SOURCE_DIR "/examples; cat *.?pp *.c */*.cpp");
   int blocks = 0;
-  const std::string pages = shell("cd " SOURCE_DIR "; cat README.md docs/*.md").out;
+  const std::string pages = shell_output("cd " SOURCE_DIR "; cat README.md docs/*.md");
   for (const std::string_view fence : {"```cpp\n", "```c\n"}) {
     for (std::size_t at = pages.find(fence); at != std::string::npos;
          at = pages.find(fence, at), ++blocks) {

@@ -8,7 +8,7 @@ using namespace harness;
 
 words command_names() {
   return words_of(
-      shell("evtrace --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p' | xargs printf '%s '").out);
+      shell_output("evtrace --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p' | xargs printf '%s '"));
 }
 
 TEST(Help, GroupsTheCommandsByJob) {
@@ -31,7 +31,7 @@ TEST(Help, OfEachCommandHasAnExampleThatWorks) {
   EXPECT_EQ(names.size(), 25U);
   for (const std::string& name : names) {
     const std::string example =
-        shell("evtrace " + name + " --help | sed -n 's/^Example: //p' | tr -d '\\n'").out;
+        shell_output("evtrace " + name + " --help | sed -n 's/^Example: //p' | tr -d '\\n'");
     ASSERT_THAT(example, testing::StartsWith("evtrace " + name + " "));
     if (name == "tail") {
       child following{{"sh", "-c", "exec " + example}};
@@ -53,10 +53,9 @@ TEST(Help, ManPagesAreValidAndHoldEveryOption) {
         shell("groff -man -Tutf8 -P-cbou -ww " + built("manual/man1/evtrace-" + name + ".1"));
     EXPECT_EQ(page.err, "") << name;
     EXPECT_THAT(page.out, HasSubstr("EXAMPLE\n       evtrace " + name + " "));
-    const words options =
-        words_of(shell("evtrace " + name +
-                       " --help | grep -o '^  -[-,a-z]*' | tr ',\\n' '  ' | xargs echo -n ' '")
-                     .out);
+    const words options = words_of(
+        shell_output("evtrace " + name +
+                     " --help | grep -o '^  -[-,a-z]*' | tr ',\\n' '  ' | xargs echo -n ' '"));
     EXPECT_FALSE(options.empty()) << name;
     for (const std::string& option : options) EXPECT_THAT(page.out, HasSubstr(option)) << name;
   }
@@ -71,7 +70,7 @@ std::string completions_of(words typed) {
                                R"sh(. "$0"; COMP_WORDS=(evtrace "$@") COMP_CWORD=$#
                                   _evtrace evtrace; echo -n "${COMPREPLY[@]}")sh",
                                built("manual/evtrace")});
-  return run(typed).out;
+  return run_output(typed);
 }
 
 TEST(Help, BashCompletesCommandsOptionsChoicesAndSessions) {

@@ -120,7 +120,7 @@ TEST(Hosts, FiftyProcessesShareOneCopyOfALargeSchemaInTheSmallestPool) {
   recorded({"bash", "-c", "for i in {1..50}; do many_events & done; wait"},
            {"--buffer-size", "4K", "--buffers", "2", "--blocking-deadline", "60"});
   EXPECT_EQ(decoded("t.etl", "Many").size(), 50U);
-  EXPECT_EQ(shell("grep -ao 'provider name=\"Many\"' t.etl | wc -l").out, "1\n");
+  EXPECT_EQ(shell_output("grep -ao 'provider name=\"Many\"' t.etl | wc -l"), "1\n");
   expect_valid("t.etl");
 }
 

@@ -53,7 +53,7 @@ TEST(KeywordRule, IsTheSameAtRecordingAndAtDecoding) {
   Worded::write(Storing{});
   Worded::write(Neither{});
   EVTRACE_LOG_KEYWORDS(Worded, info, 2, "a statement");
-  shell("for n in {0..5}; do evtrace stop s$n; done");
+  shell_output("for n in {0..5}; do evtrace stop s$n; done");
   number = 0;
   for (const auto& [spec, ids] : expected) {
     EXPECT_EQ(ids_in("s" + std::to_string(number++) + ".etl", {}), ids) << spec;

@@ -158,8 +158,8 @@ TEST_F(Logging, ScopesNestInTextAndAsSlices) {
   EXPECT_THROW(throwing(), std::runtime_error);
   session.stop();
   EXPECT_EQ(
-      shell("evtrace decode t.etl --format text -p Logger | sed 's/.* Logger [^ ]* [a-z]*: //'")
-          .out,
+      shell_output(
+          "evtrace decode t.etl --format text -p Logger | sed 's/.* Logger [^ ]* [a-z]*: //'"),
       "-> factorial(n=2)\n  -> factorial(n=1)\n    deepest\n  <- factorial = 1\n<- factorial = "
       "2\n-> throwing\n<- throwing by exception\n");
   EXPECT_EQ(
@@ -184,7 +184,7 @@ TEST(LogFormats, TravelInEachRotatedFileAndSnapshot) {
   for (int i = 0; i < 1000; ++i) EVTRACE_LOG(Logger, info, "number %d", i);
   EXPECT_THAT(tool({"stop", "none"}).err, HasSubstr(" 0 events"));
   tool_output({"snapshot", "ring", "-o", "s.etl"});
-  shell("evtrace stop ring; evtrace stop files");
+  shell_output("evtrace stop ring; evtrace stop files");
   EXPECT_EQ(decoded("s.etl", "Logger").back().data.at("Message"), "number 999");
   EXPECT_THAT(decoded("r_000003.etl", "Logger").at(0).data.at("Message"),
               testing::StartsWith("number "));
@@ -212,7 +212,7 @@ TEST(LogFormats, AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText) {
        {"./stripped; debug_logger", "./stripped; evtrace flush s; debug_logger",
         "debug_logger; ./stripped"}) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite"});
-    shell("export TMPDIR=.; " + order);
+    shell_output("export TMPDIR=.; " + order);
     tool_output({"stop", "s"});
     EXPECT_THAT(tool_output({"decode", "t.etl", "--format", "text"}),
                 testing::ContainsRegex("debug_logger[^\n]* before the breakpoint"))
@@ -221,10 +221,10 @@ TEST(LogFormats, AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText) {
 }
 
 TEST(DebugLog, NeverOverwritesAndIsFlushedAtExit) {
-  EXPECT_EQ(shell("export TMPDIR=.; debug_logger; debug_logger; DEBUG_LOG=my.log debug_logger; "
-                  "debug_logger")
-                .out,
-            "./debug.etl\n./debug_1.etl\nmy.log\n./debug_2.etl\n");
+  EXPECT_EQ(
+      shell_output("export TMPDIR=.; debug_logger; debug_logger; DEBUG_LOG=my.log debug_logger; "
+                   "debug_logger"),
+      "./debug.etl\n./debug_1.etl\nmy.log\n./debug_2.etl\n");
   EXPECT_EQ(decoded("debug_1.etl", "Debugged").at(1).data.at("Message"), "at exit");
   const outcome failed = shell("DEBUG_LOG=missing/x.etl debug_logger");
   EXPECT_EQ(failed.status, 0);

@@ -55,7 +55,7 @@ TEST(Outputs, TextIsOneLineAnEventAndColouredOnlyOnATerminal) {
           HasSubstr(
               R"(Counted/Sequences: 0 after =cmd|' /C calc'!A0 owned="a,\"b\"\r\n\u001b[31m�")"),
           Not(HasSubstr("\x1B"))));
-  EXPECT_THAT(shell("NO_COLOR= script -qc 'evtrace decode t.etl --format text' /dev/null").out,
+  EXPECT_THAT(shell_output("NO_COLOR= script -qc 'evtrace decode t.etl --format text' /dev/null"),
               HasSubstr("\x1B[32minfo"));
 }
 
@@ -94,7 +94,7 @@ TEST(Outputs, FiltersPickEvents) {
 }
 
 TEST(Outputs, TheSummaryLeadsToTheSlowestRequestAndWhatItCaused) {
-  run({"server", "40", "t.etl"});
+  run_output({"server", "40", "t.etl"});
   const std::string summary = tool_output({"summary", "t.etl"});
   EXPECT_THAT(summary, testing::ContainsRegex(
                            "Events  200\n.*Lost    0\n.* 40 +1 +0  Example-Server/RequestStart\n.* "
@@ -124,15 +124,14 @@ TEST(Outputs, TheSummarysCommandsPrintTheLongestPairAndTheOneThatNeverStopped) {
   Passes::write(PassStart{});
   session.stop();
   EXPECT_EQ(
-      shell(
-          "evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Passes/[A-Za-z]*'")
-          .out,
+      shell_output(
+          "evtrace summary *.etl | grep -o 'evtrace decode.*' | bash | grep -o 'Passes/[A-Za-z]*'"),
       "Passes/PassStart\nPasses/PassStop\nPasses/PassStart\n");
 }
 
 TEST(Outputs, MergedTracesThatShareAProcessIdKeepTheirNames) {
   tool_output({"record", "-o", "a.etl", "--", "writer", "keywords"});
-  shell("sed s/writer/second/g a.etl >b.etl");
+  shell_output("sed s/writer/second/g a.etl >b.etl");
   EXPECT_EQ(jq(".process", tool_output({"decode", "a.etl", "b.etl", "--format", "json", "--event",
                                         "BothError"})),
             "writer\nsecond");
@@ -145,11 +144,11 @@ TEST(Outputs, TheSummaryTellsWhereLossesFell) {
     Tests::write(Between{1, std::string(1 << 17, 'x'), 2});
   }
   EXPECT_THAT(tool_output({"summary", "t.etl"}),
-              testing::ContainsRegex("Lost    1\n  20[^ ]*Z  1 events were lost \\(too_large\\)"));
+              testing::ContainsRegex("Lost    1\n  20[^ ]*Z  1 event was lost \\(too_large\\)"));
 }
 
 TEST(Outputs, PerfettoHasActivitiesAsSlicesOnNamedThreads) {
-  run({"server", "10", "t.etl"});
+  run_output({"server", "10", "t.etl"});
   const std::string json = tool_output({"decode", "t.etl", "--format", "perfetto"});
   EXPECT_EQ(
       jq("[.traceEvents[] | select(.ph != \"M\" and .ph != \"i\") | .ph + .name] | "
@@ -165,10 +164,10 @@ TEST(Outputs, ATraceIsReadFromStandardInput) {
   const std::string trace = read(SOURCE_DIR "/tests/stored/v1-compressed.etl");
   write("t.etl", trace);
   const std::string expected = tool_output({"decode", "t.etl"});
-  EXPECT_EQ(shell("evtrace decode - <t.etl").out, expected);
-  EXPECT_EQ(shell("cat t.etl | TMPDIR=. evtrace decode -").out, expected);
+  EXPECT_EQ(shell_output("evtrace decode - <t.etl"), expected);
+  EXPECT_EQ(shell_output("cat t.etl | TMPDIR=. evtrace decode -"), expected);
   EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
-  EXPECT_THAT(shell("cat t.etl | evtrace summary -").out, HasSubstr("Request"));
+  EXPECT_THAT(shell_output("cat t.etl | evtrace summary -"), HasSubstr("Request"));
   EXPECT_THAT(shell("cat t.etl | TMPDIR=missing evtrace decode -").err, HasSubstr("set TMPDIR"));
   EXPECT_THAT(shell("mv t.etl t; evtrace decode - -o t <t").err, HasSubstr("is the input"));
   EXPECT_EQ(read("t"), trace);
@@ -176,7 +175,7 @@ TEST(Outputs, ATraceIsReadFromStandardInput) {
 }
 
 TEST(Outputs, AClosedPipeIsQuietAFullDiskIsAnErrorAndTheInputIsSafe) {
-  run({"writer", "self", "t.etl", "--", "count", "5000"});
+  run_output({"writer", "self", "t.etl", "--", "count", "5000"});
   EXPECT_EQ(shell("trap '' PIPE; evtrace decode t.etl | head -1").err, "");
   const outcome full = tool({"decode", "t.etl", "-o", "/dev/full"});
   EXPECT_EQ(full.status, 1);

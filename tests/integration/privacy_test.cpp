@@ -8,7 +8,7 @@ namespace {
 using namespace harness;
 
 TEST(Privacy, AnOpenOrLinkedRuntimeFolderIsRefusedByToolsAndPrograms) {
-  shell("mkdir -m 750 open; mkdir -m 700 real; ln -s real link");
+  shell_output("mkdir -m 750 open; mkdir -m 700 real; ln -s real link");
   EXPECT_THAT(shell("EVTRACE_DIR=open evtrace list").err, HasSubstr("open to other users"));
   for (const std::string link : {"link", "link/", "link/."}) {
     EXPECT_THAT(shell("EVTRACE_DIR=" + link + " evtrace list").err, HasSubstr("symbolic link"));
@@ -26,20 +26,21 @@ TEST(Privacy, ASessionsNameCannotReachOutsideTheFolder) {
 }
 
 TEST(Privacy, AnotherUserCanNeitherReadNorSteerASession) {
-  if (geteuid() != 0) GTEST_SKIP() << "only root can act as another user";
+  if (geteuid() != 0) SKIP_FOR_LACK_OF("root");
   const std::string as_nobody = "setpriv --reuid 65534 --regid 65534 --clear-groups ";
-  shell("chmod 755 .; cp $(which evtrace) .; mkdir -m 700 theirs; chown 65534 theirs");
+  shell_output("chmod 755 .; cp $(which evtrace) .; mkdir -m 700 theirs; chown 65534 theirs");
   tool_output({"start", "s", "-o", "t.etl"});
   EXPECT_THAT(shell(as_nobody + "./evtrace stop s").err, HasSubstr("belongs to another user"));
-  EXPECT_THAT(shell(as_nobody + "cat t.etl $EVTRACE_DIR/*").out, testing::IsEmpty());
+  const outcome peek = shell(as_nobody + "cat t.etl $EVTRACE_DIR/*");
+  EXPECT_EQ(peek.out, "");
+  EXPECT_THAT(peek.err, HasSubstr("t.etl: Permission denied"));
   EXPECT_THAT(shell("EVTRACE_DIR=theirs evtrace list").err, HasSubstr("belongs to another user"));
   tool_output({"stop", "s"});
 }
 
 TEST(Privacy, ASetUidProgramIgnoresTheEnvironment) {
-  if (geteuid() != 0) GTEST_SKIP() << "only root can make a set-uid program";
-  if (run({"unshare", "-m", "true"}).status != 0)
-    GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (geteuid() != 0) SKIP_FOR_LACK_OF("root");
+  if (run({"unshare", "-m", "true"}).status != 0) SKIP_FOR_LACK_OF("namespaces");
   const outcome result = run({"unshare", "-m", "bash", "-ec", R"(
     mount -t tmpfs none /dev/shm; cp $(which writer) /dev/shm; cd /dev/shm; chown 65534 writer; chmod u+s writer
     EVTRACE_DIR=/dev/shm/chosen ./writer count 1 _exit; ls)"});

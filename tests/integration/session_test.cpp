@@ -129,7 +129,7 @@ TEST(Session, WritesAreDirectAndAligned) {
 TEST(Session, AFileSystemWithoutDirectIoIsWrittenBuffered) {
   const auto result = shell_with_mounts(
       "mkdir ram; mount -t ramfs none ram; writer self ram/t.etl -- count 2000; cp ram/t.etl .");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   EXPECT_THAT(result->out, HasSubstr("direct_io=0")) << result->err;
   EXPECT_EQ(read_numbered({"t.etl"}).events, 2000U);
   expect_valid("t.etl");
@@ -182,14 +182,14 @@ TEST(Session, AFailureToWriteIsReportedAndEveryEventIsAccountedFor) {
 }
 
 TEST(Session, TheHandlerOfAFailureMayStopTheSessionOrExit) {
-  EXPECT_THAT(shell("ulimit -f 2500; writer self t.etl stop-on-error -- count 100000").out,
+  EXPECT_THAT(shell_output("ulimit -f 2500; writer self t.etl stop-on-error -- count 100000"),
               HasSubstr("events="));
   EXPECT_EQ(shell("ulimit -f 2500; writer self t.etl exit-on-error -- count 100000").status, 9);
 }
 
 TEST(Session, AFailureForLackOfDescriptorsLeavesNoFileAndHarmsNoOtherSession) {
   tool_output({"start", "s", "-o", "s.etl"});
-  shell("touch -d '1 hour ago' $EVTRACE_DIR/*.pool");
+  shell_output("touch -d '1 hour ago' $EVTRACE_DIR/*.pool");
   for (int spare = 0; spare < 4; ++spare) {
     const outcome result =
         run({"writer", "descriptors", std::to_string(spare), "self", "t.etl", "--", "count", "1"});
@@ -206,7 +206,7 @@ TEST(Session, TheDestructorTellsOfLossThatNobodyAskedAbout) {
     session.enable<Tests>();
     Tests::write(Between{1, std::string(1 << 17, 'x'), 2});
   }
-  EXPECT_THAT(told, ElementsAre(HasSubstr("1 events were lost")));
+  EXPECT_THAT(told, ElementsAre(HasSubstr("1 event was lost")));
 }
 
 TEST(Session, TimeRunsOnThroughAStepOfTheWallClock) {
@@ -221,7 +221,7 @@ TEST(Session, TimeRunsOnThroughAStepOfTheWallClock) {
 TEST(Session, AnEventsTimeIsTheWallClocks) {
   evtrace::session session{{.path = "t.etl"}};
   session.enable<Tests>();
-  const auto now = [] { return shell("date -u +%FT%T.%NZ").out; };
+  const auto now = [] { return shell_output("date -u +%FT%T.%NZ"); };
   const std::string before = now();
   write_numbered(0, 1);
   const std::string after = now();
@@ -232,7 +232,7 @@ TEST(Session, AnEventsTimeIsTheWallClocks) {
 
 #ifndef SANITIZED  // A sanitizer has its own malloc.
 TEST(Session, NoWriteAllocatesNotEvenAThreadsFirst) {
-  EXPECT_EQ(run({"counting_malloc", "t.etl"}).out, "allocations=0 events=100007\n");
+  EXPECT_EQ(run_output({"counting_malloc", "t.etl"}), "allocations=0 events=100007\n");
 }
 #endif
 

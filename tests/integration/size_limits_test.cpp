@@ -36,8 +36,8 @@ TEST(SizeLimits, RotatedFilesHoldEveryEventAndEachDecodesAlone) {
 TEST(SizeLimits, FilesRotateByTimeAtAnEventSoThatIdlenessDeletesNone) {
   tool_output({"start", "s", "-o", "part%d.etl", "--rotate-time", "1ms", "--keep", "2"});
   for (const std::string writer : {"1", "2", "3"}) {
-    run({"writer", "id", writer, "count", "1"});
-    shell("sleep 0.002; evtrace flush s");
+    run_output({"writer", "id", writer, "count", "1"});
+    shell_output("sleep 0.002; evtrace flush s");
   }
   tool_output({"stop", "s"});
   EXPECT_THAT(files_in("."), ElementsAre("part2.etl", "part3.etl"));
@@ -47,7 +47,7 @@ TEST(SizeLimits, FilesRotateByTimeAtAnEventSoThatIdlenessDeletesNone) {
 
 TEST(SizeLimits, AStartThatIsRefusedDeletesNoFileOfARunningSeries) {
   tool_output({"start", "a", "-o", "t.etl", "--rotate-size", "256K", "--blocking"});
-  shell("writer count 20000; evtrace flush a; ln -s . here");
+  shell_output("writer count 20000; evtrace flush a; ln -s . here");
   for (const std::string path : {"t.etl", "here/t.etl"})
     EXPECT_EQ(tool({"start", "b", "-o", path, "--rotate-size", "256K", "--overwrite"}).status, 1);
   tool_output({"stop", "a"});
@@ -58,7 +58,7 @@ TEST(SizeLimits, AStartThatIsRefusedDeletesNoFileOfARunningSeries) {
 TEST(SizeLimits, ARingKeepsItsFileAndSaysHowMuchItSaved) {
   tool_output({"start", "s", "-o", "t.etl", "--ring", "256K", "--blocking"});
   EXPECT_THAT(tool({"start", "b", "-o", "t.etl", "--overwrite"}).err, HasSubstr("'s' is writing"));
-  run({"writer", "count", "20000"});
+  run_output({"writer", "count", "20000"});
   const std::string told = tool({"stop", "s"}).err;
   EXPECT_THAT(
       told, HasSubstr("the newest " + std::to_string(read_numbered({"t.etl"}).events) + " events"));

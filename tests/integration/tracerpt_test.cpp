@@ -4,8 +4,8 @@ namespace {
 using namespace harness;
 
 TEST(Tracerpt, TakesItsOwnSpellings) {
-  shell("hello SampleTrace.etl; evtrace manifest " + built("examples/hello") +
-        " -o SampleTrace.man");
+  shell_output("hello SampleTrace.etl; evtrace manifest " + built("examples/hello") +
+               " -o SampleTrace.man");
   ASSERT_EQ(shell("evtrace tracerpt -y -l SampleTrace.etl -import SampleTrace.man").status, 0);
   EXPECT_EQ(parse_events(read("dumpfile.xml")).back().data.at("s1"), "three");
   EXPECT_THAT(tool({"tracerpt", "SampleTrace.etl"}).err, HasSubstr("add -y"));

@@ -44,9 +44,7 @@ class HardwareWatches : public Watches {
         evtrace::watching::breakpoint{
             {.address = reinterpret_cast<std::uintptr_t>(pages), .size = 1}}
             .refusal();
-    if (refusal != 0)
-      GTEST_SKIP() << "the kernel denies perf_event_open: "
-                   << std::generic_category().message(refusal);
+    if (refusal != 0) SKIP_FOR_LACK_OF("perf_event_open");
   }
 };
 
@@ -193,9 +191,8 @@ TEST_F(Watches, ACrashHandlerThatRunsOnceStillEndsTheProgram) {
 
 TEST(Examples, TheTraceOfTheCorruptionNamesTheGuiltyLine) {
   tool_output({"record", "-o", "t.etl", "--stacks", "--", "corruption"});
-  const std::string line = shell("grep -n 'The guilty line' " SOURCE_DIR
-                                 "/examples/corruption.cpp | cut -d: -f1 | tr -d '\n'")
-                               .out;
+  const std::string line = shell_output("grep -n 'The guilty line' " SOURCE_DIR
+                                        "/examples/corruption.cpp | cut -d: -f1 | tr -d '\n'");
   EXPECT_THAT(
       decoded("t.etl", "EvTrace-Watch").at(0).rendering.at("Message"),
       testing::ContainsRegex(

@@ -23,10 +23,10 @@ TEST(FirstWrite, ThatFindsNoDescriptorIsTriedAgainAndWhatWasWantedIsCounted) {
 
 TEST(FirstWrite, ThatFindsTheFolderUnusableIsTriedAgain) {
   tool_output(words_of("start s -o t.etl"));
-  shell("chmod 755 $EVTRACE_DIR");
+  shell_output("chmod 755 $EVTRACE_DIR");
   child program{{"odd_writer", "late-folder"}};
   program.await("paused");
-  shell("chmod 700 $EVTRACE_DIR");
+  shell_output("chmod 700 $EVTRACE_DIR");
   const std::uint64_t more_attempts = std::stoull(program.wait().out.substr(7));
   EXPECT_THAT(tool({"stop", "s"}).err,
               HasSubstr("10 events, " + std::to_string(3 + more_attempts) + " lost"));
@@ -35,10 +35,10 @@ TEST(FirstWrite, ThatFindsTheFolderUnusableIsTriedAgain) {
 TEST(FirstWrite, ThatFailedIsCountedByNeitherAChildNorALaterSession) {
   EXPECT_THAT(tool(words_of("record -o t.etl -- odd_writer no-descriptors-and-fork")).err,
               HasSubstr("0 events, 1010 lost"));
-  shell("chmod 755 $EVTRACE_DIR");
+  shell_output("chmod 755 $EVTRACE_DIR");
   child program{{"odd_writer", "late-folder"}};
   program.await("paused");
-  shell("chmod 700 $EVTRACE_DIR; sleep 0.06; evtrace start s -o u.etl");
+  shell_output("chmod 700 $EVTRACE_DIR; sleep 0.06; evtrace start s -o u.etl");
   program.wait();
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("10 events, 0 lost"));
 }
@@ -58,7 +58,7 @@ TEST(FirstWrite, FromAChildOfVforkLeavesTheParentItsOwnId) {
 TEST(ShortLives, AStormOfForksLosesNothingEvenWhileTheCollectorStandsStill) {
   tool_output(words_of("start s -o t.etl"));
   const pid_t collector = freeze_collector("s");
-  run({"odd_writer", "fork-storm"});
+  run_output({"odd_writer", "fork-storm"});
   kill(collector, SIGCONT);
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("5000 events, 0 lost"));
   const numbered_trace trace = read_numbered({"t.etl"});
@@ -87,7 +87,7 @@ TEST(IdleThreads, HoldLittleOfTheSessionsThatHaveStopped) {
       evtrace stop s
     done
     df --output=used -k $EVTRACE_DIR | tail -1)");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   ASSERT_EQ(result->status, 0) << result->err;
   EXPECT_THAT(result->err, Not(HasSubstr("matched nothing")));
   EXPECT_LT(std::stoul(result->out), 2500U) << "KiB, of which the control file has 1,109";
@@ -102,7 +102,7 @@ TEST(Namespaces, TwoProcessesWithOneIdAreToldApart) {
     until grep -qs paused a.out && grep -qs paused b.out; do sleep 0.01; done
     evtrace flush s; for parent in $(jobs -p); do cat /proc/$parent/task/*/children; done
     echo >a; echo >b; wait; evtrace stop s)");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   const words ids = words_of(result->out);
   ASSERT_EQ(ids.size(), 2U) << result->err;
   EXPECT_EQ(jq("[., inputs] | map([.fields.writer, .process, .pid]) | unique",
@@ -112,8 +112,7 @@ TEST(Namespaces, TwoProcessesWithOneIdAreToldApart) {
 }
 
 TEST(Namespaces, AThreadKeepsItsOrderWhateverItsClockSays) {
-  if (run(words_of("unshare -rT true")).status != 0)
-    GTEST_SKIP() << "this kernel allows no time namespace";
+  if (run(words_of("unshare -rT true")).status != 0) SKIP_FOR_LACK_OF("time_namespaces");
   for (const std::string offset : {"-1", "1", "1000000000"}) {
     tool_output(words_of(
         "record -o t.etl --overwrite --blocking --buffer-size 4K --buffers 16 -- unshare -fT" +

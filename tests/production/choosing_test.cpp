@@ -28,7 +28,7 @@ TEST(Sampling, AndTheHostAreStatedInEveryRotatedFileAndSnapshot) {
       words_of("record -o t.etl --sample 7 --blocking --rotate-size 256K -- writer count 3000"));
   tool_output(
       words_of("record -o ring.etl --sample 7 --blocking --ring 256K -- writer count 3000"));
-  const std::string host = words_of(shell("uname -n").out).at(0);
+  const std::string host = words_of(shell_output("uname -n")).at(0);
   ASSERT_GT(traces_in().size(), 2U);
   for (const std::string& trace : traces_in()) {
     EXPECT_EQ(own_records(trace, "Sampling", ".fields.OneIn"), "7");
@@ -64,13 +64,13 @@ TEST(EventNames, ChooseAtRecordingWhatTheyChooseAtDecoding) {
 }
 
 TEST(EventNames, CanBeUpdatedAndSayWhenTheyMatchNothing) {
-  shell(
+  shell_output(
       "evtrace start s -o t.etl --event Tenth; odd_writer tens; evtrace update s --event "
       "Work*,Wrok; odd_writer tens");
   EXPECT_THAT(tool_output({"query", "s"}),
               testing::AllOf(HasSubstr("--event Work*,Wrok"),
                              HasSubstr("the event 'Wrok' matched nothing")));
-  shell("evtrace update s -p Odd; odd_writer tens; evtrace stop s");
+  shell_output("evtrace update s -p Odd; odd_writer tens; evtrace stop s");
   EXPECT_EQ(events_kept("t.etl"), "Tenth,WorkStart,Tenth,WorkStart,a statement");
 }
 

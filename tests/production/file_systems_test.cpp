@@ -21,7 +21,7 @@ TEST(Overlay, AsTheRuntimeFolderTakesNoLivingWriterForDead) {
     for id in {1..20}; do writer id $id count 300; done
     writer id 99 count 1 signal 9 || true
     echo >go; wait; evtrace stop s)");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   EXPECT_THAT(result->err, HasSubstr("6502 events, 0 lost"));
   EXPECT_TRUE(read_numbered({"t.etl"}).is_unbroken(0));
   EXPECT_EQ(own_records("t.etl", "ProcessEnded", ".fields.Name"), "writer");
@@ -34,7 +34,7 @@ TEST(Overlay, LetsNoSecondProgramTakeAFileOrAPoolThatIsInUse) {
     until grep -qs paused out; do sleep 0.01; done
     writer self overlay/t.etl -- id 1 count 7; evtrace recover
     echo >go; wait; cp overlay/*.etl .)");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   EXPECT_THAT(result->err, HasSubstr("another trace session is writing this file"));
   EXPECT_THAT(result->err, HasSubstr("nothing to recover"));
   const numbered_trace trace = read_numbered(traces_in());
@@ -42,8 +42,7 @@ TEST(Overlay, LetsNoSecondProgramTakeAFileOrAPoolThatIsInUse) {
 }
 
 TEST(Fuse, AFileThatCannotBeMappedIsRecordedAndStillLocked) {
-  if (geteuid() != 0 || access("/dev/fuse", W_OK) != 0)
-    GTEST_SKIP() << "only root can mount with FUSE here";
+  if (geteuid() != 0 || access("/dev/fuse", W_OK) != 0) SKIP_FOR_LACK_OF("fuse");
   const outcome result = run({"unshare", "-m", "bash", "-ec", R"(
     mkdir beneath fuse; bindfs -o direct_io beneath fuse; trap 'umount -l fuse' EXIT
     evtrace start s -o fuse/t.etl; writer count 5000; writer self fuse/t.etl -- count 1; evtrace stop s)"});
@@ -53,7 +52,7 @@ TEST(Fuse, AFileThatCannotBeMappedIsRecordedAndStillLocked) {
 }
 
 TEST(RuntimeFolder, OnADiskIsSaidToBeSlow) {
-  if (shell("stat -fc %T .").out == "tmpfs\n") GTEST_SKIP() << "the build folder is on no disk";
+  if (shell_output("stat -fc %T .") == "tmpfs\n") SKIP_FOR_LACK_OF("disk");
   const outcome result = shell(
       "export EVTRACE_DIR=run; evtrace start s -o t.etl; evtrace query s; evtrace stop s "
       "2>/dev/null");
@@ -63,7 +62,7 @@ TEST(RuntimeFolder, OnADiskIsSaidToBeSlow) {
 }
 
 TEST(RuntimeFolder, OfAnotherUserGetsAdviceThatDoesNoHarm) {
-  if (geteuid() != 0) GTEST_SKIP() << "only root can give a folder away";
+  if (geteuid() != 0) SKIP_FOR_LACK_OF("root");
   const std::string told =
       shell("mkdir -m 700 theirs; chown 65534 theirs; EVTRACE_DIR=theirs evtrace list").err;
   EXPECT_THAT(told, testing::AllOf(HasSubstr("--pid"), Not(HasSubstr("remove"))));
@@ -74,7 +73,7 @@ TEST(RuntimeFolder, WhenDeletedEndsItsCollectorAndClosesTheFile) {
   wait_until([] { return tool({"flush", "s"}).status == 0; });
   child program{words_of("writer count 5 pause")};
   program.await("paused");
-  shell("rm -r $EVTRACE_DIR");
+  shell_output("rm -r $EVTRACE_DIR");
   EXPECT_THAT(collector.wait().err, HasSubstr("the runtime folder was deleted"));
   EXPECT_EQ(tool({"decode", "t.etl"}).err, "");
   EXPECT_EQ(read_numbered({"t.etl"}).events, 5U);
@@ -89,7 +88,7 @@ TEST(FullDisk, ARingSavesTheNewestThatFitAndCountsTheRest) {
         " none disk;"
         "evtrace record -o disk/t.etl --ring 16M --blocking " +
         (way.size() > 4 ? "--compress" : "") + " -- writer count 60000; cp disk/t.etl .");
-    if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+    if (!result) SKIP_FOR_LACK_OF("namespaces");
     const numbered_trace trace = read_numbered({"t.etl"});
     EXPECT_EQ(trace.events + trace.lost_in_header, 60'000U) << way;
     EXPECT_TRUE(way == "128k" || trace.is_unbroken(0, trace.lost_in_header)) << way;

@@ -102,8 +102,7 @@ TEST_P(KilledAtEachCall, ARecoveryCanBeRunAgain) {
   int call = 0;
   for (int status = killed; status == killed && !HasFailure();) {
     SCOPED_TRACE(++call);
-    run(words_of(
-        fmt::format("writer self t.etl small {} -- count 15000 signal 9", GetParam().own_options)));
+    write_and_die(fmt::format("self t.etl small {} -- count 15000", GetParam().own_options));
     status = kill_at(call, "evtrace recover").status;
     tool_output({"recover"});
     expect_no_session_left();
@@ -178,7 +177,7 @@ TEST_F(RandomKills, OfWritersCollectorsAndRecoveriesLoseNothingAcknowledged) {
     tool_output({"recover"});
     expect_no_session_left();
     expect_accounted_for(mode, acknowledged(), killed_in_stop);
-    shell("rm -f .child*");
+    shell_output("rm -f .child*");
   }
   std::cout << writers << " writers, " << collectors << " collectors and " << recoveries
             << " recoveries killed\n";

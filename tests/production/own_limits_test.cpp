@@ -52,17 +52,17 @@ TEST(OwnSession, ReportsASnapshotThatCannotBeAndSettingsThatClash) {
 }
 
 TEST(OwnSession, CountsEveryEventBeyondItsSizeLimit) {
-  run(words_of("writer self t.etl small max 65536 -- count 30000"));
+  run_output(words_of("writer self t.etl small max 65536 -- count 30000"));
   const numbered_trace trace = read_numbered({"t.etl"});
   EXPECT_LE(std::filesystem::file_size("t.etl"), 65536U);
   EXPECT_TRUE(trace.is_unbroken(0) && trace.events + trace.lost_in_header == 30'000);
 }
 
 TEST(OwnSession, RotatesBySizeOrTimeAndKeepsTheNewest) {
-  run(words_of("writer self t.etl small rotate 65536 keep 3 -- count 5000"));
+  run_output(words_of("writer self t.etl small rotate 65536 keep 3 -- count 5000"));
   const numbered_trace trace = read_numbered(traces_in());
   EXPECT_TRUE(traces_in().size() == 3 && trace.is_unbroken(0, 5000 - trace.events));
-  shell(
+  shell_output(
       "mkdir timed; (sleep 0.01; until grep -qs paused out; do sleep 0.01; done; sleep 0.002) | "
       "writer self timed/t.etl period 1 -- count 1 pause count 1 >out");
   EXPECT_EQ(traces_in("timed").size(), 2U);

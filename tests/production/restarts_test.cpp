@@ -12,8 +12,7 @@ std::uint64_t events_in(const std::string& trace) { return read_numbered({trace}
 
 TEST(Restart, OfAProgramThatCrashedCompletesItsTraceAndKeepsFive) {
   for (int crash = 1; crash <= 7; ++crash)
-    run(words_of("writer self t.etl no-timer -- count " + std::to_string(1000 + crash) +
-                 " signal 9"));
+    write_and_die("self t.etl no-timer -- count " + std::to_string(1000 + crash));
   EXPECT_THAT(run(words_of("writer self t.etl -- count 1")).err,
               HasSubstr("/t.crashed_000007.etl"));
   EXPECT_THAT(run(words_of("writer self t.etl -- count 2")).err, "");
@@ -26,16 +25,19 @@ TEST(Restart, OfAProgramThatCrashedCompletesItsTraceAndKeepsFive) {
 }
 
 TEST(Restart, KeepsACrashedTraceThatWasRecoveredOrHasLostItsSharedMemory) {
-  shell("writer self t.etl -- count 10 signal 9; evtrace recover");
-  shell("writer self t.etl -- count 100000 signal 9; rm $EVTRACE_DIR/*.pool");
+  write_and_die("self t.etl -- count 10");
+  tool_output({"recover"});
+  write_and_die("self t.etl -- count 100000");
+  shell_output("rm $EVTRACE_DIR/*.pool");
   const std::string unclosed = read("t.etl");
-  run(words_of("writer self t.etl -- count 1"));
+  run_output(words_of("writer self t.etl -- count 1"));
   EXPECT_EQ(events_in("t.crashed_000001.etl"), 10U);
   EXPECT_TRUE(unclosed.size() == 65536 || read("t.crashed_000002.etl") == unclosed);
 }
 
 TEST(Restart, SavesWhatIsLeftOfARunWhoseFileHasGone) {
-  shell("writer self t.etl no-timer -- count 10 signal 9; rm t.etl; writer self t.etl -- count 1");
+  write_and_die("self t.etl no-timer -- count 10");
+  shell_output("rm t.etl; writer self t.etl -- count 1");
   EXPECT_EQ(events_in("t.crashed_000001.etl"), 10U);
 }
 
@@ -43,7 +45,7 @@ TEST(Restart, OfASessionWhoseCollectorDiedKeepsItsTraceWithOrWithoutOverwrite) {
   tool_output(words_of("start s -o t.etl"));
   for (const std::string way : {"", "--overwrite"}) {
     kill_collector("s");
-    run(words_of("writer count 5"));
+    run_output(words_of("writer count 5"));
     EXPECT_THAT(tool(words_of("start s -o t.etl " + way)).err, HasSubstr("its trace is kept as"));
   }
   tool_output({"stop", "s"});
@@ -62,9 +64,9 @@ TEST(Restart, WithOverwriteKeepsAFileInWhoseMiddleAWriterCrashed) {
 }
 
 TEST(Restart, AfterAFailedRecoveryOfARingStillFindsWhatWasLeftAndSaysWhatWasNot) {
-  shell("evtrace start s --ring 4M -o t.etl; writer count 10; evtrace flush s");
+  shell_output("evtrace start s --ring 4M -o t.etl; writer count 10; evtrace flush s");
   kill_collector("s");
-  run(words_of("writer count 500"));
+  run_output(words_of("writer count 500"));
   EXPECT_EQ(tool(words_of("recover s -o missing/u.etl")).status, 1);
   EXPECT_THAT(tool(words_of("recover s -o u.etl")).err,
               HasSubstr("its ring was in the memory of the collector"));
@@ -80,8 +82,8 @@ TEST(Restart, GoesOnWithTheNumbersOfASeries) {
 }
 
 TEST(Restart, OfAProgramThatRotatesSparesTheLastFileOfItsCrash) {
-  run(words_of("writer self t.etl small rotate 65536 keep 1 -- count 3000 signal 9"));
-  run(words_of("writer self t.etl small rotate 65536 keep 1 -- id 1 count 1"));
+  write_and_die("self t.etl small rotate 65536 keep 1 -- count 3000");
+  run_output(words_of("writer self t.etl small rotate 65536 keep 1 -- id 1 count 1"));
   const words files = traces_in();
   ASSERT_EQ(files.size(), 2U);
   EXPECT_EQ(read_numbered({files[0]}).numbers.at(0).back(), 2999U);
@@ -89,8 +91,8 @@ TEST(Restart, OfAProgramThatRotatesSparesTheLastFileOfItsCrash) {
 
 TEST(Restart, OfAProgramWithARingSavesThatRing) {
   for (const std::string way : {"", "compress"}) {
-    run(words_of("writer self t.etl small ring 1000000 " + way + " -- count 100000 signal 9"));
-    run(words_of("writer self t.etl -- count 1"));
+    write_and_die("self t.etl small ring 1000000 " + way + " -- count 100000");
+    run_output(words_of("writer self t.etl -- count 1"));
     const std::string kept = traces_in().rbegin()[1];
     const numbered_trace trace = read_numbered({kept});
     EXPECT_GT(trace.events, 7000U);
@@ -104,18 +106,19 @@ TEST(LongSeries, IsReadWithFewDescriptors) {
   tool_output(words_of(
       "record -o t.etl --blocking --buffer-size 4K --rotate-size 32K -- writer count 20000"));
   ASSERT_GT(traces_in().size(), 100U);
-  EXPECT_THAT(shell("ulimit -n 32; evtrace summary t_*.etl").out, HasSubstr("\nEvents  20000\n"));
+  EXPECT_THAT(shell_output("ulimit -n 32; evtrace summary t_*.etl"),
+              HasSubstr("\nEvents  20000\n"));
 }
 
 TEST(LongSeries, HasOnlyTheBuffersOfItsCurrentFileInMemory) {
 #ifdef SANITIZED
-  GTEST_SKIP() << "a sanitizer reserves more memory than any limit allows";
+  SKIP_FOR_LACK_OF("memory_limits");  // A sanitizer reserves more than any limit allows.
 #endif
   for (int run = 0; run < 12; ++run)
     tool_output(
         words_of("record -o t.etl --blocking --compress --buffer-size 8M --flush-period 0 "
                  "--rotate-time 1h -- writer count 60000"));
-  EXPECT_THAT(shell("ulimit -d 40000; evtrace summary t_*.etl").out,
+  EXPECT_THAT(shell_output("ulimit -d 40000; evtrace summary t_*.etl"),
               HasSubstr("\nEvents  720000\n"));
 }
 

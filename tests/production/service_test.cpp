@@ -22,7 +22,7 @@ TEST(Foreground, TellsSystemdWhenItIsLiveAndStopsCleanlyAtSigterm) {
   wait_until([&] { return recv(manager.get(), notice.data(), notice.size() - 1, 0) > 0; });
   EXPECT_STREQ(notice.data(), "READY=1");
   EXPECT_EQ(collector_of("s"), collector.pid());
-  run(words_of("writer count 5"));
+  run_output(words_of("writer count 5"));
   collector.signal(SIGTERM);
   const outcome result = collector.wait();
   EXPECT_EQ(result.status, 0);
@@ -36,7 +36,7 @@ TEST(Config, GivesWhatTheCommandLineDoesNotHoweverItWasSaved) {
         "= [\n  \"A:x,y\",\n  \"B\",\n]\nprovider = C\nsnapshot-on = [crash, \"level:error\"]\n");
   for (const std::string saving :
        {"cat", R"(sed 's/$/\r/' | iconv -t UTF-16)", R"(sed '1s/^/\xEF\xBB\xBF/')"}) {
-    shell("(" + saving + ") <clean >s.conf");
+    shell_output("(" + saving + ") <clean >s.conf");
     tool_output(words_of("start s --config s.conf --level warning"));
     EXPECT_EQ(jq("[.size_limit, .buffer_size, .blocking_deadline_ms, .providers]",
                  tool_output({"query", "s", "--json"})),

@@ -20,14 +20,14 @@ void start_ring(const std::string& options) {
 
 TEST(Triggers, ACrashSavesTheRingWithTheLastEventAndSaysWhy) {
   start_ring("--snapshot-on crash");
-  shell("writer id 1 count 1; writer id 2 count 1 keywords");
+  shell_output("writer id 1 count 1; writer id 2 count 1 keywords");
   child program{words_of("writer count 50000 pause signal 11")};
   program.await("paused");
   tool_output({"flush", "s"});
   program.send_line();
   // Until it is reaped, any kernel tells its signal.
   EXPECT_EQ(await_snapshot(), "saved/s-crash_000001.etl");
-  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("triggers saved 1 snapshots"));
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("triggers saved 1 snapshot in"));
   EXPECT_EQ(read_numbered(traces_in("saved")).numbers.at(0).back(), 49'999U);
   EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"),
               HasSubstr("by the end of writer (process " + std::to_string(program.pid()) +
@@ -61,13 +61,13 @@ TEST(Triggers, ALogStatementHasItsLevelAndWhatIsLessSevereSavesNothing) {
 
 TEST(Triggers, ASpanThatIsTooSlowSavesTheRingBeforeItEnds) {
   start_ring("--snapshot-on slower:Work:300ms");
-  run({"odd_writer", "quick-work"});
+  run_output({"odd_writer", "quick-work"});
   child program{{"odd_writer", "slow-work"}};
   EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"),
               testing::ContainsRegex("Odd/Work in process " + std::to_string(program.pid()) +
                                      ", activity .* had not ended after"));
   program.wait();
-  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("triggers saved 1 snapshots"));
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("triggers saved 1 snapshot in"));
   tool_output(
       words_of("record --ring 1M --snapshot-dir quick --snapshot-on slower:Odd/W*:0ms -- "
                "odd_writer quick-work"));
@@ -78,9 +78,8 @@ TEST(Triggers, ASpanThatIsTooSlowSavesTheRingBeforeItEnds) {
 TEST(Triggers, AStormSavesFewSnapshotsAndNeitherHidesNorDeletesACrash) {
   start_ring("--snapshot-on level:error --snapshot-on crash --keep 2");
   // Each run fills the ring, and so ends the snapshot that its error began.
-  shell(
-      "for i in {1..8}; do writer keywords count 10000; evtrace flush s; done; writer count 1 "
-      "signal 9");
+  shell_output("for i in {1..8}; do writer keywords count 10000; evtrace flush s; done");
+  write_and_die("count 1");
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("for coming too often"));
   EXPECT_THAT(files_in("saved"), ElementsAre("s-crash_000001.etl", "s-level_000001.etl",
                                              testing::StartsWith("s-level_")));
@@ -88,7 +87,7 @@ TEST(Triggers, AStormSavesFewSnapshotsAndNeitherHidesNorDeletesACrash) {
 
 TEST(Triggers, OneThatComesTooSoonIsPostponedAndNotDropped) {
   start_ring("--snapshot-on event:BothError slower:Wrok:1s");
-  shell(
+  shell_output(
       "for i in {1..3}; do writer keywords count 10000; evtrace flush s; done; writer id 7 "
       "keywords count 1");
   EXPECT_THAT(tool_output({"query", "s"}),
@@ -107,7 +106,7 @@ TEST(Triggers, SeeWhatSamplingLeavesOut) {
 TEST(Triggers, WhatADeadCollectorLeftOfARingWithoutAFileGoesAmongItsCrashes) {
   start_ring("--snapshot-on crash");
   kill_collector("s");
-  run(words_of("writer count 100 signal 9"));
+  write_and_die("count 100");
   start_ring("--snapshot-on crash");
   tool_output({"stop", "s"});
   EXPECT_EQ(read_numbered({"saved/s-crash_000001.etl"}).events, 100U);
@@ -138,7 +137,9 @@ TEST(Ring, HoldsSeveralTimesAsMuchWhenCompressed) {
 }
 
 std::string ending_of(const std::string& steps) {
-  tool(words_of("record -o t.etl -- writer count 1 " + steps));
+  // The exit status is the writer's.
+  EXPECT_THAT(tool(words_of("record -o t.etl -- writer count 1 " + steps)).err,
+              HasSubstr(" 0 lost"));
   std::string how = own_records("t.etl", "ProcessEnded", ".fields.How");
   std::filesystem::remove("t.etl");
   return how;
@@ -156,7 +157,8 @@ TEST(Endings, AreRecordedWithTheirSignalUnlessTheyAreNormal) {
 TEST(Endings, OfAProcessThatWasGoneBeforeTheCollectorLookedAreStillRecorded) {
   tool_output(words_of("start s -o t.etl"));
   const pid_t collector = freeze_collector("s");
-  shell("writer count 1; writer count 1 signal 9; true");
+  shell_output("writer count 1");
+  write_and_die("count 1");
   kill(collector, SIGCONT);
   tool_output({"stop", "s"});
   EXPECT_EQ(own_records("t.etl", "ProcessEnded", ".fields.How"),
@@ -165,7 +167,7 @@ TEST(Endings, OfAProcessThatWasGoneBeforeTheCollectorLookedAreStillRecorded) {
 
 TEST(Endings, OfAProcessThatAnotherHasReapedHaveTheirSignalWhereTheKernelKeepsIt) {
   if (shell("printf '6.15\\n%s\\n' $(uname -r) | sort -VC").status != 0)
-    GTEST_SKIP() << "Linux keeps it from 6.15 on";
+    SKIP_FOR_LACK_OF("kept_exit_codes");
   tool_output(words_of("start s -o t.etl"));
   child program{words_of("writer count 1 pause signal 6")};
   program.await("paused");

@@ -57,6 +57,7 @@ class script {
         {"self", [&] { record_self(); }},
         {"id", [&] { writer_ = static_cast<std::uint32_t>(number()); }},
         {"count", [&] { count(number()); }},
+        {"log", [] { EVTRACE_LOG(Tests, info, "logged"); }},
         {"keywords", write_one_of_each_keyword},
         {"threads", [&] { write_on_threads(); }},
         {"churn", [&] { churn_threads(); }},

@@ -38,14 +38,14 @@ TEST(Clocks, AWriterReadsTheCycleCounterJustWhereTheKernelDoes) {
 TEST(Clocks, ASessionOnAnotherProcessorsCounterIsLeftForThatToRecover) {
   tool_output({"start", "s", "-o", "t.etl"});
   kill_collector("s");
-  const std::string pool = shell("printf %s $EVTRACE_DIR/*.pool").out;
+  const std::string pool = shell_output("printf %s $EVTRACE_DIR/*.pool");
   const auto store = [&](std::size_t offset, std::uint64_t value) {
     evtrace::write_at(evtrace::open_file(pool, O_WRONLY), offset, evtrace::bytes_of(packed(value)),
                       pool);
   };
   store(offsetof(detail::pool_settings, cycle_counter), is_aarch64 ? 1 : 0);
-  store(offsetof(detail::pool_header, features),
-        detail::follows_processes | (is_aarch64 ? 0 : detail::counts_aarch64_cycles));
+  store(offsetof(detail::pool_header, flags),
+        detail::always_set | (is_aarch64 ? 0 : detail::counts_aarch64_cycles));
   EXPECT_THAT(tool({"recover", "s"}).err,
               HasSubstr(is_aarch64 ? "an evtrace for x86-64" : "an evtrace for aarch64"));
   tool_output({"recover", "s", "--discard"});

@@ -17,7 +17,7 @@ TEST(Failures, AStoppedCollectorCostsEventsThatAreCountedAndMarked) {
     EXPECT_EQ(run({"writer", "count", "1000000"}).status, 0);
     kill(collector, SIGCONT);
     tool_output({"flush", "s"});
-    run({"writer", "id", "1", "count", "10"});
+    run_output({"writer", "id", "1", "count", "10"});
     tool_output({"stop", "s"});
     const numbered_trace trace = read_numbered({"t.etl"});
     EXPECT_EQ(trace.events + trace.lost_in_header, 1'000'010U);
@@ -29,7 +29,7 @@ TEST(Failures, AStoppedCollectorCostsEventsThatAreCountedAndMarked) {
 TEST(Failures, AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor) {
   tool_output({"start", "s", "-o", "t.etl"});
   const pid_t collector = freeze_collector("s");
-  shell("writer count 3000 & single_stepper spoil; wait");
+  shell_output("writer count 3000 & single_stepper spoil; wait");
   kill(collector, SIGCONT);
   tool_output({"stop", "s"});
   numbered_trace trace = read_numbered({"t.etl"});
@@ -68,9 +68,10 @@ TEST(Failures, ADeadSessionIsDeadWhoeverHasItsPidAndMakesWayForANewOne) {
   tool_output({"start", "s", "-o", "old.etl", "--flush-period", "0"});
   const auto collector = static_cast<std::uint32_t>(collector_of("s"));
   kill_collector("s");
-  run({"writer", "count", "5"});
+  run_output({"writer", "count", "5"});
   // Gives the dead session the pid of a process that lives.
-  const std::string path = runtime_folder() + "/" + shell("cd $EVTRACE_DIR; printf %s *.pool").out;
+  const std::string path =
+      runtime_folder() + "/" + shell_output("cd $EVTRACE_DIR; printf %s *.pool");
   std::string pool = read(path);
   const auto bytes = [](std::uint32_t number) {
     return std::string(reinterpret_cast<const char*>(&number), 4);
@@ -87,7 +88,7 @@ TEST(Failures, ThreadsLeaveADeadSessionWhosePoolWasDeletedForTheNext) {
   child program{{"writer", "count", "1", "pause", "count", "5"}};
   program.await("paused");
   kill_collector("s");
-  shell("rm $EVTRACE_DIR/*.pool");
+  shell_output("rm $EVTRACE_DIR/*.pool");
   tool_output({"start", "s", "-o", "new.etl"});
   program.wait();
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("5 events, 0 lost"));
@@ -109,7 +110,7 @@ TEST(Failures, DecodingSaysWhenATraceWasNotClosed) {
   for (const std::string way : {"--overwrite", "--compress"}) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", way});
     EXPECT_THAT(warning(), HasSubstr("has not been closed"));
-    shell("writer count 5; evtrace flush s");
+    shell_output("writer count 5; evtrace flush s");
     EXPECT_THAT(warning(), HasSubstr("has not been closed"));
     tool_output({"stop", "s"});
     EXPECT_EQ(warning(), "");
@@ -120,8 +121,8 @@ TEST(Failures, DecodingSaysWhenATraceWasNotClosed) {
 }
 
 TEST(Failures, RecoveryLeavesAReplacedFileAloneAndCanWriteAnother) {
-  run({"writer", "self", "t.etl", "no-timer", "--", "count", "50", "_exit"});
-  shell("hello other.etl; cp other.etl t.etl");
+  run_output({"writer", "self", "t.etl", "no-timer", "--", "count", "50", "_exit"});
+  shell_output("hello other.etl; cp other.etl t.etl");
   EXPECT_THAT(tool({"recover"}).err, HasSubstr("is no longer the file"));
   EXPECT_EQ(read("t.etl"), read("other.etl"));
   tool_output({"recover", "t", "-o", "rest.etl"});
@@ -133,11 +134,11 @@ TEST(Failures, StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter) {
   child following{
       {"bash", "-c", "mkfifo pipe; exec 3<>pipe; exec evtrace tail --buffer-size 4K >pipe"}};
   following.await("following");
-  run({"writer", "count", "5000"});
+  run_output({"writer", "count", "5000"});
   const child stopped{{"single_stepper", "stop"}};
   stopped.await("stopping");
   EXPECT_THAT(tool({"stop", "tail-" + std::to_string(following.pid())}).err,
-              HasSubstr("1 threads were stopped inside a write"));
+              HasSubstr("1 thread was stopped inside a write"));
   EXPECT_THAT(following.wait().err, HasSubstr("events are left unprinted"));
 }
 
@@ -150,7 +151,7 @@ TEST(Failures, AFullDiskIsShownAndCountedAndOlderFilesStay) {
         " none disk;"
         "evtrace record -o disk/t.etl --blocking " +
         way.substr(6) + " -- writer count 40000; cp -r disk saved");
-    if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+    if (!result) SKIP_FOR_LACK_OF("namespaces");
     EXPECT_EQ(result->status, 0);
     EXPECT_THAT(result->err, HasSubstr("No space left on device"));
     words files = files_in("saved");
@@ -167,7 +168,7 @@ TEST(Failures, WhatAFullDiskTookOfACompressedTraceIsNotCountedAsLost) {
                                           " none disk;"
                                           "evtrace record -o disk/t.etl --blocking --compress -- "
                                           "writer count 400000; cp disk/t.etl .");
-    if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+    if (!result) SKIP_FOR_LACK_OF("namespaces");
     const numbered_trace trace = read_numbered({"t.etl"});
     EXPECT_TRUE(trace.is_unbroken(0) && trace.lost_in_header != 0);
     EXPECT_EQ(trace.events + trace.lost_in_header, 400000U) << size;
@@ -181,7 +182,7 @@ TEST(Failures, APoolLargerThanSharedMemoryIsRefusedWithBothSizes) {
       "writer self own.etl -- count 5; head -c 100M /dev/zero >shm/filler || writer self own.etl "
       "-- count 6; rm shm/filler;"
       "evtrace start s -o t.etl --buffers 1024");
-  if (!result) GTEST_SKIP() << "this kernel allows no mount namespace";
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
   EXPECT_THAT(result->out, testing::AllOf(HasSubstr("events=5 "), HasSubstr("events=6 ")));
   EXPECT_THAT(result->err,
               testing::ContainsRegex(
@@ -191,22 +192,8 @@ TEST(Failures, APoolLargerThanSharedMemoryIsRefusedWithBothSizes) {
 
 TEST(Failures, EventsOfAProgramThatCannotMapThePoolAreCounted) {
   tool_output({"start", "s", "-o", "t.etl"});
-  shell("cd $EVTRACE_DIR; p=$(echo *.pool); mv $p hidden; writer count 7; mv hidden $p");
+  shell_output("cd $EVTRACE_DIR; p=$(echo *.pool); mv $p hidden; writer count 7; mv hidden $p");
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("0 events, 7 lost (not_attached 7)"));
-}
-
-TEST(Failures, AProgramOfAnotherVersionRunsAndTheToolSaysWhyItGetsNothing) {
-  const auto set_version = [](const char* byte) {
-    shell(std::string{"printf '"} + byte + "' | dd of=$EVTRACE_DIR/control conv=notrunc");
-  };
-  tool_output({"start", "s", "-o", "t.etl"});
-  set_version("\\x63");
-  EXPECT_THAT(run({"writer", "self", "own.etl", "--", "count", "5"}).out, HasSubstr("events=5 "));
-  EXPECT_THAT(tool({"query", "s"}).err, HasSubstr("shared-memory version 99"));
-  set_version("\\x01");
-  EXPECT_THAT(tool({"stop", "s"}).err,
-              testing::AllOf(HasSubstr("could not be traced"), HasSubstr("0 events")));
-  EXPECT_THAT(tool({"record", "-o", "u.etl", "--", "true"}).err, Not(HasSubstr("version")));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class hand_writer {
   void next_chunk() {
     if (lane.chunk != nullptr) *lane.published = lane.position | evtrace::detail::chunk_sealed;
     ASSERT_TRUE(claim_chunk(pool_, lane));
-    append(evtrace::detail::thread_key, packed(evtrace::detail::thread_context{1, 2, {}, {}}));
+    append(evtrace::detail::thread_key, packed(evtrace::detail::thread_record{{1, 2, {}, {}}, {}}));
   }
 
   /// Any record. It is not published.

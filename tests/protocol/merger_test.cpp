@@ -54,21 +54,14 @@ TEST_F(Merger, KeepsAWritersOwnOrderWhateverItsTimes) {
   EXPECT_THAT(round(), ElementsAre(1, 2));
 }
 
-TEST_F(Merger, SkipsAContextRecordOfAnUnknownKind) {
-  EXPECT_NE(shared.header().features & detail::skips_unknown_records, 0U);
+TEST_F(Merger, GivesUpTheRestOfAChunkAtAContextRecordOfAnUnknownKindOrSize) {
   first.write(1);
-  first.append(999 << 16, "from a later SDK");
-  first.append(std::uint64_t{1} << 62, "");
+  first.append(999 << 16, "unknown");
   first.write(2);
-  EXPECT_THAT(round(), ElementsAre(1, 2));
-  EXPECT_EQ(damaged, 0U);
-}
-
-TEST_F(Merger, ReadsTheKnownStartOfALongerContextRecord) {
-  first.append(detail::activity_key, packed(evtrace::guid{7}, std::string{"and more"}));
-  first.write(1);
+  second.append(detail::activity_key, packed(evtrace::guid{7}, std::string{"and more"}));
+  second.write(3);
   EXPECT_THAT(round(), ElementsAre(1));
-  EXPECT_EQ(last_activity, evtrace::guid{7});
+  EXPECT_EQ(damaged, 2U);
 }
 
 TEST_F(Merger, CountsAnEventOfAnUnknownTypeAndGoesOn) {

@@ -27,7 +27,7 @@ TEST(Soak, WritersKilledAtRandomWhileSessionsComeAndGoLoseNothingAcknowledged) {
     while (!stop.stop_requested()) {
       tool_output({"start", "brief", "-o", "brief.etl", "--overwrite", "--buffers", "8",
                    "--blocking-deadline", "60"});
-      run({"writer", "id", std::to_string(witness), "count", "100"});
+      run_output({"writer", "id", std::to_string(witness), "count", "100"});
       tool_output({"stop", "brief"});
       expect_whole_runs("brief.etl");
     }

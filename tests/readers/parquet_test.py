@@ -5,8 +5,6 @@ import math
 import os
 import shutil
 import sqlite3
-import subprocess
-import time
 from pathlib import Path
 
 import duckdb
@@ -146,22 +144,9 @@ class Tables(InItsOwnFolder):
         self.assertEqual(len(by_duckdb("spans")), 20)
         export("parquet", "lake", "app.kept")
         self.assertEqual((len(by_duckdb("spans")), len(by_duckdb("Fleet/Paid"))), (20, 10))
-        export("parquet", "lake", "app.kept", "--event", "Work")
+        export("parquet", "lake", "app.kept", "--event", "Work", "--overwrite")
         export("parquet", "lake", "app.kept", "--event", "Typo")
         self.assertEqual((len(by_pyarrow("spans")), len(by_pyarrow("Fleet/Paid"))), (15, 5))
-
-    def test_a_killed_export_leaves_nothing_to_read_and_the_next_clears_it_away(self):
-        run("busy_store", "t.etl", 1_000_000)
-        command = ["evtrace", "export", "t.etl", "--format", "parquet", "-o", "lake"]
-        with subprocess.Popen(command) as killed:
-            while not any(os.path.getsize(f) > 4 for f in Path("lake").glob(".partial*/[0-9]*")):
-                self.assertIsNone(killed.poll())
-                time.sleep(0.001)
-            killed.kill()
-        self.assertEqual([name[:8] for name in os.listdir("lake")], [".partial"])
-        self.assertEqual(ask("FROM glob('lake/**/*.parquet')"), [])
-        run(*command)
-        self.assertEqual([path for path in files_in("lake") if not path.endswith(".parquet")], [])
 
     def test_a_trace_without_a_host_has_the_unknown_one(self):
         export("parquet", "lake", SOURCE / "tests/stored/v1-compressed.etl")

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-BUILD = SOURCE / "build/release"
+BUILD = SOURCE / "build/demo"
 FOLDERS = [str(BUILD / name) for name in ("bin", "examples", "tests", "bench")]
 os.environ["PATH"] = os.pathsep.join([*FOLDERS, os.environ["PATH"]])
 

@@ -82,10 +82,9 @@ TEST(ReferenceManifests, TheReaderTakesEveryOneWithAllItsEvents) {
       std::size_t events = 0;
       for (const auto& provider : evtrace::model::read_manifest(folder + name).providers)
         events += provider.events.size();
-      EXPECT_EQ(
-          std::to_string(events),
-          evtrace::trim(
-              run({"xmllint", "--xpath", "count(//*[local-name()='event'])", folder + name}).out))
+      EXPECT_EQ(std::to_string(events),
+                evtrace::trim(run_output(
+                    {"xmllint", "--xpath", "count(//*[local-name()='event'])", folder + name})))
           << name;
       ++files;
     }

@@ -32,10 +32,10 @@ TEST(MergedTraces, OfPerfViewAgreeWithTraceEventAndLeaveLittleAsBytes) {
             "parentprocessid parentthreadid priority processornumber rank utcoffsetminutes\n"
             "184 events, 1102 values\n");
   // Under 1%, and nearly all of .NET's private provider, whose schemas the trace lacks.
-  EXPECT_EQ(shell("wc -l <t.json; grep -c '\"payload\":' t.json").out, "179474\n1634\n");
-  EXPECT_EQ(shell("grep -m1 CLRStackWalk t.json | jq '.fields | [.FrameCount, (.Stack | length)] | "
-                  "unique | length, .[0] > 2'")
-                .out,
+  EXPECT_EQ(shell_output("wc -l <t.json; grep -c '\"payload\":' t.json"), "179474\n1634\n");
+  EXPECT_EQ(shell_output(
+                "grep -m1 CLRStackWalk t.json | jq '.fields | [.FrameCount, (.Stack | length)] | "
+                "unique | length, .[0] > 2'"),
             "1\ntrue\n");
 }
 
@@ -68,10 +68,9 @@ TEST(MergedTraces, EachGarbageCollectionIsOneSpanThoughItHasTwoStarts) {
 TEST(MergedTraces, OfPktMonDecodeWholeAndGiveTsharkTheirPackets) {
   EXPECT_EQ(tool({"decode", pkt_mon}).err, "");
   tool_output({"export", pkt_mon, "--format", "pcapng", "-o", "t.pcapng"});
-  const std::string packets = shell(
-                                  "tshark -n -r t.pcapng -Y '!_ws.malformed' -T fields -e "
-                                  "frame.time_epoch -e frame.interface_name -e frame.protocols")
-                                  .out;
+  const std::string packets = shell_output(
+      "tshark -n -r t.pcapng -Y '!_ws.malformed' -T fields -e "
+      "frame.time_epoch -e frame.interface_name -e frame.protocols");
   EXPECT_EQ(std::ranges::count(packets, '\n'), 114);
   EXPECT_THAT(
       packets,

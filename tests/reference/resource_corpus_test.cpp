@@ -54,7 +54,7 @@ TEST(ReferenceResources, GiveBackTheirManifestsEventsAndTemplates) {
     link_resources("mc.rc", "mc.dll");
     // mc.exe takes a count or length of 0 for none.
     write("mc.man",
-          shell("sed -E 's/ (count|length)=\"0\"//g' " + compiled_by_mc += name + ".man").out);
+          shell_output("sed -E 's/ (count|length)=\"0\"//g' " + compiled_by_mc += name + ".man"));
     tool_output({"check", "mc.dll", "--against", "mc.man"});
     EXPECT_EQ(events_in("mc.dll"), events_in("mc.man")) << name;
   }

@@ -21,7 +21,7 @@ TEST(ReferenceTraces, EachDecodesToTheRecordsAndTimesThatTheCheckerFinds) {
     for (const std::string& name : files_in(folder)) {
       if (!name.ends_with(".etl")) continue;
       const std::string walked =
-          run({"python3", REFERENCE_DIR "/tools/etlwalk.py", folder + name}).out;
+          run_output({"python3", REFERENCE_DIR "/tools/etlwalk.py", folder + name});
       const auto events =
           parse_events(tool_output({"decode", folder + name, "--tmf", wpp + "tmf"}));
       EXPECT_EQ(std::to_string(events.size()), jq(".records", walked)) << name;

@@ -59,7 +59,7 @@ class scratch_folders : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& test) override {
     // A test that fails halfway leaves its collectors behind.
     if (test.result()->Failed())
-      shell(
+      std::ignore = shell(
           "evtrace list --json | jq '.[] | select(.state != \"dead\").pid' | grep -vx $PPID | "
           "xargs -r kill -KILL");
     std::filesystem::current_path("..");

@@ -49,18 +49,35 @@ class child {
 /// The end of a page of 'x', behind which nothing can be read.
 const char* end_of_readable_memory();
 
-outcome run(const words& command);
-outcome shell(const std::string& script);
-outcome tool(words arguments);
+// These are for a test that looks at the status or at the errors.
+[[nodiscard]] outcome run(const words& command);
+/// The script ends at its first command that fails.
+[[nodiscard]] outcome shell(const std::string& script);
+[[nodiscard]] outcome tool(words arguments);
 
-/// Runs evtrace, expects success and returns what it printed.
+// These do the same, expect success and return what was printed.
+std::string run_output(const words& command);
+std::string shell_output(const std::string& script);
 std::string tool_output(const words& arguments);
+
+/// Runs the writer, which must come to the end of these steps and is then killed.
+void write_and_die(const std::string& steps);
+
+/// Fails the test if $EVTRACE_MACHINE_LACKS is set, and does not have this among its words.
+void expect_machine_to_lack(const std::string& feature);
+
+/// The only way in which a test may be skipped.
+#define SKIP_FOR_LACK_OF(feature)                       \
+  do {                                                  \
+    harness::expect_machine_to_lack(feature);           \
+    GTEST_SKIP() << "this machine lacks " << (feature); \
+  } while (false)
 
 /// A program that the build made.
 std::string built(const std::string& name);
 
 /// Runs the script where it may mount file systems. Empty where the kernel does not allow that.
-std::optional<outcome> shell_with_mounts(const std::string& script);
+[[nodiscard]] std::optional<outcome> shell_with_mounts(const std::string& script);
 
 /// Fails the test after a minute.
 void wait_until(const std::function<bool()>& condition);

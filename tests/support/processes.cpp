@@ -59,17 +59,37 @@ outcome child::wait() {
 }
 
 outcome run(const words& command) { return child{command}.wait(); }
-outcome shell(const std::string& script) { return run({"bash", "-c", script}); }
+outcome shell(const std::string& script) { return run({"bash", "-ec", script}); }
 
 outcome tool(words arguments) {
   arguments.insert(arguments.begin(), "evtrace");
   return run(arguments);
 }
 
-std::string tool_output(const words& arguments) {
-  const outcome result = tool(arguments);
-  EXPECT_EQ(result.status, 0) << testing::PrintToString(arguments) << ": " << result.err;
+std::string run_output(const words& command) {
+  const outcome result = run(command);
+  EXPECT_EQ(result.status, 0) << testing::PrintToString(command) << ": " << result.err;
   return result.out;
+}
+
+std::string shell_output(const std::string& script) { return run_output({"bash", "-ec", script}); }
+
+void write_and_die(const std::string& steps) {
+  const outcome result = run(words_of("writer " + steps + " signal 9"));
+  EXPECT_EQ(result.status, 128 + SIGKILL) << steps << ": " << result.err;
+}
+
+void expect_machine_to_lack(const std::string& feature) {
+  if (const char* const lacking = std::getenv("EVTRACE_MACHINE_LACKS")) {
+    EXPECT_THAT(words_of(lacking), testing::Contains(feature))
+        << "the test would be skipped, but EVTRACE_MACHINE_LACKS says that this machine can run it";
+  }
+}
+
+std::string tool_output(const words& arguments) {
+  words command = arguments;
+  command.insert(command.begin(), "evtrace");
+  return run_output(command);
 }
 
 std::optional<outcome> shell_with_mounts(const std::string& script) {

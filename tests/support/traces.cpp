@@ -88,9 +88,8 @@ words traces_in(const std::string& folder) {
 
 std::string own_records(const std::string& trace, const std::string& name,
                         const std::string& filter) {
-  return jq(filter, shell("evtrace decode --json " + trace +
-                          R"( | grep '"provider":"EvTrace-Session".*"event":")" + name + "\"'")
-                        .out);
+  return jq(R"(select(.provider == "EvTrace-Session" and .event == ")" + name + "\") | " + filter,
+            shell_output("evtrace decode --json --bookkeeping -p EvTrace-Session " + trace));
 }
 
 bool numbered_trace::is_unbroken(std::uint32_t writer, std::uint64_t first) const {

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 scripts/demo >/dev/null
-scripts/install-packages test
+scripts/install-packages test all
 dpkg --add-architecture arm64
 apt-get update
 # A man page of libpsl-dev differs between the two processors, which dpkg would refuse.
@@ -44,13 +44,6 @@ for pair in "$native $emulated/server" "$emulated/evtrace build/demo/examples/se
     jq -se 'length > 10 and (map([.tid, .time]) | unique | length) == length'
   diff <("$native" decode "$work/t.etl") <("$emulated/evtrace" decode "$work/t.etl")
 done
-
-# A program of release 1.0.0 gives the boot time to a collector that counts cycles.
-tar -C "$work" -xf tests/stored/v1-sdk.tar.gz
-aarch64-linux-gnu-g++ -std=c++20 -include cstdint -I"$work/sdk/include" "$work"/sdk/src/*.cpp \
-  tests/programs/log_places.cpp -o "$work/old"
-with_counter "$emulated/evtrace" record -o "$work/old.etl" -- qemu-aarch64 "$work/old"
-"$native" decode "$work/old.etl" -p Places --format json | jq -se 'map(.time) | unique | length == 9'
 
 for kind in places arguments formats; do
   EMULATOR=qemu-aarch64 tests/statements/like_printf.sh "$native" "$build/sdk/libevtrace_sdk.a" $kind \

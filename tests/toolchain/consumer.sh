@@ -39,10 +39,10 @@ else
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
   evtrace=out/_deps/evtrace-build/bin/evtrace
-  # With only the libraries that release 1.0.0 needed.
+  # Without the optional libraries.
   cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
     -DEVTRACE_{sqlite3,zstd,protozero,zip,WINDOWS}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
-    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 fi
 cmake --build out
 out/app hello.etl

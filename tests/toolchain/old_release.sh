@@ -15,7 +15,7 @@ chmod +x bin/*
 install_with() {
   printf '%s\n' "$@" >versions
   rm -f asked
-  PATH=$work/bin:$PATH "$source/scripts/install-packages" build test 2>said
+  PATH=$work/bin:$PATH "$source/scripts/install-packages" build test all 2>said
 }
 
 # Ubuntu 22.04

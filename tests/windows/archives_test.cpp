@@ -24,7 +24,7 @@ TEST(Archives, GiveAllTheirTracesAlsoThroughAPipe) {
   zip("a.etl.zip", "a.kernel.etl LogFile.txt A.ETL");
   const std::string unpacked = tool_output({"decode", "a.kernel.etl", "A.ETL"});
   EXPECT_EQ(tool_output({"decode", "a.etl.zip"}), unpacked);
-  EXPECT_EQ(shell("cat a.etl.zip | evtrace decode -").out, unpacked);
+  EXPECT_EQ(shell_output("cat a.etl.zip | evtrace decode -"), unpacked);
   EXPECT_EQ(jq(".files", tool_output({"summary", "a.etl.zip", "--json"})),
             R"(["a.etl.zip/a.kernel.etl","a.etl.zip/A.ETL"])");
 }
@@ -52,7 +52,7 @@ TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
   write("claim.py",
         "import zipfile\nwith zipfile.ZipFile('huge.zip', 'w') as z:\n"
         "  z.writestr('x.etl', 'x')\n  z.filelist[0].file_size = 33 << 30\n");
-  run({"python3", "claim.py"});
+  run_output({"python3", "claim.py"});
   EXPECT_THAT(refusal("huge.zip"), HasSubstr("holds more than 64 traces or 32 GiB"));
 }
 

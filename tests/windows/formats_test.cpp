@@ -156,8 +156,8 @@ TEST(WindowsFormats, AFormatFileGivesAMessageItsTextHoweverItWasSaved) {
                                      sample_guid_bytes(), u64{1}, 10U, 20U, "\2\0x\0\xFE\xFF\7"s);
   for (const std::string conversion :
        {"cat", "iconv -t UTF-16", "sed 's/$/\\r/'", "sed '1s/^/\\xEF\\xBB\\xBF/'"}) {
-    shell("mkdir -p formats; <clean.tmf " + conversion +
-          " >formats/04030201-0605-0807-090A-0B0C0D0E0F10.TMF");
+    shell_output("mkdir -p formats; <clean.tmf " + conversion +
+                 " >formats/04030201-0605-0807-090A-0B0C0D0E0F10.TMF");
     EXPECT_EQ(seen({message}, "[.message, .level, .line, .function]", {"--tmf", "formats"}),
               R"(["Open: x   |fffe|[r,w,0x4] 5% by 20",2,42,"Open"])")
         << conversion;

@@ -138,7 +138,7 @@ TEST_P(KernelRecords, OfAnUnknownVersionStayBytesAndAHintSaysSo) {
   trace.kernel(thread, 36, 9, "\1\2\3"s);
   EXPECT_EQ(shown(trace, "CSwitch", "[.fields, .payload]"), "[{},\"010203\"]");
   EXPECT_THAT(tool({"decode", "t.etl"}).err,
-              HasSubstr("1 kernel records are shown as bytes, as evtrace does not know the fields "
+              HasSubstr("1 kernel record is shown as bytes, as evtrace does not know the fields "
                         "of Thread/CSwitch version 9"));
   trace.classic(meta_data_class, 32, 9, "\1");
   write("t.etl", trace.bytes());

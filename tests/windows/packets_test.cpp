@@ -20,7 +20,7 @@ std::string dissected(const windows_trace& trace, const std::string& fields,
   const outcome result = tool({"export", "t.etl", "--format", "pcapng", "-o", "t.pcapng"});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, HasSubstr(warning));
-  return shell("tshark -n -r t.pcapng -T fields -E 'separator=|' " + fields).out;
+  return shell_output("tshark -n -r t.pcapng -T fields -E 'separator=|' " + fields);
 }
 
 TEST(Packets, OfPktMonHaveTheirTimesComponentsAndDropReasons) {
@@ -52,7 +52,7 @@ TEST(Packets, OfPktMonHaveTheirTimesComponentsAndDropReasons) {
       dissected(trace,
                 "-e frame.time_epoch -e frame.interface_name -e frame.interface_description "
                 "-e frame.packet_flags_direction -e frame.len -e udp.dstport -e frame.comment",
-                "1 packets are left out"),
+                "1 packet is left out"),
       "1577836800.000000100|component 5: netvsc.sys|Adapter|0x00000001|60|7|\n"
       "1577836800.000000200|component 6||0x00000002|60|7|Dropped: Insufficient resources, at "
       "0xE0004121\n");
@@ -89,7 +89,7 @@ TEST(Packets, OfNetshAreJoinedFromTheirFragments) {
   EXPECT_EQ(
       dissected(trace,
                 "-e frame.interface_name -e frame.packet_flags_direction -e frame.len -e ip.dst",
-                "1 packets are left out"),
+                "1 packet is left out"),
       "interface 8|0x00000001|28|192.0.2.2\ninterface 7|0x00000002|42|192.0.2.2\ninterface "
       "9|0x00000000|42|192.0.2.2\n");
 }

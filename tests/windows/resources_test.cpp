@@ -61,9 +61,8 @@ TEST(Resources, HaveAMessageTableForEachLanguageAndAreReadByLibfwevt) {
               testing::AllOf(HasSubstr(wide("hinauf\r\n")), HasSubstr(wide("fast\r\n"))));
   // The two events have one string, and so one message.
   EXPECT_EQ(
-      run({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN", "1",
-           "2"})
-          .out,
+      run_output({"python3", SOURCE_DIR "/tests/windows/read_with_libfwevt.py", "out/appTEMP.BIN",
+                  "1", "2"}),
       "1 channel\n1 keyword\n1 map\n1 template\n2 event\nevent 1 0xb0000001\nevent 2 0xb0000001\n");
 }
 
@@ -71,7 +70,7 @@ TEST(Resources, AgreeWithTheirManifestWithoutMessagesAndWithExtentsOfZero) {
   std::string text = two_language_manifest();
   text.insert(text.find("<UserData>"), R"(<data name="none" inType="win:UInt8" count="0"/>)");
   write("app.man", text);
-  tool({"compile", "app.man", "-o", "out"});
+  tool_output({"compile", "app.man", "-o", "out"});
   EXPECT_EQ(tool({"check", "out/appTEMP.BIN", "--against", "app.man"}).status, 0);
   EXPECT_EQ(tool({"check", "app.man", "--against", "out/appTEMP.BIN"}).status, 0);
   tool_output({"generate", "out/appTEMP.BIN", "-o", "app.hpp"});
@@ -85,7 +84,7 @@ TEST(Resources, MistakesInTranslationsAreToldByCheck) {
   const outcome result = tool({"check", "app.man"});
   EXPECT_EQ(result.status, 0);
   EXPECT_THAT(result.err, testing::AllOf(HasSubstr("'german' is unknown"),
-                                         HasSubstr("lacks 1 strings, such as 'fast'"),
+                                         HasSubstr("lacks 1 string, such as 'fast'"),
                                          HasSubstr("'sent' inserts %7, but its event has 2")));
   EXPECT_THAT(tool({"check", "/bin/true"}).err, HasSubstr("/bin/true: error: a binary file"));
 }

@@ -185,7 +185,7 @@ TEST(WppMessages, NameEnumsFlagsAndErrorCodesHoweverTheirFileWasSaved) {
                                        0xC0000022U, 5U, 10054U, 0x80070002U, 0xA0001234U)}}}));
   for (const std::string conversion :
        {"cat", "iconv -t UTF-16", "sed 's/$/\\r/; s/#enumv/#ENUMV/'"}) {
-    shell("<clean.tmf " + conversion + " >t.tmf");
+    shell_output("<clean.tmf " + conversion + " >t.tmf");
     EXPECT_EQ(
         jq(".message | values",
            tool_output({"decode", "t.etl", "--tmf", "t.tmf", "--format", "json"})),

@@ -138,7 +138,7 @@ TEST(WindowsStacks, WhoseKeysAreNeverDefinedAreCounted) {
   windows_trace trace;
   trace.kernel(walk, 38, 2, packed(trace.sample(10, 0x1234), 20U, 10U, u64{5}));
   EXPECT_EQ(shown(trace, "Sample", ".stack"), R"([{"address":"0x1234"}])");
-  EXPECT_THAT(tool({"decode", "t.etl"}).err, HasSubstr("1 parts of stacks are left out"));
+  EXPECT_THAT(tool({"decode", "t.etl"}).err, HasSubstr("1 part of a stack is left out"));
 }
 
 TEST(WindowsStacks, FindADriverWhicheverProcessLoadedIt) {

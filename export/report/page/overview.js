@@ -7,15 +7,18 @@ function makeTiles(report) {
     make("div", "card", make("b", isBad ? "bad" : "", value), make("span", "faint", label));
   const errors = report.criticals.count + report.errors.count;
   const crashes = report.notes.filter((note) => note.level === 2).length;
+  /** @type {(count: number, one: string, many?: string) => string} */
+  const noun = (count, one, many = `${one}s`) => (count === 1 ? one : many);
+  const { events, spanCount, untimed, lost, buffersLost } = report;
+  const alsoLost = buffersLost ? ` and ${countText(buffersLost)} ${noun(buffersLost, "buffer")}` : "";
   return make("div", "tiles",
     tile(durationText(report.length), "long"),
-    tile(countText(report.events), "events"),
-    tile(countText(report.spanCount), report.untimed ? `spans, ${countText(report.untimed)} untimed` : "spans"),
-    tile(countText(report.lost), report.buffersLost ? `events and ${countText(report.buffersLost)} buffers lost` : "events lost",
-      report.lost + report.buffersLost !== 0),
-    tile(countText(crashes), "crashes", crashes !== 0),
-    tile(countText(errors), "errors", errors !== 0),
-    tile(countText(report.warnings.count), "warnings"));
+    tile(countText(events), noun(events, "event")),
+    tile(countText(spanCount), noun(spanCount, "span") + (untimed ? `, ${countText(untimed)} untimed` : "")),
+    tile(countText(lost), `${noun(lost, "event")}${alsoLost} lost`, lost + buffersLost !== 0),
+    tile(countText(crashes), noun(crashes, "crash", "crashes"), crashes !== 0),
+    tile(countText(errors), noun(errors, "error"), errors !== 0),
+    tile(countText(report.warnings.count), noun(report.warnings.count, "warning")));
 }
 
 /**

@@ -38,8 +38,7 @@ void write_edge(site& where, const span_state& span, const start_context& start,
     if (entered.lane == nullptr) continue;
     lane_for(slot);  // So that the next write looks there first.
     lane& lane = *entered.lane;
-    if (start.trace != nullptr && entered.pool->has(skips_unknown_records))
-      append_context(lane, trace_key, *start.trace);
+    if (start.trace != nullptr) append_context(lane, trace_key, *start.trace);
     if (start.parent != nullptr) append_context(lane, related_activity_key, *start.parent);
     append_context(lane, activity_key, span.id);
     append(lane, where, lane.quick_set != 0, payload);

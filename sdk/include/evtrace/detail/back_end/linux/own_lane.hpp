@@ -24,7 +24,6 @@ struct thread_state {
   seat no_seat;  ///< Stands in while a lane has none, so the fast path needs no null check.
   std::array<std::array<lane, session_slots>, nesting_levels> lanes;
 
-  // Release 1.0.0 ends here. Its mapping has room for the rest, in its last page.
   std::uint64_t next_span_number;
   std::uint64_t family_seed;
   std::uint32_t open_scopes;

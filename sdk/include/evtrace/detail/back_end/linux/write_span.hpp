@@ -82,10 +82,7 @@ template <binding Bound, class Payload>
 EVTRACE_DETAIL_INLINE bool try_stop_quickly(const site& where, const span_state& span,
                                             const Payload& payload) noexcept {
   thread_state& thread = own_thread();
-  // The last test is for a scope of release 1.0.0's, which is not on the stack.
-  if (span.held_trace != 0 ||
-      (Bound == binding::thread && (!ends_in_turn(thread, span.scope) ||
-                                    span_number_of(thread.activity) != span_number_of(span.id))))
+  if (span.held_trace != 0 || (Bound == binding::thread && !ends_in_turn(thread, span.scope)))
       [[unlikely]]
     return false;
   const std::uint64_t checked = span.verdict ^ generation::now();

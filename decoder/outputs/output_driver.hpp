@@ -6,11 +6,12 @@
 
 namespace evtrace::inline v1::decode {
 
-/// An output format, and the file that its text goes to.
-class output_file {
+/// Gives events to an output format, and hands its text on in large pieces.
+class output_driver {
  public:
-  /// An empty path is standard output.
-  output_file(event_output& format, const std::string& path);
+  using text_sink = std::function<void(std::string_view)>;
+
+  output_driver(event_output& format, text_sink send);
 
   /// Writes the event if it passes, and else has the format pass over it.
   void take(const decoded_event& event, selection selected) {
@@ -27,16 +28,13 @@ class output_file {
  private:
   static constexpr std::size_t write_size = 128 << 10;
 
-  void send(std::string_view text) const;
-
   event_output* format_;
-  std::string name_;
-  descriptor file_;
+  text_sink send_;
   text_buffer text_;
 };
 
 /// Gives the output each event that the stream has now. Returns how many passed the filter, without
 /// those that the trace session added.
-std::uint64_t write_events(event_stream& events, event_filter& filter, output_file& output);
+std::uint64_t write_events(event_stream& events, event_filter& filter, output_driver& output);
 
 }  // namespace evtrace::inline v1::decode

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace evtrace::inline v1::exports {
+
+/// What each Parquet file says of the export that wrote it, so that a later export of the same
+/// trace can tell whether it would lose rows.
+struct export_stamp {
+  static constexpr std::string_view key = "evtrace.export";
+
+  std::uint64_t filter = 0;  ///< A hash of the filters, or 0 without any.
+  std::uint64_t events = 0;  ///< That passed them.
+
+  /// Zeros if the file has no stamp.
+  static export_stamp of_file(const std::string& path);
+
+  /// The value that goes with `key` in the file's metadata.
+  [[nodiscard]] std::string text() const;
+};
+
+}  // namespace evtrace::inline v1::exports

@@ -1,0 +1,30 @@
+# What `scripts/test` leaves to `scripts/test all`, beside the tests of toolchain.cmake.
+
+set(not_quick
+  # These need tshark, systemd, FUSE, gdb or libfwevt.
+  Packets.Of* MergedTraces.* Unit.* Fuse.* DebugLog.ADebuggerCanFlushIt
+  Resources.HaveAMessageTableForEachLanguageAndAreReadByLibfwevt
+  # These need programs that only EVTRACE_ALL_TESTS builds.
+  AtEachInstruction.* Modes/KilledAtEachCall.* RandomKills.*
+  BackEnds.AnotherGetsTheDescriptorsAndPayloadsThatATraceHas
+  Concurrency.FourBlockingThreadsLoseNothingAndKeepTheirOrder
+  Coroutines.OfAsioRunInAChildSpanToo
+  Coroutines.OfAsioStayInTheirRequests
+  Explain.RandomTreesAcrossThreadsAndProcessesComeBack
+  Failures.AWriterThatScribblesOnItsChunkHarmsNoOtherAndIsAccountedFor
+  Failures.StopEndsDespiteAReaderThatNeverReadsAndAStoppedWriter
+  Hosts.FiftyProcessesShareOneCopyOfALargeSchemaInTheSmallestPool
+  Hosts.TwentyBriefChildrenAreRecordedBeforeAndAfterMain
+  LogText.ComesFromSpdlog
+  # Each of these takes seconds.
+  Soak.* ReferenceTraces.Each*
+  Concurrency.SessionsStartAndStopUnderWritersAndEachHoldsAnUnbrokenRun
+  Compression.TheFileIsValidAfterEachFlushAndSmall
+  Container.IsTracedByItsHostPidAndItsCrashIsSavedWithItsLastEvent
+  Damage.AFileCutAtAnyByteGivesEveryRecordThatIsWholeAndSaysWhere
+  Failures.ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate
+  Failures.WhatAFullDiskTookOfACompressedTraceIsNotCountedAsLost
+  Session.ATraceThatEndsAroundASectorBoundaryReadsBack)
+list(JOIN not_quick ":" left_out)
+message(STATUS "EVTRACE_ALL_TESTS is off: the tests that run compilers are left out, and those that tests/not_quick.cmake lists")
+set(test_filter TEST_FILTER "-${left_out}")
