@@ -10,6 +10,7 @@ namespace evtrace::inline v1::analysis {
 template <class Take>
 void trace_tables::walk(row_maker& rows, bool with_spans, Take take) {
   using enum table_catalog::fixed_table;
+  yields_.assign(files_.size(), {});
   decode::per_schema_cache<table_catalog::placement> placements;
   const auto take_of = [&](std::size_t table, const decoded_event& event, auto make) {
     take(table, event.record->file, decode::unix_nanoseconds(event.record->time), make);
@@ -33,6 +34,7 @@ void trace_tables::walk(row_maker& rows, bool with_spans, Take take) {
       files_, span_tracker::starts::forgotten, [&](const span& found, span_ends ends) {
         const auto early = early_starts.extract(found.serial);
         if (!found.selected) return;
+        if (found.duration()) ++yields_[found.file].whole_spans;
         take(spans, found.file, tracker.clock().since_1970(found.time.start),
              [&] { return rows.of_span(found, tracker.clock(), hosts_[found.file]); });
         if (early) {
@@ -55,6 +57,10 @@ void trace_tables::walk(row_maker& rows, bool with_spans, Take take) {
       if (event.schema->statement == nullptr) placement_of(event);
       return;
     }
+    file_yield& yield = yields_[event.record->file];
+    ++yield.events;
+    if (event.record->missing == decode::missing_schema::none && event.fits())
+      ++yield.decoded_events;
     take_of(events, event, [&] { return rows.of_event(event); });
     if (counter_value(event) != nullptr)
       take_of(counters, event, [&] { return rows.of_counter(event); });

@@ -9,6 +9,13 @@ namespace evtrace::inline v1::analysis {
 
 class row_maker;
 
+/// How much a reading has made of one file.
+struct file_yield {
+  std::uint64_t events = 0;
+  std::uint64_t decoded_events = 0;
+  std::uint64_t whole_spans = 0;
+};
+
 /// What the filters select of a trace, as rows. It keeps none of them.
 class trace_tables {
  public:
@@ -22,6 +29,9 @@ class trace_tables {
 
   /// By file, as far as they have been read. Empty for a file that names none.
   [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
+
+  /// By file, from the last reading.
+  [[nodiscard]] const std::vector<file_yield>& yields() const { return yields_; }
 
   /// Reads the trace, the first time that it is called. After that no table changes.
   void survey();
@@ -38,6 +48,7 @@ class trace_tables {
   trace_reading read_;
   table_catalog catalog_;
   std::vector<std::string> hosts_;
+  std::vector<file_yield> yields_;
   bool is_surveyed_ = false;
 };
 

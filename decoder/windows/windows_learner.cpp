@@ -75,17 +75,17 @@ std::uint64_t windows_learner::number_for(const learned_record& record, field_ro
 }
 
 std::int64_t windows_learner::duration_of(const learned_record& record, const fact& found) const {
-  __extension__ using wide = unsigned __int128;
+  __extension__ using product = unsigned __int128;
   constexpr std::int64_t longest = INT64_MAX / 8;
   const etl::logfile_header& file = record.source->header();
   if (record.schema->kernel.has(field_role::began))
     return std::min(nanoseconds_between(file.time_of(found.began), record.time), longest);
-  const wide nanoseconds =
+  const product nanoseconds =
       found.about == subject::sample
-          ? wide{found.size} * machine_->sample_interval() * 100
-          : wide{number_for(record, field_role::took)} * 1'000'000'000 /
+          ? product{found.size} * machine_->sample_interval() * 100
+          : product{number_for(record, field_role::took)} * 1'000'000'000 /
                 static_cast<std::uint64_t>(std::max<std::int64_t>(file.back.ticks_per_second, 1));
-  return static_cast<std::int64_t>(std::min<wide>(nanoseconds, longest));
+  return static_cast<std::int64_t>(std::min<product>(nanoseconds, longest));
 }
 
 void windows_learner::complete_kernel_record(learned_record& record, const fact& found) {

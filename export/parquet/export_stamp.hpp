@@ -1,7 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include <optional>
+
+#include "analysis/tables/trace_tables.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -11,10 +12,10 @@ struct export_stamp {
   static constexpr std::string_view key = "evtrace.export";
 
   std::uint64_t filter = 0;  ///< A hash of the filters, or 0 without any.
-  std::uint64_t events = 0;  ///< That passed them.
+  analysis::file_yield yield{};
 
-  /// Zeros if the file has no stamp.
-  static export_stamp of_file(const std::string& path);
+  /// Empty if the file has no stamp.
+  static std::optional<export_stamp> of_file(const std::string& path);
 
   /// The value that goes with `key` in the file's metadata.
   [[nodiscard]] std::string text() const;

@@ -124,7 +124,12 @@ void hive_folder::publish(std::span<const table_part> parts, std::span<const std
     for (output::output_file& file : written) file.publish();
     written.clear();
   }
-  for (const auto& [stale, source] : earlier) fs::remove(stale);
+  for (const auto& [stale, source] : earlier) {
+    fs::remove(stale);
+    // An empty folder would still tell the name of an event that is now excluded.
+    for (fs::path folder = stale.parent_path(); ::rmdir(folder.c_str()) == 0;)
+      folder = folder.parent_path();
+  }
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -147,12 +147,18 @@ class row_groups {
 };
 
 /// Why the new export might lack rows of the earlier one. Empty if it has them all.
-std::string_view reason_for_loss(const export_stamp& earlier, const export_stamp& now,
-                                 bool is_damaged) {
+std::string_view reason_for_loss(const std::optional<export_stamp>& earlier,
+                                 const export_stamp& now, bool is_damaged) {
   if (is_damaged) return "which is now damaged";
-  if (now.filter != 0 && now.filter != earlier.filter)
+  if (!earlier) return "which does not say what it holds";
+  if (now.filter != 0 && now.filter != earlier->filter)
     return "with rows that this filter may leave out";
-  return now.events < earlier.events ? "with more events than this one" : "";
+  if (now.yield.events < earlier->yield.events) return "with more events than this one";
+  if (now.yield.decoded_events < earlier->yield.decoded_events)
+    return "with events that cannot be decoded now, perhaps for want of --import or --tmf";
+  if (now.yield.whole_spans < earlier->yield.whole_spans)
+    return "with spans that end in a file that is not given now";
+  return "";
 }
 
 void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
@@ -166,9 +172,9 @@ void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
               [&](const table_row& row) {
                 groups.add(row);
                 ++rows[row.file];
-                if (row.table == analysis::table_catalog::events) ++stamps[row.file].events;
               });
   for (std::size_t i = 0; i < files.size(); ++i) {
+    stamps[i].yield = tables.yields()[i];
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
       tell(files[i].path() + ": no event is selected, so the folder keeps what it has of it");

@@ -25,7 +25,7 @@ std::string path_in(const descriptor& folder, const fs::path& file) {
   return fmt::format("/proc/self/fd/{}/{}", folder.get(), file.filename().string());
 }
 
-file_facts examine(const descriptor& folder, const std::string& path, std::uint64_t buffer_size) {
+file_facts examine(const descriptor& folder, const std::string& path) {
   const descriptor file = try_open(path_in(folder, path), O_PATH | O_NOFOLLOW);
   file_facts facts{.path = path,
                    .exists = static_cast<bool>(file),
@@ -37,8 +37,8 @@ file_facts examine(const descriptor& folder, const std::string& path, std::uint6
   if (!S_ISREG(status.st_mode) || status.st_uid != ::geteuid()) return facts;
   const std::string same_file = fmt::format("/proc/self/fd/{}", file.get());
   facts.tells_of_crash = own_files().tells_of_crash(same_file);
-  facts.holds_no_event = status.st_size == 0 || (std::cmp_less_equal(status.st_size, buffer_size) &&
-                                                 etl::read_logfile_header(same_file));
+  const std::optional<etl::logfile_header> header = etl::read_logfile_header(same_file);
+  facts.holds_no_event = status.st_size <= (header ? header->front.buffer_size : 0);
   return facts;
 }
 
@@ -51,7 +51,7 @@ std::string file_keeper::on_path(const message& request) {
   const descriptor folder = open_folder(
       open_file("/", O_PATH), path.parent_path(), links::own_followed,
       what == file_request::make_folder ? missing_folders::made : missing_folders::refused);
-  const file_facts file = examine(folder, path, rules_.settings().buffer_size);
+  const file_facts file = examine(folder, path);
   if (what == file_request::numbers) {
     const std::vector<std::uint32_t> numbers = file.numbers_in(path);
     return std::string{as_text(std::as_bytes(std::span{numbers}))};
@@ -63,7 +63,7 @@ std::string file_keeper::on_path(const message& request) {
   if (what == file_request::rename) {
     if (fs::path{request.at(2)}.parent_path() != path.parent_path())
       fail("{}: is not in the folder of {}", request[2], path.string());
-    rules_.check_rename(file, examine(folder, request[2], 0));
+    rules_.check_rename(file, examine(folder, request[2]));
     own_files().rename(path_in(folder, path), path_in(folder, request[2]));
   }
   if (what == file_request::tells_of_crash) return file.tells_of_crash ? "yes" : "";

@@ -1,6 +1,7 @@
 #include "session/reach/printing_envoy.hpp"
 
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "session/control/stop_signals.hpp"
@@ -39,6 +40,7 @@ printing_envoy::printing_envoy(const target& where, const errand& work) : child_
       close_inherited_files(where, output_.second.number(), errors_.second.number(),
                             {requests_.second.number()});
       confine_to(where);
+      ::prctl(PR_SET_PDEATHSIG, SIGTERM);  // Only now, since a change of user clears it.
       ::_exit(work(requests_.second));
     } catch (const std::exception& cause) {
       tell(cause.what());

@@ -77,12 +77,17 @@ std::string usual_folder(std::uint32_t process, std::uint32_t user) {
 /// Whether it gained rights by exec, as a set-uid program does. Whoever started it has then chosen
 /// its environment, and perhaps the files that it maps.
 bool has_gained_rights(std::uint32_t process) {
-  const std::string entries = proc_file(process, "auxv");
-  for (byte_reader list{bytes_of(entries)}; !list.at_end();) {
-    const auto entry = list.read<Elf64_auxv_t>();
-    if (entry.a_type == AT_SECURE) return entry.a_un.a_val != 0;
+  // The list is empty for a moment in the middle of an exec.
+  for (int tries_left = 100; tries_left > 0; --tries_left) {
+    const std::string entries = proc_file(process, "auxv");
+    for (byte_reader list{bytes_of(entries)}; !list.at_end();) {
+      const auto entry = list.read<Elf64_auxv_t>();
+      if (entry.a_type == AT_SECURE) return entry.a_un.a_val != 0;
+    }
+    if (entries.find_first_not_of('\0') != std::string::npos) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
   }
-  return false;
+  return true;  // What cannot be told, as of a 32-bit program, is not trusted.
 }
 
 /// What must stay the same while a process is looked at: its start, and its rights.

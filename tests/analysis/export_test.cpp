@@ -127,7 +127,21 @@ TEST(Export, ParquetRowsAreReplacedUnaskedOnlyByAllOfThemAndMore) {
   EXPECT_THAT(refusal("t.etl --event Work"), HasSubstr("this filter may leave out"));
   EXPECT_THAT(refusal("shorter.etl"), HasSubstr("with more events than this one"));
   EXPECT_EQ(export_as("parquet", "lake", {"--event", "Work", "--overwrite"}).status, 0);
+  EXPECT_THAT(shell_output("find lake"), Not(HasSubstr("Request")));
+  EXPECT_EQ(export_as("parquet", "lake").status, 0);
+  EXPECT_THAT(refusal("t.etl --ignore-embedded"), HasSubstr("cannot be decoded now"));
+  shell_output("sed -i s/evtrace.export/another.notice/ lake/spans/*/*/*");
+  EXPECT_THAT(refusal("t.etl"), HasSubstr("does not say what it holds"));
   tool_output({"stop", "s"});
+}
+
+TEST(Export, ParquetKeepsASpanWholeThatEndsInALaterFile) {
+  tool_output(words_of(
+      "record -o r.etl --rotate-size 16K --buffer-size 4K --blocking -- fleet_member 1 200"));
+  shell_output("evtrace export r_*.etl --format parquet -o lake");
+  EXPECT_THAT(
+      shell("for file in r_*.etl; do evtrace export $file --format parquet -o lake; done").err,
+      HasSubstr("with spans that end in a file that is not given now"));
 }
 
 TEST(Export, ParquetWritesMoreFilesThanCanBeOpen) {

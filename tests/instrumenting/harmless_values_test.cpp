@@ -57,6 +57,11 @@ struct failing_range {
   static inline int successes = 0;
 };
 
+struct failing_error {
+  static int value() { refuse_value(); }
+  static const std::error_category& category() { return std::generic_category(); }
+};
+
 struct failing_buffer {
   static const int* begin() { return nullptr; }
   static const int* end() { return nullptr; }
@@ -91,11 +96,12 @@ TEST_F(HarmlessValues, NullptrIsAPointerInEveryForm) {
   const std::vector<std::nullptr_t> several(2);
   EVTRACE_FMT(Odd, info, "{} {:p}", nullptr, nullptr);
   EVTRACE_EVENT(Odd, info, "Owner", evtrace::named<"owner">(nullptr), maybe, several);
+  evtrace::log_text<Odd>(evtrace::level::info, std::getenv("NOT_SET"));
   log_like_printf(nullptr);
   EXPECT_EQ(recorded(".message // .fields"),
             "0x0 0x0\n"
             R"({"owner":"0x0","maybe":"0x0","severalCount":2,"several":["0x0","0x0"]})"
-            "\n(null) (this format does not fit its arguments)");
+            "\n\n(null) (this format does not fit its arguments)");
 }
 
 TEST_F(HarmlessValues, ATextThatThrowsIsRecordedAsSuch) {
@@ -112,10 +118,11 @@ TEST_F(HarmlessValues, ATextThatThrowsIsRecordedAsSuch) {
             "\n{}");
 }
 
-TEST_F(HarmlessValues, ARangeThatThrowsCostsOnlyItsEventAndThatIsCounted) {
+TEST_F(HarmlessValues, AnyOtherValueThatThrowsCostsOnlyItsEventAndThatIsCounted) {
   const failing_range range;
   const failing_buffer buffer;
   EVTRACE_FMT(Odd, info, "{}", buffer);
+  EVTRACE_FMT(Odd, info, "{}", failing_error{});
   // It is measured, and then written. Each try fails one step later, and the last not at all.
   constexpr int tries = 5;
   for (int i = 0; i < tries; ++i) {
@@ -125,8 +132,8 @@ TEST_F(HarmlessValues, ARangeThatThrowsCostsOnlyItsEventAndThatIsCounted) {
   const words written = words_of(recorded(".fields.range"));
   EXPECT_THAT(written, testing::Each(testing::AnyOf("[0,0]", "[7,7]")));
   EXPECT_EQ(written.back(), "[7,7]");
-  EXPECT_GE(report.lost.refused, 2U);
-  EXPECT_EQ(written.size() + report.lost.refused, 1U + tries);
+  EXPECT_GE(report.lost.refused, 3U);
+  EXPECT_EQ(written.size() + report.lost.refused, 2U + tries);
 }
 
 }  // namespace

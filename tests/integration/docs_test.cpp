@@ -32,7 +32,7 @@ TEST(Docs, TheirLinksLeadToFilesAndHeadings) {
     grep -o '](\([^):]*\))' README.md docs/*.md | sed 's/:](/ /; s/)$//' | while read -r page link; do
       file=${link%%#*} && file=$(dirname $page)/${file:-$(basename $page)}
       case $link in
-        *'#'*) sed -n 's/^##* //p' $file | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -qx -- "${link#*#}" ;;
+        *'#'*) sed -n 's/^##* //p' $file | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -x -- "${link#*#}" >/dev/null ;;
         *) test -e $file ;;
       esac && echo found || echo "$page: $link" >&2
     done)script");

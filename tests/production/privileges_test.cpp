@@ -122,6 +122,17 @@ TEST_F(Container, IsSentToAReceiverByTheHostWithItsCertificateAndItsSecret) {
   EXPECT_THAT(result.err, HasSubstr("accepted 1 of 1 log record"));
 }
 
+TEST_F(Container, KeepsNoSessionOfATailThatWasKilled) {
+  run_service("pause");
+  const std::string folder = "/proc/" + pid + "/root/dev/shm/evtrace-65534";
+  // Nothing is sent, since the service writes no event.
+  child following{words_of("evtrace tail --format otlp -o http://127.0.0.1:1 --pid " + pid)};
+  following.await("following");
+  ASSERT_EQ(files_in(folder).size(), 2U);
+  following.signal(SIGKILL);
+  wait_until([&] { return files_in(folder).size() == 1; });
+}
+
 TEST(Envoy, CanUseNoNetworkLoadNoCodeAndSignalNobody) {
   const pid_t tester = fork();
   if (tester == 0) {
@@ -162,11 +173,12 @@ class SetUid : public testing::Test {
     if (geteuid() != 0 || run(words_of("unshare -m true")).status != 0) SKIP_FOR_LACK_OF("root");
   }
 
-  static std::string files_of_the_second_after(const std::string& script) {
-    return run_output({"unshare", "-m", "bash", "-ec", R"(
+  static std::string files_of_the_second_after(const std::string& script,
+                                               const std::string& program = "$(which sleep)") {
+    return run_output({"unshare", "-m", "bash", "-ec", "program=" + program + R"(
       mount -t tmpfs none /dev/shm; cd /dev/shm; export EVTRACE_DIR=/dev/shm/own
       install -d -m 700 -o 54321 first; install -d -m 700 -o 54322 second
-      install -m 4755 -o 54322 $(which sleep) sleep; mkfifo -m 666 go
+      install -m 4755 -o 54322 $program sleep; mkfifo -m 666 go
       EVTRACE_DIR=/dev/shm/first/run setpriv --reuid 54321 --regid 54321 --clear-groups \
         sh -c 'echo >go; read x <go; EVTRACE_DIR=/dev/shm/second/chosen exec ./sleep 60' &
       target=$!; trap 'kill $target' EXIT; read x <go
@@ -189,6 +201,18 @@ TEST_F(SetUid, ItsEnvironmentChoosesNoFolder) {
     gain_rights; evtrace start s --pid $target -o t.etl; evtrace stop s; ls evtrace-54322)"),
             "control\n");
 }
+
+#ifdef __x86_64__
+TEST_F(SetUid, ThatOfA32BitProgramChoosesNoneEither) {
+  write("pause.s", ".globl _start\n_start: mov $29, %eax\nint $0x80\n");
+  shell_output("as --32 pause.s -o pause.o; ld -m elf_i386 pause.o -o pause");
+  if (shell("timeout 0.1 ./pause").status != 124) SKIP_FOR_LACK_OF("32_bit_programs");
+  EXPECT_EQ(
+      files_of_the_second_after(
+          "gain_rights; evtrace start s --pid $target -o t.etl; evtrace stop s", "$PWD/pause"),
+      "");
+}
+#endif
 
 TEST(Pid, WhoseRuntimeFolderIsAnotherByNowIsNotRecoveredThere) {
   child program{words_of("env EVTRACE_DIR=elsewhere writer pause count 5")};

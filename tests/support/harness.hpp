@@ -51,7 +51,7 @@ const char* end_of_readable_memory();
 
 // These are for a test that looks at the status or at the errors.
 [[nodiscard]] outcome run(const words& command);
-/// The script ends at its first command that fails.
+/// The script ends at its first command that fails, also within a pipe.
 [[nodiscard]] outcome shell(const std::string& script);
 [[nodiscard]] outcome tool(words arguments);
 

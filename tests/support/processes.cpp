@@ -59,7 +59,7 @@ outcome child::wait() {
 }
 
 outcome run(const words& command) { return child{command}.wait(); }
-outcome shell(const std::string& script) { return run({"bash", "-ec", script}); }
+outcome shell(const std::string& script) { return run({"bash", "-eo", "pipefail", "-c", script}); }
 
 outcome tool(words arguments) {
   arguments.insert(arguments.begin(), "evtrace");
@@ -72,7 +72,9 @@ std::string run_output(const words& command) {
   return result.out;
 }
 
-std::string shell_output(const std::string& script) { return run_output({"bash", "-ec", script}); }
+std::string shell_output(const std::string& script) {
+  return run_output({"bash", "-eo", "pipefail", "-c", script});
+}
 
 void write_and_die(const std::string& steps) {
   const outcome result = run(words_of("writer " + steps + " signal 9"));
@@ -94,7 +96,7 @@ std::string tool_output(const words& arguments) {
 
 std::optional<outcome> shell_with_mounts(const std::string& script) {
   if (run({"unshare", "-rm", "true"}).status != 0) return std::nullopt;
-  return run({"unshare", "-rm", "bash", "-ec", script});
+  return run({"unshare", "-rm", "bash", "-eo", "pipefail", "-c", script});
 }
 
 std::string jq(const std::string& filter, const std::string& json) {

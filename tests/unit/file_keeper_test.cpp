@@ -83,6 +83,14 @@ TEST_F(FileKeeper, WithoutOverwriteLetsNobodyChangeOrReadAnEarlierFile) {
   EXPECT_EQ(read("t.etl"), "precious");
 }
 
+TEST_F(FileKeeper, DeletesAnEarlierTraceOnlyIfItHoldsNoEvent) {
+  tool_output(words_of("record -o t_000001.etl --buffer-size 4K -- writer count 1"));
+  shell_output("head -c 4096 t_000001.etl >t_000002.etl");
+  serve({.buffer_size = 1 << 20, .rotate = true});
+  for (const std::string& name : traces_in()) files.remove(at(name));
+  EXPECT_THAT(traces_in(), ElementsAre("t_000001.etl"));
+}
+
 TEST_F(FileKeeper, WithOverwriteReplacesTheOutputButNoTraceOfACrash) {
   shell_output("echo earlier | tee t.etl >t.crashed_000001.etl");
   serve({.overwrite = true});

@@ -178,6 +178,14 @@ EVTRACE_DETAIL_HIDDEN void log_text(
   if (detail::is_enabled(where)) detail::write_text_at(where, place, &whole, 1);
 }
 
+/// The same for a C string, which may be null.
+template <class Provider, std::uint64_t Keywords = 0>
+EVTRACE_DETAIL_HIDDEN void log_text(
+    level importance, const char* text,
+    const source_place& place = std::source_location::current()) noexcept {
+  log_text<Provider, Keywords>(importance, detail::text_of(text), place);
+}
+
 /// For an existing Log() wrapper. It formats at once, with vsnprintf, so it is slower than a
 /// statement, its text cannot be stripped, and it is not for signal handlers.
 template <class Provider, std::uint64_t Keywords = 0>

@@ -115,12 +115,14 @@ concept outlasted_by_part = !converted_field<T> && (scalar_field<T> || character
 
 template <string_form Form, class T>
 EVTRACE_DETAIL_INLINE auto encode_converted(const T& value) noexcept {
-  if constexpr (std::is_lvalue_reference_v<converted<T>> ||
-                outlasted_by_part<std::remove_cvref_t<converted<T>>>) {
+  if constexpr (!conversion_may_throw<T> &&
+                (std::is_lvalue_reference_v<converted<T>> ||
+                 outlasted_by_part<std::remove_cvref_t<converted<T>>>)) {
     return encode<Form>(detail::convert(value));
   } else {
     const auto with_part = [](const T& source, auto use) noexcept {
-      return use(encode<Form>(detail::convert(source)));
+      EVTRACE_DETAIL_TRY { return use(encode<Form>(detail::convert(source))); }
+      EVTRACE_DETAIL_CATCH { return use(checked_part<zeros_part>{{}, false}); }
     };
     return deferred_part{EVTRACE_DETAIL_ADDRESS_OF(value), with_part, 0};
   }

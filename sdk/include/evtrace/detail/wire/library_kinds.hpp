@@ -16,22 +16,15 @@ template <class T>
 concept has_traits = requires(const T& value) { field_traits<T>::convert(value); };
 
 template <class T>
-concept path_like = requires(const T& path) {
-  path.lexically_normal();
-  { path.native() } noexcept -> std::same_as<const typename T::string_type&>;
-};
+concept path_like = requires(const T& path) { path.lexically_normal().native(); };
 
 template <class T>
-concept error_like = requires(const T& error) {
-  error.category().message(error.value());
-  { error.value() } noexcept;
-  { error.category().name() } noexcept;
-};
+concept error_like = requires(const T& error) { error.category().message(error.value()); };
 
 template <class T>
 concept atomic_like = requires(const T& atomic) {
   atomic.is_lock_free();
-  { atomic.load() } noexcept;
+  atomic.load();
 };
 
 template <class T>
@@ -65,12 +58,20 @@ concept converted_field =
     has_traits<T> || (!basic_field<T> && (path_like<T> || error_like<T> || atomic_like<T> ||
                                           std::convertible_to<const T&, std::string_view>));
 
+/// Never for the standard library's own types. field_traits must be noexcept.
+template <class T>
+concept conversion_may_throw =
+    !has_traits<T> && ((path_like<T> && !noexcept(std::declval<const T&>().native())) ||
+                       (atomic_like<T> && !noexcept(std::declval<const T&>().load())) ||
+                       (error_like<T> && !noexcept(std::declval<const T&>().value(),
+                                                   std::declval<const T&>().category().name())));
+
 template <converted_field T>
-EVTRACE_DETAIL_INLINE decltype(auto) convert(const T& value) noexcept {
+EVTRACE_DETAIL_INLINE decltype(auto) convert(const T& value) noexcept(!conversion_may_throw<T>) {
   if constexpr (has_traits<T>) {
     return field_traits<T>::convert(value);
   } else if constexpr (path_like<T>) {
-    return text_of(value.native());
+    return value.native();
   } else if constexpr (atomic_like<T>) {
     return value.load();
   } else if constexpr (error_like<T>) {

@@ -217,6 +217,16 @@ class deferred_part {
   std::size_t size_;
 };
 
+/// Its elements stay where they are, and going through them cannot throw.
+template <class Range>
+concept has_lasting_elements =
+    std::forward_iterator<std::ranges::iterator_t<const Range>> &&
+    std::is_lvalue_reference_v<std::ranges::range_reference_t<const Range>> &&
+    requires(const Range& range, std::ranges::iterator_t<const Range> at) {
+      { std::ranges::begin(range) != std::ranges::end(range) } noexcept;
+      { *++at } noexcept;
+    };
+
 /// A range whose elements need converting: `Encode` makes a part of each in turn. The event is
 /// refused if the range throws, as a view that calls a function may.
 template <class Range, class Encode>
@@ -253,10 +263,7 @@ class elements_part {
   }
   template <class List>
   void give(List& list) const noexcept {
-    if constexpr (std::is_lvalue_reference_v<decltype(*std::begin(range_))> &&
-                  std::forward_iterator<decltype(std::begin(range_))> &&
-                  noexcept(*++std::declval<decltype(std::begin(range_))&>(),
-                           std::begin(range_) != std::end(range_))) {
+    if constexpr (has_lasting_elements<Range>) {
       for (const auto& element : range_) give_temporary(list, encode_(element));
     } else {
       list.convert(*this);
