@@ -96,7 +96,7 @@ class Report(InItsOwnFolder):
     def test_a_crash_a_loss_and_stacks_are_shown(self):
         run("sh", "-c", "evtrace record -o t.etl --stacks -- hostile_text x crash; true")
         self.open("t.etl")
-        self.assertRegex(self.text(".tiles"), r"1\nevents lost\n1\ncrashes")
+        self.assertRegex(self.text(".tiles"), r"1\nevent lost\n1\ncrash\n")
         self.assertIn("SIGABRT", self.text("#notes"))
         frames = len(self.all(".frame"))
         self.assertIn("main", [frame.text.split(" ")[0] for frame in self.all(".frame")])
