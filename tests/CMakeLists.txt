@@ -89,8 +89,8 @@ endif()
 target_link_libraries(evtrace_tests PRIVATE ${evtrace_fmt} pugixml::pugixml GTest::gmock)
 evtrace_warnings(evtrace_tests)
 evtrace_add_provider(evtrace_tests support/awkward.man MC)
-# Optimising GoogleTest's macros takes longer than running them. Clang's -Og is its -O1.
-target_compile_options(evtrace_tests PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+# Optimising GoogleTest's macros takes longer than running them.
+target_compile_options(evtrace_tests PRIVATE -O0)
 if(EVTRACE_REFERENCE_DIR)
   get_filename_component(reference ${EVTRACE_REFERENCE_DIR} ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
   file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.cpp)

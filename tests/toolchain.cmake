@@ -55,7 +55,9 @@ endforeach()
 get_filename_component(gcc ${EVTRACE_GCC} NAME)
 get_filename_component(clang ${EVTRACE_CLANG} NAME)
 mark_as_repeats(Hosts.AreNotHarmedByTheirOwn.flags.${clang} Hosts.AreNotHarmedByTheirOwn.libraries.${clang}
-  Hosts.AreNotHarmedByTheirOwn.sanitizers.${gcc} Logging.TakesWhatPrintfTakes.arguments.${gcc}.sanitized)
+  Hosts.AreNotHarmedByTheirOwn.sanitizers.${gcc} Logging.TakesWhatPrintfTakes.arguments.${gcc}.sanitized
+  Logging.TakesWhatPrintfTakes.arguments.${clang}.O2 Logging.TakesWhatPrintfTakes.formats.${clang}.O2
+  Logging.TakesWhatPrintfTakes.places.${clang}.O2)
 
 toolchain_test(Stacks.AgreeWithLlvmSymbolizer toolchain/stacks.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
 toolchain_test(OtherVersions.OfTheSdkRunUnharmedAndAreRecordedOrNamed compatibility/other_releases.sh ${PROJECT_BINARY_DIR} ${EVTRACE_GCC} ${sdk_flags})
@@ -78,7 +80,7 @@ if(EVTRACE_REFERENCE_DIR)
     get_filename_component(name ${manifest} NAME_WE)
     toolchain_test(ReferenceHeaders.EveryEventComesBack.${name} reference/round_trip.py ${manifest}
       ${program_and_sdk} ${compilers} ${sdk_flags})
-    if(NOT name MATCHES "^(TypeMangling|presentmon|openssh)$")
+    if(NOT name STREQUAL "TypeMangling")
       mark_as_repeats(ReferenceHeaders.EveryEventComesBack.${name})
     endif()
   endforeach()

@@ -49,7 +49,9 @@ inline void analyse_every_way(evtrace::decode::file_source& source,
               [&](const table_row& row) {
                 if (row.cells.size() != tables.tables()[row.table].columns.size()) std::abort();
               });
-  const output::output_file nowhere{"/dev/null", true};
+  const evtrace::output::input_files none{{}};
+  const evtrace::output::output_file nowhere{"/dev/null", none,
+                                             evtrace::output::if_exists::replace};
   write_pcapng(read, nowhere);
   write_folded(source.files(), read, false, nowhere);
   const trace_overview overview{source.files(), read};

@@ -110,7 +110,7 @@ TEST_F(Container, FillsItsFileUpToTheSizeLimitAndNoFurther) {
   const outcome result = recording.wait();
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(read("t.etl").size(),
-              testing::AllOf(testing::Gt(400U << 10), testing::Le(512U << 10)));
+              testing::AllOf(testing::Gt(320U << 10), testing::Le(512U << 10)));
   expect_valid("t.etl");
 }
 

@@ -63,9 +63,9 @@ constexpr std::size_t fixed_extent() {
 
 /// What is recorded for a text whose conversion has thrown.
 template <class Char>
-EVTRACE_DETAIL_HIDDEN inline constexpr Char thrown_text[]{
-    // NOLINT(modernize-avoid-c-arrays)
-    '(', 'e', 'x', 'c', 'e', 'p', 't', 'i', 'o', 'n', ')'};
+// NOLINTNEXTLINE(modernize-avoid-c-arrays)
+EVTRACE_DETAIL_HIDDEN inline constexpr Char thrown_text[]{'(', 'e', 'x', 'c', 'e', 'p',
+                                                          't', 'i', 'o', 'n', ')'};
 
 template <class Char, class T>
 EVTRACE_DETAIL_INLINE std::basic_string_view<Char> view_of(const T& value) noexcept {
