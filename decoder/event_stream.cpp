@@ -13,13 +13,15 @@ event_stream::event_stream(record_source& records, const schema_sources& schemas
       learner_{schemas, tell, records.survey()} {}
 
 bool event_stream::learn_next(learned_record& into) {
-  const etl::located_record* const record = records_.next();
-  if (record == nullptr) [[unlikely]]
-    return false;
-  if (!not_read_ahead_.empty() && learner_.lacks_manifest(*record)) [[unlikely]]
-    read_ahead_for_manifests();
-  learner_.learn(*record, into);
-  return true;
+  while (const etl::located_record* const record = records_.next()) {
+    if (!not_read_ahead_.empty() && learner_.lacks_manifest(*record)) [[unlikely]]
+      read_ahead_for_manifests();
+    // A repeat is learned too, since the later records of its own file may depend on it.
+    learner_.learn(*record, into);
+    if (!record->is_repeat) [[likely]]
+      return true;
+  }
+  return false;
 }
 
 const decoded_event* event_stream::next() {

@@ -12,6 +12,7 @@ namespace evtrace::inline v1::collect {
 namespace {
 
 constexpr std::uint64_t dead_writer_period_ns = 100'000'000;
+constexpr std::uint64_t exit_mark_delay_ns = 250'000'000;
 
 checkpoint starting_point(const pool& shared, const sink& output) {
   const collector_area& area = shared.area();
@@ -48,7 +49,8 @@ void collector::collect() {
 
 void collector::flush(bool wait) {
   const std::uint64_t total = progress_.events + total_lost() + own_records_;
-  if (std::exchange(flushed_total_, total) != total) commit(etl::commit_kind::flush);
+  // Whoever asks also gets the file's end moved to now, which tells how old the open spans are.
+  if (std::exchange(flushed_total_, total) != total || wait) commit(etl::commit_kind::flush);
   if (wait) sink_.wait();
   publish_status();
 }
@@ -176,8 +178,21 @@ bool collector::add_record(std::uint32_t process_id, model::session_event id,
   return true;
 }
 
+/// Otherwise a span that `exit` left open would seem to hang for as long as the session runs. A
+/// session that ends with its program needs no such record, so each waits a moment.
+void collector::mark_exits(std::span<const std::uint32_t> processes) {
+  for (const std::uint32_t process : processes)
+    unmarked_exits_.emplace_back(process, progress_.last_time);
+  for (; !unmarked_exits_.empty(); unmarked_exits_.pop_front()) {
+    const auto [process, time] = unmarked_exits_.front();
+    if (progress_.last_time < time + exit_mark_delay_ns) return;
+    add_record(process, model::session_event::process_exited, sink_.anchor().filetime_of(time));
+  }
+}
+
 void collector::mark_endings() {
-  const std::vector<process_ending> endings = processes_.abnormal_endings();
+  const auto [endings, exits] = processes_.endings();
+  mark_exits(exits);
   for (const process_ending& ending : endings) {
     add_record(ending.process_id, model::session_event::process_ended, bytes_of(ending.name), '\0',
                ending.process_id, ending.signal, ending.exit_status, bytes_of(ending.how()), '\0');

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "sdk/shm/control_layout.hpp"
 #include "session/drain/event_screen.hpp"
 #include "session/drain/merger.hpp"
@@ -60,6 +62,7 @@ class collector {
   void follow_filter();
   void search_for_dead(bool last);
   void mark_endings();
+  void mark_exits(std::span<const std::uint32_t> processes);
   void mark_unreached();
   void name_broken_writers(std::span<tracked_chunk* const> chunks) const;
   void begin_period();
@@ -90,6 +93,7 @@ class collector {
   encoder encoder_{sink_, open_, pool_.description().settings.self_describing,
                    pool_.area().options.sample_one_in};
   std::optional<std::uint32_t> filter_version_;
+  std::deque<std::pair<std::uint32_t, std::uint64_t>> unmarked_exits_;  ///< Processes and times.
   std::uint64_t own_records_ = 0;
   std::uint64_t crashes_ = recovering_ ? 1 : 0;
   std::uint64_t crashes_before_segment_ = 0;

@@ -17,6 +17,8 @@ set(not_quick
   Hosts.TwentyBriefChildrenAreRecordedBeforeAndAfterMain
   LogText.ComesFromSpdlog
   # Each of these takes seconds.
+  Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
+  SeveralFiles.OverlappingRotatedAndLossyOnesInAnyOrderGiveTheSameAnswers
   Soak.* ReferenceTraces.Each*
   Concurrency.SessionsStartAndStopUnderWritersAndEachHoldsAnUnbrokenRun
   Compression.TheFileIsValidAfterEachFlushAndSmall

@@ -1,7 +1,6 @@
 #include "analysis/explain/bystanders.hpp"
 
 #include <cmath>
-#include <set>
 
 namespace evtrace::inline v1::analysis {
 namespace {
@@ -68,6 +67,27 @@ bool may_have_waited_for(const suspect& waiter, const suspect& holder, bool is_f
          (is_fellow ? later : std::abs(later)) <= waiter.time.length() / 2;
 }
 
+/// The slow span may do its usual work first, and only then be held up.
+nanoseconds latest_start_of_cause(const explanation& request, std::span<const kind_norm> norms) {
+  const interval& slow = request.slow_part;
+  const span_kind* const kind = request.slow_span->kind;
+  const nanoseconds usual =
+      kind != nullptr && norms[kind->index].count > 1 ? norms[kind->index].median : 0;
+  return slow.start + std::min(usual, slow.length() / 2) + slow.length() / 5;
+}
+
+/// It is no cause: it either waited as the request did, or only ran at the same time. Of the spans
+/// that are like the request one may hold the lock, but their times cannot tell which.
+void rule_out(suspect& other, const interval& slow) {
+  if (other.why >= suspect::reason::burst) return;
+  const bool ends_with_it = std::abs(other.time.end - slow.end) <= slow.length() / 2;
+  const bool has_waited =
+      other.began_late
+          ? other.why == suspect::reason::slower_than_usual && ends_with_it
+          : other.why == suspect::reason::slower_than_usual || other.overlap >= slow.length() / 2;
+  other.why = has_waited ? suspect::reason::waited_too : suspect::reason::usual;
+}
+
 void sort_by_score(std::vector<suspect>& all) {
   const auto order = [](const suspect& next) {
     return std::tuple{std::max(next.why, suspect::reason::burst), -next.score, next.serial};
@@ -116,13 +136,16 @@ void bystanders::add(const span& finished, span_ends ends) {
 }
 
 std::vector<suspect> bystanders::rank(const explanation& request, std::span<const kind_norm> norms,
-                                      nanoseconds trace_length) const {
+                                      nanoseconds trace_length,
+                                      const std::set<std::uint32_t>& left_out) const {
   const request_makeup makeup{request};
   const interval& slow = request.slow_part;
+  const nanoseconds latest_start = latest_start_of_cause(request, norms);
   std::vector<suspect> all;
   for (const auto& [index, kind] : by_kind_) {
     const double busy_share = share(kind.busy, request_.length());
     for (const kept_span& kept : kind.kept) {
+      if (left_out.contains(kept.thread.recording)) continue;
       suspect other{kept, norms[index], kept.time.overlap(slow)};
       other.alike = kind.count;
       other.score = judge_strangeness(other, trace_length) * judge_fit(other, slow);
@@ -137,12 +160,9 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
       } else if (other.overlap < slow.length() / 10 || other.overlap == 0) {
         continue;
       }
-      // Its own sort were more likely held up with it.
-      if (makeup.kinds.contains(index)) {
-        other.score *= 0.5;
-        if (other.why == suspect::reason::slower_than_usual && other.time.start > slow.start)
-          other.why = suspect::reason::waited_too;
-      }
+      other.began_late = other.why < suspect::reason::burst && other.time.start > latest_start;
+      if (makeup.kinds.contains(index)) other.score *= 0.5;
+      if (makeup.kinds.contains(index) || other.began_late) rule_out(other, slow);
       if (!makeup.processes.contains({kept.thread.recording, kept.thread.process}))
         other.score *= 0.8;
       all.push_back(std::move(other));
@@ -156,6 +176,11 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
              may_have_waited_for(waiter, holder, makeup.kinds.contains(waiter.kind->index));
     };
     if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
+    const auto took_its_time = [&](const suspect& inner) {
+      return inner.why == suspect::reason::waited_too && inner.owner == waiter.serial &&
+             inner.overlap > waiter.overlap / 10 * 9;
+    };
+    if (std::ranges::any_of(all, took_its_time)) rule_out(waiter, slow);
   }
   sort_by_score(all);
   return the_first_few(all, makeup);

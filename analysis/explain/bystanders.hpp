@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analysis/explain/explanation.hpp"
 
@@ -15,9 +16,11 @@ class bystanders {
   void add(const span& finished, span_ends ends);
 
   /// The most suspect first, as docs/analysis.md describes. `norms` is by the kinds' indices.
+  /// The spans of the recordings in `left_out` are not named.
   [[nodiscard]] std::vector<suspect> rank(const explanation& request,
                                           std::span<const kind_norm> norms,
-                                          nanoseconds trace_length) const;
+                                          nanoseconds trace_length,
+                                          const std::set<std::uint32_t>& left_out) const;
 
  private:
   struct of_kind {

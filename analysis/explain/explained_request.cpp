@@ -3,7 +3,7 @@
 #include <evtrace/detail/spans/activity_ids.hpp>
 
 #include "analysis/event_sorts.hpp"
-#include "analysis/spans/span_query.hpp"
+#include "analysis/spans/kind_pattern.hpp"
 #include "decoder/events/span_edges.hpp"
 #include "support/fail.hpp"
 #include "support/nearest_names.hpp"
@@ -41,13 +41,16 @@ explained_request::explained_request(std::span<const etl::trace_file> files,
 span explained_request::choose_slowest(std::span<const etl::trace_file> files,
                                        const trace_reading& read, const std::string& name) {
   kind_pattern pattern{name};
-  std::optional<span> whole;
+  std::optional<span> ranked;
   std::optional<span> open;
   std::optional<span> broken;
   first_.emplace(files, span_tracker::starts::forgotten, [&](const span& finished, span_ends) {
     norms_.spans.add(finished);
     if (!finished.selected || !pattern.matches(*finished.kind)) return;
-    keep_longer(finished.duration() ? whole : finished.ran_throughout() ? open : broken, finished);
+    keep_longer(finished.is_ranked()        ? ranked
+                : finished.ran_throughout() ? open
+                                            : broken,
+                finished);
   });
   read([&](const decoded_event& event, selection selected) {
     first_->add(event, selected);
@@ -56,9 +59,9 @@ span explained_request::choose_slowest(std::span<const etl::trace_file> files,
   });
   first_->finish();
   pattern.require_among(first_->kinds());
-  if (!whole && !open && !broken) fail("no span named '{}' passes the filters", name);
-  if (whole && open && open->time.length() > whole->time.length()) open_for_longer = open;
-  return whole ? *whole : open ? *open : *broken;
+  if (!ranked && !open && !broken) fail("no span named '{}' passes the filters", name);
+  if (ranked && open && open->time.length() > ranked->time.length()) open_for_longer = open;
+  return ranked ? *ranked : open ? *open : *broken;
 }
 
 span explained_request::choose_activity(std::span<const etl::trace_file> files,

@@ -22,7 +22,7 @@ class explained_request {
   [[nodiscard]] const explanation& result() const { return result_; }
   [[nodiscard]] const trace_clock& clock() const { return second_->clock(); }
 
-  /// One with that name which had been open for longer when the trace ended, if there is one.
+  /// A Start with that name which had been open for longer, but may never have had a Stop.
   std::optional<span> open_for_longer;
 
  private:

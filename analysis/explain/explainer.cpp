@@ -32,6 +32,21 @@ double distance_from_usual(double value, const distribution& values) {
   return std::max(as_peak, unit > 0 ? std::abs(value - median) / unit : 2);
 }
 
+/// Where the spans of a request were recorded.
+struct request_sources {
+  std::set<std::uint32_t> recordings;
+  std::map<std::uint32_t, const span_node*> shifted;  ///< By clock.
+
+  void add(const span_node& node) {
+    recordings.insert(node.thread.recording);
+    if (node.shift != 0 && node.clock != node.above->clock) {
+      const span_node*& longest = shifted.try_emplace(node.clock, &node).first->second;
+      if (node.time_on_path > longest->time_on_path) longest = &node;
+    }
+    for (const auto& child : node.children) add(*child);
+  }
+};
+
 }  // namespace
 
 explainer::explainer(trace_norms& norms, std::span<const span> chosen, nanoseconds margin,
@@ -86,9 +101,10 @@ void explainer::add_loss(const decoded_event& record, const span_tracker& tracke
   const interval time{tracker.now(),
                       is_loss ? tracker.clock().of(end_of_loss(record)) : tracker.now()};
   for (request& next : requests_) {
-    if (time.start <= next.time.end && time.end >= next.time.start &&
-        next.losses.size() < most_losses)
-      next.losses.push_back({time.start, std::make_shared<decode::kept_event>(record)});
+    if (time.start > next.time.end || time.end < next.time.start) continue;
+    std::vector<timed_event>& losses = next.losses[tracker.thread_of(record).recording];
+    if (losses.size() < most_losses)
+      losses.push_back({time.start, std::make_shared<decode::kept_event>(record)});
   }
 }
 
@@ -116,13 +132,14 @@ void explainer::ended(const span& finished, span_ends ends) {
   if (finished.time.start <= over_until_) std::ranges::for_each(over_, tell);
 }
 
-std::vector<unusual_counter> explainer::unusual_counters(const request& slow) const {
+std::vector<unusual_counter> explainer::unusual_counters(
+    const request& slow, const std::set<std::uint32_t>& left_out) const {
   std::multimap<double, unusual_counter, std::greater<>> by_distance;
   for (const auto& [index, range] : slow.counter_ranges) {
     const counter& known = norms_.counters.all[index];
     const double below = distance_from_usual(range.first, known.values);
     const double above = distance_from_usual(range.second, known.values);
-    if (std::max(below, above) <= 1) continue;
+    if (std::max(below, above) <= 1 || left_out.contains(known.recording)) continue;
     by_distance.insert(
         {std::max(below, above),
          {&known, above >= below ? range.second : range.first, known.values.median()}});
@@ -143,9 +160,21 @@ std::vector<explanation> explainer::finish(const span_tracker& tracker) {
     next.tree.move_into(result);
     if (result.root->kind != nullptr) result.norm = norms[result.root->kind->index];
     find_slow_part(result, norms);
-    result.meanwhile = next.others.rank(result, norms, tracker.now());
-    result.counters = unusual_counters(next);
-    result.losses = std::move(next.losses);
+    request_sources sources;
+    sources.add(*result.root);
+    for (const auto& [clock, node] : sources.shifted) result.shifted.push_back(node);
+    // What seems to coincide with the request by a wrong clock did not.
+    std::set<std::uint32_t> misdated;
+    for (std::uint32_t recording = 0; recording < tracker.sources().size(); ++recording) {
+      if (sources.shifted.contains(tracker.sources().clock_of(recording)))
+        misdated.insert(recording);
+    }
+    result.meanwhile = next.others.rank(result, norms, tracker.recorded_time(), misdated);
+    result.counters = unusual_counters(next, misdated);
+    for (const auto& [recording, losses] : next.losses) {
+      if (sources.recordings.contains(recording))
+        result.losses.insert(result.losses.end(), losses.begin(), losses.end());
+    }
   }
   return results;
 }

@@ -44,13 +44,14 @@ class explainer {
     bystanders others;
     bool has_begun = false;
     std::map<std::size_t, std::pair<double, double>> counter_ranges{};
-    std::vector<timed_event> losses{};
+    std::map<std::uint32_t, std::vector<timed_event>> losses{};  ///< By recording.
   };
 
   void follow(nanoseconds now);
   void add_loss(const decoded_event& record, const span_tracker& tracker);
   void add_sample(const counter_sample& sample, nanoseconds now);
-  [[nodiscard]] std::vector<unusual_counter> unusual_counters(const request& slow) const;
+  [[nodiscard]] std::vector<unusual_counter> unusual_counters(
+      const request& slow, const std::set<std::uint32_t>& left_out) const;
 
   trace_norms& norms_;
   nanoseconds margin_;

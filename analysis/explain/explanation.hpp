@@ -40,13 +40,14 @@ struct suspect : kept_span {
     slower_than_usual,
     rare,        ///< Its kind seldom runs.
     burst,       ///< Its kind ran far more than it usually does. This is the longest of them.
-    waited_too,  ///< It is like the request, and became slow after that had.
+    waited_too,  ///< It was slow at the same time, but more likely held up than the cause.
     usual,
   };
 
   kind_norm norm{};
   nanoseconds overlap = 0;  ///< With the slow part.
   reason why = reason::usual;
+  bool began_late = false;  ///< So far into the slow part that it cannot have caused it.
   double score = 0;
   std::uint64_t alike = 0;  ///< Spans of its kind during the request.
   double busy_share = 0;    ///< Of the request's time, which those filled.
@@ -64,6 +65,8 @@ struct explanation {
   std::unique_ptr<span_node> root;
   kind_norm norm;
   std::vector<kept_span> ancestors;  ///< From its parent outwards.
+  /// For each other clock that had to be shifted, the span for which the request waited longest.
+  std::vector<const span_node*> shifted;
   const span_node* slow_span = nullptr;
   interval slow_part;
   std::vector<suspect> meanwhile;  ///< The most suspect first.

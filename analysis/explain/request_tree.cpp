@@ -3,6 +3,7 @@
 #include <evtrace/detail/spans/activity_ids.hpp>
 
 #include "analysis/event_sorts.hpp"
+#include "analysis/spans/clock_skew.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
@@ -33,6 +34,15 @@ void drop_unselected(span_node& node) {
     std::ranges::move(child->events, std::back_inserter(node.events));
   }
   std::ranges::stable_sort(node.events, {}, &timed_event::time);
+}
+
+void align_clocks(span_node& node) {
+  for (const auto& child : node.children) {
+    // An activity that is not one span has no time of its own to place others in.
+    if (node.kind != nullptr) move_by(*child, shift_for(*child, node));
+    for (timed_event& inside : child->events) inside.time += child->shift;
+    align_clocks(*child);
+  }
 }
 
 std::size_t height_of(const span_node& node) {
@@ -165,6 +175,7 @@ void request_tree::adopt_early_spans() {
 
 void request_tree::move_into(explanation& result) {
   adopt_early_spans();
+  align_clocks(*root_);
   drop_unselected(*root_);
   std::erase_if(ancestors_, [](const span& outer) { return !outer.selected; });
   sort_children(*root_);

@@ -11,11 +11,12 @@ class shortcut {
  public:
   /// In the first reading, after the tracker has had each event.
   void note(const span_tracker& first) {
-    // The more that are open the more seldom, so that this takes little beside the reading.
-    if (++since_last_ < std::max<std::size_t>(1 << 12, 256 * first.open().size())) return;
+    // Waypoints lie farther apart when many spans are open, so that listing those costs little.
+    if (++since_last_ < std::max<std::size_t>(1 << 12, 256 * first.open().size)) return;
     since_last_ = 0;
     waypoint& here = waypoints_.emplace_back(waypoint{first.events_seen(), first.now()});
-    for (const span& open : first.open()) here.open.push_back(open.serial);
+    for (const open_span* open = first.open().oldest; open != nullptr; open = open->among_all.newer)
+      here.open.push_back(open->serial);
   }
 
   void aim_at(const span& request) {

@@ -5,6 +5,7 @@
 
 #include "analysis/event_sorts.hpp"
 #include "analysis/overview/time_bins.hpp"
+#include "analysis/spans/clock_skew.hpp"
 #include "decoder/events/span_edges.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -31,7 +32,8 @@ std::vector<std::size_t> shares_of(std::size_t room, const statistics_by_kind& s
 }
 
 void list_path(const span_node& node, std::vector<kept_span>& into) {
-  if (node.kind != nullptr) into.push_back(node);
+  // A thread's lane shows all its spans by their own clock.
+  if (node.kind != nullptr) move_by(into.emplace_back(node), -node.shift);
   for (const auto& child : node.children) {
     if (child->is_critical) list_path(*child, into);
   }

@@ -45,7 +45,12 @@ std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trac
 }  // namespace
 
 trace_overview::trace_overview(std::span<const etl::trace_file> files, const trace_reading& read) {
-  explainer slowest{norms, read_first(files, read), margin_of_a_request, budget_of_a_request};
+  const std::vector<span> chosen = read_first(files, read);
+  // By another machine's clock, a request's children may be at any time.
+  explainer slowest{
+      norms, chosen,
+      first_->sources().has_several_clocks() ? 2 * trace_clock::farthest : margin_of_a_request,
+      budget_of_a_request};
   choose_plots();
   threads.emplace(summary.spans, writers_, extent);
   second_.emplace(files, span_tracker::starts::kept, [&](const span& finished, span_ends ends) {
@@ -81,9 +86,7 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
     extend(finished.time);
     while (finished.kind->index >= slowest.size()) slowest.emplace_back(most_requests_of_a_kind);
     largest<span>& of_kind = slowest[finished.kind->index];
-    // One that hangs is slow too, unless it is a Start whose writer never stops it.
-    if ((finished.duration() || finished.has_own_activity) &&
-        of_kind.would_keep(finished.time.length()))
+    if (finished.is_ranked() && of_kind.would_keep(finished.time.length()))
       of_kind.add(finished.time.length(), finished);
   });
   read([&](const decoded_event& event, selection selected) {
@@ -97,6 +100,7 @@ std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> fi
     if (selected.passes() && is_occurrence(event)) extend({first_->now(), first_->now()});
   });
   first_->finish();
+  summary.events_lost = first_->sources().events_lost();
   if (seen.start <= seen.end) extent = seen;
   return choose_requests(slowest, norms);
 }

@@ -1,57 +1,114 @@
 #include "analysis/spans/open_spans.hpp"
 
-#include <evtrace/detail/spans/activity_ids.hpp>
-
 namespace evtrace::inline v1::analysis {
 namespace {
 
-constexpr std::size_t most_spares = 256;
+constexpr std::size_t max_spares = 256;
+constexpr std::size_t max_unindexed = 32;
+constexpr std::array all_likenesses{likeness::pairing_and_thread, likeness::pairing_and_process,
+                                    likeness::pairing, likeness::thread};
+
+template <open_span::links open_span::* Links>
+void append_to(span_chain& chain, open_span& added) {
+  added.*Links = {chain.newest, nullptr};
+  (chain.newest != nullptr ? (chain.newest->*Links).newer : chain.oldest) = &added;
+  chain.newest = &added;
+  ++chain.size;
+}
+
+template <open_span::links open_span::* Links>
+void take_from(span_chain& chain, open_span& taken) {
+  const auto [older, newer] = taken.*Links;
+  (older != nullptr ? (older->*Links).newer : chain.oldest) = newer;
+  (newer != nullptr ? (newer->*Links).older : chain.newest) = older;
+  --chain.size;
+}
 
 }  // namespace
 
-std::size_t open_spans::home_hash::operator()(const span_home& home) const noexcept {
-  return detail::family_of(home.activity) + detail::span_number_of(home.activity) +
-         (std::size_t{home.thread.process} << 32 | home.thread.thread) +
-         home.thread.recording * detail::activity_spread;
-}
+open_spans::open_spans(bool may_spill)
+    : pool_{{.max_blocks_per_chunk = 0, .largest_required_pool_block = 2 * etl::largest_record},
+            may_spill ? &spill_ : std::pmr::new_delete_resource()} {}
 
-open_spans::handle open_spans::add(const span_home& home) {
-  if (spare_.empty()) spare_.emplace_back();
-  const auto added = spare_.begin();
-  open_.splice(open_.end(), spare_, added);
-  added->home = home;
-  if (spare_homes_.empty()) {
-    by_home_[home].push_back(added);
-    return added;
-  }
-  spare_homes_.back().key() = home;
-  auto placed = by_home_.insert(std::move(spare_homes_.back()));
-  spare_homes_.back() = std::move(placed.node);
-  if (placed.inserted) spare_homes_.pop_back();
-  placed.position->second.push_back(added);
-  return added;
-}
-
-void open_spans::remove(handle open) {
-  const auto home = by_home_.find(open->home);
-  std::vector<handle>& there = home->second;
-  there.erase(std::ranges::lower_bound(there, open->serial, {},
-                                       [](handle other) { return other->serial; }));
-  if (there.empty()) {
-    auto node = by_home_.extract(home);
-    if (spare_homes_.size() < most_spares) spare_homes_.push_back(std::move(node));
-  }
-  // A large buffer would stay with a small span, and not be counted.
-  if (spare_.size() < most_spares && open->weight < 4096) {
-    spare_.splice(spare_.begin(), open_, open);
-  } else {
-    open_.erase(open);
+/// The pool frees the spans, but a kept Start may own memory outside it.
+open_spans::~open_spans() {
+  for (const span_chain* chain : {&all_, &spares_}) {
+    for (open_span* next = chain->oldest; next != nullptr; next = next->among_all.newer)
+      drop_start(*next);
   }
 }
 
-std::span<const open_spans::handle> open_spans::at(const span_home& home) const {
-  const auto found = by_home_.find(home);
-  return found != by_home_.end() ? std::span{found->second} : std::span<const handle>{};
+open_spans::traits open_spans::traits_of(likeness how, std::uint32_t pairing,
+                                         const thread_id& thread) {
+  switch (how) {
+    case likeness::pairing_and_process: return {how, pairing, {thread.recording, thread.process}};
+    case likeness::pairing: return {how, pairing, {}};
+    case likeness::thread: return {how, 0, thread};
+    default: return {how, pairing, thread};
+  }
+}
+
+void open_spans::add_to_index(std::uint64_t id, open_span& open) {
+  for (const likeness how : all_likenesses)
+    index_.emplace(index_key{id, traits_of(how, open.pairing, open.thread), open.serial}, &open);
+}
+
+open_span& open_spans::add(const span& begun, const span_home& home, std::uint32_t pairing) {
+  open_span& open = spares_.size != 0 ? *spares_.newest : *allocator_.new_object<open_span>();
+  if (spares_.size != 0) take_from<&open_span::among_all>(spares_, open);
+  static_cast<span&>(open) = begun;
+  open.home = home;
+  open.pairing = pairing;
+  append_to<&open_span::among_all>(all_, open);
+  span_chain& there = by_home_[home];
+  append_to<&open_span::at_home>(there, open);
+  if (there.index_id != 0) [[unlikely]] {
+    add_to_index(there.index_id, open);
+  } else if (there.size > max_unindexed) [[unlikely]] {
+    there.index_id = open.serial;
+    for (open_span* next = there.oldest; next != nullptr; next = next->at_home.newer)
+      add_to_index(there.index_id, *next);
+  }
+  return open;
+}
+
+void open_spans::keep_start(open_span& open, const decoded_event& start) {
+  if (open.start == nullptr) open.start = allocator_.new_object<decode::kept_event>(&pool_);
+  open.start->assign(start);
+}
+
+void open_spans::drop_start(open_span& open) {
+  if (open.start != nullptr) allocator_.delete_object(std::exchange(open.start, nullptr));
+}
+
+void open_spans::remove(open_span& open) {
+  const auto home = by_home_.find(open.home);
+  if (const std::uint64_t id = home->second.index_id; id != 0) [[unlikely]] {
+    for (const likeness how : all_likenesses)
+      index_.erase({id, traits_of(how, open.pairing, open.thread), open.serial});
+  }
+  take_from<&open_span::at_home>(home->second, open);
+  if (home->second.size == 0) by_home_.erase(home);
+  take_from<&open_span::among_all>(all_, open);
+  // A spare keeps the buffer of its Start, so a large one would stay with small spans.
+  if (spares_.size < max_spares && open.weight < 4096)
+    return append_to<&open_span::among_all>(spares_, open);
+  drop_start(open);
+  allocator_.delete_object(&open);
+}
+
+open_span* open_spans::latest(const span_chain& home, likeness how, std::uint32_t pairing,
+                              const thread_id& thread) const {
+  const traits wanted = traits_of(how, pairing, thread);
+  for (open_span* next = home.newest; next != nullptr; next = next->at_home.older) {
+    if (traits_of(how, next->pairing, next->thread) == wanted) return next;
+    if (home.index_id != 0) break;
+  }
+  if (home.index_id == 0) return nullptr;
+  auto found = index_.upper_bound({home.index_id, wanted, UINT64_MAX});
+  if (found == index_.begin()) return nullptr;
+  const auto& [id, its_traits, serial] = (--found)->first;
+  return id == home.index_id && its_traits == wanted ? found->second : nullptr;
 }
 
 }  // namespace evtrace::inline v1::analysis

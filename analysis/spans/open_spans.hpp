@@ -1,9 +1,10 @@
 #pragma once
 
-#include <list>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <evtrace/detail/spans/activity_ids.hpp>
 
 #include "analysis/spans/span.hpp"
+#include "analysis/spilling_memory.hpp"
 #include "analysis/trace_reading.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -19,39 +20,84 @@ struct span_home {
 };
 
 struct open_span : span {
+  struct links {
+    open_span* older = nullptr;
+    open_span* newer = nullptr;
+  };
+
   span_home home{{}, {}};
-  std::size_t pairing = 0;  ///< Equal for the Starts and Stops that may pair.
+  std::uint32_t pairing = 0;  ///< Equal for the Starts and Stops that may pair.
   model::event_descriptor descriptor{};
   selection::time began = selection::time::inside;
   std::size_t weight = 0;
-  decode::kept_event start;
+  decode::kept_event* start = nullptr;  ///< Null unless open_spans::keep_start() was called.
+  links among_all;
+  links at_home;
 };
 
-/// The spans that await their Stop, by age and by home. It reuses their memory.
+/// The ends of a list of open spans, which their links join.
+struct span_chain {
+  open_span* oldest = nullptr;
+  open_span* newest = nullptr;
+  std::size_t size = 0;
+  std::uint64_t index_id = 0;  ///< Not 0 once a home has had too many spans to search one by one.
+};
+
+/// What an open span must have in common with a Stop or another event.
+enum class likeness : std::uint8_t { pairing_and_thread, pairing_and_process, pairing, thread };
+
+/// The spans that await their Stop, by age and by home. No operation slows down with their number.
 class open_spans {
  public:
-  using handle = std::list<open_span>::iterator;
+  /// Without `may_spill` all stays in memory, and the caller must bound their number.
+  explicit open_spans(bool may_spill);
+  open_spans(const open_spans&) = delete;
+  open_spans& operator=(const open_spans&) = delete;
+  ~open_spans();
 
-  /// For the caller to fill in. It may hold what an earlier span left.
-  handle add(const span_home& home);
-  void remove(handle open);
+  open_span& add(const span& begun, const span_home& home, std::uint32_t pairing);
+  void keep_start(open_span& open, const decoded_event& start);
+  void remove(open_span& open);
 
-  /// Oldest first. Valid until the next change.
-  [[nodiscard]] std::span<const handle> at(const span_home& home) const;
+  [[nodiscard]] const span_chain& all() const { return all_; }
 
-  [[nodiscard]] const std::list<open_span>& by_age() const { return open_; }
-  [[nodiscard]] handle oldest() { return open_.begin(); }
+  /// Null if none is open there. Valid until the next change.
+  [[nodiscard]] const span_chain* at(const span_home& home) const {
+    const auto found = by_home_.find(home);
+    return found != by_home_.end() ? &found->second : nullptr;
+  }
+
+  /// Null if none at that home is alike.
+  [[nodiscard]] open_span* latest(const span_chain& home, likeness how, std::uint32_t pairing,
+                                  const thread_id& thread) const;
 
  private:
   struct home_hash {
-    std::size_t operator()(const span_home& home) const noexcept;
+    std::size_t operator()(const span_home& home) const noexcept {
+      return detail::family_of(home.activity) + detail::span_number_of(home.activity) +
+             (std::size_t{home.thread.process} << 32 | home.thread.thread) +
+             home.thread.recording * detail::activity_spread;
+    }
   };
-  using home_map = std::unordered_map<span_home, std::vector<handle>, home_hash>;
 
-  std::list<open_span> open_;
-  std::list<open_span> spare_;
-  home_map by_home_;
-  std::vector<home_map::node_type> spare_homes_;
+  /// The parts that a likeness ignores are 0.
+  using traits = std::tuple<likeness, std::uint32_t, thread_id>;
+  /// By the home's index_id, the traits and the serial.
+  using index_key = std::tuple<std::uint64_t, traits, std::uint64_t>;
+
+  static traits traits_of(likeness how, std::uint32_t pairing, const thread_id& thread);
+  void add_to_index(std::uint64_t id, open_span& open);
+  void drop_start(open_span& open);
+
+  spilling_memory spill_;
+  std::pmr::unsynchronized_pool_resource pool_;
+  std::pmr::polymorphic_allocator<> allocator_{&pool_};
+  span_chain all_;
+  span_chain spares_;
+  boost::unordered_flat_map<span_home, span_chain, home_hash, std::equal_to<>,
+                            std::pmr::polymorphic_allocator<std::pair<const span_home, span_chain>>>
+      by_home_{allocator_};
+  std::pmr::map<index_key, open_span*> index_{allocator_};
 };
 
 }  // namespace evtrace::inline v1::analysis

@@ -23,7 +23,7 @@ enum class span_state : std::uint8_t {
   stop_missing,   ///< It has no Stop, and events or files are missing after its Start.
   start_missing,  ///< Lost, or from before the session or the ring.
   uncertain,      ///< Events were lost in between, so its Start and Stop may be of two spans.
-  given_up,       ///< Too many others were open.
+  given_up,       ///< Too many others were open, in a session that is followed live.
 };
 
 /// As JSON and SQL spell it.
@@ -50,16 +50,20 @@ struct span {
   const span_kind* kind = nullptr;
   std::uint64_t serial = 0;  ///< The number of its first event in the reading, from 1.
   std::uint64_t owner = 0;   ///< The serial of the open span that it began in, or 0.
-  /// Without a Start it is the Stop's time alone. Without a Stop it ends with the trace or process.
+  /// Without a Start it is the Stop's time alone. Without a Stop it ends with its recording or
+  /// its process.
   interval time{};
+  nanoseconds shift = 0;  ///< Has been added to `time`, to place it in a parent on another clock.
   thread_id thread{};
-  std::uint32_t file = 0;  ///< Of its first event.
+  std::uint32_t file = 0;   ///< Of its first event.
+  std::uint32_t clock = 0;  ///< Equal for the recordings of one boot of one machine.
   guid activity{};
   guid parent{};  ///< The activity that its Start names as related.
   span_state state = span_state::whole;
   bool has_own_activity = false;  ///< As against one that it may share with others.
   bool is_scope = false;          ///< Of log statements.
   bool is_one_event = false;      ///< It has no Start, and its Stop tells how long it took.
+  bool is_sure_to_stop = false;   ///< Its Stop would be in the trace, had it ended.
   bool selected = true;           ///< By the filters.
 
   [[nodiscard]] std::optional<nanoseconds> duration() const {
@@ -73,6 +77,11 @@ struct span {
 
   /// Whether it is known to have run all through `time`.
   [[nodiscard]] bool ran_throughout() const { return state <= span_state::process_ended; }
+
+  /// Whether it competes for the slowest: by its duration, or by its age if it hangs.
+  [[nodiscard]] bool is_ranked() const {
+    return state == span_state::whole || (ran_throughout() && is_sure_to_stop);
+  }
 };
 
 /// Either may be null. They last as long as the call that they are given to.

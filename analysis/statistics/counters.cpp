@@ -15,7 +15,7 @@ std::optional<counter_sample> counter_table::sample_of(const decode::decoded_eve
     has_left_out_some = all.size() == most_counters;
     if (has_left_out_some) return std::nullopt;
     all.push_back({all.size(), event.provider_label(), event.name_label(), value.field->notes.unit,
-                   writer.process});
+                   writer.process, writer.recording});
     named = by_name_.emplace(name, &all.back()).first;
   }
   by_schema_[{writer, event.schema}] = named->second;

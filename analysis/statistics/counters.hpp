@@ -30,6 +30,7 @@ struct counter {
   std::string name;
   std::string unit;
   std::uint32_t process = 0;
+  std::uint32_t recording = 0;
   distribution values{};
 };
 

@@ -31,9 +31,11 @@ void cpu_usage::add_sample(const decoded_event& sample) {
 
 void cpu_usage::add_switch(const decoded_event& event, selection selected) {
   running& now = on_processor_[{event.record->machine, event.record->processor}];
-  if (now.time != nullptr)
+  // If another thread leaves the processor than the one that came, switches are missing in between.
+  const decode::field_value* const leaving = event.find("OldThreadId");
+  if (now.time != nullptr && leaving != nullptr && leaving->bits() == now.thread)
     *now.time += static_cast<double>(decode::nanoseconds_between(now.since, event.record->time));
-  now = {nullptr, event.record->time};
+  now = {nullptr, event.record->time, event.header().thread_id};
   if (!selected.passes()) return;
   if (event.header().thread_id == 0) {
     now.time = &switched_.idle;

@@ -52,6 +52,7 @@ class cpu_usage {
   struct running {
     double* time = nullptr;  ///< Null if the filters leave it out.
     decode::moment since;
+    std::uint32_t thread = 0;
   };
 
   void add_sample(const decoded_event& sample);

@@ -23,6 +23,7 @@ class trace_summary {
   cpu_usage cpu;
   std::deque<decode::kept_event> gaps;  ///< The first records that tell of missing events.
   std::size_t gap_count = 0;
+  std::uint64_t events_lost = 0;  ///< In all files, whatever the filters.
   /// The first that tell of a crash, a recovery, sampling or the cause of a snapshot.
   std::deque<decode::kept_event> notes;
   std::size_t note_count = 0;

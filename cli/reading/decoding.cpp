@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "analysis/where/events_where.hpp"
 #include "archive/zip_traces.hpp"
 #include "decoder/batches/whole_stream.hpp"
 #include "support/nearest_names.hpp"
@@ -23,7 +24,8 @@ decode::schema_sources sources_of(const trace_inputs& inputs) {
 
 void trace_inputs::declare(command_line& line, const char* activity_help) {
   line.values("FILE", "", files,
-              "Traces, .etl.zip files, or - for standard input; several are merged by time",
+              "Traces, folders of them, .etl.zip files, or - for standard input; several are "
+              "merged by time",
               need::required);
   line.values("--import", "PATH", sources.manifests,
               "A manifest, or a folder of them, for events whose trace does not carry one");
@@ -38,7 +40,8 @@ void trace_inputs::declare(command_line& line, const char* activity_help) {
 
 decoding::decoding(trace_inputs inputs)
     : inputs_{std::move(inputs)},
-      source_{inputs_.files, diagnostics().damage, archive::unpack_traces} {
+      paths_{decode::expand_folders(inputs_.files)},
+      source_{paths_, diagnostics().damage, archive::unpack_traces} {
   streams_.emplace_back(source_, sources_of(inputs_), diagnostics());
 }
 
@@ -76,8 +79,10 @@ decode::event_stream& decoding::unread_stream() {
   return streams_.back();
 }
 
-analysis::trace_reading decoding::reading() {
-  return [this, chosen = filter()](const analysis::event_visitor& visit) {
+analysis::trace_reading decoding::reading() { return reading_by(filter()); }
+
+analysis::trace_reading decoding::reading_by(const decode::event_filter& chosen) {
+  return [this, chosen](const analysis::event_visitor& visit) {
     decode::event_filter wanted = chosen;  // A filter learns as it reads.
     decode::visit_events(unread_stream(), wanted, visit, [this] { show_progress(); });
     progress_.erase();
@@ -95,19 +100,19 @@ int decoding::status_of(const std::function<void()>& job) const {
 }
 
 exports::next_commands decoding::next_commands() const {
-  arguments options;
+  std::vector<exports::next_commands::option> options;
   const auto add = [&](const char* option, const arguments& values) {
-    for (const std::string& value : values) options.insert(options.end(), {option, value});
+    for (const std::string& value : values) options.push_back({option, value});
   };
   add("--import", inputs_.sources.manifests);
   add("--tmf", inputs_.sources.formats);
-  if (inputs_.ignore_embedded) options.emplace_back("--ignore-embedded");
+  if (inputs_.ignore_embedded) options.push_back({"--ignore-embedded"});
   return {inputs_.files, options};
 }
 
 const output::input_files& decoding::input_files() {
   if (input_files_) return *input_files_;
-  arguments paths = inputs_.files;
+  arguments paths = paths_;
   for (const arguments* more : {&inputs_.sources.manifests, &inputs_.sources.formats})
     paths.insert(paths.end(), more->begin(), more->end());
   return input_files_.emplace(paths);
@@ -120,10 +125,14 @@ output::output_file decoding::open_output(const std::string& path, output::if_ex
   return {path, input_files(), rule};
 }
 
-decode::event_filter decoding::filter() const {
+decode::event_filter decoding::filter() {
   if (inputs_.filter == event_filter_arguments{}) return {};
   decode::event_criteria wanted = inputs_.filter.criteria(etl::earliest_start(files()));
   wanted.bookkeeping = inputs_.filters_pass_bookkeeping;
+  if (const auto conditions = inputs_.filter.conditions(); !conditions.empty()) {
+    wanted.allowed = std::make_shared<std::vector<bool>>(
+        analysis::events_where(files(), reading_by({}), conditions));
+  }
   return decode::event_filter{std::move(wanted)};
 }
 

@@ -71,10 +71,12 @@ class decoding {
   decode::diagnostics diagnostics();
   void complain(const std::string& complaint);
   void show_progress();
-  [[nodiscard]] decode::event_filter filter() const;
+  [[nodiscard]] decode::event_filter filter();
+  analysis::trace_reading reading_by(const decode::event_filter& chosen);
   decode::event_stream& unread_stream();
 
   trace_inputs inputs_;
+  arguments paths_;  ///< Of the traces, with those in folders.
   std::optional<output::input_files> input_files_;
   std::mutex telling_;  ///< Of the bar and the complaints.
   progress_bar progress_;

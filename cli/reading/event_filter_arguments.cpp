@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "analysis/where/events_where.hpp"
 #include "cli/provider_spec.hpp"
 #include "cli/quantities.hpp"
 #include "support/tell.hpp"
@@ -75,6 +76,14 @@ decode::moment to_moment(std::string_view option, const std::string& text, decod
                   option, text)};
 }
 
+std::vector<std::string> names_in(const arguments& lists) {
+  std::vector<std::string> names;
+  for (const std::string& list : lists) {
+    for (const std::string_view name : split(list, ",")) names.emplace_back(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 void event_filter_arguments::declare(command_line& line, const char* activity_help) {
@@ -82,6 +91,9 @@ void event_filter_arguments::declare(command_line& line, const char* activity_he
               "Only these: PROVIDER[:KEYWORDS[:LEVEL]], as for recording");
   line.values("--event", "EVENT,...", events,
               "Only events with these ids or names; a name may hold *");
+  line.values("--exclude-event", "EVENT,...", excluded_events, "Not these");
+  line.values("--where", "FIELD=VALUE", where,
+              "Only with this value, of their own or in a span around them; also !=, < and >");
   line.value("--level", "LEVEL", level,
              "Only events at least this important: critical, error, warning, info or verbose");
   line.value("--keywords", "KEYWORDS", keywords,
@@ -96,17 +108,32 @@ void event_filter_arguments::declare(command_line& line, const char* activity_he
 
 std::string event_filter_arguments::text() const {
   if (*this == event_filter_arguments{}) return {};
-  return fmt::format(
-      "{}", std::tie(providers, events, level, keywords, processes, threads, activities, from, to));
+  return fmt::format("{}", std::tie(providers, events, excluded_events, where, level, keywords,
+                                    processes, threads, activities, from, to));
+}
+
+std::vector<analysis::field_condition> event_filter_arguments::conditions() const {
+  if (where.size() > analysis::max_conditions)
+    throw usage_error{fmt::format("--where: the limit is {} conditions", analysis::max_conditions)};
+  std::vector<analysis::field_condition> parsed;
+  for (const std::string& text : where) {
+    const auto condition = analysis::field_condition::parse(text);
+    if (!condition) {
+      throw usage_error{"--where: '" + text +
+                        "' is not FIELD=VALUE, FIELD!=VALUE, FIELD<NUMBER or FIELD>NUMBER; put "
+                        "those with < or > in quotes"};
+    }
+    parsed.push_back(*condition);
+  }
+  return parsed;
 }
 
 decode::event_criteria event_filter_arguments::criteria(decode::moment start) const {
   decode::event_criteria wanted{.processes = to_numbers("--pid", processes, UINT32_MAX),
                                 .threads = to_numbers("--tid", threads, UINT32_MAX)};
   std::ranges::transform(providers, std::back_inserter(wanted.providers), parse_spec);
-  for (const std::string& list : events) {
-    for (const std::string_view event : split(list, ",")) wanted.events.emplace_back(event);
-  }
+  wanted.events = names_in(events);
+  wanted.excluded_events = names_in(excluded_events);
   if (!level.empty()) wanted.level = to_level("--level", level);
   if (!keywords.empty()) wanted.keywords = make_rule("*", keywords, "");
   for (const std::string& text : activities) {

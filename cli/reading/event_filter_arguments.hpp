@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/where/field_condition.hpp"
 #include "cli/command.hpp"
 #include "decoder/filter/event_filter.hpp"
 
@@ -8,6 +9,8 @@ namespace evtrace::inline v1::cli {
 struct event_filter_arguments {
   arguments providers;
   arguments events;
+  arguments excluded_events;
+  arguments where;
   std::string level;
   std::string keywords;
   arguments processes;
@@ -20,6 +23,9 @@ struct event_filter_arguments {
 
   /// Times that are not dates count from `start`.
   [[nodiscard]] decode::event_criteria criteria(decode::moment start) const;
+
+  /// Those of --where, which the criteria lack.
+  [[nodiscard]] std::vector<analysis::field_condition> conditions() const;
 
   /// Empty without a filter, and otherwise the same only for the same arguments.
   [[nodiscard]] std::string text() const;

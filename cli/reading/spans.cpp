@@ -4,44 +4,28 @@
 #include "export/spans/span_list.hpp"
 
 namespace evtrace::inline v1::cli {
-namespace {
-
-analysis::field_condition to_condition(const std::string& text) {
-  const std::size_t sign = text.find('=');
-  if (sign == 0 || sign == std::string::npos || text.find_first_of("<>!") == sign - 1) {
-    throw usage_error{"--where: '" + text +
-                      "' is not FIELD=VALUE; `evtrace sql` makes other comparisons"};
-  }
-  return {text.substr(0, sign), text.substr(sign + 1)};
-}
-
-}  // namespace
 
 std::function<int()> spans_command(command_line& line) {
   struct options {
     trace_inputs inputs{.wants_events = false};
     std::string slower_than;
-    arguments conditions;
     std::string top;
     exports::span_list_options list;
   };
   const auto given = std::make_shared<options>();
-  line.value("--name", "PATTERN", given->list.wanted.name,
+  line.value("--name", "PATTERN", given->list.name,
              "Only spans with this name or Provider/Name; it may hold *");
   line.value("--slower-than", "TIME", given->slower_than,
              "Only those that took longer than this, such as 50ms, or stayed open for longer");
-  line.values("--where", "FIELD=VALUE", given->conditions,
-              "Only those with this value in their Start or result");
   line.value("--top", "N", given->top, "Only so many, the slowest first");
   line.flag("--json", given->list.json, "JSON Lines");
   given->inputs.declare(line);
   return [given] {
     exports::span_list_options& list = given->list;
     if (!given->slower_than.empty()) {
-      list.wanted.slower_than = static_cast<analysis::nanoseconds>(
+      list.slower_than = static_cast<analysis::nanoseconds>(
           std::min<std::uint64_t>(to_nanoseconds("--slower-than", given->slower_than), INT64_MAX));
     }
-    std::ranges::transform(given->conditions, std::back_inserter(list.wanted.fields), to_condition);
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
     decoding work{given->inputs};
     return work.status_of([&] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <memory_resource>
 
 #include "decoder/events/decoded_event.hpp"
 
@@ -10,6 +10,7 @@ namespace evtrace::inline v1::decode {
 class kept_event {
  public:
   kept_event() = default;
+  explicit kept_event(std::pmr::memory_resource* memory) : bytes_{memory} {}
   explicit kept_event(const learned_record& record) { assign(record); }
 
   /// With its symbols.
@@ -55,14 +56,13 @@ class kept_event {
 
   void assign(const learned_record& record) {
     record_ = record;
-    bytes_.resize(record.items.size() + record.payload.size());
-    std::ranges::copy(record.payload, std::ranges::copy(record.items, bytes_.begin()).out);
-    record_.items = byte_view{bytes_}.first(record.items.size());
-    record_.payload = byte_view{bytes_}.subspan(record.items.size());
+    bytes_.assign(as_text(record.items)).append(as_text(record.payload));
+    record_.items = bytes_of(bytes_).first(record.items.size());
+    record_.payload = bytes_of(bytes_).subspan(record.items.size());
   }
 
   learned_record record_;
-  std::vector<std::byte> bytes_;
+  std::pmr::string bytes_;
   std::vector<stack_frame> stack_;
   std::vector<std::string> notes_;
 };

@@ -32,30 +32,8 @@ bool is_edge_of(const std::string& pattern, const decoded_event& event) {
          names_span(pattern, event.provider_label(), span_name_of(event));
 }
 
-}  // namespace
-
-bool names_span(std::string_view pattern, std::string_view provider, std::string_view name) {
-  return detail::event_label{.provider = provider, .name = name}.is_named(pattern);
-}
-
-selection::time event_filter::place_of(moment time) const {
-  if (time < wanted_.from) return selection::time::before;
-  return time > wanted_.to ? selection::time::after : selection::time::inside;
-}
-
-bool event_filter::is_in_activity(const decoded_event& event) {
-  const guid& own = event.header().activity;
-  if (own != guid{} && wanted_.families.contains(detail::family_of(own))) return true;
-  const std::optional<guid> related = event.related_activity();
-  const bool is_caused = related && (wanted_.activities.contains(*related) ||
-                                     wanted_.families.contains(detail::family_of(*related)));
-  if (!is_caused) return wanted_.activities.contains(own);
-  if (own != guid{}) wanted_.activities.insert(own);
-  return true;
-}
-
-bool event_filter::is_named(const decoded_event& event) const {
-  return std::ranges::any_of(wanted_.events, [&](const std::string& wanted) {
+bool is_among(const std::vector<std::string>& names, const decoded_event& event) {
+  return std::ranges::any_of(names, [&](const std::string& wanted) {
     const auto id = parse_number(wanted);
     if (id) return *id == event.header().descriptor.id;
     const detail::event_label label{.is_statement = event.record->kind == etl::record_kind::message,
@@ -71,6 +49,34 @@ bool event_filter::is_named(const decoded_event& event) const {
   });
 }
 
+}  // namespace
+
+bool names_span(std::string_view pattern, std::string_view provider, std::string_view name) {
+  return detail::event_label{.provider = provider, .name = name}.is_named(pattern);
+}
+
+selection event_filter::judge(const decoded_event& event) {
+  const std::size_t number = events_seen_++;
+  const bool is_match =
+      matches(event) &&
+      (!wanted_.allowed || (number < wanted_.allowed->size() && (*wanted_.allowed)[number]));
+  const moment time = event.record->time;
+  if (time < wanted_.from)
+    return {is_match, selection::time::before, nanoseconds_between(time, wanted_.from)};
+  return {is_match, time > wanted_.to ? selection::time::after : selection::time::inside};
+}
+
+bool event_filter::is_in_activity(const decoded_event& event) {
+  const guid& own = event.header().activity;
+  if (own != guid{} && wanted_.families.contains(detail::family_of(own))) return true;
+  const std::optional<guid> related = event.related_activity();
+  const bool is_caused = related && (wanted_.activities.contains(*related) ||
+                                     wanted_.families.contains(detail::family_of(*related)));
+  if (!is_caused) return wanted_.activities.contains(own);
+  if (own != guid{}) wanted_.activities.insert(own);
+  return true;
+}
+
 bool event_filter::matches(const decoded_event& event) {
   const etl::event_header& header = event.header();
   const auto among = [](const std::vector<std::uint64_t>& wanted, std::uint64_t id) {
@@ -84,7 +90,8 @@ bool event_filter::matches(const decoded_event& event) {
          (!wanted_.level ||
           (header.descriptor.level <= *wanted_.level && !event.schema->describes_the_file())) &&
          (!wanted_.keywords || has_keyword(*wanted_.keywords, event)) &&
-         (wanted_.events.empty() || is_named(event)) &&
+         (wanted_.events.empty() || is_among(wanted_.events, event)) &&
+         !is_among(wanted_.excluded_events, event) &&
          (wanted_.providers.empty() ||
           std::ranges::any_of(wanted_.providers,
                               [&](const auto& rule) { return is_enabled_by(rule, event); }));

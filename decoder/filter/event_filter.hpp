@@ -13,6 +13,7 @@ namespace evtrace::inline v1::decode {
 struct event_criteria {
   std::vector<detail::filter_rule> providers{};
   std::vector<std::string> events{};  ///< Ids, or names with `*`.
+  std::vector<std::string> excluded_events{};
   std::optional<std::uint8_t> level{};
   std::optional<detail::filter_rule> keywords{};
   std::vector<std::uint64_t> processes{};
@@ -21,6 +22,8 @@ struct event_criteria {
   std::set<std::uint64_t> families{};  ///< Of W3C traces. They add to the activities.
   moment from{};
   moment to{INT64_MAX};
+  /// Whether each event of the trace may pass, as an earlier reading has found. Null lets all.
+  std::shared_ptr<const std::vector<bool>> allowed{};
   bool bookkeeping = true;  ///< False drops the records that only help to decode others.
 };
 
@@ -34,25 +37,24 @@ class event_filter {
   event_filter() = default;
   explicit event_filter(event_criteria wanted) : active_{true}, wanted_{std::move(wanted)} {}
 
-  selection select(const decoded_event& event) {
-    return active_ ? selection{matches(event), place_of(event.record->time)} : selection{};
-  }
+  selection select(const decoded_event& event) { return active_ ? judge(event) : selection{}; }
   [[nodiscard]] bool active() const { return active_; }
 
   /// The times outside which it need not see the events. Empty if it must see all.
   [[nodiscard]] std::optional<etl::time_window> window() const {
-    if (!wanted_.activities.empty() || !wanted_.families.empty()) return std::nullopt;
+    if (!wanted_.activities.empty() || !wanted_.families.empty() || wanted_.allowed)
+      return std::nullopt;
     return etl::time_window{wanted_.from, wanted_.to};
   }
 
  private:
+  selection judge(const decoded_event& event);
   bool matches(const decoded_event& event);
-  [[nodiscard]] selection::time place_of(moment time) const;
   bool is_in_activity(const decoded_event& event);
-  [[nodiscard]] bool is_named(const decoded_event& event) const;
 
   bool active_ = false;
   event_criteria wanted_;
+  std::size_t events_seen_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

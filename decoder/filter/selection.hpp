@@ -11,6 +11,7 @@ struct selection {
 
   bool matches = true;  ///< In all but its time.
   time when = time::inside;
+  std::int64_t early_by = 0;  ///< Nanoseconds until the filter's time begins.
 
   [[nodiscard]] bool passes() const { return matches && when == time::inside; }
 };

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
+#include "support/fail.hpp"
+
 namespace evtrace::inline v1::decode {
 
 namespace {
@@ -24,11 +28,32 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
   return files;
 }
 
+bool is_named_as_trace(std::filesystem::path path) {
+  if (equal_ignoring_case(path.extension().string(), ".zip")) path = path.stem();
+  return equal_ignoring_case(path.extension().string(), ".etl");
+}
+
 }  // namespace
+
+std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (std::error_code missing; path == "-" || !std::filesystem::is_directory(path, missing)) {
+      files.push_back(path);
+      continue;
+    }
+    std::vector<std::string> inside = files_under(path);
+    std::erase_if(inside, std::not_fn(is_named_as_trace));
+    if (inside.empty()) fail("{}: this folder holds no .etl or .etl.zip file", path);
+    std::ranges::sort(inside);
+    files.insert(files.end(), inside.begin(), inside.end());
+  }
+  return files;
+}
 
 file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
                          const unpacker& unpack)
-    : files_{open_all(paths, report, unpack)}, merger_{files_, report} {}
+    : files_{open_all(expand_folders(paths), report, unpack)}, merger_{files_, report} {}
 
 windows_survey* file_source::survey() {
   const auto is_ours = [](const etl::trace_file& file) { return file.header().is_evtraces(); };

@@ -14,10 +14,13 @@ struct opened_trace {
 using unpacker =
     std::function<std::vector<opened_trace>(const opened_trace&, const etl::damage_handler&)>;
 
+/// Replaces each folder by the traces in it and below it. Throws if it has none.
+std::vector<std::string> expand_folders(const std::vector<std::string>& paths);
+
 /// The records of some .etl files, merged by time.
 class file_source final : public record_source {
  public:
-  /// Throws if a file cannot be opened or is no trace.
+  /// A path may be a folder. Throws if a file cannot be opened or is no trace.
   file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
               const unpacker& unpack = {});
 

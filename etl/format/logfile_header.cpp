@@ -122,6 +122,15 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
   ticks_per_second_ =
       back.clock_type == 3 ? front.cpu_mhz * std::int64_t{1'000'000} : back.ticks_per_second;
   if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;
+
+  // A session moves its anchor only by whole steps of 100 ns, which keeps the boot time too.
+  const std::string_view session_name = as_text(byte_reader{bytes_of(names)}.terminated(2));
+  session_hash = detail::combine_hash(
+      is_evtraces()
+          ? detail::combine_hash(detail::hash_bytes(session_name.data(), session_name.size()),
+                                 record.ticks % 100)
+          : detail::combine_hash(names_hash, record.ticks),
+      static_cast<std::uint64_t>(back.boot_time));
 }
 
 std::optional<logfile_header> read_logfile_header(const std::string& path) {

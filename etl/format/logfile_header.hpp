@@ -53,6 +53,8 @@ struct logfile_header {
   logfile_front front{};
   logfile_back back{};
   std::uint64_t names_hash = 0;  ///< Of the session's name and the path that it was written to.
+  /// Equal for the files that may hold the same events: the snapshots of one ring, and copies.
+  std::uint64_t session_hash = 0;
 
   /// Throws, saying what the file seems to be, unless these first bytes are an .etl file's.
   logfile_header(byte_view start, const std::string& path);

@@ -7,7 +7,8 @@
 namespace evtrace::inline v1::etl {
 namespace {
 
-/// Equal times keep the order of files and processors, which puts a file's header first.
+/// Equal times keep the order of the cursors. That puts a file's header first, and the end of one
+/// file before the beginning of the next.
 constexpr auto comes_later = [](const auto* a, const auto* b) {
   return std::tie(a->current.time, a) > std::tie(b->current.time, b);
 };
@@ -16,10 +17,13 @@ constexpr auto comes_later = [](const auto* a, const auto* b) {
 
 record_merger::record_merger(std::span<const trace_file> files, damage_handler report)
     : report_{std::move(report)} {
-  for (const trace_file& file : files) {
+  const std::vector<std::uint32_t> overlapped = overlapped_files(files);
+  for (const std::uint32_t index : by_start(files)) {
+    const trace_file& file = files[index];
+    if (overlapped[index] != index) repeats_.emplace();
     for (const buffer_stream& stream : file.streams()) {
       cursor& added = cursors_.emplace_back(cursor{&file, stream.buffers});
-      added.current.file = static_cast<std::size_t>(&file - files.data());
+      added.current.file = index;
       added.current.source = &file;
       added.current.milliseconds_per_cpu_tick = file.header().front.timer_resolution / 10'000;
       added.current.processor = stream.processor;
@@ -88,6 +92,7 @@ bool record_merger::advance(cursor& stream) {
     }
     skip_buffers(stream);
     if (stream.ahead.empty()) {
+      if (stream.current.follows_damage) stream.file->note_damaged_end();
       stream.storage = std::vector<std::byte>{};
       memory_ -= stream.memory;
       return false;
@@ -101,20 +106,31 @@ bool record_merger::advance(cursor& stream) {
   }
 }
 
-const located_record* record_merger::next() {
+record_merger::cursor* record_merger::earliest() {
   if (delivered_ != nullptr && advance(*delivered_)) {
-    if (heap_.empty() || !comes_later(delivered_, heap_.front())) return &delivered_->current;
+    if (heap_.empty() || !comes_later(delivered_, heap_.front())) return delivered_;
     put_in_heap(*delivered_);
   }
-  delivered_ = nullptr;
   while (!heap_.empty()) {
     std::ranges::pop_heap(heap_, comes_later);
     cursor& first = *heap_.back();
     heap_.pop_back();
-    if (!std::exchange(first.is_waiting, false)) return &(delivered_ = &first)->current;
+    if (!std::exchange(first.is_waiting, false)) return &first;
     begin(first);
   }
   return nullptr;
+}
+
+const located_record* record_merger::next() {
+  delivered_ = earliest();
+  if (delivered_ == nullptr) return nullptr;
+  located_record& found = delivered_->current;
+  if (repeats_) [[unlikely]] {
+    found.is_repeat =
+        repeats_->is_repeat(found, *found.source, found.time,
+                            !heap_.empty() && heap_.front()->current.time == found.time);
+  }
+  return &found;
 }
 
 double record_merger::progress() const {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "etl/read/record.hpp"
-#include "etl/read/trace_file.hpp"
+#include "etl/read/repeat_finder.hpp"
 
 namespace evtrace::inline v1::etl {
 
@@ -11,6 +10,7 @@ struct located_record : record {
   const trace_file* source = nullptr;  ///< Null for the record of a live session.
   std::uint16_t processor = 0;
   bool follows_damage = false;  ///< Records may be missing before it.
+  bool is_repeat = false;       ///< Another file has given this very record.
   std::uint64_t offset = 0;  ///< In a compressed buffer: the buffer's, plus the expanded position.
   logfile_header::moment time{};
   std::uint32_t milliseconds_per_cpu_tick = 0;
@@ -61,6 +61,7 @@ class record_merger {
         false;  ///< Nothing has been read, and `current` has the time of its file's start.
   };
 
+  cursor* earliest();
   void begin(cursor& stream);
   void put_in_heap(cursor& stream);
   bool advance(cursor& stream);
@@ -68,6 +69,7 @@ class record_merger {
 
   damage_handler report_;
   time_window window_;
+  std::optional<repeat_finder> repeats_;  ///< Only if some files overlap.
   std::vector<cursor> cursors_;
   std::vector<cursor*> heap_;
   cursor* delivered_ = nullptr;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "etl/xpress/xpress.hpp"
 #include "support/fail.hpp"
@@ -91,7 +92,7 @@ void trace_file::index_buffers(const damage_handler& report) {
   bool damaged = false;
   bool passed_over = false;
   const auto damage = [&](std::uint64_t offset, std::string_view what) {
-    damaged = true;
+    damaged = ends_in_damage_ = true;
     report(describe(offset, what));
   };
   for (std::uint64_t offset = 0; offset < size_;) {
@@ -116,6 +117,7 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool compressed = (head.flags & buffer_header::compressed) != 0;
     const std::uint64_t stored =
         std::min<std::uint64_t>(compressed ? head.size : head.used, size_ - offset);
+    ends_in_damage_ = false;
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
@@ -187,6 +189,28 @@ byte_view trace_file::load(const buffer_place& place, std::vector<std::byte>& st
   if (size < place.used && !place.cut)
     report(describe(place.offset, "a buffer's compressed data is damaged"));
   return std::span{storage}.first(size);
+}
+
+std::vector<std::uint32_t> by_start(std::span<const trace_file> files) {
+  std::vector<std::uint32_t> order(files.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::stable_sort(
+      order, {}, [&](std::uint32_t file) { return files[file].header().back.start_time; });
+  return order;
+}
+
+std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files) {
+  std::vector<std::uint32_t> overlapped(files.size());
+  std::map<std::uint64_t, std::uint32_t> last_to_end;  // By session.
+  for (const std::uint32_t file : by_start(files)) {
+    const logfile_header& header = files[file].header();
+    std::uint32_t& last = last_to_end.try_emplace(header.session_hash, file).first->second;
+    const std::int64_t end = files[last].header().front.end_time;
+    // A file of Windows has a hash of its own, so another with the same is a copy.
+    overlapped[file] = header.back.start_time < end || !header.is_evtraces() ? last : file;
+    if (header.front.end_time > end) last = file;
+  }
+  return overlapped;
 }
 
 }  // namespace evtrace::inline v1::etl

@@ -41,6 +41,10 @@ class trace_file {
   /// False if the file is whole, but its last buffer lacks the mark that closing leaves.
   [[nodiscard]] bool was_closed() const { return closed_; }
 
+  /// Whether records may be missing after its last one. Some damage shows only once it is read.
+  [[nodiscard]] bool ends_in_damage() const { return ends_in_damage_; }
+  void note_damaged_end() const { ends_in_damage_ = true; }
+
   /// Gives up its descriptor. From here on the file is opened for each load().
   void close_between_loads();
   /// The records of a buffer, or as many of their bytes as can be had. They are kept in `storage`.
@@ -62,6 +66,7 @@ class trace_file {
   std::uint64_t size_;
   std::vector<buffer_stream> streams_;
   bool closed_ = false;
+  mutable bool ends_in_damage_ = false;
 };
 
 /// When the first of their recordings began, which may be long before any event. `files` is not
@@ -71,6 +76,12 @@ inline logfile_header::moment earliest_start(std::span<const trace_file> files) 
   for (const trace_file& file : files) start = std::min(start, file.header().back.start_time);
   return {std::max<std::int64_t>(start, 0)};
 }
+
+/// Their indices, by when they begin. Those that begin together keep their order.
+std::vector<std::uint32_t> by_start(std::span<const trace_file> files);
+
+/// By file: the index of an earlier file of the same session that it overlaps, or else its own.
+std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files);
 
 /// As their headers count them.
 inline std::uint64_t events_lost(std::span<const trace_file> files) {

@@ -15,8 +15,9 @@ void append_node(text_buffer& out, const span_node& node, span_json& json) {
   out << R"(,"self_ns":)";
   node.own_time ? out << *node.own_time : out << "null";
   out << R"(,"critical":)" << (node.is_critical ? "true" : "false");
-  append_json_list(out << R"(,"events":)", node.events,
-                   [&](const timed_event& inside) { json.append_event(out, *inside.event); });
+  append_json_list(out << R"(,"events":)", node.events, [&](const timed_event& inside) {
+    json.append_event(out, *inside.event, node.shift);
+  });
   if (node.events_left_out != 0) out << R"(,"events_left_out":)" << node.events_left_out;
   if (node.children_left_out != 0) out << R"(,"children_left_out":)" << node.children_left_out;
   append_json_list(out << R"(,"children":)", node.children, [&](const auto& child) {

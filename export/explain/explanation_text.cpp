@@ -99,6 +99,10 @@ class explanation_writer {
     for (const tree_row& row : rows_of(request_, most_tree_lines)) write_row(row);
     if (root_.ran_throughout())
       line("* marks the path that took the time. " + slow_part_text(request_), "\n");
+    for (const span_node* const moved : request_.shifted) {
+      line(shift_text(*moved), "\n");
+      line(next_.explain(*moved, clock_), "  ");
+    }
   }
 
   void write_meanwhile() {

@@ -43,6 +43,9 @@ void write_folded(std::span<const etl::trace_file> files, const analysis::trace_
   if (tree.nodes.size() == 1) tell("no span or event with a stack passes the filters");
   if (!has_stacks && spans.untimed != 0)
     tell(counted(spans.untimed, "span has", "spans have") + " no duration, and so no weight");
+  if (!has_stacks && spans.shifted != 0)
+    tell("the clocks disagree, so " + counted(spans.shifted, "span is moved into its parent",
+                                              "spans are moved into their parents"));
   if (tree.cut_short != 0) {
     tell(fmt::format("{} cut short: there are more than {} frames, or {} in one path",
                      counted(tree.cut_short, "path is", "paths are"), stack_tree::most_nodes,

@@ -33,7 +33,7 @@ void add_totals(page_data& page) {
   page.text("start", decode::utc_text(clock.at(page.overview.extent.start)));
   page.key("length") << page.overview.extent.length();
   page.key("events") << summary.counts.total;
-  page.key("lost") << trace.events_lost();
+  page.key("lost") << summary.events_lost;
   page.key("buffersLost") << trace.buffers_lost();
   page.key("untimed") << summary.unpaired + summary.uncertain;
   page.list("complaints", page.source.complaints, 50'000, add_text);

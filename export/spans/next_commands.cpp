@@ -12,9 +12,19 @@ std::string shell_word(const std::string& text) {
     return detail::is_word(c) || c == '.' || c == '/' || c == '-';
   };
   if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : printable(text)) word += c == '\'' ? std::string{"'\\''"} : std::string{c};
+  // What cannot be printed is spelled as bytes, which only this form of quotes can do.
+  const bool is_printable = printable(text) == text;
+  std::string word = is_printable ? "'" : "$'";
+  for (const char c : text) {
+    word += !is_printable && !is_plain(c) ? fmt::format("\\x{:02x}", static_cast<unsigned char>(c))
+            : c == '\''                   ? std::string{"'\\''"}
+                                          : std::string{c};
+  }
   return word + "'";
+}
+
+std::string as_no_option(const std::string& path) {
+  return path.size() > 1 && path[0] == '-' ? "./" + path : path;
 }
 
 /// What cannot be printed, or would be taken for an option, is left to a `*`.
@@ -30,8 +40,8 @@ std::string pattern_for(const analysis::span_kind& kind) {
   return shell_word(pattern);
 }
 
-/// For the shell, as for the files of a series.
-std::string pattern_for_just(std::vector<std::string> files) {
+/// For the shell, as for the files of a series. Empty if no pattern gives just those.
+std::optional<std::string> pattern_for_just(std::vector<std::string> files) {
   std::ranges::sort(files);
   const std::string stem{files.front().begin(),
                          std::ranges::mismatch(files.front(), files.back()).in1};
@@ -41,16 +51,20 @@ std::string pattern_for_just(std::vector<std::string> files) {
       std::ranges::is_permutation(files, std::span{found.gl_pathv, found.gl_pathc},
                                   [](std::string_view a, std::string_view b) { return a == b; });
   ::globfree(&found);
-  return is_exact ? shell_word(stem) + "*.etl" : "FILE...";
+  return is_exact ? std::optional{shell_word(stem) + "*.etl"} : std::nullopt;
 }
 
 }  // namespace
 
-next_commands::next_commands(const std::vector<std::string>& files,
-                             const std::vector<std::string>& options) {
-  for (const std::string& file : files) inputs_ += " " + shell_word(file);
-  if (files.size() > most_named_files) inputs_ = " " + pattern_for_just(files);
-  for (const std::string& word : options) inputs_ += " " + shell_word(word);
+next_commands::next_commands(std::vector<std::string> files, const std::vector<option>& options) {
+  for (std::string& file : files) {
+    file = as_no_option(file);
+    inputs_ += " " + shell_word(file);
+  }
+  if (const auto pattern = files.size() > most_named_files ? pattern_for_just(files) : std::nullopt)
+    inputs_ = " " + *pattern;
+  for (const auto& [name, path] : options)
+    inputs_ += " " + name + (path.empty() ? "" : " " + shell_word(as_no_option(path)));
 }
 
 std::string next_commands::explain(const guid& activity) const {
@@ -63,7 +77,7 @@ std::string next_commands::explain(const analysis::span& found,
   // Of those that run at its last moment, so that an unfinished one is not hidden by a whole one.
   return fmt::format("{0} --slowest {1} --tid {2} --from {3} --to {3}", explain_files(),
                      pattern_for(*found.kind), found.thread.thread,
-                     decode::utc_text(clock.at(found.time.end)));
+                     decode::utc_text(clock.at(found.time.end - found.shift)));
 }
 
 std::string next_commands::decode(const analysis::span& found,

@@ -7,10 +7,15 @@ namespace evtrace::inline v1::exports {
 /// The shell commands that lead on from a span.
 class next_commands {
  public:
+  struct option {
+    std::string name;
+    std::string path{};
+  };
+
   next_commands() = default;
 
   /// `options` are those without which the files decode differently, such as --import FILE.
-  next_commands(const std::vector<std::string>& files, const std::vector<std::string>& options);
+  next_commands(std::vector<std::string> files, const std::vector<option>& options);
 
   [[nodiscard]] std::string explain(const analysis::span& found,
                                     const analysis::trace_clock& clock) const;

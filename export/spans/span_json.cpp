@@ -48,6 +48,8 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
   out << R"(,"state":")" << (found.kind != nullptr ? state_name(found.state) : "activity") << '"';
   if (found.state == analysis::span_state::start_missing)
     out << R"(,"stop_ns":)" << clock_.since_1970(found.time.end);
+  if (!found.duration() && found.ran_throughout()) out << R"(,"age_ns":)" << found.time.length();
+  if (found.shift != 0) out << R"(,"clock_shift_ns":)" << found.shift;
 
   out << R"(,"fields":)";
   if (ends.start != nullptr) {
@@ -72,13 +74,17 @@ void span_json::append(text_buffer& out, const analysis::kept_span& found) {
   append(out, found, {found.start.get(), found.stop ? &second_ : nullptr});
 }
 
-void span_json::append_event(text_buffer& out, const decode::kept_event& event) {
+void span_json::append_event(text_buffer& out, const decode::kept_event& event,
+                             analysis::nanoseconds shift) {
   event.restore(first_);
   const etl::event_header& header = first_.header();
-  out << R"({"time_ns":)" << decode::unix_nanoseconds(first_.record->time) << R"(,"provider":)"
-      << json_string{first_.provider_label()} << R"(,"event":)" << json_string{first_.name_label()}
-      << R"(,"level":)" << header.descriptor.level << R"(,"pid":)"
-      << decode::json_id{header.process_id} << R"(,"tid":)" << decode::json_id{header.thread_id};
+  out << R"({"time_ns":)"
+      << (shift == 0 ? decode::unix_nanoseconds(first_.record->time)
+                     : clock_.since_1970(clock_.of(first_.record->time) + shift))
+      << R"(,"provider":)" << json_string{first_.provider_label()} << R"(,"event":)"
+      << json_string{first_.name_label()} << R"(,"level":)" << header.descriptor.level
+      << R"(,"pid":)" << decode::json_id{header.process_id} << R"(,"tid":)"
+      << decode::json_id{header.thread_id};
   if (first_.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(first_)};
   append_fields(out << R"(,"fields":)", first_, first_.top_level.size());
   out << '}';

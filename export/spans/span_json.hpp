@@ -15,8 +15,9 @@ class span_json {
   void append(decode::text_buffer& out, const analysis::span& found, analysis::span_ends ends);
   void append(decode::text_buffer& out, const analysis::kept_span& found);
 
-  /// A whole object.
-  void append_event(decode::text_buffer& out, const decode::kept_event& event);
+  /// A whole object. `shift` is added to its time.
+  void append_event(decode::text_buffer& out, const decode::kept_event& event,
+                    analysis::nanoseconds shift = 0);
 
  private:
   void append_fields(decode::text_buffer& out, const decode::decoded_event& event,

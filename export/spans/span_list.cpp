@@ -1,5 +1,6 @@
 #include "export/spans/span_list.hpp"
 
+#include "analysis/spans/kind_pattern.hpp"
 #include "analysis/spans/span_tracker.hpp"
 #include "decoder/text/escaping.hpp"
 #include "export/spans/span_json.hpp"
@@ -18,8 +19,8 @@ class span_list final : public event_output {
   span_list(std::span<const etl::trace_file> files, span_list_options options)
       : is_json_{options.json},
         top_{options.top.value_or(0)},
-        slower_than_{options.wanted.slower_than},
-        query_{std::move(options.wanted)},
+        slower_than_{options.slower_than},
+        name_{std::move(options.name)},
         spans_{files, span_tracker::starts::kept,
                [this](const span& found, span_ends ends) { add(found, ends); }} {
     if (options.top) slowest_.emplace(*options.top);
@@ -35,14 +36,14 @@ class span_list final : public event_output {
   void end(text_buffer& out) override {
     out_ = &out;
     spans_.finish();
-    query_.require_known_names(spans_.kinds());
+    name_.require_among(spans_.kinds());
     if (passed_ == 0) {
       tell(fmt::format("no span{} passes the filters; `evtrace summary` lists what there is",
                        slower_than_ ? " slower than " + duration_text(*slower_than_) : ""));
     }
     if (!slowest_) return;
     for (const std::string& line : slowest_->take()) after_heading() << line;
-    if (passed_ > top_ && longest_open_ > longest_whole_ && longest_whole_ != 0) {
+    if (passed_ > top_ && longest_open_ > longest_ranked_ && longest_ranked_ != 0) {
       tell(fmt::format("one that never finished had been open for {}; --slower-than lists it",
                        duration_text(longest_open_)));
     }
@@ -50,13 +51,14 @@ class span_list final : public event_output {
 
  private:
   void add(const span& found, span_ends ends) {
-    if (!query_.passes(found, ends)) return;
+    if (!found.selected || !name_.matches(*found.kind)) return;
+    if (slower_than_ && (!found.ran_throughout() || found.time.length() <= *slower_than_)) return;
     ++passed_;
     if (!slowest_) return append(after_heading(), found, ends);
-    nanoseconds& longest = found.duration() ? longest_whole_ : longest_open_;
+    nanoseconds& longest = found.is_ranked() ? longest_ranked_ : longest_open_;
     if (found.ran_throughout()) longest = std::max(longest, found.time.length());
-    // Those without a duration come last, the oldest first.
-    const nanoseconds rank = found.duration().value_or(found.time.length() - INT64_MAX);
+    // Those whose time says nothing come last, the oldest first.
+    const nanoseconds rank = found.time.length() - (found.is_ranked() ? 0 : INT64_MAX);
     if (!slowest_->would_keep(rank)) return;
     cell_.clear();
     append(cell_, found, ends);
@@ -101,10 +103,10 @@ class span_list final : public event_output {
   std::size_t top_;
   std::optional<nanoseconds> slower_than_;
   std::size_t passed_ = 0;
-  nanoseconds longest_whole_ = 0;
+  nanoseconds longest_ranked_ = 0;
   nanoseconds longest_open_ = 0;
   bool has_heading_ = false;
-  span_query query_;
+  kind_pattern name_;
   span_tracker spans_;
   std::optional<largest<std::string>> slowest_;
   text_buffer* out_ = nullptr;

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "analysis/spans/span_query.hpp"
+#include "analysis/trace_clock.hpp"
 #include "decoder/outputs/event_output.hpp"
 
 namespace evtrace::inline v1::exports {
 
 struct span_list_options {
-  analysis::span_criteria wanted{};
+  std::string name{};
+  std::optional<analysis::nanoseconds> slower_than{};
   std::optional<std::size_t> top{};  ///< Otherwise all, in the order in which they end.
   bool json = false;
 };

@@ -75,6 +75,7 @@ std::string reason_text(const analysis::suspect& other, const analysis::interval
   const std::string why =
       other.why == reason::slower_than_usual ? against_norm(other.time.length(), other.norm)
       : other.why == reason::waited_too      ? "probably held up as well"
+      : other.began_late                     ? "too late to be the cause"
       : other.why == reason::usual           ? "nothing unusual for its kind"
       : other.norm.count <= (other.duration() ? 1U : 0U)
           ? "no other of its kind ran to its end"
@@ -97,9 +98,17 @@ std::string label_of(const analysis::span& found) {
 }
 
 std::string slow_part_text(const analysis::explanation& request) {
-  return fmt::format("The slow part is {} in {} itself, from +{}.",
+  return fmt::format("The slow part is {} of {} that no child covers, from +{}.",
                      duration_text(request.slow_part.length()), label_of(*request.slow_span),
                      duration_text(request.slow_part.start - request.root->time.start));
+}
+
+std::string shift_text(const analysis::span& moved) {
+  return fmt::format(
+      "The clocks disagree, so {} is shown {} {} than it was recorded, inside its parent. What "
+      "else "
+      "ran by its clock is left out.",
+      label_of(moved), duration_text(std::abs(moved.shift)), moved.shift < 0 ? "earlier" : "later");
 }
 
 std::size_t result_fields(const decode::decoded_event& stop) {

@@ -18,6 +18,7 @@ std::string against_norm(analysis::nanoseconds time, const analysis::kind_norm& 
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part);
 std::string counter_text(const analysis::unusual_counter& found);
 std::string slow_part_text(const analysis::explanation& request);
+std::string shift_text(const analysis::span& moved);
 std::string label_of(const analysis::span& found);
 
 inline constexpr std::string_view coincidence_warning =

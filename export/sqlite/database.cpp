@@ -108,7 +108,7 @@ sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2}
   // Or a misspelt "column" would be taken for a string.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   add_percentiles(opened);
-  // The last lets a provider's name begin with sqlite_.
+  // The last is for create(), and lets a provider's name begin with sqlite_.
   for (const char* setting : {"journal_mode = OFF", "cache_size = -65536", "writable_schema = ON"})
     require(std::string{"PRAGMA "} + setting).step();
   require("BEGIN").step();
@@ -137,16 +137,33 @@ sql_statement sql_database::require(const std::string& text) {
 
 void sql_database::commit() { require("COMMIT").step(); }
 
-sql_statement sql_database::create(const analysis::table& wanted) {
-  std::string columns;
-  std::string places;
-  for (const analysis::column& next : wanted.columns) {
-    const std::string_view comma = columns.empty() ? "" : ",";
-    columns += fmt::format("{}{}{}", comma, sql_name(next.name), declared_type(next.type));
-    places += fmt::format("{}?", comma);
+void sql_database::create(std::span<const analysis::table* const> tables) {
+  // SQLite reads its whole list of tables for each new one, so the list stays empty until the end.
+  std::vector<std::tuple<std::string, std::int64_t, std::string>> entries;
+  for (const analysis::table* const wanted : tables) {
+    std::string columns;
+    for (const analysis::column& next : wanted->columns) {
+      columns += fmt::format("{}{}{}", columns.empty() ? "" : ",", sql_name(next.name),
+                             declared_type(next.type));
+    }
+    require(fmt::format("CREATE TABLE {} ({})", sql_name(wanted->name), columns)).step();
+    for (sql_statement listed = require("SELECT name, rootpage, sql FROM sqlite_master");
+         listed.step();) {
+      entries.emplace_back(std::get<std::string_view>(listed.value(0)),
+                           std::get<std::int64_t>(listed.value(1)),
+                           std::get<std::string_view>(listed.value(2)));
+    }
+    require("DELETE FROM sqlite_master").step();
   }
-  require(fmt::format("CREATE TABLE {} ({})", sql_name(wanted.name), columns)).step();
-  return require(fmt::format("INSERT INTO {} VALUES ({})", sql_name(wanted.name), places));
+  sql_statement list = require("INSERT INTO sqlite_master VALUES ('table', ?1, ?1, ?2, ?3)");
+  for (const auto& [name, page, sql] : entries)
+    list.run_with(std::array<analysis::cell, 3>{name, page, sql});
+}
+
+sql_statement sql_database::inserter(const analysis::table& into) {
+  std::string places = "?";
+  for (std::size_t i = 1; i < into.columns.size(); ++i) places += ",?";
+  return require(fmt::format("INSERT INTO {} VALUES ({})", sql_name(into.name), places));
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -42,8 +42,11 @@ class sql_database {
   /// refuses it: then `refusal` says why.
   std::optional<sql_statement> prepare(std::string_view& text, std::string& refusal);
 
-  /// Returns the statement that inserts a row.
-  sql_statement create(const analysis::table& wanted);
+  /// Takes no longer for each table when there are many.
+  void create(std::span<const analysis::table* const> tables);
+
+  /// The statement that inserts a row.
+  sql_statement inserter(const analysis::table& into);
 
   void commit();
 

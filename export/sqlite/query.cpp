@@ -53,7 +53,8 @@ class prepared_query {
     const auto found = std::ranges::find_if(all, is_it);
     if (found == all.end())
       throw unknown_name{fmt::format("--query: no such table: {}; {}", name, nearest_tables(name))};
-    inserts_.emplace(static_cast<std::size_t>(found - all.begin()), database_.create(*found));
+    database_.create(std::array{&*found});
+    inserts_.emplace(static_cast<std::size_t>(found - all.begin()), database_.inserter(*found));
   }
 
   std::string nearest_tables(std::string_view name) {

@@ -9,12 +9,15 @@ void write_sqlite(analysis::trace_tables& tables, const output::output_file& fil
   const descriptor_vfs vfs{file.seekable()};
   tables.survey();
   sql_database database{descriptor_vfs::name};
-  std::vector<std::optional<sql_statement>> inserts;
+  std::vector<const analysis::table*> kept;
   for (const analysis::table& next : tables.tables()) {
     // Even an empty table would tell the names of an event that the filters exclude.
-    const bool is_kept = next.rows != 0 || inserts.size() < analysis::table_catalog::fixed_count;
-    inserts.push_back(is_kept ? std::optional{database.create(next)} : std::nullopt);
+    if (next.rows != 0 || kept.size() < analysis::table_catalog::fixed_count) kept.push_back(&next);
   }
+  database.create(kept);
+  std::vector<std::optional<sql_statement>> inserts;
+  for (const analysis::table& next : tables.tables())
+    inserts.push_back(next.rows != 0 ? std::optional{database.inserter(next)} : std::nullopt);
   tables.load([&](std::size_t table) { return table < inserts.size() && inserts[table]; },
               [&](const analysis::table_row& row) { inserts[row.table]->run_with(row.cells); });
   database.commit();

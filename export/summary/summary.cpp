@@ -23,6 +23,7 @@ class summary_output final : public event_output {
 
   void end(text_buffer& out) override {
     spans_.finish();
+    summary_.events_lost = spans_.sources().events_lost();
     const summarised_trace trace{files_, summary_, spans_.clock(), next_};
     form_ == summary_form::json ? append_summary_json(out, trace) : append_summary_text(out, trace);
   }
@@ -37,8 +38,6 @@ class summary_output final : public event_output {
 };
 
 }  // namespace
-
-std::uint64_t summarised_trace::events_lost() const { return etl::events_lost(files); }
 
 std::uint64_t summarised_trace::buffers_lost() const {
   std::uint64_t lost = 0;

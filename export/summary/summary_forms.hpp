@@ -11,7 +11,6 @@ struct summarised_trace {
   const analysis::trace_clock& clock;
   const next_commands& next;
 
-  [[nodiscard]] std::uint64_t events_lost() const;
   [[nodiscard]] std::uint64_t buffers_lost() const;
 
   /// The most frequent first.

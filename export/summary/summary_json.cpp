@@ -40,7 +40,7 @@ void append_summary_json(text_buffer& out, const summarised_trace& trace) {
   } else {
     out << R"(,"first_ns":null,"last_ns":null)";
   }
-  out << R"(,"lost":)" << trace.events_lost() << R"(,"buffers_lost":)" << trace.buffers_lost();
+  out << R"(,"lost":)" << summary.events_lost << R"(,"buffers_lost":)" << trace.buffers_lost();
   const auto append_record = [&](const kept_event& record) { json.append_event(out, record); };
   append_json_list(out << R"(,"gap_count":)" << summary.gap_count << R"(,"gaps":)", summary.gaps,
                    append_record);

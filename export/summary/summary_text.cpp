@@ -37,14 +37,14 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
   out << '\n';
   out << "Lost    ";
   if (trace.buffers_lost() != 0) {
-    out << counted(trace.events_lost(), "event") << " and "
+    out << counted(summary.events_lost, "event") << " and "
         << counted(trace.buffers_lost(), "buffer");
-  } else if (summary.has_unreached && trace.events_lost() == 0) {
+  } else if (summary.has_unreached && summary.events_lost == 0) {
     out << "an unknown number";
   } else {
-    out << (summary.has_unreached ? "more than " : "") << trace.events_lost();
+    out << (summary.has_unreached ? "more than " : "") << summary.events_lost;
   }
-  if (trace.events_lost() + trace.buffers_lost() != 0 && summary.gaps.empty())
+  if (summary.events_lost + trace.buffers_lost() != 0 && summary.gaps.empty())
     out << "; the trace does not mark where";
   write_records(out << '\n', "  ", summary.gaps);
   if (summary.gap_count > summary.gaps.size())

@@ -74,6 +74,7 @@ provider make_session_provider() {
       {{"Activity", in_type::guid}, {"TraceId", in_type::ansi_string}});
   add(session_event::unreached, "Unreached", "%1",
       {{"Reason", in_type::ansi_string, out_type::utf8}});
+  add(session_event::process_exited, "ProcessExited", "", {{"When", in_type::filetime}});
   findings none;
   resolve(result, none);
   return result;

@@ -26,6 +26,7 @@ enum class session_event : std::uint8_t {
   recovered,
   trace_context,
   unreached,
+  process_exited,
 };
 
 /// Whether the event only helps to decode others.
@@ -33,7 +34,8 @@ constexpr bool is_bookkeeping(std::uint16_t id) {
   return id != static_cast<std::uint16_t>(session_event::events_lost) &&
          id != static_cast<std::uint16_t>(session_event::snapshot_start) &&
          (id < static_cast<std::uint16_t>(session_event::process_ended) ||
-          id == static_cast<std::uint16_t>(session_event::trace_context));
+          id == static_cast<std::uint16_t>(session_event::trace_context) ||
+          id == static_cast<std::uint16_t>(session_event::process_exited));
 }
 
 /// In the order of detail::loss_cause.

@@ -177,16 +177,22 @@ std::optional<process_ending> process_watch::ending_of(const watched& process) c
   return ending.exit_status != 0 && !is_child ? std::optional{ending} : std::nullopt;
 }
 
-std::vector<process_ending> process_watch::abnormal_endings() const {
-  std::vector<process_ending> endings;
+process_endings process_watch::endings() const {
+  process_endings found;
+  // A process has several entries if it has called exec.
   for (const auto& [token, process] : watched_) {
-    // A process has several entries if it has called exec.
-    if (std::optional<process_ending> ending =
-            process.has_ended ? ending_of(process) : std::nullopt;
-        ending && std::ranges::count(endings, ending->process_id, &process_ending::process_id) == 0)
-      endings.push_back(std::move(*ending));
+    if (!process.has_ended) continue;
+    if (std::optional<process_ending> ending = ending_of(process)) {
+      if (std::ranges::count(found.abnormal, ending->process_id, &process_ending::process_id) == 0)
+        found.abnormal.push_back(std::move(*ending));
+    } else if (!process.fate.is_running) {
+      found.normal.push_back(process.trace_id);
+    }
   }
-  return endings;
+  for (const auto& [token, process] : watched_) {
+    if (!process.has_ended) std::erase(found.normal, process.trace_id);
+  }
+  return found;
 }
 
 void process_watch::forget_ended() {

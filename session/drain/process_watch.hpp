@@ -18,6 +18,11 @@ struct process_ending {
   [[nodiscard]] std::string how() const;
 };
 
+struct process_endings {
+  std::vector<process_ending> abnormal;
+  std::vector<std::uint32_t> normal;  ///< Their ids. A process that has called exec has not ended.
+};
+
 /// Whether an ending is a crash. The signals that ask a process to end are none.
 bool is_crash(std::uint32_t signal);
 
@@ -45,7 +50,8 @@ class process_watch {
   /// Notes who has ended. All their events have then been published.
   /// Unless it is the `last` time, it waits a while for the kernel to tell how.
   void find_ended(bool last);
-  [[nodiscard]] std::vector<process_ending> abnormal_endings() const;
+  /// The hints give a child's status only once, so this is asked once before forget_ended().
+  [[nodiscard]] process_endings endings() const;
   /// Once their events are taken.
   void forget_ended();
 

@@ -32,7 +32,7 @@ TEST(Explain, TheExamplesCompactionIsNamedBeforeItsPoll) {
             "[\"Lookup\"]\nwaiting");
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Store/Req*"}),
               testing::AllOf(HasSubstr("was kept waiting"), HasSubstr("coincidence in time"),
-                             HasSubstr("in Store/Lookup itself")));
+                             HasSubstr("of Store/Lookup that no child covers")));
 }
 
 TEST(Explain, RandomTreesAcrossThreadsAndProcessesComeBack) {
@@ -125,7 +125,7 @@ TEST(Explain, AJobThatHeldTheLockForOnlyAPartOfItsTimeComesBeforeTheWaiters) {
   trace.save();
   EXPECT_EQ(
       explained("[.meanwhile[] | [.name, .reason]]"),
-      R"([["Backup","rare"],["Request","slower_than_usual"],["Request","waited_too"],["Poll","usual"]])");
+      R"([["Backup","rare"],["Request","waited_too"],["Request","waited_too"],["Poll","usual"]])");
 }
 
 TEST(Explain, OfTwoUnusualJobsTheOneThatEndsWithTheStallComesFirst) {
@@ -153,17 +153,40 @@ TEST(Explain, InAQueueTheJobThatBlockedTheWorkerComesFirst) {
   EXPECT_EQ(explained(".meanwhile[0] | [.name, .duration_ns / 1e6]"), R"(["Handle",100])");
 }
 
-TEST(Explain, ItSaysWhenNothingStandsOutAndWhenASlowerOneHangs) {
+TEST(Explain, FellowWaitersAreNoCauseWhenEverTheyBeganAndWhateverIsAroundThem) {
   scripted_trace trace = with_a_slow_request();
-  trace.span(5001, 5120, "Request", {.thread = 5});
-  trace.start(6000, "Request", {.thread = 6, .activity = 1, .parent = 2});
+  trace.span(4999, 5118, "Request", {.thread = 5});
+  trace.span(5001, 5120, "Request", {.thread = 6});
+  trace.span(4998, 5119, "Batch", {.thread = 7});
+  trace.span(4999, 5118, "Request", {.thread = 7});
   trace.save();
+  EXPECT_EQ(explained("[.meanwhile[] | [.name, .reason]] | unique"),
+            R"([["Batch","waited_too"],["Poll","usual"],["Request","waited_too"]])");
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
-              testing::AllOf(testing::StartsWith("A slower App/Request may hang"),
-                             HasSubstr("No span stands out")));
-  EXPECT_EQ(explained(".open_for_longer.tid"), "6");
+              HasSubstr("No span stands out"));
+}
+
+TEST(Explain, AJobThatBeganLongAfterTheStallIsNoCause) {
+  scripted_trace trace = with_a_slow_request();
+  trace.span(5060, 5120, "Backup", {.thread = 3});
+  trace.save();
+  EXPECT_EQ(explained("[.meanwhile[].reason] | unique"), R"(["usual"])");
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
+              testing::AllOf(HasSubstr("too late to be the cause"), HasSubstr("No span stands")));
+}
+
+TEST(Explain, AStartFromWindowsHangsOnlyIfItHasAnActivityOfItsOwn) {
+  scripted_trace trace = with_a_slow_request();
+  trace.start(6000, "Request", {.thread = 6});
+  trace.save();
+  EXPECT_EQ(explained("[.duration_ns, .open_for_longer.tid]"), "[120000000,6]");
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
+              testing::StartsWith("A slower App/Request may hang"));
   EXPECT_THAT(tool({"spans", "t.etl", "--name", "Request", "--top", "1"}).err,
               HasSubstr("never finished"));
+  trace.start(7000, "Request", {.thread = 7, .activity = 1, .parent = 2});
+  trace.save();
+  EXPECT_EQ(explained("[.tid, .age_ns]"), "[7,3249000000]");
   EXPECT_THAT(tool_output({"report", "t.etl", "-o", "-"}),
               HasSubstr(R"("requests":[{"norm":"unfinished)"));
 }

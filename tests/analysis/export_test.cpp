@@ -180,4 +180,16 @@ TEST(Export, MistakesOfUsageAreNamed) {
   EXPECT_THAT(files_in("."), ElementsAre("t.etl"));
 }
 
+TEST(Export, SqliteHasATableForEachOfManyKindsAndPassesItsOwnCheck) {
+  scripted_trace trace;
+  for (int kind = 0; kind < 4000; ++kind)
+    trace.event(kind, "Kind" + std::to_string(kind), {.text = std::to_string(kind)});
+  trace.save();
+  tool_output({"export", "t.etl", "--format", "sqlite", "-o", "t.db"});
+  EXPECT_EQ(run_output({"python3", "-c", R"(import sqlite3
+for query in "PRAGMA integrity_check", "SELECT count(*) FROM sqlite_master", 'SELECT text FROM "App/Kind3210"':
+    print(*sqlite3.connect("t.db").execute(query).fetchone()))"}),
+            "ok\n4004\n3210\n");
+}
+
 }  // namespace

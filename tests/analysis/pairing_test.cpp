@@ -238,19 +238,52 @@ TEST(Pairing, ALossCastsDoubtOnASpanThatBeganOrEndedOnItsTick) {
   }
 }
 
-TEST(Pairing, StartsThatNeverStopAreGivenUpOldestFirstAndNoneIsDropped) {
+TEST(Pairing, NoSpanIsGivenUpThoughTheOpenOnesOutgrowTheMemory) {
   evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
   session.enable<spans::Db>();
   std::vector<evtrace::async_span<spans::Db, spans::Get>> open(1300);
-  const std::string key(60'000, 'k');
-  for (auto& span : open) span = spans::Db::start_async(spans::Get{key});
-  open.back().stop();
+  for (std::size_t i = 0; i < open.size(); ++i)
+    open[i] = spans::Db::start_async(spans::Get{std::to_string(i) + std::string(60'000, 'k')});
+  while (!open.empty()) open.pop_back();
   session.stop();
-  EXPECT_EQ(
-      tool_output({"sql", "t.etl", "--csv", "--query",
-                   "SELECT group_concat(state, ' ') AS states, sum(n) AS n FROM (SELECT state, "
-                   "count(*) AS n FROM spans GROUP BY state ORDER BY min(start_ns))"}),
-      "states,n\r\ngiven_up unfinished whole,1300\r\n");
+  EXPECT_EQ(jq("[.state, .fields.key[:2], (.fields.key | length)]",
+               tool_output({"spans", "t.etl", "--json", "--top", "1"})),
+            R"(["whole","0k",60001])");
+  EXPECT_EQ(states_in({"t.etl"}), "Get,whole,0\n");
+  EXPECT_THAT(shell("TMPDIR=missing evtrace spans t.etl --top 1").err, HasSubstr("set TMPDIR"));
+}
+
+TEST(Pairing, HoldsAtAnyDepthAndWhateverLiesOnTop) {
+  constexpr int depth = 10'000;
+  scripted_trace trace;
+  for (int i = 0; i < depth; ++i) {
+    // The outer kind ends first, and from another thread, so each Start lies below all the inner.
+    trace.start(i, "Outer", {.activity = 7});
+    trace.start(depth + i, "Inner", {.activity = 7});
+    trace.stop(2 * depth + i, "Outer", {.thread = 2, .activity = 7});
+    trace.stop(3 * depth + i, "Inner", {.activity = 7});
+  }
+  trace.save();
+  EXPECT_EQ(jq("[.unpaired, (.spans[] | .count, .longest_ns / 1e6)]",
+               tool_output({"summary", "t.etl", "--json"})),
+            "[0,10000,29999,10000,29999]");
+}
+
+TEST(Pairing, TheEndsOfATraceLoggingActivityMayHaveDifferentNames) {
+  scripted_trace trace;
+  trace.start(1, "Opening", {.activity = 7});
+  trace.stop(4, "Opened", {.thread = 2, .activity = 7});
+  // Without an activity nothing ties them, and a name with Starts of its own takes no other's.
+  trace.start(5, "Closing");
+  trace.stop(6, "Closed");
+  trace.span(7, 8, "Load", {.activity = 8});
+  trace.start(9, "Opening", {.activity = 9});
+  trace.stop(10, "Load", {.activity = 9});
+  trace.stop(14, "Opened", {.activity = 9});
+  trace.save();
+  EXPECT_EQ(pairs_in(),
+            "Opening 3\nClosed start_missing\nLoad 1\nLoad start_missing\nOpening 5\n"
+            "Closing unfinished");
 }
 
 }  // namespace

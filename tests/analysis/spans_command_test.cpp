@@ -47,8 +47,8 @@ TEST(SpansCommand, ItFiltersAndPutsTheSlowestFirst) {
 TEST(SpansCommand, AResultCanBeAskedFor) {
   run_output({"server", "6", "t.etl"});
   EXPECT_EQ(jq("[., inputs] | map(.result.status)",
-               tool_output({"spans", "t.etl", "--json", "--where", "status=200", "--where",
-                            "peer.port=50123"})),
+               tool_output({"spans", "t.etl", "--json", "--name", "Request", "--where",
+                            "status=200", "--where", "peer.port=50123"})),
             "[200,200,200,200,200,200]");
 }
 

@@ -131,7 +131,8 @@ TEST(Outputs, TheSummarysCommandsPrintTheLongestPairAndTheOneThatNeverStopped) {
 
 TEST(Outputs, MergedTracesThatShareAProcessIdKeepTheirNames) {
   tool_output({"record", "-o", "a.etl", "--", "writer", "keywords"});
-  shell_output("sed s/writer/second/g a.etl >b.etl");
+  // With another name for its session too, or it would be a copy.
+  shell_output("sed 's/writer/second/g; s/r\\x00e\\x00c\\x00/R\\x00E\\x00C\\x00/' a.etl >b.etl");
   EXPECT_EQ(jq(".process", tool_output({"decode", "a.etl", "b.etl", "--format", "json", "--event",
                                         "BothError"})),
             "writer\nsecond");

@@ -234,6 +234,11 @@ int main(int /*argc*/, char** argv) {
       {"requests", serve_requests},
       {"slow-work", work_until_a_line},
       {"quick-work", work_quickly},
+      {"exit-in-span",
+       [] {
+         EVTRACE_SPAN(Tests, info, "Leaving");
+         std::exit(0);
+       }},
       {"tens", write_both_tens}};
   ways.at(argv[1])();
 }

@@ -11,6 +11,13 @@ std::string queried(const std::string& query) {
   return jq("[.[]]", tool_output({"sql", perf_view, "--json", "--query", query}));
 }
 
+TEST(ReferenceSwitches, ChargeOnlyTheTimeThatTheNextSwitchConfirms) {
+  const std::string trace = REFERENCE_DIR "/corpus/switches/filtrace-etw.etl";
+  EXPECT_EQ(jq("[.cpu[] | select(.pid == 40356 or .pid == 4) | .cpu_ns / 1e4 | round]",
+               tool_output({"summary", trace, "--event", "Thread/CSwitch", "--json"})),
+            "[13738,95]");
+}
+
 TEST(MergedTraces, OfPerfViewAgreeWithTraceEventAndLeaveLittleAsBytes) {
   tool_output({"decode", perf_view, "-o", "t.json"});
   const outcome compared =

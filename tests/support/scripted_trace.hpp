@@ -28,6 +28,7 @@ class scripted_trace {
   void save(const std::string& path = "t.etl") const;
 
   std::string provider = "App";
+  std::uint64_t machine = 0;  ///< Each has booted at another time.
 
  private:
   void add(double time, const std::string& name, const scripted_place& at, std::uint8_t opcode,

@@ -56,13 +56,13 @@ std::string kernel_record(uint8_t type, uint8_t group, uint8_t opcode, uint16_t 
 }
 
 std::string build_trace(const std::vector<buffer_parts>& buffers, uint32_t mode,
-                        uint32_t buffer_size) {
+                        uint32_t buffer_size, uint64_t ticks_since_boot) {
   constexpr uint64_t start = 132'223'104'000'000'000;
   const std::string header =
       packed(10U, 20U, uint64_t{0}, uint64_t{0}, buffer_size, 0x0501000AU, 19045U, 4U, start,
              156250U, 0U, mode, static_cast<uint32_t>(buffers.size() + 1), 1U, 8U, 0U, 3000U,
-             std::string(16 + 176, '\0'), start, uint64_t{10'000'000}, start, 1U, 0U,
-             wide("session"), wide("file"));
+             std::string(16 + 176, '\0'), start - ticks_since_boot, uint64_t{10'000'000}, start, 1U,
+             0U, wide("session"), wide("file"));
   std::string file = buffer_bytes({{kernel_record(2, 0, 0, 2, header)}, 0, 0}, 4, buffer_size);
   for (const buffer_parts& next : buffers) file += buffer_bytes(next, 0, buffer_size);
   return file;

@@ -56,6 +56,6 @@ struct buffer_parts {
 
 /// Ticks are 100 ns from the start of 2020.
 std::string build_trace(const std::vector<buffer_parts>& buffers, std::uint32_t mode = 1,
-                        std::uint32_t buffer_size = 4096);
+                        std::uint32_t buffer_size = 4096, std::uint64_t ticks_since_boot = 0);
 
 }  // namespace harness

@@ -177,6 +177,11 @@ TEST_P(KernelRecords, GiveCpuTimeBySamplesOrElseByContextSwitches) {
     return jq(".cpu", tool_output({"summary", "t.etl", "--json"}));
   };
   EXPECT_EQ(usage(), R"([{"pid":20,"process":"app.exe","switches":2,"cpu_ns":6000000}])");
+  // The next switch takes another thread off the processor, so some are missing in between.
+  trace.kernel(thread, 36, 2, packed(10U, 0U, std::string(16, '\0')));
+  trace.pass(999'999);
+  trace.kernel(thread, 36, 2, packed(0U, 77U, std::string(16, '\0')));
+  EXPECT_EQ(usage(), R"([{"pid":20,"process":"app.exe","switches":3,"cpu_ns":6000000}])");
   for (const std::uint32_t next : {10U, 0U, 10U, 10U}) trace.sample(next, 1);
   trace.kernel(perf, 74, 2, packed(0U, 1250U, 1250U));
   EXPECT_EQ(usage(), R"([{"pid":20,"process":"app.exe","samples":3,"cpu_ns":375000}])");

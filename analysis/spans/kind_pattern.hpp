@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+
+#include "analysis/spans/span.hpp"
+#include "decoder/filter/event_filter.hpp"
+#include "support/nearest_names.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// A pattern for a span's name or for Provider/Name. An empty one takes all.
+class kind_pattern {
+ public:
+  explicit kind_pattern(std::string pattern) : pattern_{std::move(pattern)} {}
+
+  bool matches(const span_kind& kind) {
+    if (pattern_.empty()) return true;
+    if (kind.index >= verdicts_.size()) verdicts_.resize(kind.index + 1);
+    std::optional<bool>& verdict = verdicts_[kind.index];
+    if (!verdict)
+      verdict = pattern_ == kind.label() || decode::names_span(pattern_, kind.provider, kind.name);
+    return *verdict;
+  }
+
+  /// Throws, with the nearest names, unless it matches one of them.
+  void require_among(const std::deque<span_kind>& kinds) {
+    if (pattern_.empty()) return;
+    std::vector<std::string> labels;
+    for (const span_kind& kind : kinds) {
+      if (matches(kind)) return;
+      labels.push_back(kind.label());
+    }
+    throw unknown_name{fmt::format("no span is named '{}'; {}", pattern_,
+                                   labels.empty()
+                                       ? "the trace has no spans, Start/Stop pairs or scopes"
+                                       : nearest_names(pattern_, std::move(labels)))};
+  }
+
+ private:
+  std::string pattern_;
+  std::vector<std::optional<bool>> verdicts_;  ///< By the kind's index.
+};
+
+}  // namespace evtrace::inline v1::analysis

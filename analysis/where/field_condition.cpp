@@ -1,0 +1,88 @@
+#include "analysis/where/field_condition.hpp"
+
+#include <cmath>
+
+#include "decoder/text/typed_value.hpp"
+
+namespace evtrace::inline v1::analysis {
+namespace {
+
+using decode::field_value;
+
+/// `path` is what is left of it at this value. A name may hold dots itself.
+const field_value* find_path(const field_value& value, std::string_view path) {
+  const std::string& label = value.field->label();
+  if (value.is_hidden() || !path.starts_with(label)) return nullptr;
+  if (path.size() == label.size()) return &value;
+  if (path[label.size()] != '.' || value.form != field_value::shape::structure) return nullptr;
+  const field_value* found = nullptr;
+  value.for_each_child([&](const field_value& member) {
+    if (found == nullptr) found = find_path(member, path.substr(label.size() + 1));
+  });
+  return found;
+}
+
+/// A fraction is rounded as a field's is, so that 0.1 equals 0.1.
+std::optional<long double> number_in(const std::string& text) {
+  char* end = nullptr;
+  const long double number = std::strtold(text.c_str(), &end);
+  if (text.empty() || *end != '\0' || std::isnan(number)) return std::nullopt;
+  return number == std::floor(number) ? number : std::strtod(text.c_str(), nullptr);
+}
+
+std::optional<long double> number_in(const field_value& value, const decode::event_schema& schema,
+                                     decode::value_formatter& values) {
+  if (value.form != field_value::shape::scalar) return std::nullopt;
+  return std::visit(
+      []<class Value>(const Value& typed) -> std::optional<long double> {
+        if constexpr (std::is_arithmetic_v<Value>) return static_cast<long double>(typed);
+        return std::nullopt;
+      },
+      decode::typed_value_of(value, schema, values));
+}
+
+}  // namespace
+
+std::optional<field_condition> field_condition::parse(std::string_view text) {
+  // A value may hold any sign, and a name such as `job->size` may hold those of order.
+  std::size_t last = text.find('=');
+  if (last == std::string_view::npos) last = text.find_last_of("<>");
+  if (last == 0 || last == std::string_view::npos) return std::nullopt;
+  const bool is_double =
+      text[last] == '=' && std::string_view{"!<>"}.find(text[last - 1]) != std::string_view::npos;
+  const std::size_t first = last - (is_double ? 1 : 0);
+  field_condition parsed;
+  parsed.path_ = text.substr(0, first);
+  parsed.sign_ = text.substr(first, last + 1 - first);
+  parsed.value_ = text.substr(last + 1);
+  parsed.number_ = number_in(parsed.value_);
+  const bool orders = parsed.sign_[0] == '<' || parsed.sign_[0] == '>';
+  if (parsed.path_.empty() || (orders && !parsed.number_)) return std::nullopt;
+  return parsed;
+}
+
+bool field_condition::is_equal(const field_value& value, const decode::event_schema& schema,
+                               decode::value_formatter& values) const {
+  if (values.text(value, schema) == value_ || values.text_with_units(value, schema) == value_)
+    return true;
+  if (value.form != field_value::shape::scalar || decode::is_absent(value)) return false;
+  // As in SQL, a boolean is a number too.
+  return values.plain_text(value) == value_ ||
+         (number_ && number_in(value, schema, values) == number_);
+}
+
+std::optional<bool> field_condition::holds_for(const decode::decoded_event& event,
+                                               decode::value_formatter& values) const {
+  const field_value* value = nullptr;
+  for (std::size_t i = 0; value == nullptr && i < event.top_level.size(); ++i)
+    value = find_path(event.field(i), path_);
+  if (value == nullptr) return std::nullopt;
+  if (sign_ == "=" || sign_ == "!=")
+    return is_equal(*value, *event.schema, values) == (sign_ == "=");
+  const std::optional<long double> number = number_in(value->unwrapped(), *event.schema, values);
+  if (!number) return false;
+  if (number == number_) return sign_.ends_with('=');
+  return sign_.starts_with('<') ? number < number_ : number > number_;
+}
+
+}  // namespace evtrace::inline v1::analysis
