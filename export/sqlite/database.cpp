@@ -138,7 +138,11 @@ sql_statement sql_database::require(const std::string& text) {
 void sql_database::commit() { require("COMMIT").step(); }
 
 void sql_database::create(std::span<const analysis::table* const> tables) {
-  // SQLite reads its whole list of tables for each new one, so the list stays empty until the end.
+  // SQLite goes through all its tables for each new one, so its list stays empty until the end.
+  const auto read_list_anew = [this] {
+    for (const char* mode : {"RESET", "ON"})
+      require(std::string{"PRAGMA writable_schema = "} + mode).step();
+  };
   std::vector<std::tuple<std::string, std::int64_t, std::string>> entries;
   for (const analysis::table* const wanted : tables) {
     std::string columns;
@@ -154,10 +158,12 @@ void sql_database::create(std::span<const analysis::table* const> tables) {
                            std::get<std::string_view>(listed.value(2)));
     }
     require("DELETE FROM sqlite_master").step();
+    read_list_anew();
   }
   sql_statement list = require("INSERT INTO sqlite_master VALUES ('table', ?1, ?1, ?2, ?3)");
   for (const auto& [name, page, sql] : entries)
     list.run_with(std::array<analysis::cell, 3>{name, page, sql});
+  read_list_anew();
 }
 
 sql_statement sql_database::inserter(const analysis::table& into) {
