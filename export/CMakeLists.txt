@@ -3,13 +3,6 @@ evtrace_component(export PROGRAM_ONLY
   LIBRARIES ${evtrace_fmt})
 target_compile_definitions(evtrace_export PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 
-include(report/page.cmake)
-set(page ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
-evtrace_write_page_template(${page})
-target_sources(evtrace_export PRIVATE ${page})
-set_source_files_properties(${page} PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
-
 # A build that lacks one of these libraries loses only its format.
 function(evtrace_optional_format folder packages)
   string(TOUPPER ${folder} name)

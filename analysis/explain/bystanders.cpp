@@ -35,14 +35,16 @@ struct request_makeup {
 };
 
 /// From 0 to 1: by how far it exceeds its kind's median, or else by how seldom its kind runs.
-double judge_strangeness(suspect& other, nanoseconds trace_length) {
+double judge_strangeness(suspect& other, const interval& slow, nanoseconds trace_length) {
   const nanoseconds length = other.time.length();
   const double times = static_cast<double>(length) / static_cast<double>(other.norm.median + 1);
   const double own = other.state == span_state::whole ? static_cast<double>(length) : 0;
   other.usual_share = share(other.norm.total - own, trace_length - length);
   const double slowness = other.norm.count != 0 && times >= 2 ? std::min(1., std::log10(times)) : 0;
-  const double rarity =
-      0.8 * std::pow(1 - other.usual_share, 2) * std::sqrt(1 - share(length, trace_length));
+  // A main loop runs all the time. One that hangs may too, but only since the slow part began.
+  const nanoseconds hung = other.duration() ? 0 : other.time.overlap({slow.start, other.time.end});
+  const double rarity = 0.8 * std::pow(1 - other.usual_share, 2) *
+                        std::sqrt(1 - share(length - hung, trace_length - hung));
   other.why = slowness != 0   ? suspect::reason::slower_than_usual
               : rarity >= 0.4 ? suspect::reason::rare
                               : suspect::reason::usual;
@@ -67,13 +69,13 @@ bool may_have_waited_for(const suspect& waiter, const suspect& holder, bool is_f
          (is_fellow ? later : std::abs(later)) <= waiter.time.length() / 2;
 }
 
-/// The slow span may do its usual work first, and only then be held up.
+/// The slow span may do its usual work first, and only then be held up. Where no other span tells
+/// how long that work takes, it gets a fifth of the time.
 nanoseconds latest_start_of_cause(const explanation& request, std::span<const kind_norm> norms) {
   const interval& slow = request.slow_part;
   const span_kind* const kind = request.slow_span->kind;
-  const nanoseconds usual =
-      kind != nullptr && norms[kind->index].count > 1 ? norms[kind->index].median : 0;
-  return slow.start + std::min(usual, slow.length() / 2) + slow.length() / 5;
+  if (kind == nullptr || norms[kind->index].count < 2) return slow.start + slow.length() / 5;
+  return slow.start + 2 * norms[kind->index].median + slow.length() / 200;
 }
 
 /// It is no cause: it either waited as the request did, or only ran at the same time. Of the spans
@@ -148,7 +150,7 @@ std::vector<suspect> bystanders::rank(const explanation& request, std::span<cons
       if (left_out.contains(kept.thread.recording)) continue;
       suspect other{kept, norms[index], kept.time.overlap(slow)};
       other.alike = kind.count;
-      other.score = judge_strangeness(other, trace_length) * judge_fit(other, slow);
+      other.score = judge_strangeness(other, slow, trace_length) * judge_fit(other, slow);
       const double usual_share =
           share(other.norm.total - kind.busy, trace_length - request_.length());
       if (&kept == kind.kept.data() && other.overlap < slow.length() / 3 && kind.count >= 3 &&

@@ -69,7 +69,8 @@ struct explanation {
   std::vector<const span_node*> shifted;
   const span_node* slow_span = nullptr;
   interval slow_part;
-  std::vector<suspect> meanwhile;  ///< The most suspect first.
+  nanoseconds slow_part_uncovered = 0;  ///< By any child of the slow span.
+  std::vector<suspect> meanwhile;       ///< The most suspect first.
   std::vector<unusual_counter> counters;
   std::vector<timed_event> losses;  ///< And crashes.
 };

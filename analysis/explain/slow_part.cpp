@@ -3,15 +3,23 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
+/// How much of `within` none of its children covers.
+nanoseconds uncovered(const span_node& node, const interval& within) {
+  nanoseconds left = within.length();
+  nanoseconds covered_until = within.start;
+  for (const auto& child : node.children) {
+    left -= child->time.overlap({covered_until, within.end});
+    covered_until = std::max(covered_until, child->time.end);
+  }
+  return left;
+}
+
 void find_own_times(span_node& node) {
   bool is_known = node.state == span_state::whole && node.kind != nullptr;
-  nanoseconds own = node.time.length();
-  nanoseconds covered_until = node.time.start;
+  nanoseconds own = uncovered(node, node.time);
   for (const auto& child : node.children) {
     find_own_times(*child);
     is_known = is_known && (child->ran_throughout() || child->time.start >= node.time.end);
-    own -= child->time.overlap({covered_until, node.time.end});
-    covered_until = std::max(covered_until, child->time.end);
   }
   if (node.children_left_out != 0) {
     node.time_left_out =
@@ -113,6 +121,8 @@ void find_slow_part(explanation& result, std::span<const kind_norm> norms) {
           ? root.time
           : narrowed_by_events(*slow->node,
                                slow->longest.length() > slow->own / 2 ? slow->longest : slow->hull);
+  result.slow_part_uncovered = std::max<nanoseconds>(
+      0, uncovered(*result.slow_span, result.slow_part) - result.slow_span->time_left_out);
 }
 
 }  // namespace evtrace::inline v1::analysis

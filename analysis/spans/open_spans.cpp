@@ -60,6 +60,7 @@ open_span& open_spans::add(const span& begun, const span_home& home, std::uint32
   open.home = home;
   open.pairing = pairing;
   append_to<&open_span::among_all>(all_, open);
+  if (home.activity == guid{}) ++at_threads_;
   span_chain& there = by_home_[home];
   append_to<&open_span::at_home>(there, open);
   if (there.index_id != 0) [[unlikely]] {
@@ -87,6 +88,7 @@ void open_spans::remove(open_span& open) {
     for (const likeness how : all_likenesses)
       index_.erase({id, traits_of(how, open.pairing, open.thread), open.serial});
   }
+  if (open.home.activity == guid{}) --at_threads_;
   take_from<&open_span::at_home>(home->second, open);
   if (home->second.size == 0) by_home_.erase(home);
   take_from<&open_span::among_all>(all_, open);

@@ -62,7 +62,9 @@ class open_spans {
   [[nodiscard]] const span_chain& all() const { return all_; }
 
   /// Null if none is open there. Valid until the next change.
-  [[nodiscard]] const span_chain* at(const span_home& home) const {
+  [[nodiscard, gnu::flatten, gnu::always_inline]] const span_chain* at(
+      const span_home& home) const {
+    if (at_threads_ == 0 && home.activity == guid{}) return nullptr;
     const auto found = by_home_.find(home);
     return found != by_home_.end() ? &found->second : nullptr;
   }
@@ -94,6 +96,7 @@ class open_spans {
   std::pmr::polymorphic_allocator<> allocator_{&pool_};
   span_chain all_;
   span_chain spares_;
+  std::size_t at_threads_ = 0;  ///< Spans without an activity. Many traces have none.
   boost::unordered_flat_map<span_home, span_chain, home_hash, std::equal_to<>,
                             std::pmr::polymorphic_allocator<std::pair<const span_home, span_chain>>>
       by_home_{allocator_};

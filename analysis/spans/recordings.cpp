@@ -59,7 +59,10 @@ void recordings::note_process(const etl::located_record& record) {
   by_boot_and_process_.set(key, {writer.recording, header.front.end_time});
 }
 
-void recordings::note_loss(const etl::located_record& record, std::uint64_t count) {
+void recordings::note_loss(const decode::decoded_event& mark) {
+  const etl::located_record& record = *mark.record;
+  const decode::field_value* const field = mark.find("Count");
+  const std::uint64_t count = field != nullptr ? field->bits() : 0;
   entry& first = entries_[entries_[record.file].recording];
   first.marked_as_lost += count;
   // The header of such a file also counts what the earlier one has marked.

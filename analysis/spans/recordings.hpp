@@ -30,7 +30,7 @@ class recordings {
   /// Tells it of a process that writes. Each file names its own.
   void note_process(const etl::located_record& record);
   /// Tells it of a record that marks lost events.
-  void note_loss(const etl::located_record& record, std::uint64_t count);
+  void note_loss(const decode::decoded_event& mark);
 
   /// Whether its process went on in a later recording, as after a missing file of a series.
   [[nodiscard]] bool goes_on_after_gap(const thread_id& writer) const {

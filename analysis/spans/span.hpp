@@ -63,8 +63,9 @@ struct span {
   bool has_own_activity = false;  ///< As against one that it may share with others.
   bool is_scope = false;          ///< Of log statements.
   bool is_one_event = false;      ///< It has no Start, and its Stop tells how long it took.
-  bool is_sure_to_stop = false;   ///< Its Stop would be in the trace, had it ended.
-  bool selected = true;           ///< By the filters.
+  bool has_true_age = false;      ///< If it has no Stop, it has run for all of `time`.
+  bool has_process_exited = false;
+  bool selected = true;  ///< By the filters.
 
   [[nodiscard]] std::optional<nanoseconds> duration() const {
     return state == span_state::whole ? std::optional{time.length()} : std::nullopt;
@@ -80,7 +81,7 @@ struct span {
 
   /// Whether it competes for the slowest: by its duration, or by its age if it hangs.
   [[nodiscard]] bool is_ranked() const {
-    return state == span_state::whole || (ran_throughout() && is_sure_to_stop);
+    return state == span_state::whole || (ran_throughout() && has_true_age);
   }
 };
 

@@ -8,6 +8,9 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
+/// A session notices the end of a process only so soon, which would make any span in it look slow.
+constexpr nanoseconds time_to_notice_an_end = 1'200'000'000;
+
 /// A scope stays on its thread, but may end in another activity than it began in.
 span_home home_of(const decoded_event& edge, const thread_id& thread) {
   return {edge.schema->statement != nullptr ? guid{} : edge.header().activity, thread};
@@ -67,7 +70,7 @@ void span_tracker::note_session_record(const decoded_event& event) {
   if (is_record(event, model::session_event::events_lost)) {
     nanoseconds& until = states_[recording].lost_until;
     until = std::max(until, clock_.of(end_of_loss(event)));
-    recordings_.note_loss(*event.record, number("Count"));
+    recordings_.note_loss(event);
   } else if (is_record(event, model::session_event::process_name)) {
     recordings_.note_process(*event.record);
   } else if (is_record(event, model::session_event::process_ended)) {
@@ -134,7 +137,7 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
   const span_home home = home_of(event, thread_of(event));
   const model::event_descriptor& descriptor = event.header().descriptor;
   // .NET writes one Start in each version that it has.
-  if (const span_chain* const there = open_.at(home);
+  if (const span_chain* const there = event.record->is_from_windows() ? open_.at(home) : nullptr;
       there != nullptr && there->newest->pairing == type.pairing &&
       there->newest->descriptor.id == descriptor.id &&
       there->newest->descriptor.version != descriptor.version &&
@@ -145,7 +148,7 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
 
   span begun = span_at(event, type.kind);
   begun.selected = selected.matches;
-  begun.is_sure_to_stop = is_sure_to_stop(begun, *event.record);
+  begun.has_true_age = is_sure_to_stop(begun, *event.record);
   last_owner_ = begun.parent != guid{} ? owner_of(begun.thread, begun.parent, nullptr)
                                        : owner_of(begun.thread, begun.activity, begun.kind);
   begun.owner = last_owner_ != nullptr ? last_owner_->serial : 0;
@@ -218,6 +221,9 @@ void span_tracker::finish() {
     const thread_id process{open->thread.recording, open->thread.process};
     const auto end = endings_.lower_bound({process, open->time.start, false});
     const bool has_ended = end != endings_.end() && end->process == process;
+    open->has_process_exited = has_ended && end->is_normal;
+    if (has_ended && end->time - open->time.start < time_to_notice_an_end)
+      open->has_true_age = false;
     const bool may_be_lost =
         state.lost_until >= open->time.start || recordings_.goes_on_after_gap(open->thread);
     end_without_stop(*open,

@@ -9,7 +9,7 @@ namespace {
 
 /// What is known of one event, with a bit for each condition.
 struct verdict {
-  std::uint32_t back = 0;  ///< How many events earlier the Start of its span is, or 0.
+  std::int32_t to_span = 0;  ///< How many events away the Start of the span around it is, or 0.
   std::uint16_t decided = 0;
   std::uint16_t holds = 0;
 };
@@ -66,13 +66,81 @@ class condition_judge {
   decode::value_formatter values_;
 };
 
+class verdict_table {
+ public:
+  /// `around` is the serial of a span, or 0.
+  void add(verdict own, std::uint64_t around) {
+    verdicts_.push_back(own);
+    if (around != 0) link(verdicts_.size(), around);
+  }
+
+  /// The Start holds the verdict on both ends.
+  void add_stop(verdict own, std::uint64_t start) {
+    verdicts_[start - 1].decided |= own.decided;
+    verdicts_[start - 1].holds |= own.holds;
+    add({}, start);
+  }
+
+  /// By another machine's clock, a parent need not be open when its child begins.
+  void note_for_other_clocks(const span& begun) {
+    if (begun.has_own_activity) named_.push_back({begun.activity, begun.serial, begun.clock});
+    if (begun.parent != guid{} && begun.owner == 0)
+      orphans_.push_back({begun.parent, begun.serial, begun.clock});
+  }
+
+  std::vector<bool> resolve(unsigned all_conditions) {
+    std::ranges::sort(named_, {}, &reference::activity);
+    for (const reference& child : orphans_) {
+      const auto parent =
+          std::ranges::lower_bound(named_, child.activity, {}, &reference::activity);
+      if (parent != named_.end() && parent->activity == child.activity &&
+          parent->clock != child.clock)
+        link(child.serial, parent->serial);
+    }
+    std::vector<bool> passes(verdicts_.size());
+    for (std::size_t i = 0; i < verdicts_.size(); ++i) {
+      inherit(&verdicts_[i]);
+      passes[i] = verdicts_[i].holds == all_conditions;
+    }
+    return passes;
+  }
+
+ private:
+  struct reference {
+    guid activity;
+    std::uint64_t serial;
+    std::uint32_t clock;
+  };
+
+  void link(std::uint64_t inner, std::uint64_t outer) {
+    const auto distance = static_cast<std::int64_t>(outer - inner);
+    if (!std::in_range<std::int32_t>(distance))
+      fail("--where: a span reaches over more than the limit of 2^31 events");
+    verdicts_[inner - 1].to_span = static_cast<std::int32_t>(distance);
+  }
+
+  /// Each link is followed once, so that a circle ends too.
+  void inherit(verdict* outer) {
+    for (; outer->to_span != 0; outer += std::exchange(outer->to_span, 0)) chain_.push_back(outer);
+    for (; !chain_.empty(); chain_.pop_back()) {
+      chain_.back()->holds |= static_cast<std::uint16_t>(outer->holds & ~chain_.back()->decided);
+      outer = chain_.back();
+    }
+  }
+
+  spilling_memory memory_;
+  std::pmr::vector<verdict> verdicts_{&memory_};
+  std::pmr::vector<reference> named_{&memory_};
+  std::pmr::vector<reference> orphans_{&memory_};
+  std::vector<verdict*> chain_;
+};
+
 }  // namespace
 
 std::vector<bool> events_where(std::span<const etl::trace_file> files, const trace_reading& read,
                                std::span<const field_condition> conditions) {
   condition_judge fields{conditions};
-  spilling_memory memory;
-  std::pmr::vector<verdict> verdicts{&memory};
+  verdict_table verdicts;
   std::uint64_t stopped = 0;  // The serial of the span that the current event has ended.
   span_tracker tracker{files, span_tracker::starts::forgotten, [&](const span& ended, span_ends) {
                          if (!ended.was_never_open()) stopped = ended.serial;
@@ -80,31 +148,14 @@ std::vector<bool> events_where(std::span<const etl::trace_file> files, const tra
   read([&](const decoded_event& event, selection /*selected*/) {
     stopped = 0;
     const span* const begun = tracker.add(event);
-    verdict own = fields.judge(event);
-    std::uint64_t around = stopped;
-    if (stopped != 0) {
-      // The Start holds the verdict on both ends.
-      verdicts[stopped - 1].decided |= std::exchange(own.decided, 0);
-      verdicts[stopped - 1].holds |= std::exchange(own.holds, 0);
-    } else if (const span* const owner =
-                   begun != nullptr ? tracker.last_owner() : tracker.owner_of(event)) {
-      around = owner->serial;
-    }
-    const std::uint64_t back = around != 0 ? tracker.events_seen() - around : 0;
-    if (back > UINT32_MAX) fail("--where: a span holds more than the limit of 2^32 events");
-    own.back = static_cast<std::uint32_t>(back);
-    verdicts.push_back(own);
+    if (stopped != 0) return verdicts.add_stop(fields.judge(event), stopped);
+    const span* const owner = begun != nullptr ? tracker.last_owner() : tracker.owner_of(event);
+    verdicts.add(fields.judge(event), owner != nullptr ? owner->serial : 0);
+    if (begun != nullptr && tracker.sources().has_several_clocks())
+      verdicts.note_for_other_clocks(*begun);
   });
   fields.require_known_fields();
-
-  std::vector<bool> passes(verdicts.size());
-  const unsigned all = (1U << conditions.size()) - 1;
-  for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    verdict& own = verdicts[i];
-    own.holds |= static_cast<std::uint16_t>(verdicts[i - own.back].holds & ~own.decided);
-    passes[i] = own.holds == all;
-  }
-  return passes;
+  return verdicts.resolve((1U << conditions.size()) - 1);
 }
 
 }  // namespace evtrace::inline v1::analysis

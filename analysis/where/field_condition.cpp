@@ -52,10 +52,14 @@ std::optional<field_condition> field_condition::parse(std::string_view text) {
       text[last] == '=' && std::string_view{"!<>"}.find(text[last - 1]) != std::string_view::npos;
   const std::size_t first = last - (is_double ? 1 : 0);
   field_condition parsed;
-  parsed.path_ = text.substr(0, first);
+  parsed.path_ = trim(text.substr(0, first));
   parsed.sign_ = text.substr(first, last + 1 - first);
   parsed.value_ = text.substr(last + 1);
-  parsed.number_ = number_in(parsed.value_);
+  std::string_view bare = trim(text.substr(last + (parsed.value_.starts_with('=') ? 2 : 1)));
+  if (bare.size() >= 2 && bare.starts_with('"') && bare.ends_with('"'))
+    bare = bare.substr(1, bare.size() - 2);
+  parsed.bare_value_ = bare;
+  parsed.number_ = number_in(parsed.bare_value_);
   const bool orders = parsed.sign_[0] == '<' || parsed.sign_[0] == '>';
   if (parsed.path_.empty() || (orders && !parsed.number_)) return std::nullopt;
   return parsed;
@@ -63,11 +67,12 @@ std::optional<field_condition> field_condition::parse(std::string_view text) {
 
 bool field_condition::is_equal(const field_value& value, const decode::event_schema& schema,
                                decode::value_formatter& values) const {
-  if (values.text(value, schema) == value_ || values.text_with_units(value, schema) == value_)
+  const auto is_it = [&](std::string_view text) { return text == value_ || text == bare_value_; };
+  if (is_it(values.text(value, schema)) || is_it(values.text_with_units(value, schema)))
     return true;
   if (value.form != field_value::shape::scalar || decode::is_absent(value)) return false;
   // As in SQL, a boolean is a number too.
-  return values.plain_text(value) == value_ ||
+  return is_it(values.plain_text(value)) ||
          (number_ && number_in(value, schema, values) == number_);
 }
 

@@ -24,6 +24,7 @@ class field_condition {
   std::string path_;
   std::string sign_;
   std::string value_;
+  std::string bare_value_;  ///< Without what is often typed around it: `=`, spaces and quotes.
   std::optional<long double> number_;  ///< It is wide enough for any integer of 64 bits.
 };
 

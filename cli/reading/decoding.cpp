@@ -68,6 +68,15 @@ void decoding::show_progress() {
   progress_.show(source_.progress());
 }
 
+void decoding::finish_reading(const decode::event_filter& used) {
+  progress_.erase();
+  // Whoever misspells a name would otherwise pass on what they meant to leave out.
+  for (const std::string& name : used.unused_exclusions()) {
+    if (warned_exclusions_.insert(name).second)
+      tell("--exclude-event: no event that was read is named '" + name + "'");
+  }
+}
+
 decode::event_stream& decoding::unread_stream() {
   // A closed pipe ends the program quietly, even if the caller ignores this signal.
   static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
@@ -85,7 +94,7 @@ analysis::trace_reading decoding::reading_by(const decode::event_filter& chosen)
   return [this, chosen](const analysis::event_visitor& visit) {
     decode::event_filter wanted = chosen;  // A filter learns as it reads.
     decode::visit_events(unread_stream(), wanted, visit, [this] { show_progress(); });
-    progress_.erase();
+    finish_reading(wanted);
   };
 }
 
@@ -99,8 +108,8 @@ int decoding::status_of(const std::function<void()>& job) const {
   return status();
 }
 
-exports::next_commands decoding::next_commands() const {
-  std::vector<exports::next_commands::option> options;
+views::next_commands decoding::next_commands() const {
+  std::vector<views::next_commands::option> options;
   const auto add = [&](const char* option, const arguments& values) {
     for (const std::string& value : values) options.push_back({option, value});
   };
@@ -168,7 +177,7 @@ int decoding::run(const std::vector<output_target>& targets) {
     };
     decode::visit_events(events, wanted, visit, now_and_then);
   }
-  progress_.erase();
+  finish_reading(wanted);
   for (decode::output_driver& output : outputs) output.finish();
   if (passed == 0 && wanted.active() && inputs_.wants_events)
     tell("no event passes the filters; `evtrace summary` lists what there is");

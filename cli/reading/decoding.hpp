@@ -10,8 +10,8 @@
 #include "cli/reading/progress_bar.hpp"
 #include "decoder/outputs/output_driver.hpp"
 #include "decoder/sources/file_source.hpp"
-#include "export/spans/next_commands.hpp"
 #include "output/output_file.hpp"
+#include "views/spans/next_commands.hpp"
 
 // What the commands that read traces have in common.
 namespace evtrace::inline v1::cli {
@@ -61,7 +61,7 @@ class decoding {
   [[nodiscard]] const decode::manifest_store& manifests() const {
     return streams_.front().manifests();
   }
-  [[nodiscard]] exports::next_commands next_commands() const;
+  [[nodiscard]] views::next_commands next_commands() const;
 
   /// Some of what the user has been told of damage and missing schemas. Sorted, since the order in
   /// which threads find them varies.
@@ -71,6 +71,7 @@ class decoding {
   decode::diagnostics diagnostics();
   void complain(const std::string& complaint);
   void show_progress();
+  void finish_reading(const decode::event_filter& used);
   [[nodiscard]] decode::event_filter filter();
   analysis::trace_reading reading_by(const decode::event_filter& chosen);
   decode::event_stream& unread_stream();
@@ -85,6 +86,7 @@ class decoding {
   decode::file_source source_;
   std::deque<decode::event_stream> streams_;  ///< One for each reading. Only the first complains.
   bool has_read_ = false;
+  std::set<std::string> warned_exclusions_;
 };
 
 }  // namespace evtrace::inline v1::cli

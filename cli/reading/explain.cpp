@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
-#include "export/explain/explanation_output.hpp"
+#include "views/explain/explanation_output.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {
@@ -37,8 +37,8 @@ std::function<int()> explain_command(command_line& line) {
     decoding work{given->inputs};
     return work.status_of([&] {
       const analysis::explained_request request{work.files(), work.reading(), wanted};
-      print(given->json ? exports::explanation_json(request)
-                        : exports::explanation_text(request, work.next_commands()));
+      print(given->json ? views::explanation_json(request)
+                        : views::explanation_text(request, work.next_commands()));
     });
   };
 }

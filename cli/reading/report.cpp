@@ -1,17 +1,16 @@
 #include "cli/reading/report.hpp"
 
 #include "cli/commands.hpp"
-#include "export/report/report.hpp"
+#include "views/report/report.hpp"
 
 namespace evtrace::inline v1::cli {
 
 void write_report(decoding& work, const output::output_file& file) {
-  exports::require_chart_library();
+  views::require_chart_library();
   const analysis::trace_overview overview{work.files(), work.reading()};
   if (overview.summary.counts.total == 0)
     tell("the report has no events; `evtrace summary` lists what there is");
-  file.write(
-      exports::report_page({work.files(), overview, work.next_commands(), work.complaints()}));
+  file.write(views::report_page({work.files(), overview, work.next_commands(), work.complaints()}));
 }
 
 std::function<int()> report_command(command_line& line) {

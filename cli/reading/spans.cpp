@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/quantities.hpp"
 #include "cli/reading/decoding.hpp"
-#include "export/spans/span_list.hpp"
+#include "views/spans/span_list.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -10,7 +10,7 @@ std::function<int()> spans_command(command_line& line) {
     trace_inputs inputs{.wants_events = false};
     std::string slower_than;
     std::string top;
-    exports::span_list_options list;
+    views::span_list_options list;
   };
   const auto given = std::make_shared<options>();
   line.value("--name", "PATTERN", given->list.name,
@@ -21,7 +21,7 @@ std::function<int()> spans_command(command_line& line) {
   line.flag("--json", given->list.json, "JSON Lines");
   given->inputs.declare(line);
   return [given] {
-    exports::span_list_options& list = given->list;
+    views::span_list_options& list = given->list;
     if (!given->slower_than.empty()) {
       list.slower_than = static_cast<analysis::nanoseconds>(
           std::min<std::uint64_t>(to_nanoseconds("--slower-than", given->slower_than), INT64_MAX));
@@ -29,8 +29,7 @@ std::function<int()> spans_command(command_line& line) {
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
     decoding work{given->inputs};
     return work.status_of([&] {
-      work.run(
-          {{exports::make_span_list(work.files(), list).get(), nullptr, list.top.has_value()}});
+      work.run({{views::make_span_list(work.files(), list).get(), nullptr, list.top.has_value()}});
     });
   };
 }

@@ -1,4 +1,4 @@
-#include "export/summary/summary.hpp"
+#include "views/summary/summary.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/reading/decoding.hpp"
@@ -15,9 +15,9 @@ std::function<int()> summary_command(command_line& line) {
   given->inputs.declare(line);
   return [given] {
     decoding work{given->inputs};
-    const auto form = given->json ? exports::summary_form::json : exports::summary_form::text;
+    const auto form = given->json ? views::summary_form::json : views::summary_form::text;
     return work.run(
-        {{exports::make_summary(work.files(), work.next_commands(), form).get(), nullptr, true}});
+        {{views::make_summary(work.files(), work.next_commands(), form).get(), nullptr, true}});
   };
 }
 

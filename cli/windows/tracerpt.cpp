@@ -6,10 +6,10 @@
 #include "cli/reading/decoding.hpp"
 #include "cli/reading/report.hpp"
 #include "cli/windows/windows_flags.hpp"
-#include "export/summary/summary.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "manifest/xml/xml_writer.hpp"
 #include "support/fail.hpp"
+#include "views/summary/summary.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -86,7 +86,7 @@ int tracerpt_command(const arguments& words) {
 
   const auto dump = (csv ? decode::make_csv_output : decode::make_xml_output)(
       {.cell_per_field = true, .raw_times = given.has("-rts")});
-  const auto summary = exports::make_tracerpt_summary(work.files());
+  const auto summary = views::make_tracerpt_summary(work.files());
   std::vector<output_target> targets;
   if (given.has("-o") || given.has("-of") ||
       (!given.has("-summary") && !given.has("-export") && !given.has("-report"))) {

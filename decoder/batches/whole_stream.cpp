@@ -37,7 +37,15 @@ struct printing_thread : reading_thread {
 
 void visit_events(event_stream& events, event_filter& filter, const event_visitor& visit,
                   const std::function<void()>& now_and_then) {
-  std::vector<reading_thread> threads(std::min<std::size_t>(usable_cores(), 2));
+  // On one core, batches would only add a copy of each record.
+  if (usable_cores() == 1) {
+    for (std::size_t count = 0; const decoded_event* const event = events.next(); ++count) {
+      if (count % 4096 == 0) now_and_then();
+      visit(*event, filter.select(*event));
+    }
+    return;
+  }
+  std::vector<reading_thread> threads(2);
   const auto fill = [&](std::size_t thread) {
     now_and_then();
     return threads[thread].batch.fill(events, filter);

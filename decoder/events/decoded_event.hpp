@@ -45,8 +45,7 @@ struct decoded_event : model::payload_values {
   }
 
   [[nodiscard]] std::optional<guid> related_activity() const {
-    if (record->items.empty()) return std::nullopt;
-    const byte_view item = record->item(etl::item_type::related_activity);
+    const byte_view item = record->item<etl::item_type::related_activity>();
     return item.size() == sizeof(guid) ? std::optional{byte_reader{item}.read<guid>()}
                                        : std::nullopt;
   }

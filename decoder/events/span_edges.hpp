@@ -18,6 +18,12 @@ inline scope_edge edge_of(const decoded_event& event) {
   return event.header().descriptor.opcode == opcode::stop ? scope_edge::leave : scope_edge::none;
 }
 
+/// How many of a Stop's fields are its result, which `ended` is not.
+inline std::size_t result_fields(const decoded_event& stop) {
+  const std::size_t all = stop.top_level.size();
+  return stop.schema->role == model::event_role::span && all != 0 && stop.fits() ? all - 1 : all;
+}
+
 inline std::string span_name_of(const decoded_event& edge) {
   const event_schema& schema = *edge.schema;
   if (schema.statement != nullptr) return schema.statement->function;

@@ -32,21 +32,19 @@ bool is_edge_of(const std::string& pattern, const decoded_event& event) {
          names_span(pattern, event.provider_label(), span_name_of(event));
 }
 
-bool is_among(const std::vector<std::string>& names, const decoded_event& event) {
-  return std::ranges::any_of(names, [&](const std::string& wanted) {
-    const auto id = parse_number(wanted);
-    if (id) return *id == event.header().descriptor.id;
-    const detail::event_label label{.is_statement = event.record->kind == etl::record_kind::message,
-                                    .name = event.schema->name,
-                                    .of_span = event.schema->role == model::event_role::span};
-    // Or with its provider, as text and summary print it. The name may hold a slash too.
-    const std::string whole = wanted.find('/') != std::string::npos
-                                  ? event.provider_label() + "/" + event.name_label()
-                                  : "";
-    return label.is_named(wanted) || is_edge_of(wanted, event) ||
-           (!whole.empty() &&
-            detail::event_label{.name = whole, .of_span = label.of_span}.has_name(wanted));
-  });
+bool is_named(const std::string& wanted, const decoded_event& event) {
+  const auto id = parse_number(wanted);
+  if (id) return *id == event.header().descriptor.id;
+  const detail::event_label label{.is_statement = event.record->kind == etl::record_kind::message,
+                                  .name = event.schema->name,
+                                  .of_span = event.schema->role == model::event_role::span};
+  // Or with its provider, as text and summary print it. The name may hold a slash too.
+  const std::string whole = wanted.find('/') != std::string::npos
+                                ? event.provider_label() + "/" + event.name_label()
+                                : "";
+  return label.is_named(wanted) || is_edge_of(wanted, event) ||
+         (!whole.empty() &&
+          detail::event_label{.name = whole, .of_span = label.of_span}.has_name(wanted));
 }
 
 }  // namespace
@@ -57,13 +55,24 @@ bool names_span(std::string_view pattern, std::string_view provider, std::string
 
 selection event_filter::judge(const decoded_event& event) {
   const std::size_t number = events_seen_++;
+  const bool is_left_out = is_excluded(event);
   const bool is_match =
-      matches(event) &&
+      matches(event) && !is_left_out &&
       (!wanted_.allowed || (number < wanted_.allowed->size() && (*wanted_.allowed)[number]));
   const moment time = event.record->time;
   if (time < wanted_.from)
     return {is_match, selection::time::before, nanoseconds_between(time, wanted_.from)};
   return {is_match, time > wanted_.to ? selection::time::after : selection::time::inside};
+}
+
+bool event_filter::is_excluded(const decoded_event& event) {
+  bool is_found = false;
+  for (const std::string& name : wanted_.excluded_events) {
+    if (!is_named(name, event)) continue;
+    is_found = true;
+    unused_exclusions_.erase(name);
+  }
+  return is_found;
 }
 
 bool event_filter::is_in_activity(const decoded_event& event) {
@@ -90,8 +99,9 @@ bool event_filter::matches(const decoded_event& event) {
          (!wanted_.level ||
           (header.descriptor.level <= *wanted_.level && !event.schema->describes_the_file())) &&
          (!wanted_.keywords || has_keyword(*wanted_.keywords, event)) &&
-         (wanted_.events.empty() || is_among(wanted_.events, event)) &&
-         !is_among(wanted_.excluded_events, event) &&
+         (wanted_.events.empty() ||
+          std::ranges::any_of(wanted_.events,
+                              [&](const std::string& name) { return is_named(name, event); })) &&
          (wanted_.providers.empty() ||
           std::ranges::any_of(wanted_.providers,
                               [&](const auto& rule) { return is_enabled_by(rule, event); }));

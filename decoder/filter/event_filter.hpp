@@ -40,6 +40,11 @@ class event_filter {
   selection select(const decoded_event& event) { return active_ ? judge(event) : selection{}; }
   [[nodiscard]] bool active() const { return active_; }
 
+  /// The excluded names that no event has had so far.
+  [[nodiscard]] const std::set<std::string>& unused_exclusions() const {
+    return unused_exclusions_;
+  }
+
   /// The times outside which it need not see the events. Empty if it must see all.
   [[nodiscard]] std::optional<etl::time_window> window() const {
     if (!wanted_.activities.empty() || !wanted_.families.empty() || wanted_.allowed)
@@ -50,11 +55,14 @@ class event_filter {
  private:
   selection judge(const decoded_event& event);
   bool matches(const decoded_event& event);
+  bool is_excluded(const decoded_event& event);
   bool is_in_activity(const decoded_event& event);
 
   bool active_ = false;
   event_criteria wanted_;
   std::size_t events_seen_ = 0;
+  std::set<std::string> unused_exclusions_{wanted_.excluded_events.begin(),
+                                           wanted_.excluded_events.end()};
 };
 
 }  // namespace evtrace::inline v1::decode

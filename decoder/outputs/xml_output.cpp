@@ -131,7 +131,7 @@ class xml_output final : public printing_output {
       out << "}\" RelatedActivityID=\"{" << *related;
     out << "}\" />\n\t\t<Execution ProcessID=\"" << header.process_id << "\" ThreadID=\""
         << header.thread_id << "\" ProcessorID=\"" << event.record->processor;
-    if (const byte_view session = event.record->item(etl::item_type::terminal_session);
+    if (const byte_view session = event.record->item<etl::item_type::terminal_session>();
         !session.empty()) {
       out << "\" SessionID=\"" << byte_reader{session}.read<std::uint32_t>();
     }

@@ -48,18 +48,21 @@ model::field read_described_field(byte_reader& metadata, int depth) {
 
 const event_schema& tracelogging_schemas::schema_for(const etl::located_record& record,
                                                      const event_schema* texts) {
-  byte_reader metadata{record.item(etl::item_type::event_schema)};
-  byte_reader traits{record.item(etl::item_type::provider_traits)};
-  key_.assign(as_text(metadata.rest()))
-      .append(as_text(traits.rest()))
-      .append(std::to_string(texts != nullptr ? texts->serial : 0));
-  key_ += as_text(object_bytes(record.header.provider));
-  key_ += record.is_from_windows() ? "w" : "e";
-  if (const auto found = known_.find(key_); found != known_.end()) return *found->second;
-  if (arena_.full()) return arena_.unknown();
+  const description found{as_text(record.item<etl::item_type::event_schema>()),
+                          as_text(record.item<etl::item_type::provider_traits>()),
+                          record.header.provider, texts, record.is_from_windows()};
+  const auto known = known_.find(found);
+  return known != known_.end() ? *known->second : add(found);
+}
 
+const event_schema& tracelogging_schemas::add(description found) {
+  if (arena_.full()) return arena_.unknown();
+  found.metadata = texts_.emplace_back(found.metadata);
+  found.traits = texts_.emplace_back(found.traits);
+  byte_reader metadata{bytes_of(found.metadata)};
+  byte_reader traits{bytes_of(found.traits)};
   event_schema schema =
-      texts != nullptr ? *texts : event_schema{.origin = schema_origin::tracelogging};
+      found.texts != nullptr ? *found.texts : event_schema{.origin = schema_origin::tracelogging};
   traits.read<std::uint16_t>();
   schema.provider_name = as_text(traits.terminated(1));
   metadata.read<std::uint16_t>();
@@ -73,8 +76,8 @@ const event_schema& tracelogging_schemas::schema_for(const etl::located_record& 
     if (trait.read<std::uint8_t>() == tl::notes_trait)
       schema.role = model::unpack_notes(trait.rest(), schema.fields);
   }
-  if (record.is_from_windows()) read_as_windows_does(schema);
-  return *(known_[key_] = &arena_.add(std::move(schema)));
+  if (found.is_from_windows) read_as_windows_does(schema);
+  return *(known_[found] = &arena_.add(std::move(schema)));
 }
 
 }  // namespace evtrace::inline v1::decode

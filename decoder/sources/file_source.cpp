@@ -77,9 +77,10 @@ std::vector<std::string> file_source::warnings() const {
   for (const etl::trace_file& file : files_) {
     const etl::logfile_header& header = file.header();
     if (header.is_evtraces() && !file.was_closed()) {
-      lines.push_back(file.path() +
-                      ": has not been closed: its session still runs, or was killed, and then "
-                      "`evtrace recover` adds the rest");
+      lines.push_back(
+          file.path() +
+          ": has not been closed: its session still runs, or was killed, and then "
+          "`evtrace recover` adds the rest; `evtrace flush` brings a running one up to now");
     }
     if (header.front.events_lost != 0 || header.back.buffers_lost != 0) {
       const std::string lost =

@@ -22,7 +22,12 @@ bool is_string_only(const etl::event_header& header) {
 }
 
 bool describes_itself(const etl::record& record) {
-  return !record.items.empty() && !record.item(etl::item_type::event_schema).empty();
+  return !record.item<etl::item_type::event_schema>().empty();
+}
+
+bool has_stack(const etl::record& record) {
+  return !record.item<etl::item_type::stack64>().empty() ||
+         !record.item<etl::item_type::stack32>().empty();
 }
 
 }  // namespace
@@ -54,7 +59,7 @@ void learner::learn(const etl::located_record& record, learned_record& into) {
   into.trace.reset();
   if (schema.role == model::event_role::span && record.header.descriptor.opcode == opcode::start)
     into.trace = trace_of_start(into);
-  if (schema.has_code_pointers || !record.items.empty()) [[unlikely]]
+  if (schema.has_code_pointers || has_stack(record)) [[unlikely]]
     locate_code(into);
 }
 
@@ -187,7 +192,7 @@ void learner::learn_from_payload(const learned_record& record) {
 
 std::optional<detail::trace_id> learner::trace_of_start(const learned_record& record) {
   const guid& activity = record.header.activity;
-  if (record.items.empty() || record.item(etl::item_type::related_activity).empty())
+  if (record.item<etl::item_type::related_activity>().empty())
     return detail::trace_id::of_family(detail::family_of(activity));
   const detail::trace_id* const told = continued_traces_.find(activity);
   if (told == nullptr) return std::nullopt;
@@ -201,12 +206,13 @@ void learner::locate_code(learned_record& record) {
     code_address place = modules_.locate(process_of(record), address, before);
     return place.module == nullptr && windows_ ? windows_->locate(address) : place;
   };
-  for (const etl::item_type type : {etl::item_type::stack64, etl::item_type::stack32}) {
-    byte_reader item{record.item(type)};
+  for (const bool is_wide : {true, false}) {
+    byte_reader item{is_wide ? record.item<etl::item_type::stack64>()
+                             : record.item<etl::item_type::stack32>()};
     if (!item.at_end()) record.stack.clear();
     for (item.read<std::uint64_t>(); !item.at_end();) {
       const std::uint64_t address =
-          type == etl::item_type::stack64 ? item.read<std::uint64_t>() : item.read<std::uint32_t>();
+          is_wide ? item.read<std::uint64_t>() : item.read<std::uint32_t>();
       record.stack.push_back(locate(address, 1));
     }
   }

@@ -15,7 +15,6 @@ namespace evtrace::inline v1::etl {
 namespace {
 
 constexpr std::size_t front_offset = sizeof(buffer_header) + sizeof(system_header);
-constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
 
 std::string_view guess_kind(std::string_view start) {
   if (start.empty()) return "it is empty";
@@ -141,12 +140,6 @@ std::optional<logfile_header> read_logfile_header(const std::string& path) {
   } catch (const error&) {
     return std::nullopt;
   }
-}
-
-bool logfile_header::is_evtraces() const {
-  return (front.mode & ~logfile_front::compressed) ==
-             (logfile_front::sequential | logfile_front::one_stream) &&
-         ticks_per_second_ == nanoseconds_per_second;
 }
 
 bool logfile_header::tells_of_crash() const {

@@ -47,6 +47,8 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
 void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
                          std::uint64_t events_lost, file_marks marks);
 
+inline constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
+
 struct logfile_header {
   buffer_header buffer{};
   system_header record{};
@@ -67,7 +69,11 @@ struct logfile_header {
   };
 
   /// Whether it has the marks of a file that evtrace wrote.
-  [[nodiscard]] bool is_evtraces() const;
+  [[nodiscard]] bool is_evtraces() const {
+    return (front.mode & ~logfile_front::compressed) ==
+               (logfile_front::sequential | logfile_front::one_stream) &&
+           ticks_per_second_ == nanoseconds_per_second;
+  }
 
   /// Whether evtrace never closed it, or noted a crash in it.
   [[nodiscard]] bool tells_of_crash() const;

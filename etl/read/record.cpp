@@ -1,6 +1,7 @@
 #include "etl/read/record.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace evtrace::inline v1::etl {
 namespace {
@@ -10,11 +11,17 @@ std::size_t padded_data_size(const item_header& item) {
 }
 
 void read_event_record(byte_reader& reader, record& into) {
-  into.header = reader.read<event_header>();
+  const byte_view header = reader.bytes(sizeof into.header);
+  if (header.empty()) return;
+  std::memcpy(static_cast<void*>(&into.header), header.data(), sizeof into.header);
   if ((into.header.flags & event_header::has_items) == 0) return;
   const byte_view start = reader.rest();
   for (bool more = true; more && !reader.failed();) {
     const auto item = reader.read<item_header>();
+    const std::size_t slot = record::slot_of(item.type);
+    if (slot < into.item_places.size() && into.item_places[slot].offset == 0)
+      into.item_places[slot] = {static_cast<std::uint16_t>(start.size() - reader.rest().size()),
+                                item.data_size};
     reader.bytes(padded_data_size(item));
     more = (item.more & 1) != 0;
   }
@@ -24,7 +31,6 @@ void read_event_record(byte_reader& reader, record& into) {
 void read_kernel_record(byte_reader& reader, record& into) {
   const auto head = reader.read<kernel_header>();
   const bool perfinfo = head.type >= header_type::perfinfo32;
-  into.kind = record_kind::kernel;
   into.group = head.group;
   event_header& header =
       into.header = {.descriptor = {.version = head.version, .opcode = head.opcode}};
@@ -58,7 +64,6 @@ void read_classic_record(byte_reader& reader, record& into) {
 void read_message_record(byte_reader& reader, record& into) {
   const auto head = reader.read<message_header>();
   const auto has = [&](std::uint16_t option) { return (head.options & option) != 0; };
-  into.kind = record_kind::message;
   event_header& header =
       into.header = {.thread_id = no_id, .process_id = no_id, .descriptor = {.id = head.number}};
   if (has(message_header::has_sequence)) into.sequence = reader.read<std::uint32_t>();
@@ -79,58 +84,56 @@ void read_message_record(byte_reader& reader, record& into) {
 }
 
 struct record_form {
-  void (*read)(byte_reader&, record&) = nullptr;
-  std::uint8_t pointer_size = 0;
+  record_kind kind = record_kind::event;
+  std::uint8_t pointer_size = 0;  ///< 0 for a type that is not known.
 };
 
 record_form form_of(header_type type) {
   switch (type) {
-    case header_type::event64: return {read_event_record, 8};
-    case header_type::event32: return {read_event_record, 4};
+    case header_type::event64: return {record_kind::event, 8};
+    case header_type::event32: return {record_kind::event, 4};
     case header_type::system64:
     case header_type::compact64:
-    case header_type::perfinfo64: return {read_kernel_record, 8};
+    case header_type::perfinfo64: return {record_kind::kernel, 8};
     case header_type::system32:
     case header_type::compact32:
-    case header_type::perfinfo32: return {read_kernel_record, 4};
+    case header_type::perfinfo32: return {record_kind::kernel, 4};
     case header_type::classic64:
-    case header_type::instance64: return {read_classic_record, 8};
+    case header_type::instance64: return {record_kind::classic, 8};
     case header_type::classic32:
-    case header_type::instance32: return {read_classic_record, 4};
+    case header_type::instance32: return {record_kind::classic, 4};
     default: return {};
   }
 }
 
 }  // namespace
 
-byte_view record::item(item_type type) const {
-  if (kind != record_kind::event) return {};
-  for (byte_reader reader{items}; !reader.at_end();) {
-    const auto head = reader.read<item_header>();
-    const byte_view data = reader.bytes(padded_data_size(head));
-    if (head.type == type && !reader.failed()) return data.first(head.data_size);
-  }
-  return {};
-}
-
-const char* take_record(byte_view& bytes, std::uint8_t pointer_size, record& into) {
+[[gnu::flatten]] const char* take_record(byte_view& bytes, std::uint8_t pointer_size,
+                                         record& into) {
   if (bytes.size() < sizeof(kernel_header)) return "a record is cut short";
   const auto head = byte_reader{bytes}.read<kernel_header>();
   record_form form;
   if (head.marker == typed_marker) form = form_of(head.type);
-  if (head.marker == message_marker) form = {read_message_record, pointer_size};
-  if (form.read == nullptr) return "no known kind of record starts here";
+  if (head.marker == message_marker) form = {record_kind::message, pointer_size};
+  if (form.pointer_size == 0) return "no known kind of record starts here";
   const std::size_t size =
-      form.read == read_kernel_record ? head.size : byte_reader{bytes}.read<std::uint16_t>();
+      form.kind == record_kind::kernel ? head.size : byte_reader{bytes}.read<std::uint16_t>();
   if (size > bytes.size()) return "a record runs past the end of its buffer";
 
-  into.kind = record_kind::event;
+  into.kind = form.kind;
   into.pointer_size = form.pointer_size;
+  into.group = 0;
   into.has_ticks = true;
   into.sequence = 0;
   into.items = {};
+  into.item_places = {};
   byte_reader reader{bytes.first(size)};
-  form.read(reader, into);
+  switch (form.kind) {
+    case record_kind::event: read_event_record(reader, into); break;
+    case record_kind::message: read_message_record(reader, into); break;
+    case record_kind::kernel: read_kernel_record(reader, into); break;
+    default: read_classic_record(reader, into);
+  }
   if (reader.failed()) return "a record is smaller than its header";
   into.payload = reader.rest();
   bytes = bytes.subspan(std::min(align8(size), bytes.size()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "etl/format/layout.hpp"
@@ -27,8 +28,29 @@ struct record {
   byte_view items{};  ///< Extended items, or an instance record's ids.
   byte_view payload{};
 
+  /// Where in `items` the data of each type of item is, by slot_of().
+  struct item_place {
+    std::uint16_t offset = 0;
+    std::uint16_t size = 0;
+  };
+  static constexpr std::array known_items{item_type::related_activity, item_type::terminal_session,
+                                          item_type::stack32,          item_type::stack64,
+                                          item_type::event_schema,     item_type::provider_traits};
+  std::array<item_place, known_items.size()> item_places{};
+
+  /// Beyond the last for a type that is not known.
+  static constexpr std::size_t slot_of(item_type type) {
+    std::size_t slot = 0;
+    while (slot < known_items.size() && known_items[slot] != type) ++slot;
+    return slot;
+  }
+
   /// The data of an extended item; empty if the record has none of this type.
-  [[nodiscard]] byte_view item(item_type type) const;
+  template <item_type Type>
+  [[nodiscard]] byte_view item() const {
+    const item_place place = std::get<slot_of(Type)>(item_places);
+    return items.subspan(place.offset, place.size);
+  }
 };
 
 /// Reads the record at the front of `bytes`, and moves past it. Returns null, or what is wrong.

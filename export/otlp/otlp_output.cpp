@@ -10,7 +10,6 @@
 #include "export/otlp/batch.hpp"
 #include "export/otlp/fields.hpp"
 #include "export/otlp/w3c_ids.hpp"
-#include "export/spans/span_words.hpp"
 #include "manifest/model/levels.hpp"
 #include "support/tell.hpp"
 

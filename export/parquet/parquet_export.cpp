@@ -177,7 +177,8 @@ void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
     stamps[i].yield = tables.yields()[i];
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
-      tell(files[i].path() + ": no event is selected, so the folder keeps what it has of it");
+      tell(files[i].path() +
+           ": no event is selected that another file lacks, so the folder keeps what it has of it");
     if (rows[i] != 0)
       groups.add_empty_tables(
           i, day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));

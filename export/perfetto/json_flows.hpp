@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/spans/span.hpp"
-#include "export/spans/flows.hpp"
+#include "export/perfetto/flows.hpp"
 
 namespace evtrace::inline v1::exports {
 

@@ -4,7 +4,7 @@
 
 #include "analysis/spans/span.hpp"
 #include "analysis/trace_reading.hpp"
-#include "export/spans/flows.hpp"
+#include "export/perfetto/flows.hpp"
 
 namespace evtrace::inline v1::exports {
 

@@ -32,7 +32,7 @@ TEST(Explain, TheExamplesCompactionIsNamedBeforeItsPoll) {
             "[\"Lookup\"]\nwaiting");
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Store/Req*"}),
               testing::AllOf(HasSubstr("was kept waiting"), HasSubstr("coincidence in time"),
-                             HasSubstr("of Store/Lookup that no child covers")));
+                             HasSubstr("of Store/Lookup, from")));
 }
 
 TEST(Explain, RandomTreesAcrossThreadsAndProcessesComeBack) {
@@ -173,6 +173,40 @@ TEST(Explain, AJobThatBeganLongAfterTheStallIsNoCause) {
   EXPECT_EQ(explained("[.meanwhile[].reason] | unique"), R"(["usual"])");
   EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
               testing::AllOf(HasSubstr("too late to be the cause"), HasSubstr("No span stands")));
+}
+
+TEST(Explain, ACauseMayBeginAfterTheUsualWorkButNotAfterTheStall) {
+  scripted_trace trace;
+  for (int time = 0; time < 5000; time += 250) trace.span(time, time + 200, "Request");
+  trace.span(5000, 5250, "Request");
+  trace.span(5185, 5249, "Compact", {.thread = 2});
+  trace.save();
+  EXPECT_EQ(explained(".meanwhile[0] | [.name, .reason]"), R"(["Compact","rare"])");
+  trace = with_a_slow_request();
+  trace.span(5004, 5120, "Admin", {.thread = 3});
+  trace.save();
+  EXPECT_EQ(explained("[.meanwhile[].reason] | unique"), R"(["usual"])");
+}
+
+TEST(Explain, AHolderThatNeverEndsIsACauseAndAMainLoopIsNot) {
+  scripted_trace trace;
+  trace.start(0, "Loop", {.thread = 3});
+  for (int time = 1; time < 40; time += 2) trace.span(time, time + 1, "Request");
+  trace.start(49.9, "Compact", {.thread = 2});
+  trace.start(50, "Request", {.activity = 1, .parent = 2});
+  trace.event(450, "Last");
+  trace.save();
+  EXPECT_EQ(explained("[.meanwhile[] | [.name, .reason]]"),
+            R"([["Compact","rare"],["Loop","usual"]])");
+}
+
+TEST(Explain, ItSaysHowMuchOfTheSlowPartNoChildCovers) {
+  scripted_trace trace;
+  trace.span(0, 100, "Request");
+  trace.span(45, 55, "Query");
+  trace.save();
+  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Request"}),
+              HasSubstr("100.00 ms of App/Request, from +0 ns. No child covers 90.00 ms of it."));
 }
 
 TEST(Explain, AStartFromWindowsHangsOnlyIfItHasAnActivityOfItsOwn) {

@@ -52,6 +52,7 @@ TEST(Hangs, AreNotMadeOfASpanThatItsProcessLeftByExit) {
   });
   const std::string age = slowest_in("t.etl", "[.state, .age_ns]");
   EXPECT_THAT(age, HasSubstr("unfinished"));
+  EXPECT_THAT(tool_output({"spans", "t.etl"}), HasSubstr("when its process exited"));
   tool_output({"stop", "s"});
   EXPECT_EQ(slowest_in("t.etl", "[.state, .age_ns]"), age);
   expect_valid("t.etl");

@@ -124,6 +124,8 @@ TEST(SeveralFiles, ALossThatTwoSnapshotsHoldCountsOnce) {
     ring.snapshot(name);
   }
   EXPECT_EQ(jq("[.lost, .events]", printed({"summary", "--json"}, {"b.etl", "a.etl"})), "[2,4]");
+  tool_output(words_of("tracerpt a.etl b.etl -summary summary.txt"));
+  EXPECT_THAT(read("summary.txt"), testing::ContainsRegex("Lost +2\n"));
 }
 
 TEST(SeveralFiles, EqualEventsOfOneFileAllCountAndThoseOfItsCopyDoNot) {
@@ -157,12 +159,12 @@ TEST(SeveralFiles, AChildOnAnotherClockIsPlacedInItsParentAndTheShiftIsStated) {
                  printed({"explain", "--json", "--slowest", "Call"}, files)),
               "[20,50," + std::to_string(-skew) + ",0]");
     EXPECT_THAT(printed({"explain", "--slowest", "Call"}, files),
-                testing::AllOf(HasSubstr("of App/Query that no child covers, from +30.00 ms"),
-                               HasSubstr("The clocks disagree, so App/Serve")));
+                testing::AllOf(HasSubstr("of App/Query, from +30.00 ms"),
+                               HasSubstr("App/Serve lay outside its parent")));
     EXPECT_EQ(printed({"export", "--format", "folded", "-o", "-"}, files),
               "App/Call 20000000\nApp/Call;App/Serve 20000000\n"
               "App/Call;App/Serve;App/Query 60000000\nApp/Unrelated 100000000\n");
-    EXPECT_THAT(printed({"report", "-o", "-"}, files), HasSubstr("The clocks disagree"));
+    EXPECT_THAT(printed({"report", "-o", "-"}, files), HasSubstr("their clocks disagree"));
   }
   server_at(1001).save("server.etl");
   EXPECT_EQ(jq("[.children[0].clock_shift_ns, .meanwhile[].name]",

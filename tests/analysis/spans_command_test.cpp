@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "export/spans/span_words.hpp"
 #include "harness.hpp"
 #include "scripted_trace.hpp"
+#include "views/spans/span_words.hpp"
 
 namespace {
 using namespace harness;
@@ -105,9 +105,9 @@ TEST(Report, GoesIntoANamedPipeOrOverALongerFileAndABadFilterMakesNoFile) {
 }
 
 TEST(Durations, OfADamagedTraceAreShownHoweverLong) {
-  EXPECT_EQ(evtrace::exports::duration_text(INT64_MAX), "9223372036.855 s");
-  EXPECT_EQ(evtrace::exports::duration_text(INT64_MIN), "-9223372036.855 s");
-  EXPECT_EQ(evtrace::exports::duration_text(-1250), "-1.3 us");
+  EXPECT_EQ(evtrace::views::duration_text(INT64_MAX), "9223372036.855 s");
+  EXPECT_EQ(evtrace::views::duration_text(INT64_MIN), "-9223372036.855 s");
+  EXPECT_EQ(evtrace::views::duration_text(-1250), "-1.3 us");
 }
 
 TEST(SpansCommand, HostileNamesReachNeitherTheTerminalNorTheShell) {

@@ -2,6 +2,7 @@
 
 #include "harness.hpp"
 #include "span_events.hpp"
+#include "trace_builder.hpp"
 
 namespace where {
 namespace {
@@ -47,6 +48,7 @@ TEST_F(Where, SeesAnEventsOwnFieldsAndThoseOfTheInnermostSpanThatHasThem) {
   EXPECT_EQ(notes("--where 'number>=11' --where 'number<=20.5'"), "11 20");
   EXPECT_EQ(notes("--where 'number>9223372036854775806'"), "9223372036854775807");
   EXPECT_EQ(notes("--where 'key>0'"), "");
+  EXPECT_EQ(notes(R"(--where 'status == 500' --where 'key="k2"')"), "20 21");
 }
 
 TEST_F(Where, AndExcludeEventWorkInEveryCommandThatReads) {
@@ -67,7 +69,24 @@ TEST_F(Where, AndExcludeEventWorkInEveryCommandThatReads) {
             R"(["Step"])");
 }
 
+TEST_F(Where, ReachesTheChildrenOnAnotherClock) {
+  const auto request =
+      jq(".activity", tool_output(words_of("spans t.etl --json --where key=inner")));
+  for (const std::uint64_t ticks : {std::uint64_t{1}, std::uint64_t{1} << 53}) {
+    const std::string parent = packed(evtrace::guid::parse(request).value());
+    write("server.etl", build_trace({{{event_record({.items = {{1, parent}},
+                                                     .ticks = ticks,
+                                                     .opcode = 1,
+                                                     .activity = sample_guid_bytes()})}}}));
+    EXPECT_EQ(jq("[., inputs | .pid == 20] | sort",
+                 tool_output(words_of("spans t.etl server.etl --json --where key=inner"))),
+              "[false,true]");
+  }
+}
+
 TEST_F(Where, AMistakeIsNamed) {
+  EXPECT_THAT(tool(words_of("report t.etl -o t.html --exclude-event Note,Nite")).err,
+              testing::MatchesRegex("[^\n]*is named 'Nite'\n"));
   EXPECT_THAT(tool(words_of("decode t.etl --where stats=1")).err,
               testing::ContainsRegex("'stats'.*status"));
   for (const char* wrong : {"status", "=1", "!=1", "status<high", "status>"})

@@ -10,13 +10,13 @@
 #include "decoder/event_stream.hpp"
 #include "decoder/outputs/event_output.hpp"
 #include "decoder/sources/file_source.hpp"
-#include "export/explain/explanation_output.hpp"
 #include "export/folded/folded.hpp"
 #include "export/pcapng/captures.hpp"
 #include "export/perfetto/perfetto_output.hpp"
-#include "export/report/report.hpp"
-#include "export/spans/span_list.hpp"
-#include "export/summary/summary.hpp"
+#include "views/explain/explanation_output.hpp"
+#include "views/report/report.hpp"
+#include "views/spans/span_list.hpp"
+#include "views/summary/summary.hpp"
 
 /// Bytes in memory that have a path.
 class memory_file {
@@ -35,6 +35,7 @@ inline void analyse_every_way(evtrace::decode::file_source& source,
                               const evtrace::decode::schema_sources& sources) {
   using namespace evtrace::analysis;
   using namespace evtrace::exports;
+  using namespace evtrace::views;
   const auto ignore = [](const std::string&) {};
   std::deque<evtrace::decode::event_stream> streams;
   const trace_reading read = [&](const event_visitor& visit) {
@@ -65,6 +66,7 @@ inline void decode_every_way(std::string_view trace,
                              const evtrace::decode::schema_sources& sources) try {
   using namespace evtrace::decode;
   using namespace evtrace::exports;
+  using namespace evtrace::views;
   const auto ignore = [](const std::string&) {};
   const memory_file file{trace};
   file_source source{{file.path()}, ignore, evtrace::archive::unpack_traces};

@@ -40,7 +40,7 @@ int main(int /*argc*/, char** argv) {
                                              : values.text(event->field(0), schema));
     } else {
       fmt::print("{} {} {} {}\n", schema.name, hex(std::as_bytes(std::span{&descriptor, 1})),
-                 hex(event->record->item(evtrace::etl::item_type::event_schema)),
+                 hex(event->record->item<evtrace::etl::item_type::event_schema>()),
                  hex(event->record->payload));
     }
   }

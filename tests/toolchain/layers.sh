@@ -30,12 +30,12 @@ is_blind_to decoder analysis/spans/span_tracker.hpp
 is_blind_to decoder sdk/shm/pool_layout.hpp
 is_blind_to codegen etl/read/record.hpp
 if includes decoder record.hpp; then exit 1; fi
-if grep -rn --include='*pp' '#include ".*\.\./' "$source"/{sdk,support,etl,output,manifest,session,decoder,analysis,export,codegen,watch,cli}; then exit 1; fi
+if grep -rn --include='*pp' '#include ".*\.\./' "$source"/{sdk,support,etl,output,manifest,session,decoder,analysis,views,export,codegen,watch,cli}; then exit 1; fi
 
 nm --defined-only "$build/sdk/libevtrace_sdk.a" | awk '$2 ~ /^[TDB]$/ { print $3 }' | sort -u >runtime
 needs_of() { nm -u "$build/$1/libevtrace_$1.a" | awk '{ print $2 }' | sort -u | comm -12 - runtime; }
 test -n "$(needs_of session)"
-for component in support etl output manifest decoder analysis export codegen; do
+for component in support etl output manifest decoder analysis views export codegen; do
   diff <(needs_of $component) /dev/null
 done
 

@@ -78,7 +78,7 @@ struct guid {
   friend constexpr std::strong_ordering operator<=>(const guid&, const guid&) = default;
 
   // Not defaulted, which would call memcmp.
-  friend constexpr bool operator==(const guid& a, const guid& b) noexcept {
+  [[gnu::always_inline]] friend constexpr bool operator==(const guid& a, const guid& b) noexcept {
     using halves = std::array<std::uint64_t, 2>;
     const auto x = std::bit_cast<halves>(a);
     const auto y = std::bit_cast<halves>(b);

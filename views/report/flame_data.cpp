@@ -1,0 +1,39 @@
+#include <queue>
+
+#include "views/report/page_data.hpp"
+
+namespace evtrace::inline v1::views {
+
+/// The widest frames first, so that what is cut off is what could hardly be seen.
+void add_flame_graph(page_data& page) {
+  constexpr std::size_t most_frames = 4000;
+  const analysis::stack_tree& stacks = page.overview.stacks.paths;
+  struct frame {
+    std::uint64_t events;
+    std::size_t node;
+    std::string_view name;
+    std::size_t caller;  ///< Its place among the frames.
+    bool operator<(const frame& other) const { return events < other.events; }
+  };
+  std::vector<frame> frames;
+  std::priority_queue<frame> offered;
+  if (stacks.nodes[0].events != 0) offered.push({stacks.nodes[0].events, 0, "all", 0});
+  while (!offered.empty() && frames.size() < most_frames) {
+    frames.push_back(offered.top());
+    offered.pop();
+    for (const auto& [name, node] : stacks.nodes[frames.back().node].callees)
+      offered.push({stacks.nodes[node].events, node, name, frames.size() - 1});
+  }
+  page.key("framesAreSamples") << (page.overview.stacks.are_samples ? "true" : "false");
+  const std::size_t shown = page.list("frames", frames, 500'000, [&](const frame& next) {
+    page.out << '[' << next.caller << ',' << next.events << ',';
+    page.text(next.name);
+    page.out << ']';
+  });
+  if (shown != 0)
+    page.shows(shown, stacks.nodes.size(), "frames", "are in the flame graph: the widest.");
+  page.shows(stacks.nodes[0].events - stacks.cut_short, stacks.nodes[0].events, "stacks",
+             "are followed to their ends, as they have so many different paths.");
+}
+
+}  // namespace evtrace::inline v1::views

@@ -1,0 +1,84 @@
+#include "views/explain/tree_rows.hpp"
+#include "views/report/page_data.hpp"
+
+namespace evtrace::inline v1::views {
+namespace {
+
+using namespace analysis;
+
+constexpr std::size_t most_waterfall_rows = 24;
+
+void add_span_members(page_data& page, const kept_span& found, const thread_id& home) {
+  page.key("serial") << found.serial;
+  page.key("kind") << found.kind->index;
+  page.text("name", found.kind->label());
+  page.text("text", page.words.fields(found));
+  page.text("thread", writer_text(found, home));
+  page.key("time") << page.time(found.time.start);
+  page.key("length") << (found.ran_throughout() ? found.time.length() : 0);
+  page.text("state", state_text(found));
+}
+
+void add_waterfall_row(page_data& page, const tree_row& row, const thread_id& home) {
+  page.out << '{';
+  page.key("depth") << row.depth;
+  if (row.span != nullptr) {
+    add_span_members(page, *row.span, home);
+    if (row.span->own_time) page.key("own") << *row.span->own_time;
+    page.key("critical") << (row.span->is_critical ? "true" : "false");
+  } else if (row.event != nullptr) {
+    page.text("text", page.words.describe(*row.event->event));
+    page.key("time") << page.time(row.event->time);
+    page.key("level") << row.event->event->record().header.descriptor.level;
+  } else {
+    page.text("text", row.skipped_text());
+  }
+  page.out << '}';
+}
+
+void add_request(page_data& page, const explanation& request) {
+  const span_node& root = *request.root;
+  page.out << '{';
+  page.text("norm",
+            root.duration() ? against_norm(root.time.length(), request.norm) : state_text(root));
+  page.text("command", page.source.next.explain(root, page.overview.clock()), 2000);
+  page.text("slowPart", slow_part_text(request), 400);
+  page.key("slowFrom") << page.time(request.slow_part.start);
+  page.key("slowLength") << request.slow_part.length();
+  page.list("rows", rows_of(request, most_waterfall_rows), 100'000,
+            [&](const tree_row& row) { add_waterfall_row(page, row, root.thread); });
+  page.list("meanwhile", request.meanwhile, 50'000, [&](const suspect& other) {
+    page.out << '{';
+    page.key("depth") << 0;
+    add_span_members(page, other, root.thread);
+    page.text("reason", reason_text(other, request.slow_part));
+    page.key("critical") << (is_suspicious(other) ? "true" : "false");
+    page.out << '}';
+  });
+  std::vector<std::string> remarks;
+  if (std::ranges::none_of(request.meanwhile, is_suspicious))
+    remarks.emplace_back(no_suspect_remark);
+  for (const kept_span& outer : request.ancestors) {
+    if (&outer == request.ancestors.data() || &outer == &request.ancestors.back())
+      remarks.push_back("It ran inside " + label_of(outer) + ".");
+  }
+  for (const span_node* const moved : request.shifted) remarks.push_back(shift_text(*moved));
+  for (const unusual_counter& odd : request.counters)
+    remarks.push_back("The counter " + counter_text(odd) + ".");
+  for (const timed_event& loss : request.losses)
+    remarks.emplace_back(page.words.message(*loss.event));
+  page.list("remarks", remarks, 50'000, [&](const std::string& line) { page.text(line); });
+  page.out << '}';
+}
+
+}  // namespace
+
+void add_requests(page_data& page) {
+  page.text("coincidence", coincidence_warning);
+  const std::vector<explanation>& all = page.overview.requests;
+  page.shows(page.list("requests", all, 600'000,
+                       [&](const explanation& request) { add_request(page, request); }),
+             all.size(), "slow requests", "are shown. `evtrace spans --top` lists more.");
+}
+
+}  // namespace evtrace::inline v1::views

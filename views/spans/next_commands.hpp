@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/spans/span.hpp"
+
+namespace evtrace::inline v1::views {
+
+/// The shell commands that lead on from a span.
+class next_commands {
+ public:
+  struct option {
+    std::string name;
+    std::string path{};
+  };
+
+  next_commands() = default;
+
+  /// `options` are those without which the files decode differently, such as --import FILE.
+  next_commands(std::vector<std::string> files, const std::vector<option>& options);
+
+  [[nodiscard]] std::string explain(const analysis::span& found,
+                                    const analysis::trace_clock& clock) const;
+  [[nodiscard]] std::string explain(const guid& activity) const;
+  /// What those two begin with.
+  [[nodiscard]] std::string explain_files() const { return "evtrace explain" + inputs_; }
+
+  /// Prints its events.
+  [[nodiscard]] std::string decode(const analysis::span& found,
+                                   const analysis::trace_clock& clock) const;
+  [[nodiscard]] std::string report() const {
+    return "evtrace report" + inputs_ + " -o report.html";
+  }
+
+ private:
+  std::string inputs_;
+};
+
+}  // namespace evtrace::inline v1::views

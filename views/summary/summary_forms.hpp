@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analysis/statistics/trace_summary.hpp"
+#include "views/spans/next_commands.hpp"
+
+namespace evtrace::inline v1::views {
+
+struct summarised_trace {
+  std::span<const etl::trace_file> files;
+  const analysis::trace_summary& summary;
+  const analysis::trace_clock& clock;
+  const next_commands& next;
+
+  [[nodiscard]] std::uint64_t buffers_lost() const;
+
+  /// The most frequent first.
+  [[nodiscard]] std::vector<std::pair<analysis::event_counts::kind, std::uint64_t>> counts() const;
+
+  /// By name.
+  [[nodiscard]] std::vector<const analysis::kind_statistics*> kinds() const;
+};
+
+void append_summary_text(decode::text_buffer& out, const summarised_trace& trace);
+void append_summary_json(decode::text_buffer& out, const summarised_trace& trace);
+
+}  // namespace evtrace::inline v1::views
