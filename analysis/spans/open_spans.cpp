@@ -60,17 +60,33 @@ open_span& open_spans::add(const span& begun, const span_home& home, std::uint32
   open.home = home;
   open.pairing = pairing;
   append_to<&open_span::among_all>(all_, open);
+  append_to<&open_span::on_thread>(stack_of(open.thread), open);
   if (home.activity == guid{}) ++at_threads_;
-  span_chain& there = by_home_[home];
-  append_to<&open_span::at_home>(there, open);
-  if (there.index_id != 0) [[unlikely]] {
-    add_to_index(there.index_id, open);
-  } else if (there.size > max_unindexed) [[unlikely]] {
-    there.index_id = open.serial;
-    for (open_span* next = there.oldest; next != nullptr; next = next->at_home.newer)
-      add_to_index(there.index_id, *next);
-  }
+  if (first_unfiled_ == nullptr) first_unfiled_ = &open;
   return open;
+}
+
+void open_spans::find_stack(const thread_id& thread) {
+  constexpr std::size_t max_idle_threads = 4096;
+  if (last_stack_ != nullptr && last_stack_->size == 0 && stacks_.size() > max_idle_threads)
+    stacks_.erase(last_thread_);
+  last_thread_ = thread;
+  last_stack_ = &stacks_[thread];
+}
+
+void open_spans::file_all() {
+  for (; first_unfiled_ != nullptr; first_unfiled_ = first_unfiled_->among_all.newer) {
+    open_span& open = *first_unfiled_;
+    span_chain& there = by_home_[open.home];
+    append_to<&open_span::at_home>(there, open);
+    if (there.index_id != 0) {
+      add_to_index(there.index_id, open);
+    } else if (there.size > max_unindexed) {
+      there.index_id = open.serial;
+      for (open_span* next = there.oldest; next != nullptr; next = next->at_home.newer)
+        add_to_index(there.index_id, *next);
+    }
+  }
 }
 
 void open_spans::keep_start(open_span& open, const decoded_event& start) {
@@ -82,15 +98,21 @@ void open_spans::drop_start(open_span& open) {
   if (open.start != nullptr) allocator_.delete_object(std::exchange(open.start, nullptr));
 }
 
-void open_spans::remove(open_span& open) {
+void open_spans::unfile(open_span& open) {
   const auto home = by_home_.find(open.home);
-  if (const std::uint64_t id = home->second.index_id; id != 0) [[unlikely]] {
+  if (const std::uint64_t id = home->second.index_id; id != 0) {
     for (const likeness how : all_likenesses)
       index_.erase({id, traits_of(how, open.pairing, open.thread), open.serial});
   }
-  if (open.home.activity == guid{}) --at_threads_;
   take_from<&open_span::at_home>(home->second, open);
   if (home->second.size == 0) by_home_.erase(home);
+}
+
+void open_spans::remove(open_span& open) {
+  if (first_unfiled_ == nullptr || open.serial < first_unfiled_->serial) unfile(open);
+  if (first_unfiled_ == &open) first_unfiled_ = open.among_all.newer;
+  if (open.home.activity == guid{}) --at_threads_;
+  take_from<&open_span::on_thread>(stack_of(open.thread), open);
   take_from<&open_span::among_all>(all_, open);
   // A spare keeps the buffer of its Start, so a large one would stay with small spans.
   if (spares_.size < max_spares && open.weight < 4096)

@@ -32,6 +32,7 @@ struct open_span : span {
   std::size_t weight = 0;
   decode::kept_event* start = nullptr;  ///< Null unless open_spans::keep_start() was called.
   links among_all;
+  links on_thread;  ///< Among those that its thread began.
   links at_home;
 };
 
@@ -46,7 +47,9 @@ struct span_chain {
 /// What an open span must have in common with a Stop or another event.
 enum class likeness : std::uint8_t { pairing_and_thread, pairing_and_process, pairing, thread };
 
-/// The spans that await their Stop, by age and by home. No operation slows down with their number.
+/// The spans that await their Stop, by age, by thread and by home. No operation slows down with
+/// their number. Most spans end on top of their thread's stack, so one is filed under its home only
+/// when somebody asks for a home while it is open.
 class open_spans {
  public:
   /// Without `may_spill` all stays in memory, and the caller must bound their number.
@@ -61,10 +64,13 @@ class open_spans {
 
   [[nodiscard]] const span_chain& all() const { return all_; }
 
+  /// The latest that the thread began, or null.
+  [[nodiscard]] open_span* top_of(const thread_id& thread) { return stack_of(thread).newest; }
+
   /// Null if none is open there. Valid until the next change.
-  [[nodiscard, gnu::flatten, gnu::always_inline]] const span_chain* at(
-      const span_home& home) const {
+  [[nodiscard]] const span_chain* at(const span_home& home) {
     if (at_threads_ == 0 && home.activity == guid{}) return nullptr;
+    file_all();
     const auto found = by_home_.find(home);
     return found != by_home_.end() ? &found->second : nullptr;
   }
@@ -77,8 +83,10 @@ class open_spans {
   struct home_hash {
     std::size_t operator()(const span_home& home) const noexcept {
       return detail::family_of(home.activity) + detail::span_number_of(home.activity) +
-             (std::size_t{home.thread.process} << 32 | home.thread.thread) +
-             home.thread.recording * detail::activity_spread;
+             (*this)(home.thread);
+    }
+    std::size_t operator()(const thread_id& id) const noexcept {
+      return (std::size_t{id.process} << 32 | id.thread) + id.recording * detail::activity_spread;
     }
   };
 
@@ -88,6 +96,14 @@ class open_spans {
   using index_key = std::tuple<std::uint64_t, traits, std::uint64_t>;
 
   static traits traits_of(likeness how, std::uint32_t pairing, const thread_id& thread);
+  span_chain& stack_of(const thread_id& thread) {
+    if (last_stack_ == nullptr || thread != last_thread_) [[unlikely]]
+      find_stack(thread);
+    return *last_stack_;
+  }
+  void find_stack(const thread_id& thread);
+  void file_all();
+  void unfile(open_span& open);
   void add_to_index(std::uint64_t id, open_span& open);
   void drop_start(open_span& open);
 
@@ -96,6 +112,10 @@ class open_spans {
   std::pmr::polymorphic_allocator<> allocator_{&pool_};
   span_chain all_;
   span_chain spares_;
+  open_span* first_unfiled_ = nullptr;  ///< All that are newer are unfiled too.
+  boost::unordered_flat_map<thread_id, span_chain, home_hash> stacks_;
+  thread_id last_thread_;
+  span_chain* last_stack_ = nullptr;
   std::size_t at_threads_ = 0;  ///< Spans without an activity. Many traces have none.
   boost::unordered_flat_map<span_home, span_chain, home_hash, std::equal_to<>,
                             std::pmr::polymorphic_allocator<std::pair<const span_home, span_chain>>>

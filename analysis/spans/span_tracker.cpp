@@ -120,6 +120,9 @@ span span_tracker::span_at(const decoded_event& edge, const span_kind* kind) con
 
 const span* span_tracker::owner_of(const thread_id& thread, const guid& activity,
                                    const span_kind* beginning) const {
+  if (const open_span* const top = open_.top_of(thread);
+      top != nullptr && top->home == span_home{activity, thread})
+    return top;
   const span_chain* const on_thread = open_.at({{}, thread});
   const span* const innermost = on_thread != nullptr ? on_thread->newest : nullptr;
   const span_chain* const in_activity = activity != guid{} ? open_.at({activity, thread}) : nullptr;
@@ -149,8 +152,10 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
   span begun = span_at(event, type.kind);
   begun.selected = selected.matches;
   begun.has_true_age = is_sure_to_stop(begun, *event.record);
-  last_owner_ = begun.parent != guid{} ? owner_of(begun.thread, begun.parent, nullptr)
-                                       : owner_of(begun.thread, begun.activity, begun.kind);
+  // Nothing can be open yet in an activity that a span has just made for itself.
+  last_owner_ = begun.parent != guid{} || begun.has_own_activity
+                    ? owner_of(begun.thread, begun.parent, nullptr)
+                    : owner_of(begun.thread, begun.activity, begun.kind);
   begun.owner = last_owner_ != nullptr ? last_owner_->serial : 0;
 
   open_span& open = open_.add(begun, home, type.pairing);
@@ -168,6 +173,9 @@ const span* span_tracker::start(const decoded_event& event, selection selected) 
 open_span* span_tracker::partner_of(const decoded_event& stop, std::uint32_t pairing) const {
   const thread_id thread = thread_of(stop);
   const span_home home = home_of(stop, thread);
+  if (open_span* const top = open_.top_of(thread);
+      top != nullptr && top->pairing == pairing && top->home == home) [[likely]]
+    return top;
   const span_chain* const there = open_.at(home);
   if (there == nullptr) return nullptr;
   for (const likeness how :

@@ -111,7 +111,7 @@ class span_tracker {
   nanoseconds selected_from_ = INT64_MIN;  ///< Where the filter's time begins.
   std::set<ending> endings_;
   std::vector<recording_state> states_{recordings_.size()};
-  open_spans open_{!is_live_};
+  mutable open_spans open_{!is_live_};  ///< A search files them.
   const span* last_owner_ = nullptr;
   std::size_t open_bytes_ = 0;
   std::deque<span_kind> kinds_;

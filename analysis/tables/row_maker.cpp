@@ -35,13 +35,14 @@ cell row_maker::message_of(const decoded_event& event) {
   return event.schema->has_message() ? values_.message(event) : cell{};
 }
 
-row_maker::cells row_maker::of_event(const decoded_event& event) {
+row_maker::cells row_maker::of_event(const decoded_event& event, event_details wanted) {
   const etl::event_header& header = event.header();
   const labels& known = labels_of(event);
   json_.clear();
-  append_json_fields(json_ << '{', event, known.keys, values_);
+  json_ << '{';
+  if (wanted.fields) append_json_fields(json_, event, known.keys, values_);
   stack_.clear();
-  if (!event.stack.empty()) {
+  if (wanted.stack && !event.stack.empty()) {
     decode::append_json_list(stack_, event.stack, [&](const decode::stack_frame& call) {
       stack_ << decode::json_string{call.name()};
     });
@@ -49,8 +50,9 @@ row_maker::cells row_maker::of_event(const decoded_event& event) {
   return row(time_of(event), known.provider, known.name, header.descriptor.id,
              header.descriptor.level, id_or_null{header.process_id}, id_or_null{header.thread_id},
              activity_.of(header.activity), related_.of(event.related_activity().value_or(guid{})),
-             message_of(event), (json_ << '}').view(), text_or_null{event.record->writer->host},
-             text_or_null{event.process_name()}, text_or_null{stack_.view()});
+             wanted.message ? message_of(event) : cell{}, (json_ << '}').view(),
+             text_or_null{event.record->writer->host}, text_or_null{event.process_name()},
+             text_or_null{stack_.view()});
 }
 
 row_maker::cells row_maker::of_span(const span& found, const trace_clock& clock,

@@ -9,12 +9,19 @@
 
 namespace evtrace::inline v1::analysis {
 
+/// Which of the costly columns of `events` are filled.
+struct event_details {
+  bool message = true;
+  bool fields = true;
+  bool stack = true;
+};
+
 /// Each row has the columns of table_catalog.cpp, in their order, and lasts until the next.
 class row_maker {
  public:
   using cells = std::span<const cell>;
 
-  cells of_event(const decode::decoded_event& event);
+  cells of_event(const decode::decoded_event& event, event_details wanted);
   cells of_span(const span& found, const trace_clock& clock, std::string_view host);
   cells of_counter(const decode::decoded_event& event);
   cells of_log(const decode::decoded_event& event);

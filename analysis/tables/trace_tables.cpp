@@ -3,7 +3,6 @@
 #include "analysis/event_sorts.hpp"
 #include "analysis/spans/span_tracker.hpp"
 #include "analysis/statistics/counters.hpp"
-#include "analysis/tables/row_maker.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -61,7 +60,7 @@ void trace_tables::walk(row_maker& rows, bool with_spans, Take take) {
     ++yield.events;
     if (event.record->missing == decode::missing_schema::none && event.fits())
       ++yield.decoded_events;
-    take_of(events, event, [&] { return rows.of_event(event); });
+    take_of(events, event, [&] { return rows.of_event(event, details_); });
     if (counter_value(event) != nullptr)
       take_of(counters, event, [&] { return rows.of_counter(event); });
     take_fields(event);
@@ -75,6 +74,15 @@ void trace_tables::survey() {
   walk(unused, true, [&](std::size_t table, std::size_t, std::int64_t, const auto& /*make*/) {
     ++catalog_.tables[table].rows;
   });
+}
+
+void trace_tables::fill_only(std::span<const std::size_t> event_columns) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(event_columns, [&](std::size_t column) {
+      return catalog_.tables[table_catalog::events].columns[column].name == name;
+    });
+  };
+  details_ = {has("message"), has("fields"), has("stack")};
 }
 
 void trace_tables::load(const std::function<bool(std::size_t)>& is_wanted,

@@ -2,12 +2,11 @@
 
 #include <deque>
 
+#include "analysis/tables/row_maker.hpp"
 #include "analysis/tables/table_catalog.hpp"
 #include "analysis/trace_reading.hpp"
 
 namespace evtrace::inline v1::analysis {
-
-class row_maker;
 
 /// How much a reading has made of one file.
 struct file_yield {
@@ -36,6 +35,9 @@ class trace_tables {
   /// Reads the trace, the first time that it is called. After that no table changes.
   void survey();
 
+  /// Of the table `events`, load() then need not fill any other column.
+  void fill_only(std::span<const std::size_t> event_columns);
+
   /// Reads the trace. `is_wanted` is given the index of a table.
   void load(const std::function<bool(std::size_t)>& is_wanted, const row_handler& take);
 
@@ -50,6 +52,7 @@ class trace_tables {
   std::vector<std::string> hosts_;
   std::vector<file_yield> yields_;
   bool is_surveyed_ = false;
+  event_details details_;
 };
 
 }  // namespace evtrace::inline v1::analysis

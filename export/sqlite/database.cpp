@@ -65,12 +65,12 @@ bool sql_statement::step() {
   return outcome == SQLITE_ROW;
 }
 
-void sql_statement::run_with(std::span<const analysis::cell> values) {
-  int place = 0;
-  for (const analysis::cell& next : values) {
-    if (std::visit(binder{handle_.get(), ++place}, next) != SQLITE_OK)
-      fail_in(sqlite3_db_handle(handle_.get()));
-  }
+void sql_statement::bind(std::size_t place, const analysis::cell& value) {
+  if (std::visit(binder{handle_.get(), static_cast<int>(place + 1)}, value) != SQLITE_OK)
+    fail_in(sqlite3_db_handle(handle_.get()));
+}
+
+void sql_statement::run() {
   step();
   sqlite3_reset(handle_.get());
 }
@@ -108,6 +108,13 @@ sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2}
   // Or a misspelt "column" would be taken for a string.
   sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
   add_percentiles(opened);
+  const auto note_read = [](void* read, int action, const char* table, const char* column,
+                            const char* /*database*/, const char* /*view*/) noexcept {
+    if (action == SQLITE_READ && table != nullptr && column != nullptr)
+      static_cast<column_names*>(read)->emplace(table, column);
+    return SQLITE_OK;
+  };
+  sqlite3_set_authorizer(opened, note_read, read_.get());
   // The last is for create(), and lets a provider's name begin with sqlite_.
   for (const char* setting : {"journal_mode = OFF", "cache_size = -65536", "writable_schema = ON"})
     require(std::string{"PRAGMA "} + setting).step();
@@ -161,15 +168,13 @@ void sql_database::create(std::span<const analysis::table* const> tables) {
     read_list_anew();
   }
   sql_statement list = require("INSERT INTO sqlite_master VALUES ('table', ?1, ?1, ?2, ?3)");
-  for (const auto& [name, page, sql] : entries)
-    list.run_with(std::array<analysis::cell, 3>{name, page, sql});
+  for (const auto& [name, page, sql] : entries) {
+    list.bind(0, name);
+    list.bind(1, page);
+    list.bind(2, sql);
+    list.run();
+  }
   read_list_anew();
-}
-
-sql_statement sql_database::inserter(const analysis::table& into) {
-  std::string places = "?";
-  for (std::size_t i = 1; i < into.columns.size(); ++i) places += ",?";
-  return require(fmt::format("INSERT INTO {} VALUES ({})", sql_name(into.name), places));
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "analysis/tables/table.hpp"
@@ -19,7 +20,10 @@ class sql_statement {
 
   /// False after the last row.
   bool step();
-  void run_with(std::span<const analysis::cell> values);
+  /// Places count from 0.
+  void bind(std::size_t place, const analysis::cell& value);
+  /// One that gives no rows. It can then be run again.
+  void run();
 
   [[nodiscard]] bool only_reads() const;
   [[nodiscard]] std::vector<std::string> column_names() const;
@@ -45,14 +49,21 @@ class sql_database {
   /// Takes no longer for each table when there are many.
   void create(std::span<const analysis::table* const> tables);
 
-  /// The statement that inserts a row.
-  sql_statement inserter(const analysis::table& into);
+  /// Throws if SQLite refuses it.
+  sql_statement require(const std::string& text);
+
+  /// Whether a statement that has been prepared reads it. SQLite does not tell of the columns
+  /// that USING or NATURAL joins.
+  [[nodiscard]] bool is_read(const analysis::table& owner, const analysis::column& column) const {
+    return read_->contains({owner.name, column.name});
+  }
 
   void commit();
 
  private:
-  sql_statement require(const std::string& text);
+  using column_names = std::set<std::pair<std::string, std::string>>;
 
+  std::unique_ptr<column_names> read_ = std::make_unique<column_names>();
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

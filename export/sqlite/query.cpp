@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "export/sqlite/database.hpp"
+#include "export/sqlite/row_inserter.hpp"
 #include "support/fail.hpp"
 #include "support/nearest_names.hpp"
 
@@ -22,10 +22,15 @@ std::optional<std::string_view> after(std::string_view prefix, std::string_view 
   return text.starts_with(prefix) ? std::optional{text.substr(prefix.size())} : std::nullopt;
 }
 
+bool mentions(std::string_view query, std::string_view word) {
+  return !std::ranges::search(query, word, {}, detail::to_upper, detail::to_upper).empty();
+}
+
 class prepared_query {
  public:
   /// SQLite itself tells which tables the query names: each is made when it is found missing.
-  prepared_query(analysis::trace_tables& tables, std::string_view query) : tables_{tables} {
+  prepared_query(analysis::trace_tables& tables, std::string_view query)
+      : tables_{tables}, joins_by_name_{mentions(query, "using") || mentions(query, "natural")} {
     std::string refusal;
     while (!(statement_ = database_.prepare(query, refusal))) {
       if (refusal.empty()) fail("--query: it holds no statement");
@@ -39,13 +44,29 @@ class prepared_query {
   }
 
   sql_statement& load() {
-    tables_.load(
-        [&](std::size_t table) { return inserts_.contains(table); },
-        [&](const analysis::table_row& row) { inserts_.at(row.table).run_with(row.cells); });
+    std::map<std::size_t, row_inserter> inserts;
+    for (const std::size_t index : named_) {
+      std::vector<std::size_t> columns = needed_columns(tables_.tables()[index]);
+      if (index == analysis::table_catalog::events) tables_.fill_only(columns);
+      inserts.try_emplace(index, database_, tables_.tables()[index], std::move(columns));
+    }
+    tables_.load([&](std::size_t table) { return named_.contains(table); },
+                 [&](const analysis::table_row& row) { inserts.at(row.table).add(row.cells); });
+    for (auto& [index, insert] : inserts) insert.flush();
     return *statement_;
   }
 
  private:
+  [[nodiscard]] std::vector<std::size_t> needed_columns(const table& of) const {
+    std::vector<std::size_t> needed;
+    for (std::size_t i = 0; i < of.columns.size(); ++i) {
+      if (joins_by_name_ || database_.is_read(of, of.columns[i])) needed.push_back(i);
+    }
+    // A query that only counts the rows still needs them.
+    if (needed.empty()) needed.push_back(0);
+    return needed;
+  }
+
   void create(std::string_view name) {
     const auto is_it = [&](const table& next) { return equal_ignoring_case(next.name, name); };
     const std::deque<table>& all = tables_.tables();
@@ -54,7 +75,7 @@ class prepared_query {
     if (found == all.end())
       throw unknown_name{fmt::format("--query: no such table: {}; {}", name, nearest_tables(name))};
     database_.create(std::array{&*found});
-    inserts_.emplace(static_cast<std::size_t>(found - all.begin()), database_.inserter(*found));
+    named_.insert(static_cast<std::size_t>(found - all.begin()));
   }
 
   std::string nearest_tables(std::string_view name) {
@@ -68,7 +89,7 @@ class prepared_query {
       return "; a table's name goes in double quotes, as in \"Provider/Event\"";
     const auto missing = after("no such column: ", refusal);
     std::vector<std::string> names;
-    for (const auto& [index, insert] : inserts_) {
+    for (const std::size_t index : named_) {
       for (const analysis::column& next : tables_.tables()[index].columns)
         names.push_back(next.name);
     }
@@ -78,8 +99,9 @@ class prepared_query {
   }
 
   analysis::trace_tables& tables_;
+  bool joins_by_name_;
   sql_database database_;
-  std::map<std::size_t, sql_statement> inserts_;
+  std::set<std::size_t> named_;  ///< The indices of the tables.
   std::optional<sql_statement> statement_;
 };
 

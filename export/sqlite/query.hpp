@@ -7,8 +7,8 @@ namespace evtrace::inline v1::exports {
 
 using text_sink = std::function<void(std::string_view)>;
 
-/// Runs one statement that only reads, and loads no table that it does not name. Throws, with the
-/// nearest right names, if it is wrong.
+/// Runs one statement that only reads, and loads no table or column that it does not name. Throws,
+/// with the nearest right names, if it is wrong.
 void run_query(analysis::trace_tables& tables, std::string_view query, result_form form,
                const text_sink& print);
 

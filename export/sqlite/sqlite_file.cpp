@@ -1,7 +1,9 @@
 #include "export/sqlite/sqlite_file.hpp"
 
-#include "export/sqlite/database.hpp"
+#include <numeric>
+
 #include "export/sqlite/descriptor_vfs.hpp"
+#include "export/sqlite/row_inserter.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -15,11 +17,16 @@ void write_sqlite(analysis::trace_tables& tables, const output::output_file& fil
     if (next.rows != 0 || kept.size() < analysis::table_catalog::fixed_count) kept.push_back(&next);
   }
   database.create(kept);
-  std::vector<std::optional<sql_statement>> inserts;
-  for (const analysis::table& next : tables.tables())
-    inserts.push_back(next.rows != 0 ? std::optional{database.inserter(next)} : std::nullopt);
-  tables.load([&](std::size_t table) { return table < inserts.size() && inserts[table]; },
-              [&](const analysis::table_row& row) { inserts[row.table]->run_with(row.cells); });
+  std::vector<row_inserter> inserts;
+  for (const analysis::table& next : tables.tables()) {
+    std::vector<std::size_t> all(next.columns.size());
+    std::iota(all.begin(), all.end(), 0U);
+    inserts.emplace_back(database, next, std::move(all));
+  }
+  tables.load(
+      [&](std::size_t table) { return table < inserts.size() && tables.tables()[table].rows != 0; },
+      [&](const analysis::table_row& row) { inserts[row.table].add(row.cells); });
+  for (row_inserter& next : inserts) next.flush();
   database.commit();
 }
 

@@ -139,4 +139,22 @@ TEST(Sql, HostileNamesAndValuesStayText) {
   EXPECT_EQ(jq(".text", rows_for("SELECT text FROM " + table + "IT'S_2\"")), "other");
 }
 
+TEST(Sql, HasEveryRowInOrderAndEveryColumnHoweverTheQueryReachesIt) {
+  scripted_trace trace;
+  for (std::uint32_t n = 1; n <= 3001; ++n)
+    trace.span(n, n + 0.5, "Work", {.activity = n, .text = std::to_string(n)});
+  trace.save();
+  for (const char* rows :
+       {"spans", "(SELECT * FROM spans) WHERE state = 'whole'", "SPANS WHERE DURATION_NS = 500000",
+        "spans a JOIN spans b USING (activity)", "spans NATURAL JOIN (SELECT 'Work' AS name)",
+        "(SELECT DISTINCT fields FROM events WHERE fields ->> 'text' > '0')",
+        "\"App/Work\" WHERE rowid = 2 * text - 1",
+        "spans s WHERE activity IN (SELECT activity FROM events WHERE fields ->> 'text' > '0')"}) {
+    EXPECT_EQ(jq(".n", tool_output({"sql", "t.etl", "--json", "--query",
+                                    std::string{"SELECT count(*) AS n FROM "} + rows})),
+              "3001")
+        << rows;
+  }
+}
+
 }  // namespace

@@ -53,10 +53,10 @@ TEST_F(Where, SeesAnEventsOwnFieldsAndThoseOfTheInnermostSpanThatHasThem) {
 
 TEST_F(Where, AndExcludeEventWorkInEveryCommandThatReads) {
   const std::string filters = " t.etl --where status=404 --exclude-event Note";
-  for (const std::string command :
+  for (const char* const command :
        {"decode", "spans", "explain --slowest Get", "report -o -",
         "sql --query 'SELECT fields FROM events'", "decode --format perfetto"}) {
-    EXPECT_THAT(shell_output("evtrace " + command + filters),
+    EXPECT_THAT(shell_output(std::string{"evtrace "} + command + filters),
                 testing::AllOf(HasSubstr("inner"), Not(HasSubstr("k3"))))
         << command;
   }
