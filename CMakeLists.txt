@@ -69,7 +69,7 @@ endif()
 
 if(EVTRACE_TESTS)
   enable_testing()
-  if(EVTRACE_ALL_TESTS)
+  if(EVTRACE_ALL_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     add_subdirectory(bench)
   endif()
   add_subdirectory(tests)

@@ -44,4 +44,3 @@ set(beyond_an_emulator
   LogFormats.AStrippedBuildInTheSameTraceSessionDoesNotCostAnotherItsText)
 list(JOIN beyond_an_emulator ":" left_out)
 message(STATUS "Cross-compiling: the tests that run compilers are left out, and those that tests/emulated.cmake lists")
-set(test_filter TEST_FILTER "-${left_out}")

@@ -28,5 +28,6 @@ set(not_quick
   Failures.WhatAFullDiskTookOfACompressedTraceIsNotCountedAsLost
   Session.ATraceThatEndsAroundASectorBoundaryReadsBack)
 list(JOIN not_quick ":" left_out)
-message(STATUS "EVTRACE_ALL_TESTS is off: the tests that run compilers are left out, and those that tests/not_quick.cmake lists")
-set(test_filter TEST_FILTER "-${left_out}")
+if(NOT EVTRACE_ALL_TESTS)
+  message(STATUS "EVTRACE_ALL_TESTS is off: the tests that run compilers are left out, and those that tests/not_quick.cmake lists")
+endif()

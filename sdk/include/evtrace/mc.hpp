@@ -25,7 +25,7 @@ class mc_wide_text {
 
   [[nodiscard]] bool is_null() const noexcept { return wide_ == nullptr && utf16_ == nullptr; }
   [[nodiscard]] char32_t operator[](std::size_t at) const noexcept {
-    return wide_ != nullptr ? static_cast<char32_t>(wide_[at]) : utf16_[at];
+    return wide_ != nullptr ? static_cast<char32_t>(wide_[at]) : static_cast<char32_t>(utf16_[at]);
   }
 
   const wchar_t* wide_ = nullptr;
