@@ -44,7 +44,7 @@ void print_live(collect::live_sink& session, const live_output& to,
   decode::event_filter filter{{.bookkeeping = false}};
   decode::output_driver output{*to.format, print};
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
-                                       (to.receiver || !reader_has_gone());) {
+                                       (to.receiver != nullptr || !reader_has_gone());) {
     source.feed(records);
     const std::uint64_t written = write_events(events, filter, output);
     output.flush();
