@@ -57,7 +57,8 @@ get_filename_component(clang ${EVTRACE_CLANG} NAME)
 mark_as_repeats(Hosts.AreNotHarmedByTheirOwn.flags.${clang} Hosts.AreNotHarmedByTheirOwn.libraries.${clang}
   Hosts.AreNotHarmedByTheirOwn.sanitizers.${gcc} Logging.TakesWhatPrintfTakes.arguments.${gcc}.sanitized
   Logging.TakesWhatPrintfTakes.arguments.${clang}.O2 Logging.TakesWhatPrintfTakes.formats.${clang}.O2
-  Logging.TakesWhatPrintfTakes.places.${clang}.O2)
+  Logging.TakesWhatPrintfTakes.places.${clang}.O2 Logging.KeepsPlacesAndStrips.${clang}.O2
+  Hosts.LoadTwoHundredPlugins.${clang}.O0 Hosts.LoadTwoHundredPlugins.${clang}.O2)
 
 toolchain_test(Stacks.AgreeWithLlvmSymbolizer toolchain/stacks.sh ${program_and_sdk} ${EVTRACE_GCC} ${sdk_flags})
 toolchain_test(OtherVersions.OfTheSdkRunUnharmedAndAreRecordedOrNamed compatibility/other_releases.sh ${PROJECT_BINARY_DIR} ${EVTRACE_GCC} ${sdk_flags})

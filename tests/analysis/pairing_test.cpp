@@ -1,6 +1,9 @@
 #include <evtrace/session.hpp>
 #include <thread>
 
+#include "analysis/spans/span_tracker.hpp"
+#include "decoder/event_stream.hpp"
+#include "decoder/sources/file_source.hpp"
 #include "harness.hpp"
 #include "passes.hpp"
 #include "scripted_trace.hpp"
@@ -238,7 +241,8 @@ TEST(Pairing, ALossCastsDoubtOnASpanThatBeganOrEndedOnItsTick) {
   }
 }
 
-TEST(Pairing, NoSpanIsGivenUpThoughTheOpenOnesOutgrowTheMemory) {
+/// Opens 75 MiB of spans, and then stops them, the latest first.
+void record_large_open_spans() {
   evtrace::session session{{.path = "t.etl", .blocking = true, .compress = true}};
   session.enable<spans::Db>();
   std::vector<evtrace::async_span<spans::Db, spans::Get>> open(1300);
@@ -246,6 +250,25 @@ TEST(Pairing, NoSpanIsGivenUpThoughTheOpenOnesOutgrowTheMemory) {
     open[i] = spans::Db::start_async(spans::Get{std::to_string(i) + std::string(60'000, 'k')});
   while (!open.empty()) open.pop_back();
   session.stop();
+}
+
+TEST(Pairing, OnlyALiveSessionGivesUpItsOldestSpans) {
+  using namespace evtrace::analysis;
+  record_large_open_spans();
+  const auto ignore = [](const std::string&) {};
+  evtrace::decode::file_source source{{"t.etl"}, ignore};
+  evtrace::decode::event_stream events{source, {}, {ignore, ignore}};
+  std::vector<std::string_view> states;
+  span_tracker live{{}, span_tracker::starts::kept, [&](const span& ended, span_ends) {
+                      if (states.empty() || states.back() != state_name(ended.state))
+                        states.push_back(state_name(ended.state));
+                    }};
+  while (const decoded_event* const event = events.next()) live.add(*event);
+  EXPECT_THAT(states, ElementsAre("given_up", "whole", "start_missing"));
+}
+
+TEST(Pairing, NoSpanOfAFileIsGivenUpThoughTheOpenOnesOutgrowTheMemory) {
+  record_large_open_spans();
   EXPECT_EQ(jq("[.state, .fields.key[:2], (.fields.key | length)]",
                tool_output({"spans", "t.etl", "--json", "--top", "1"})),
             R"(["whole","0k",60001])");
