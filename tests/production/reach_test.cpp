@@ -15,7 +15,9 @@ TEST_F(Container, IsTracedByItsHostPidAndItsCrashIsSavedWithItsLastEvent) {
       pid));
   go_on_to(2);
   run_output(words_of("writer id 9 count 1"));
-  EXPECT_THAT(tool_output({"query", "s"}), HasSubstr("200000 events, 0 lost"));
+  wait_until([] {
+    return tool_output({"query", "s"}).find("200000 events, 0 lost") != std::string::npos;
+  });
   service->wait();
   wait_until([] { return !traces_in("saved").empty(); });
   tool_output(words_of("snapshot s -o asked.etl"));
