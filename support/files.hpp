@@ -15,7 +15,7 @@ class mapping {
   mapping() = default;
 
   /// Writable, and absent from a child of fork. Anonymous unless `file` is given.
-  mapping(std::size_t size, std::string_view purpose, int file = -1);
+  mapping(std::size_t size, std::string_view purpose, int file = -1, std::uint64_t offset = 0);
 
   /// A whole file, read-only.
   explicit mapping(const std::string& path);

@@ -21,6 +21,8 @@ class recent_map {
     add(key, std::move(value));
   }
 
+  [[nodiscard]] bool empty() const { return newer_.empty() && older_.empty(); }
+
   void erase(const Key& key) {
     newer_.erase(key);
     older_.erase(key);

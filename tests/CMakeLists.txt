@@ -86,7 +86,7 @@ target_include_directories(evtrace_tests PRIVATE support)
 set_target_properties(evtrace_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)  # GoogleTest is slow to parse.
 target_compile_definitions(evtrace_tests PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-set(components sdk/common sdk/shm sdk/linux support etl output manifest session decoder archive analysis views export)
+set(components sdk/common sdk/shm sdk/linux support etl output manifest session decoder archive index analysis views export)
 evtrace_uses(evtrace_tests ${components})
 if(TARGET evtrace_watch)
   evtrace_uses(evtrace_tests watch)

@@ -1,112 +1,99 @@
 #include "analysis/explain/explained_request.hpp"
 
-#include <evtrace/detail/spans/activity_ids.hpp>
-
-#include "analysis/event_sorts.hpp"
 #include "analysis/spans/kind_pattern.hpp"
-#include "decoder/events/span_edges.hpp"
 #include "support/fail.hpp"
-#include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
 
 constexpr std::size_t tree_budget = 16 << 20;
 
-void keep_longer(std::optional<span>& longest, const span& next) {
-  if (!longest || next.time.length() > longest->time.length()) longest = next;
-}
+class slowest_chooser final : public event_consumer<slowest_chooser> {
+ public:
+  explicit slowest_chooser(const std::string& name) : event_consumer{{.spans = true}}, name_{name}, pattern_{name} {}
+
+  void on_span(const span& ended) {
+    if (!ended.selected || !pattern_.matches(*ended.kind)) return;
+    std::optional<span>& longest = ended.is_ranked() ? ranked_ : ended.ran_throughout() ? open_ : broken_;
+    if (!longest || ended.time.length() > longest->time.length()) longest = ended;
+  }
+
+  span choice(const span_tracker& tracker, std::optional<span>& open_for_longer) {
+    pattern_.require_among(tracker.kinds());
+    if (ranked_ && open_ && open_->time.length() > ranked_->time.length()) open_for_longer = open_;
+    const std::optional<span>& best = ranked_ ? ranked_ : open_ ? open_ : broken_;
+    if (!best) fail("no span named '{}' passes the filters", name_);
+    return *best;
+  }
+
+ private:
+  std::string name_;
+  kind_pattern pattern_;
+  std::optional<span> ranked_;
+  std::optional<span> open_;
+  std::optional<span> broken_;
+};
+
+class activity_chooser final : public event_consumer<activity_chooser> {
+ public:
+  activity_chooser(const request_choice& wanted, const span_tracker& tracker)
+      : event_consumer{{.spans = true}}, wanted_{wanted}, tracker_{tracker} {}
+
+  void on_event(const event& next) {
+    if (is_wanted(next.activity) && next.type->is_of_program())
+      extend({next.time, next.time}, tracker_.thread_of(*next.writer), next.activity);
+  }
+
+  void on_span(const span& ended) {
+    if (is_wanted(ended.parent)) extend(ended.time, ended.thread, ended.parent);
+    if (!is_wanted(ended.activity)) return;
+    extend(ended.time, ended.thread, ended.activity);
+    // By another machine's clock a child may be the earlier.
+    const auto order = [&](const span& next) { return std::pair{is_wanted(next.parent), next.serial}; };
+    if (!outermost_ || order(ended) < order(*outermost_)) outermost_ = ended;
+  }
+
+  /// It has no kind if the activity is not one span.
+  [[nodiscard]] span choice() const {
+    if (!extent_)
+      throw unknown_name{"no event is in that activity; `evtrace spans` lists the activities of spans"};
+    if (!outermost_) return *extent_;
+    const bool holds_all =
+        outermost_->time.start == extent_->time.start && outermost_->time.end == extent_->time.end;
+    span chosen = outermost_->has_own_activity || holds_all ? *outermost_ : *extent_;
+    chosen.activity = outermost_->activity;
+    chosen.has_own_activity = chosen.kind != nullptr;
+    return chosen;
+  }
+
+ private:
+  [[nodiscard]] bool is_wanted(const guid& activity) const {
+    return activity != guid{} && (wanted_.family ? detail::family_of(activity) == *wanted_.family
+                                                 : activity == wanted_.activity);
+  }
+
+  void extend(const interval& time, const thread_id& thread, const guid& activity) {
+    if (!extent_) extent_ = span{.time = time, .thread = thread, .activity = activity};
+    extent_->time = {std::min(extent_->time.start, time.start), std::max(extent_->time.end, time.end)};
+  }
+
+  const request_choice& wanted_;
+  const span_tracker& tracker_;
+  std::optional<span> outermost_;
+  std::optional<span> extent_;  ///< Of all that is in the activity, or names it as its parent.
+};
 
 }  // namespace
 
-explained_request::explained_request(std::span<const etl::trace_file> files,
-                                     const trace_reading& read, const request_choice& wanted) {
-  const span chosen = wanted.slowest.empty() ? choose_activity(files, read, wanted)
-                                             : choose_slowest(files, read, wanted.slowest);
-  explainer requests{norms_, {&chosen, 1}, 2 * trace_clock::farthest, tree_budget};
-  second_.emplace(files, span_tracker::starts::kept,
-                  [&](const span& finished, span_ends ends) { requests.ended(finished, ends); });
-  second_->number_kinds_as(*first_);
-  shortcut_.aim_at(chosen);
-  read([&](const decoded_event& event, selection /*selected*/) {
-    if (decode::edge_of(event) != model::scope_edge::none &&
-        shortcut_.passes_by(event, *second_, requests.first_tree()))
-      return second_->pass_by(event);
-    requests.add(event, second_->add(event), *second_);
-  });
-  second_->finish();
-  result_ = std::move(requests.finish(*second_).front());
-}
-
-span explained_request::choose_slowest(std::span<const etl::trace_file> files,
-                                       const trace_reading& read, const std::string& name) {
-  kind_pattern pattern{name};
-  std::optional<span> ranked;
-  std::optional<span> open;
-  std::optional<span> broken;
-  first_.emplace(files, span_tracker::starts::forgotten, [&](const span& finished, span_ends) {
-    norms_.spans.add(finished);
-    if (!finished.selected || !pattern.matches(*finished.kind)) return;
-    keep_longer(finished.is_ranked()        ? ranked
-                : finished.ran_throughout() ? open
-                                            : broken,
-                finished);
-  });
-  read([&](const decoded_event& event, selection selected) {
-    first_->add(event, selected);
-    norms_.add(event, *first_);
-    shortcut_.note(*first_);
-  });
-  first_->finish();
-  pattern.require_among(first_->kinds());
-  if (!ranked && !open && !broken) fail("no span named '{}' passes the filters", name);
-  if (ranked && open && open->time.length() > ranked->time.length()) open_for_longer = open;
-  return ranked ? *ranked : open ? *open : *broken;
-}
-
-span explained_request::choose_activity(std::span<const etl::trace_file> files,
-                                        const trace_reading& read, const request_choice& wanted) {
-  const auto is_wanted = [&](const guid& activity) {
-    return activity != guid{} && (wanted.family ? detail::family_of(activity) == *wanted.family
-                                                : activity == wanted.activity);
-  };
-  std::optional<span> outermost;
-  std::optional<span> extent;  // Of all that is in the activity, or names it as its parent.
-  const auto extend = [&](const interval& time, const thread_id& thread, const guid& activity) {
-    if (!extent) extent = span{.time = time, .thread = thread, .activity = activity};
-    extent->time = {std::min(extent->time.start, time.start), std::max(extent->time.end, time.end)};
-  };
-  first_.emplace(files, span_tracker::starts::forgotten, [&](const span& finished, span_ends) {
-    norms_.spans.add(finished);
-    if (is_wanted(finished.parent)) extend(finished.time, finished.thread, finished.parent);
-    if (!is_wanted(finished.activity)) return;
-    extend(finished.time, finished.thread, finished.activity);
-    // By another machine's clock a child may be the earlier.
-    const auto order = [&](const span& next) {
-      return std::pair{is_wanted(next.parent), next.serial};
-    };
-    if (!outermost || order(finished) < order(*outermost)) outermost = finished;
-  });
-  read([&](const decoded_event& event, selection /*selected*/) {
-    first_->add(event);
-    norms_.add(event, *first_);
-    shortcut_.note(*first_);
-    if (const guid& activity = event.header().activity; is_wanted(activity) && is_of_program(event))
-      extend({first_->now(), first_->now()}, first_->thread_of(event), activity);
-  });
-  first_->finish();
-  if (!extent)
-    throw unknown_name{
-        "no event is in that activity; `evtrace spans` lists the activities of spans"};
-  if (!outermost) return *extent;
-  const bool holds_all =
-      outermost->time.start == extent->time.start && outermost->time.end == extent->time.end;
-  if (outermost->has_own_activity || holds_all) {
-    outermost->has_own_activity = true;
-    return *outermost;
-  }
-  extent->activity = outermost->activity;
-  return *extent;
+explained_request::explained_request(trace_reading& reading, const request_choice& wanted)
+    : clock_{reading.spans().clock()}, usual_{reading.spans()} {
+  trace_index index{reading.spans(), false};
+  slowest_chooser slowest{wanted.slowest};
+  activity_chooser activity{wanted, reading.spans()};
+  const bool is_by_activity = wanted.slowest.empty();
+  reading.run({&index, &usual_, is_by_activity ? static_cast<decode::trace_consumer*>(&activity) : &slowest});
+  result_ = explainer{index, usual_, {tree_budget}}.explain(
+      is_by_activity ? activity.choice() : slowest.choice(reading.spans(), open_for_longer));
 }
 
 }  // namespace evtrace::inline v1::analysis

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analysis/explain/explainer.hpp"
-#include "analysis/explain/shortcut.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -12,29 +11,21 @@ struct request_choice {
   std::optional<std::uint64_t> family{};  ///< Of a W3C trace, in place of the activity.
 };
 
-/// Reads a trace twice: to choose one request and learn what is usual, and to explain it.
+/// Reads a trace, chooses one request in it, and explains that.
 class explained_request {
  public:
   /// Throws if there is no such request.
-  explained_request(std::span<const etl::trace_file> files, const trace_reading& read,
-                    const request_choice& wanted);
+  explained_request(trace_reading& reading, const request_choice& wanted);
 
   [[nodiscard]] const explanation& result() const { return result_; }
-  [[nodiscard]] const trace_clock& clock() const { return second_->clock(); }
+  [[nodiscard]] const trace_clock& clock() const { return clock_; }
 
   /// A Start with that name which had been open for longer, but may never have had a Stop.
   std::optional<span> open_for_longer;
 
  private:
-  span choose_slowest(std::span<const etl::trace_file> files, const trace_reading& read,
-                      const std::string& name);
-  span choose_activity(std::span<const etl::trace_file> files, const trace_reading& read,
-                       const request_choice& wanted);
-
-  trace_norms norms_;
-  shortcut shortcut_;
-  std::optional<span_tracker> first_;
-  std::optional<span_tracker> second_;
+  trace_clock clock_;
+  trace_baseline usual_;
   explanation result_;
 };
 

@@ -2,24 +2,14 @@
 
 #include <cmath>
 
-#include "analysis/event_sorts.hpp"
 #include "analysis/explain/slow_part.hpp"
-#include "decoder/events/span_edges.hpp"
+#include "analysis/explain/suspect_finder.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
 
 constexpr std::size_t most_losses = 10;
 constexpr std::size_t most_unusual_counters = 10;
-
-std::vector<kind_norm> norms_by_kind(const statistics_by_kind& spans) {
-  std::vector<kind_norm> norms;
-  for (const kind_statistics& kind : spans.all) {
-    const distribution& times = kind.durations;
-    norms.push_back({times.count, static_cast<nanoseconds>(times.median()), times.sum});
-  }
-  return norms;
-}
 
 /// In multiples of the median or of the usual spread, whichever is more. 0 among the middle 80%.
 double distance_from_usual(double value, const distribution& values) {
@@ -49,100 +39,104 @@ struct request_sources {
 
 }  // namespace
 
-explainer::explainer(trace_norms& norms, std::span<const span> chosen, nanoseconds margin,
-                     std::size_t budget)
-    : norms_{norms}, margin_{margin}, counter_values_(norms.counters.all.size()) {
-  for (const span& root : chosen) {
-    requests_.push_back({root.time, {root, budget}, bystanders{root.time}});
-    waiting_.push_back(&requests_.back());
+explainer::explainer(const trace_index& index, const trace_baseline& usual, options wanted)
+    : index_{index}, usual_{usual}, options_{std::move(wanted)}, loader_{index} {
+  for (const kind_statistics& kind : usual.spans.all) {
+    const distribution& times = kind.durations;
+    baselines_.push_back({times.count, static_cast<nanoseconds>(times.median()), times.sum});
   }
-  std::ranges::sort(waiting_, std::greater{}, [](request* next) { return next->time.start; });
+  baselines_.resize(index.tracker().kinds().size());
 }
 
-void explainer::follow(nanoseconds now) {
-  while (!waiting_.empty() && now >= waiting_.back()->time.start - margin_) {
-    followed_.push_back(waiting_.back());
-    waiting_.pop_back();
-  }
-  const auto is_over = [&](const request* next) {
-    return now > next->time.end + margin_ && !next->tree.has_open_spans();
-  };
-  if (std::ranges::none_of(followed_, is_over)) return;
-  std::ranges::copy_if(followed_, std::back_inserter(over_), is_over);
-  std::erase_if(followed_, is_over);
-  for (const request* next : over_) over_until_ = std::max(over_until_, next->time.end);
+span explainer::shown(span found) const {
+  found.selected = found.selected || !options_.may_show;
+  return found;
 }
 
-void explainer::add(const decoded_event& event, const span* begun, const span_tracker& tracker) {
-  const nanoseconds now = tracker.now();
-  follow(now);
-  for (request* const next : followed_) {
-    if (next->has_begun || now < next->time.start) continue;
-    next->has_begun = true;
-    for (std::size_t i = 0; i < counter_values_.size(); ++i) {
-      if (const auto held = counter_values_[i]) next->counter_ranges[i] = {*held, *held};
+/// While none of the tree's spans is open, only a stray can belong to it. So that time is skipped.
+void explainer::gather(request_tree& tree, const span& root) const {
+  const std::uint64_t last = index_.first_event_from(root.time.end + options_.margin + 1);
+  const auto may_take = [&](const indexing::event_context& stray) { return tree.may_take(stray); };
+  std::uint64_t serial = index_.first_event_from(root.time.start - options_.margin);
+  if (root.kind != nullptr) serial = std::min(serial, root.serial);
+  for (;; ++serial) {
+    if (!tree.has_open_spans()) {
+      const bool is_before_root = serial <= root.serial;
+      serial = index_.next_stray(serial, is_before_root ? root.serial : last, may_take);
+      if (!is_before_root && serial >= last) break;
+    }
+    if (serial > index_.event_count()) break;
+    const indexed_event next = index_.event_at(serial);
+    if (next.step == span_step::begins) {
+      tree.began(shown(index_.span_at(next.span)));
+    } else if (next.step == span_step::ends) {
+      tree.ended(shown(index_.span_at(next.span)));
+    } else if (next.type->is_of_program() && next.type->edge == model::scope_edge::none && may_show(next)) {
+      tree.add(next, next.span != 0 ? index_.span_at(next.span).serial : 0, index_.context_of(serial).activity);
     }
   }
-  if (begun != nullptr) {
-    for (request* const next : followed_) next->tree.began(*begun, tracker);
-  } else if (!is_of_program(event)) {
-    add_loss(event, tracker);
-  } else if (decode::edge_of(event) == model::scope_edge::none) {
-    if (const auto sample = norms_.counters.sample_of(event, tracker.thread_of(event)))
-      add_sample(*sample, now);
-    for (request* const next : followed_) next->tree.add(event, tracker);
+  for (std::size_t i = 0; tree.has_open_spans() && i < index_.unfinished().size(); ++i)
+    tree.ended(shown(index_.span_at(index_.unfinished()[i])));
+}
+
+/// Those that were still open when it began.
+std::vector<kept_span> explainer::ancestors_of(const span& root) {
+  std::vector<kept_span> found;
+  for (std::uint64_t serial = root.owner; serial != 0 && found.size() < request_tree::max_depth;) {
+    const span outer = shown(index_.span_begun_by(serial));
+    if (outer.stop_serial != 0 && outer.stop_serial < root.serial) break;
+    found.push_back(loader_.keep(outer));
+    serial = outer.owner;
   }
+  return found;
 }
 
-void explainer::add_loss(const decoded_event& record, const span_tracker& tracker) {
-  const bool is_loss = is_record(record, model::session_event::events_lost);
-  const bool is_death = is_record(record, model::session_event::process_ended);
-  if (!is_loss && !is_death) return;
-  const interval time{tracker.now(),
-                      is_loss ? tracker.clock().of(end_of_loss(record)) : tracker.now()};
-  for (request& next : requests_) {
-    if (time.start > next.time.end || time.end < next.time.start) continue;
-    std::vector<timed_event>& losses = next.losses[tracker.thread_of(record).recording];
-    if (losses.size() < most_losses)
-      losses.push_back({time.start, std::make_shared<decode::kept_event>(record)});
+std::vector<timed_event> explainer::losses_during(const interval& time,
+                                                  const std::set<std::uint32_t>& recordings) {
+  std::map<std::uint32_t, std::vector<timed_event>> by_recording;
+  for (std::size_t i = 0; i < usual_.losses.size(); ++i) {
+    const trace_baseline::loss& next = usual_.losses[i];
+    if (next.time.start > time.end || next.time.end < time.start) continue;
+    const indexed_event mark = index_.event_at(next.serial);
+    const std::uint32_t recording = index_.tracker().thread_of(*mark.writer).recording;
+    if (may_show(mark) && recordings.contains(recording) && by_recording[recording].size() < most_losses)
+      by_recording[recording].push_back({mark.time, loader_.keep(next.serial)});
   }
+  std::vector<timed_event> all;
+  for (const auto& [recording, losses] : by_recording) all.insert(all.end(), losses.begin(), losses.end());
+  return all;
 }
 
-void explainer::add_sample(const counter_sample& sample, nanoseconds now) {
-  counter_values_.resize(std::max(counter_values_.size(), sample.of->index + 1));
-  counter_values_[sample.of->index] = sample.value;
-  for (request* const next : followed_) {
-    // A queue's length is often written only when it moves again.
-    if (!next->has_begun || now > next->time.end + next->time.length() / 10) continue;
-    auto& [least, most] =
-        next->counter_ranges.try_emplace(sample.of->index, sample.value, sample.value)
-            .first->second;
-    least = std::min(least, sample.value);
-    most = std::max(most, sample.value);
+std::vector<unusual_counter> explainer::unusual_counters(const interval& time,
+                                                         const std::set<std::uint32_t>& left_out) const {
+  const indexing::column<counter_sample>& samples = usual_.counters.samples;
+  std::vector<std::optional<std::pair<double, double>>> ranges(usual_.counters.all.size());
+  const auto counts = [&](const counter_sample& sample) { return sample.passes || !options_.may_show; };
+  const std::size_t first = samples.partition_point([&](const counter_sample& sample) { return sample.time < time.start; });
+  // Each counter still has the value that it was given last before the request.
+  for (std::size_t row = first, unseen = ranges.size(); row > 0 && unseen > 0;) {
+    const counter_sample& held = samples[--row];
+    if (!counts(held) || ranges[held.counter]) continue;
+    ranges[held.counter] = {held.value, held.value};
+    --unseen;
   }
-}
+  // A queue's length is often written only when it moves again.
+  for (std::size_t row = first; row < samples.size() && samples[row].time <= time.end + time.length() / 10; ++row) {
+    const counter_sample& next = samples[row];
+    if (!counts(next)) continue;
+    const auto [least, most] = ranges[next.counter].value_or(std::pair{next.value, next.value});
+    ranges[next.counter] = {std::min(least, next.value), std::max(most, next.value)};
+  }
 
-void explainer::ended(const span& finished, span_ends ends) {
-  const auto tell = [&](request* next) {
-    if (!next->tree.ended(finished, ends) && finished.selected) next->others.add(finished, ends);
-  };
-  // A Stop without a Start comes here before add() has seen its time.
-  if (finished.was_never_open()) follow(finished.time.end);
-  std::ranges::for_each(followed_, tell);
-  if (finished.time.start <= over_until_) std::ranges::for_each(over_, tell);
-}
-
-std::vector<unusual_counter> explainer::unusual_counters(
-    const request& slow, const std::set<std::uint32_t>& left_out) const {
   std::multimap<double, unusual_counter, std::greater<>> by_distance;
-  for (const auto& [index, range] : slow.counter_ranges) {
-    const counter& known = norms_.counters.all[index];
-    const double below = distance_from_usual(range.first, known.values);
-    const double above = distance_from_usual(range.second, known.values);
-    if (std::max(below, above) <= 1 || left_out.contains(known.recording)) continue;
-    by_distance.insert(
-        {std::max(below, above),
-         {&known, above >= below ? range.second : range.first, known.values.median()}});
+  for (const counter& known : usual_.counters.all) {
+    const auto& range = ranges[known.index];
+    if (!range || left_out.contains(known.recording)) continue;
+    const double below = distance_from_usual(range->first, known.values);
+    const double above = distance_from_usual(range->second, known.values);
+    if (std::max(below, above) <= 1) continue;
+    by_distance.insert({std::max(below, above),
+                        {&known, above >= below ? range->second : range->first, known.values.median()}});
   }
   std::vector<unusual_counter> found;
   for (const auto& [distance, next] : by_distance) {
@@ -151,32 +145,36 @@ std::vector<unusual_counter> explainer::unusual_counters(
   return found;
 }
 
-std::vector<explanation> explainer::finish(const span_tracker& tracker) {
-  std::vector<kind_norm> norms = norms_by_kind(norms_.spans);
-  norms.resize(tracker.kinds().size());
-  std::vector<explanation> results;
-  for (request& next : requests_) {
-    explanation& result = results.emplace_back();
-    next.tree.move_into(result);
-    if (result.root->kind != nullptr) result.norm = norms[result.root->kind->index];
-    find_slow_part(result, norms);
-    request_sources sources;
-    sources.add(*result.root);
-    for (const auto& [clock, node] : sources.shifted) result.shifted.push_back(node);
-    // What seems to coincide with the request by a wrong clock did not.
-    std::set<std::uint32_t> misdated;
-    for (std::uint32_t recording = 0; recording < tracker.sources().size(); ++recording) {
-      if (sources.shifted.contains(tracker.sources().clock_of(recording)))
-        misdated.insert(recording);
-    }
-    result.meanwhile = next.others.rank(result, norms, tracker.recorded_time(), misdated);
-    result.counters = unusual_counters(next, misdated);
-    for (const auto& [recording, losses] : next.losses) {
-      if (sources.recordings.contains(recording))
-        result.losses.insert(result.losses.end(), losses.begin(), losses.end());
-    }
+explanation explainer::explain(const span& root) {
+  request_tree tree{root, options_.budget, loader_};
+  gather(tree, root);
+  explanation result;
+  result.ancestors = ancestors_of(root);
+  suspect_finder others{root.time};
+  index_.for_each_span_during(root.time, [&](const span& next) {
+    if (shown(next).selected && !tree.has_taken(next.serial) &&
+        std::ranges::find(result.ancestors, next.serial, &span::serial) == result.ancestors.end())
+      others.add(next);
+  });
+  std::erase_if(result.ancestors, [](const span& outer) { return !outer.selected; });
+  result.root = tree.finish();
+  if (root.kind != nullptr) result.baseline = baselines_[root.kind->index];
+  find_slow_part(result, baselines_);
+
+  request_sources sources;
+  sources.add(*result.root);
+  for (const auto& [clock, node] : sources.shifted) result.shifted.push_back(node);
+  // What seems to coincide with the request by a wrong clock did not.
+  const decode::recordings& all = index_.tracker().sources();
+  std::set<std::uint32_t> misdated;
+  for (std::uint32_t recording = 0; recording < all.size(); ++recording) {
+    if (sources.shifted.contains(all.clock_of(recording))) misdated.insert(recording);
   }
-  return results;
+  result.meanwhile = others.rank(result, baselines_, index_.tracker().recorded_time(), misdated);
+  for (kept_span& named : result.meanwhile) named = loader_.keep(named);
+  result.counters = unusual_counters(root.time, misdated);
+  result.losses = losses_during(root.time, sources.recordings);
+  return result;
 }
 
 }  // namespace evtrace::inline v1::analysis

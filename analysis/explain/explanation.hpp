@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/spans/covered_time.hpp"
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -12,7 +12,7 @@ struct timed_event {
 };
 
 /// How the spans of a kind usually are, in the whole trace.
-struct kind_norm {
+struct kind_baseline {
   std::uint64_t count = 0;  ///< Of those with a duration.
   nanoseconds median = 0;
   double total = 0;  ///< Nanoseconds.
@@ -44,7 +44,7 @@ struct suspect : kept_span {
     usual,
   };
 
-  kind_norm norm{};
+  kind_baseline baseline{};
   nanoseconds overlap = 0;  ///< With the slow part.
   reason why = reason::usual;
   bool began_late = false;  ///< So far into the slow part that it cannot have caused it.
@@ -63,7 +63,7 @@ struct unusual_counter {
 struct explanation {
   /// Without a kind if it stands for an activity that is not one span.
   std::unique_ptr<span_node> root;
-  kind_norm norm;
+  kind_baseline baseline;
   std::vector<kept_span> ancestors;  ///< From its parent outwards.
   /// For each other clock that had to be shifted, the span for which the request waited longest.
   std::vector<const span_node*> shifted;

@@ -2,7 +2,6 @@
 
 #include <evtrace/detail/spans/activity_ids.hpp>
 
-#include "analysis/event_sorts.hpp"
 #include "analysis/spans/clock_skew.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -53,8 +52,8 @@ std::size_t height_of(const span_node& node) {
 
 }  // namespace
 
-request_tree::request_tree(const span& root, std::size_t budget)
-    : root_{std::make_unique<span_node>()}, budget_{budget} {
+request_tree::request_tree(const span& root, std::size_t budget, event_loader& loader)
+    : root_{std::make_unique<span_node>()}, loader_{loader}, budget_{budget} {
   static_cast<span&>(*root_) = root;
   if (root.has_own_activity || root.kind == nullptr) by_activity_[root.activity] = root_.get();
 }
@@ -67,26 +66,33 @@ span_node* request_tree::node_for(std::uint64_t owner, const guid& activity) con
   return named != by_activity_.end() ? named->second : around;
 }
 
+bool request_tree::may_take(const indexing::event_context& stray) const {
+  return by_activity_.contains(stray.activity) || by_activity_.contains(stray.related) ||
+         (stray.related != guid{} && detail::family_of(stray.related) == detail::family_of(root_->activity));
+}
+
+void request_tree::note_as_open(span_node& node) {
+  open_[node.serial] = &node;
+  taken_.resize(std::max<std::size_t>(taken_.size(), node.serial + 1));
+  taken_[node.serial] = true;
+}
+
 /// All that is too deep goes just below the deepest level, until it ends and is left out.
 span_node& request_tree::open_in(span_node& owner, const span& begun) {
-  span_node& above = owner.depth > deepest ? *owner.above : owner;
+  span_node& above = owner.depth > max_depth ? *owner.above : owner;
   above.covered.child_begins(begun.time.start);
   span_node& node = *above.children.emplace_back(std::make_unique<span_node>());
   static_cast<span&>(node) = begun;
   node.above = &above;
   node.depth = above.depth + 1;
   node.place = above.children.size() - 1;
-  open_[begun.serial] = &node;
+  note_as_open(node);
   if (begun.has_own_activity) by_activity_.try_emplace(begun.activity, &node);
   return node;
 }
 
-void request_tree::began(const span& begun, const span_tracker& tracker) {
-  if (begun.serial == root_->serial) {
-    open_[begun.serial] = root_.get();
-    for (const span* outer : tracker.around(begun, deepest)) ancestors_.push_back({*outer, {}});
-    return;
-  }
+void request_tree::began(const span& begun) {
+  if (begun.serial == root_->serial) return note_as_open(*root_);
   span_node* const above =
       node_for(begun.owner, begun.parent != guid{} ? begun.parent : begun.activity);
   if (above != nullptr) {
@@ -99,37 +105,30 @@ void request_tree::began(const span& begun, const span_tracker& tracker) {
   }
 }
 
-bool request_tree::ended(const span& finished, span_ends ends) {
+void request_tree::ended(const span& finished) {
   if (finished.was_never_open()) {
     // It is at once open and over.
     if (finished.serial == root_->serial) {
-      open_[finished.serial] = root_.get();
+      note_as_open(*root_);
     } else if (span_node* const above = node_for(0, finished.activity)) {
       open_in(*above, finished);
     }
   }
-  const auto open = open_.extract(finished.serial);
-  if (!ancestors_.empty() && finished.serial <= ancestors_.front().serial) {
-    const auto outer = std::ranges::find(ancestors_, finished.serial, &span::serial);
-    if (outer != ancestors_.end()) {
-      *outer = {finished, ends};
-      return true;
-    }
-  }
-  if (!open) return false;
-  span_node& node = *open.mapped();
+  const auto open = open_.find(finished.serial);
+  if (open == open_.end()) return;
+  span_node& node = *open->second;
+  open_.erase(open);
   static_cast<span&>(node) = finished;
   node.covered.parent_ends(finished.time.end);
   if (node.above != nullptr) node.above->covered.child_ends(finished.time.end);
   const bool is_long = finished.time.length() >= root_->time.length() / 1000;
   if (node.above != nullptr && node.children.empty() && node.events.empty() &&
-      (!node.selected || node.depth > deepest || used_ > (is_long ? 2 : 1) * budget_)) {
+      (!node.selected || node.depth > max_depth || used_ > (is_long ? 2 : 1) * budget_)) {
     leave_out(node);
   } else {
-    static_cast<kept_span&>(node) = {finished, ends};
+    static_cast<kept_span&>(node) = loader_.keep(finished);
     used_ += sizeof node + node.weight();
   }
-  return true;
 }
 
 void request_tree::leave_out(span_node& node) {
@@ -144,15 +143,14 @@ void request_tree::leave_out(span_node& node) {
   above.children.pop_back();
 }
 
-void request_tree::add(const decoded_event& event, const span_tracker& tracker) {
-  const span* const owner = open_.empty() ? nullptr : tracker.owner_of(event);
-  span_node* const node = node_for(owner != nullptr ? owner->serial : 0, event.header().activity);
+void request_tree::add(const indexed_event& inside, std::uint64_t owner, const guid& activity) {
+  span_node* const node = node_for(owner, activity);
   if (node == nullptr) return;
-  if (node->depth > deepest || used_ > (is_warning_or_worse(*event.record) ? 2 : 1) * budget_) {
+  if (node->depth > max_depth || used_ > (inside.type->is_warning_or_worse() ? 2 : 1) * budget_) {
     ++node->events_left_out;
     return;
   }
-  node->events.push_back({tracker.now(), std::make_shared<decode::kept_event>(event)});
+  node->events.push_back({inside.time, loader_.keep(inside.serial)});
   used_ += node->events.back().event->weight();
 }
 
@@ -167,20 +165,18 @@ void request_tree::adopt_early_spans() {
     std::unique_ptr<span_node>& early = early_.children[i];
     span_node* const parent = node_for(0, early->parent);
     const auto depth = parent != nullptr ? depth_in_tree(parent) : std::nullopt;
-    if (!depth || *depth + height_of(*early) > deepest) continue;
+    if (!depth || *depth + height_of(*early) > max_depth) continue;
     early->above = parent;
     parent->children.push_back(std::move(early));
   }
 }
 
-void request_tree::move_into(explanation& result) {
+std::unique_ptr<span_node> request_tree::finish() {
   adopt_early_spans();
   align_clocks(*root_);
   drop_unselected(*root_);
-  std::erase_if(ancestors_, [](const span& outer) { return !outer.selected; });
   sort_children(*root_);
-  result.root = std::move(root_);
-  result.ancestors = std::move(ancestors_);
+  return std::move(root_);
 }
 
 }  // namespace evtrace::inline v1::analysis

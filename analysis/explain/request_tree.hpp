@@ -1,49 +1,49 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "analysis/explain/explanation.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
-/// Gathers a span with all that happened in it, as a tracker goes through the trace.
+/// Gathers a span with all that happened in it. It is given the events in their order.
 class request_tree {
  public:
-  static constexpr std::size_t deepest = 100;
+  static constexpr std::size_t max_depth = 100;
 
-  /// `root` is from an earlier reading. Beyond `budget` bytes only the long spans and the warnings
-  /// are kept, and beyond twice that nothing.
-  request_tree(const span& root, std::size_t budget);
+  /// Beyond `budget` bytes only the long spans and the warnings are kept, and beyond twice that
+  /// nothing.
+  request_tree(const span& root, std::size_t budget, event_loader& loader);
 
-  void began(const span& begun, const span_tracker& tracker);
-  /// False if it is neither in the tree nor around it.
-  bool ended(const span& finished, span_ends ends);
-  void add(const decoded_event& event, const span_tracker& tracker);
-
-  /// Whether a span that this Start or Stop belongs to might be in the tree.
-  [[nodiscard]] bool may_take(const decoded_event& edge) const {
-    return !open_.empty() || by_activity_.contains(edge.header().activity) ||
-           by_activity_.contains(edge.related_activity().value_or(guid{}));
-  }
+  void began(const span& begun);
+  void ended(const span& finished);
+  /// `owner` is the serial of the span around it, or 0.
+  void add(const indexed_event& inside, std::uint64_t owner, const guid& activity);
 
   [[nodiscard]] bool has_open_spans() const { return !open_.empty(); }
+  /// Whether it might take such an event though none of its spans is open.
+  [[nodiscard]] bool may_take(const indexing::event_context& stray) const;
+  /// Whether that span is part of the request, also if the tree had no room for it.
+  [[nodiscard]] bool has_taken(std::uint64_t serial) const {
+    return serial < taken_.size() && taken_[serial];
+  }
 
-  /// After the tracker has finished.
-  void move_into(explanation& result);
+  std::unique_ptr<span_node> finish();
 
  private:
   [[nodiscard]] span_node* node_for(std::uint64_t owner, const guid& activity) const;
   span_node& open_in(span_node& owner, const span& begun);
+  void note_as_open(span_node& node);
   void leave_out(span_node& node);
   void adopt_early_spans();
 
   std::unique_ptr<span_node> root_;
   /// Holds spans of the root's family that began before their parents, by another machine's clock.
   span_node early_;
-  std::vector<kept_span> ancestors_;
-  std::unordered_map<std::uint64_t, span_node*> open_;  ///< By serial.
+  event_loader& loader_;
+  std::vector<bool> taken_;  ///< By serial.
+  boost::unordered_flat_map<std::uint64_t, span_node*> open_;  ///< By serial.
   std::map<guid, span_node*> by_activity_;
   std::size_t budget_;
   std::size_t used_ = 0;

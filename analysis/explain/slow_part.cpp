@@ -76,18 +76,18 @@ void follow_path(span_node& node, const interval& within, nanoseconds least_mark
 
 /// For how long the request waited for it beyond the usual. One that its parent seldom has at all
 /// counts whole.
-nanoseconds excess_of(const span_node& node, std::span<const kind_norm> norms) {
+nanoseconds excess_of(const span_node& node, std::span<const kind_baseline> baselines) {
   if (node.kind == nullptr) return 0;
-  const kind_norm& norm = norms[node.kind->index];
+  const kind_baseline& baseline = baselines[node.kind->index];
   const bool is_extra = node.above != nullptr && node.above->kind != nullptr &&
-                        norm.count * 2 < norms[node.above->kind->index].count;
-  return std::clamp<nanoseconds>(node.time.length() - (is_extra ? 0 : norm.median), 0,
+                        baseline.count * 2 < baselines[node.above->kind->index].count;
+  return std::clamp<nanoseconds>(node.time.length() - (is_extra ? 0 : baseline.median), 0,
                                  node.time_on_path);
 }
 
-nanoseconds own_excess(const path_step& step, std::span<const kind_norm> norms) {
-  nanoseconds left = excess_of(*step.node, norms);
-  for (const auto& child : step.node->children) left -= excess_of(*child, norms);
+nanoseconds own_excess(const path_step& step, std::span<const kind_baseline> baselines) {
+  nanoseconds left = excess_of(*step.node, baselines);
+  for (const auto& child : step.node->children) left -= excess_of(*child, baselines);
   return std::min(left, step.own);
 }
 
@@ -106,12 +106,12 @@ interval narrowed_by_events(const span_node& node, const interval& stretch) {
 
 }  // namespace
 
-void find_slow_part(explanation& result, std::span<const kind_norm> norms) {
+void find_slow_part(explanation& result, std::span<const kind_baseline> baselines) {
   span_node& root = *result.root;
   find_own_times(root);
   std::vector<path_step> steps;
   follow_path(root, root.time, root.time.length() / 20, steps);
-  const auto excess = [&](const path_step& step) { return own_excess(step, norms); };
+  const auto excess = [&](const path_step& step) { return own_excess(step, baselines); };
   const path_step* slow = &*std::ranges::max_element(steps, {}, excess);
   if (excess(*slow) <= root.time.length() / 10)
     slow = &*std::ranges::max_element(steps, {}, &path_step::own);

@@ -4,31 +4,19 @@
 
 namespace evtrace::inline v1::analysis {
 
-span_tree::span_tree(std::span<const etl::trace_file> files)
-    : tracker_{files, span_tracker::starts::forgotten, [this](const span& finished, span_ends) {
-                 tracker_.sources().has_several_clocks() ? held_.push_back(finished)
-                                                         : end(finished);
-               }} {}
-
-void span_tree::add(const decoded_event& event, selection selected) {
-  const span* const begun = tracker_.add(event, selected);
-  if (begun != nullptr && !tracker_.sources().has_several_clocks()) begin(*begun);
-}
-
 void span_tree::finish() {
-  tracker_.finish();
   link_across_clocks();
   replay(align_clocks());
 }
 
-void span_tree::begin(const span& begun) {
+void span_tree::begin(const span& begun, bool is_selected) {
   std::size_t node = 0;
   if (const auto owner = open_.find(begun.owner); owner != open_.end()) {
     owner->second.children.child_begins(begun.time.start);
     node = owner->second.node;
   }
-  if (begun.selected && !paths.descend(node, begun.kind->label())) ++paths.cut_short;
-  open_[begun.serial] = {.node = node, .is_in_path = begun.selected};
+  if (is_selected && !paths.descend(node, begun.kind->label())) ++paths.cut_short;
+  open_[begun.serial] = {.node = node, .is_in_path = is_selected};
 }
 
 void span_tree::end(const span& finished) {
@@ -96,8 +84,10 @@ void span_tree::replay(std::span<const std::size_t> parents_first) {
     edges.emplace_back(next.time.end, true, rank);
   }
   std::ranges::sort(edges);
-  for (const auto& [time, is_end, rank] : edges)
-    is_end ? end(held_[parents_first[rank]]) : begin(held_[parents_first[rank]]);
+  for (const auto& [time, is_end, rank] : edges) {
+    const span& next = held_[parents_first[rank]];
+    is_end ? end(next) : begin(next, next.selected);
+  }
 }
 
 }  // namespace evtrace::inline v1::analysis

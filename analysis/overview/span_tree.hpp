@@ -4,17 +4,21 @@
 
 #include "analysis/overview/stack_tree.hpp"
 #include "analysis/spans/covered_time.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
 /// The own time of the selected spans, by the path of the selected spans that each began in.
-class span_tree {
+class span_tree final : public event_consumer<span_tree> {
  public:
-  explicit span_tree(std::span<const etl::trace_file> files);
+  explicit span_tree(const span_tracker& tracker)
+      : event_consumer{{.owners = true}}, has_several_clocks_{tracker.sources().has_several_clocks()} {}
 
-  void add(const decoded_event& event, selection selected);
-  void finish();
+  void on_event(const event& next) {
+    if (next.step == span_step::begins && !has_several_clocks_) begin(*next.span, next.selected.matches);
+  }
+  void on_span(const span& ended) { has_several_clocks_ ? held_.push_back(ended) : end(ended); }
+  void finish() override;
 
   stack_tree paths;
   std::uint64_t untimed = 0;
@@ -27,18 +31,18 @@ class span_tree {
     covered_time children{};
   };
 
-  void begin(const span& begun);
+  void begin(const span& begun, bool is_selected);
   void end(const span& finished);
   void link_across_clocks();
   /// Returns the indices of `held_`, with each parent before its children.
   std::pmr::vector<std::size_t> align_clocks();
   void replay(std::span<const std::size_t> parents_first);
 
+  bool has_several_clocks_;
   std::unordered_map<std::uint64_t, open_path> open_;  ///< By serial.
   spilling_memory memory_;
   /// With several clocks a child may come long before or after its parent, so all wait here.
   std::pmr::vector<span> held_{&memory_};
-  span_tracker tracker_;
 };
 
 }  // namespace evtrace::inline v1::analysis

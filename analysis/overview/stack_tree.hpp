@@ -20,18 +20,18 @@ class stack_tree {
     std::map<std::string, std::size_t, std::less<>> callees;
   };
 
-  void add(std::string_view first_step, std::span<const decode::stack_frame> stack) {
+  void add(std::string_view first_step, std::span<const decode::stack_frame> stack, std::uint64_t events) {
     std::size_t at = 0;
-    ++nodes[at].events;
-    bool is_whole = descend(at, first_step);
+    nodes[at].events += events;
+    bool is_whole = descend(at, first_step, events);
     for (auto call = stack.rbegin(); is_whole && call != stack.rend(); ++call)
-      is_whole = descend(at, call->name());
-    ++nodes[at].own;
-    if (!is_whole) ++cut_short;
+      is_whole = descend(at, call->name(), events);
+    nodes[at].own += events;
+    if (!is_whole) cut_short += events;
   }
 
   /// False, and `at` stays, if the tree has no room for that callee.
-  bool descend(std::size_t& at, std::string_view name) {
+  bool descend(std::size_t& at, std::string_view name, std::uint64_t events = 1) {
     name = name.substr(0, longest_name);
     if (const auto known = nodes[at].callees.find(name); known != nodes[at].callees.end()) {
       at = known->second;
@@ -42,7 +42,7 @@ class stack_tree {
       at = nodes.size();
       nodes.emplace_back().depth = depth;
     }
-    ++nodes[at].events;
+    nodes[at].events += events;
     return true;
   }
 

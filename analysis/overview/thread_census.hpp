@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "support/largest.hpp"
 
 namespace evtrace::inline v1::analysis {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/trace_clock.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 

@@ -3,10 +3,8 @@
 #include <numeric>
 #include <set>
 
-#include "analysis/event_sorts.hpp"
 #include "analysis/overview/time_bins.hpp"
 #include "analysis/spans/clock_skew.hpp"
-#include "decoder/events/span_edges.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
@@ -42,48 +40,43 @@ void list_path(const span_node& node, std::vector<kept_span>& into) {
 }  // namespace
 
 timeline::timeline(const statistics_by_kind& selected, const thread_census& writers,
-                   const interval& whole)
-    : whole_{whole} {
+                   const interval& whole, const trace_index& index)
+    : whole_{whole}, tracker_{index.tracker()}, loader_{index}, by_writer_(index.writers().size()) {
   for (const thread_id& id : writers.foremost(most_threads)) threads.try_emplace(id);
   for (const std::size_t share : shares_of(most_spans, selected)) longest_.emplace_back(share);
 }
 
-void timeline::add(const decoded_event& event, const span_tracker& tracker) {
-  if (std::exchange(last_writer_, event.record->writer->serial) != event.record->writer->serial) {
-    const thread_id id = tracker.thread_of(event);
-    last_thread_ = threads.contains(id) ? &threads[id] : nullptr;
-    if (last_thread_ != nullptr) {
-      last_thread_->process_name = event.process_name();
-      last_thread_->name = event.thread_name();
-      last_thread_->density.resize(density_bins);
+void timeline::add(const indexed_event& next) {
+  std::optional<thread*>& lane = by_writer_[next.writer->index];
+  if (!lane) [[unlikely]] {
+    const auto found = threads.find(tracker_.thread_of(*next.writer));
+    lane = found != threads.end() ? &found->second : nullptr;
+    if (*lane != nullptr) {
+      (*lane)->process_name = next.writer->process_name;
+      (*lane)->name = next.writer->thread_name;
+      (*lane)->density.resize(density_bins);
     }
   }
-  ++(last_thread_ != nullptr ? last_thread_->density[bin_of(tracker.now(), whole_, density_bins)]
-                             : events_of_other_threads);
-  if (counter_value(event) == nullptr &&
-      (is_warning_or_worse(*event.record) || decode::edge_of(event) == model::scope_edge::none))
-    add_mark(event, tracker);
+  ++(*lane != nullptr ? (*lane)->density[bin_of(next.time, whole_, density_bins)]
+                      : events_of_other_threads);
+  if (!next.type->is_counter &&
+      (next.type->is_warning_or_worse() || next.type->edge == model::scope_edge::none))
+    add_mark(next);
 }
 
-void timeline::add_mark(const decoded_event& event, const span_tracker& tracker) {
-  const std::size_t sort =
-      is_warning_or_worse(*event.record) ? event.header().descriptor.level - 1U : 3;
+void timeline::add_mark(const indexed_event& next) {
+  const std::size_t sort = next.type->is_warning_or_worse() ? next.type->descriptor.level - 1U : 3;
   marks& of_level = marks_by_level[sort];
   if (++of_level.count > most_marks_of_a_level || mark_bytes_[sort] > most_mark_bytes) return;
-  of_level.kept.push_back(
-      {{tracker.now(), std::make_shared<decode::kept_event>(event)}, tracker.thread_of(event)});
+  of_level.kept.push_back({{next.time, loader_.keep(next.serial)}, tracker_.thread_of(*next.writer)});
   mark_bytes_[sort] += of_level.kept.back().event->weight();
 }
 
-void timeline::add(const span& finished, span_ends ends) {
+void timeline::add(const span& finished) {
   ++span_count;
-  if (finished.kind->index >= longest_.size() || !threads.contains(finished.thread)) return;
-  largest<kept_span>& of_kind = longest_[finished.kind->index];
-  if (!of_kind.would_keep(finished.time.length())) return;
-  kept_span kept{finished, span_bytes_ < most_span_bytes ? ends : span_ends{}};
-  span_bytes_ += kept.weight();
-  const kept_span dropped = of_kind.add(finished.time.length(), std::move(kept));
-  if (dropped.kind != nullptr) span_bytes_ -= dropped.weight();
+  largest<span>& of_kind = longest_[finished.kind->index];
+  if (of_kind.would_keep(finished.time.length()) && threads.contains(finished.thread))
+    of_kind.add(finished.time.length(), finished);
 }
 
 void timeline::finish(std::span<const explanation> requests) {
@@ -92,8 +85,15 @@ void timeline::finish(std::span<const explanation> requests) {
     spans.insert(spans.end(), request.meanwhile.begin(), request.meanwhile.end());
   }
   const auto named = static_cast<std::ptrdiff_t>(spans.size());
-  for (largest<kept_span>& of_kind : longest_)
-    std::ranges::move(of_kind.take(), std::back_inserter(spans));
+  for (largest<span>& of_kind : longest_) {
+    for (const span& next : of_kind.take()) spans.push_back({next});
+  }
+  // Their events are loaded in the order of the trace.
+  std::map<std::uint64_t, kept_span*> by_serial;
+  for (auto next = spans.begin() + named; next != spans.end(); ++next) by_serial[next->serial] = &*next;
+  for (std::size_t bytes = 0; const auto& [serial, next] : by_serial) {
+    if (bytes < most_span_bytes) bytes += (*next = loader_.keep(*next)).weight();
+  }
   std::ranges::stable_sort(spans.begin() + named, spans.end(), std::greater{},
                            [](const span& next) { return next.time.length(); });
   std::set<std::uint64_t> seen;

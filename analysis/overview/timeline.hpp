@@ -4,7 +4,7 @@
 
 #include "analysis/explain/explanation.hpp"
 #include "analysis/overview/thread_census.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
 #include "support/largest.hpp"
 
@@ -34,10 +34,10 @@ class timeline {
     std::uint64_t count = 0;
   };
 
-  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole);
+  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole, const trace_index& index);
 
-  void add(const decoded_event& event, const span_tracker& tracker);
-  void add(const span& finished, span_ends ends);
+  void add(const indexed_event& next);
+  void add(const span& finished);
 
   /// After the last span. It adds those that the explanations name.
   void finish(std::span<const explanation> requests);
@@ -50,14 +50,14 @@ class timeline {
   std::array<marks, 4> marks_by_level;
 
  private:
-  void add_mark(const decoded_event& event, const span_tracker& tracker);
+  void add_mark(const indexed_event& next);
 
   interval whole_;
-  std::vector<largest<kept_span>> longest_;  ///< By the kinds' indices.
-  std::size_t span_bytes_ = 0;
+  const span_tracker& tracker_;
+  event_loader loader_;
+  std::vector<largest<span>> longest_;  ///< By the kinds' indices.
   std::array<std::size_t, 4> mark_bytes_{};
-  std::uint64_t last_writer_ = 0;
-  thread* last_thread_ = nullptr;
+  std::vector<std::optional<thread*>> by_writer_;  ///< Null for one that is not shown.
 };
 
 }  // namespace evtrace::inline v1::analysis

@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "analysis/event_sorts.hpp"
 
 namespace evtrace::inline v1::analysis {
 namespace {
@@ -11,7 +10,7 @@ constexpr std::size_t budget_of_a_request = 256 << 10;
 constexpr nanoseconds margin_of_a_request = 50'000'000;
 
 /// Each kind's slowest comes before any kind's second, and none that lies directly in another.
-std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trace_norms& norms) {
+std::vector<span> choose_requests(std::vector<largest<span>>& slowest, const trace_baseline& usual) {
   struct candidate {
     std::size_t place;
     double excess;
@@ -21,8 +20,8 @@ std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trac
   std::map<std::uint64_t, double> excess_by_serial;
   for (largest<span>& of_kind : slowest) {
     const std::vector<span> spans = of_kind.take();
-    if (spans.empty() || norms.spans.all[spans[0].kind->index].durations.count == 0) continue;
-    const double median = norms.spans.all[spans[0].kind->index].durations.median();
+    if (spans.empty() || usual.spans.all[spans[0].kind->index].durations.count == 0) continue;
+    const double median = usual.spans.all[spans[0].kind->index].durations.median();
     for (std::size_t i = 0; i < spans.size(); ++i) {
       const auto length = static_cast<double>(spans[i].time.length());
       if (i != 0 && length < 2 * median) break;
@@ -44,74 +43,55 @@ std::vector<span> choose_requests(std::deque<largest<span>>& slowest, const trac
 
 }  // namespace
 
-trace_overview::trace_overview(std::span<const etl::trace_file> files, const trace_reading& read) {
-  const std::vector<span> chosen = read_first(files, read);
+trace_overview::trace_overview(trace_reading& reading, trace_reading::consumer_list others)
+    : event_consumer{{.spans = true}}, usual{reading.spans()}, tracker_{reading.spans()} {
+  trace_index index{tracker_, false};
+  others.insert(others.end(), {&index, &usual, this});
+  reading.run(std::move(others));
+  summary.events_lost = tracker_.sources().events_lost();
+  if (extent.start > extent.end) extent = {};
+  stacks = event_stacks_.paths();
+  stacks_are_samples = event_stacks_.are_samples;
+
   // By another machine's clock, a request's children may be at any time.
-  explainer slowest{
-      norms, chosen,
-      first_->sources().has_several_clocks() ? 2 * trace_clock::farthest : margin_of_a_request,
-      budget_of_a_request};
+  explainer slowest{index, usual,
+                    {.budget = budget_of_a_request,
+                     .margin = tracker_.sources().has_several_clocks() ? 2 * trace_clock::farthest : margin_of_a_request,
+                     .may_show = [this](const indexed_event& next) { return may_show(*next.type, *next.writer, next.selected); }}};
+  for (const span& request : choose_requests(slowest_, usual)) requests.push_back(slowest.explain(request));
   choose_plots();
-  threads.emplace(summary.spans, writers_, extent);
-  second_.emplace(files, span_tracker::starts::kept, [&](const span& finished, span_ends ends) {
-    slowest.ended(finished, ends);
-    if (!finished.selected) return;
-    threads->add(finished, ends);
-    if (const auto plot = latencies.find(finished.kind->index);
-        plot != latencies.end() && finished.duration())
-      plot->second.add(finished.time.start, extent, static_cast<double>(finished.time.length()));
-  });
-  read([&](const decoded_event& event, selection selected) {
-    const span* const begun = second_->add(event, selected);
-    if (begun != nullptr || may_show(event, selected)) slowest.add(event, begun, *second_);
-    if (selected.passes() && is_of_program(event)) add_details(event);
-  });
-  second_->finish();
-  requests = slowest.finish(*second_);
-  threads->finish(requests);
+  add_details(index);
 }
 
-std::vector<span> trace_overview::read_first(std::span<const etl::trace_file> files,
-                                             const trace_reading& read) {
-  std::deque<largest<span>> slowest;
-  interval seen{INT64_MAX, INT64_MIN};
-  const auto extend = [&](const interval& time) {
-    seen = {std::min(seen.start, time.start), std::max(seen.end, time.end)};
-  };
-  first_.emplace(files, span_tracker::starts::forgotten, [&](const span& finished, span_ends) {
-    norms.spans.add(finished);
-    summary.add(finished);
-    if (finished.selected) writers_.add(finished);
-    if (!finished.selected || !finished.ran_throughout()) return;
-    extend(finished.time);
-    while (finished.kind->index >= slowest.size()) slowest.emplace_back(most_requests_of_a_kind);
-    largest<span>& of_kind = slowest[finished.kind->index];
-    if (finished.is_ranked() && of_kind.would_keep(finished.time.length()))
-      of_kind.add(finished.time.length(), finished);
-  });
-  read([&](const decoded_event& event, selection selected) {
-    first_->add(event, selected);
-    norms.add(event, *first_);
-    if (may_show(event, selected)) summary.add(event, selected);
-    if (selected.passes() && is_of_program(event)) {
-      writers_.add_event(first_->thread_of(event));
-      shown_processes_.insert(event.header().process_id);
-    }
-    if (selected.passes() && is_occurrence(event)) extend({first_->now(), first_->now()});
-  });
-  first_->finish();
-  summary.events_lost = first_->sources().events_lost();
-  if (seen.start <= seen.end) extent = seen;
-  return choose_requests(slowest, norms);
+void trace_overview::on_span(const span& ended) {
+  if (!ended.selected) return;
+  summary.add(ended);
+  writers_.add(ended);
+  if (!ended.ran_throughout()) return;
+  extend(ended.time);
+  while (ended.kind->index >= slowest_.size()) slowest_.emplace_back(most_requests_of_a_kind);
+  largest<span>& of_kind = slowest_[ended.kind->index];
+  if (ended.is_ranked() && of_kind.would_keep(ended.time.length())) of_kind.add(ended.time.length(), ended);
+}
+
+void trace_overview::on_event(const event& next) {
+  if (!next.type->is_occurrence) return;
+  if (may_show(*next.type, *next.writer, next.selected)) summary.add(next);
+  if (!next.selected.passes()) return;
+  extend({next.time, next.time});
+  if (next.type->is_sessions_own) return;
+  writers_.add_event(tracker_.thread_of(*next.writer));
+  if (std::exchange(last_writer_, next.writer) != next.writer) shown_processes_.insert(next.writer->process);
+  event_stacks_.add(next);
 }
 
 /// Losses bear on whatever is selected, and so does the crash of a process that is shown.
-bool trace_overview::may_show(const decoded_event& event, selection selected) const {
-  if (!is_sessions_own(event)) return selected.passes();
+bool trace_overview::may_show(const event_type& type, const decode::event_writer& writer,
+                              selection selected) const {
+  if (!type.is_sessions_own) return selected.passes();
   if (selected.matches) return true;
-  if (is_record(event, model::session_event::process_ended))
-    return shown_processes_.contains(event.header().process_id);
-  return !is_record(event, model::session_event::snapshot_cause);
+  if (type.is(model::session_event::process_ended)) return shown_processes_.contains(writer.process);
+  return !type.is(model::session_event::snapshot_cause);
 }
 
 void trace_overview::choose_plots() {
@@ -124,13 +104,29 @@ void trace_overview::choose_plots() {
   }
 }
 
-void trace_overview::add_details(const decoded_event& event) {
-  threads->add(event, *second_);
-  stacks.add(event);
-  const auto sample = norms.counters.sample_of(event, second_->thread_of(event));
-  if (sample &&
-      (counter_plots.size() < most_plotted_counters || counter_plots.contains(sample->of->index)))
-    counter_plots[sample->of->index].add(second_->now(), extent, sample->value);
+/// These need the extent, which only the end of the reading tells.
+void trace_overview::add_details(const trace_index& index) {
+  timeline& lanes = threads.emplace(summary.spans, writers_, extent, index);
+  const auto add_span = [&](std::uint32_t number) {
+    const span ended = index.span_at(number);
+    if (!ended.selected) return;
+    lanes.add(ended);
+    if (const auto plot = latencies.find(ended.kind->index); plot != latencies.end() && ended.duration())
+      plot->second.add(ended.time.start, extent, static_cast<double>(ended.time.length()));
+  };
+  for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
+    const indexed_event next = index.event_at(serial);
+    if (next.step == span_step::ends) add_span(next.span);
+    if (next.selected.passes() && next.type->is_of_program()) lanes.add(next);
+  }
+  for (std::size_t i = 0; i < index.unfinished().size(); ++i) add_span(index.unfinished()[i]);
+  lanes.finish(requests);
+
+  for (std::size_t i = 0; i < usual.counters.samples.size(); ++i) {
+    const counter_sample& next = usual.counters.samples[i];
+    if (next.passes && (counter_plots.size() < most_plotted_counters || counter_plots.contains(next.counter)))
+      counter_plots[next.counter].add(next.time, extent, next.value);
+  }
 }
 
 }  // namespace evtrace::inline v1::analysis

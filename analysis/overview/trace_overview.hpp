@@ -8,38 +8,47 @@
 
 namespace evtrace::inline v1::analysis {
 
-/// All that the report shows, from two readings of a trace and in bounded memory. It holds nothing
-/// that the filters exclude.
-class trace_overview {
+/// All that the report shows, without anything that the filters exclude.
+class trace_overview final : public event_consumer<trace_overview> {
  public:
   static constexpr std::size_t most_plotted_kinds = 60;
   static constexpr std::size_t most_plotted_counters = 60;
   static constexpr std::size_t most_requests = 20;
   static constexpr std::size_t most_requests_of_a_kind = 5;
 
-  trace_overview(std::span<const etl::trace_file> files, const trace_reading& read);
+  /// It reads the trace, also for the `others`.
+  explicit trace_overview(trace_reading& reading, trace_reading::consumer_list others = {});
 
-  [[nodiscard]] const trace_clock& clock() const { return first_->clock(); }
+  void on_event(const event& next);
+  void on_span(const span& ended);
+
+  [[nodiscard]] const trace_clock& clock() const { return tracker_.clock(); }
 
   trace_summary summary;
-  trace_norms norms;
-  interval extent;                                 ///< Of what the filters select.
+  trace_baseline usual;
+  interval extent{INT64_MAX, INT64_MIN};                                 ///< Of what the filters select.
   std::map<std::size_t, time_bins> latencies;      ///< Of the kinds that took the most time.
   std::map<std::size_t, time_bins> counter_plots;  ///< By the counters' indices.
   std::optional<timeline> threads;
   std::vector<explanation> requests;  ///< The farthest beyond its kind's median first.
-  event_stacks stacks;
+  stack_tree stacks;
+  bool stacks_are_samples = false;
 
  private:
-  std::vector<span> read_first(std::span<const etl::trace_file> files, const trace_reading& read);
-  [[nodiscard]] bool may_show(const decoded_event& event, selection selected) const;
+  [[nodiscard]] bool may_show(const event_type& type, const decode::event_writer& writer,
+                              selection selected) const;
+  void extend(const interval& time) {
+    extent = {std::min(extent.start, time.start), std::max(extent.end, time.end)};
+  }
   void choose_plots();
-  void add_details(const decoded_event& event);
+  void add_details(const trace_index& index);
 
+  const span_tracker& tracker_;
   thread_census writers_;
+  event_stacks event_stacks_;
   std::set<std::uint32_t> shown_processes_;
-  std::optional<span_tracker> first_;
-  std::optional<span_tracker> second_;
+  const decode::event_writer* last_writer_ = nullptr;
+  std::vector<largest<span>> slowest_;  ///< By the kinds' indices.
 };
 
 }  // namespace evtrace::inline v1::analysis

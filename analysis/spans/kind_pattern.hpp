@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "decoder/filter/event_filter.hpp"
 #include "support/nearest_names.hpp"
 

@@ -2,24 +2,26 @@
 
 namespace evtrace::inline v1::analysis {
 
-std::optional<counter_sample> counter_table::sample_of(const decode::decoded_event& event,
-                                                       const decode::field_value& value,
-                                                       thread_id writer) {
-  const double number = decode::number_of(value);
-  writer.thread = 0;
-  if (const auto known = by_schema_.find({writer, event.schema}); known != by_schema_.end())
-    return counter_sample{known->second, number};
-  const std::tuple name{writer, event.provider(), event.name_label()};
-  auto named = by_name_.find(name);
-  if (named == by_name_.end()) {
-    has_left_out_some = all.size() == most_counters;
-    if (has_left_out_some) return std::nullopt;
-    all.push_back({all.size(), event.provider_label(), event.name_label(), value.field->notes.unit,
-                   writer.process, writer.recording});
-    named = by_name_.emplace(name, &all.back()).first;
-  }
-  by_schema_[{writer, event.schema}] = named->second;
-  return counter_sample{named->second, number};
+void counter_table::add(const event& next, const span_tracker& tracker) {
+  const decode::field_value* const value = finite_counter_value(decoded_.decode(next));
+  if (value == nullptr) return;
+  const auto [known, is_new] = by_type_and_writer_.try_emplace(std::uint64_t{next.type->index} << 32 | next.writer->index);
+  if (is_new) known->second = counter_for(*next.type, {tracker.thread_of(*next.writer).recording, next.writer->process});
+  if (known->second == nullptr) return;
+  const double number = decode::number_of(*value);
+  known->second->values.add(number);
+  samples.add() = {next.time, number, static_cast<std::uint32_t>(known->second->index), next.selected.passes()};
+}
+
+/// Null beyond the limit.
+counter* counter_table::counter_for(const event_type& type, const thread_id& process) {
+  const std::tuple name{process, type.provider, type.name_label};
+  if (const auto named = by_name_.find(name); named != by_name_.end()) return named->second;
+  has_left_out_some = all.size() == max_counters;
+  if (has_left_out_some) return nullptr;
+  all.push_back({all.size(), type.provider_label, type.name_label, type.schema->fields.front().notes.unit,
+                 process.process, process.recording});
+  return by_name_[name] = &all.back();
 }
 
 }  // namespace evtrace::inline v1::analysis

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/distribution.hpp"
 #include "decoder/text/value_text.hpp"
 
@@ -12,7 +12,7 @@ namespace evtrace::inline v1::analysis {
 
 /// The value of an EVTRACE_COUNTER, or null for any other event.
 inline const decode::field_value* counter_value(const decode::decoded_event& event) {
-  return event.schema->role == model::event_role::counter && !event.top_level.empty()
+  return event.type->is_counter && !event.top_level.empty()
              ? &event.field(0)
              : nullptr;
 }
@@ -35,30 +35,30 @@ struct counter {
 };
 
 struct counter_sample {
-  counter* of = nullptr;
-  double value = 0;
+  nanoseconds time;
+  double value;
+  std::uint32_t counter;
+  bool passes;  ///< The filters.
 };
 
+/// The counters of a trace, and all their finite values.
 class counter_table {
  public:
-  static constexpr std::size_t most_counters = 1000;
+  static constexpr std::size_t max_counters = 1000;
 
-  /// Empty unless the event gives a counter a finite value. Every reading may ask.
-  std::optional<counter_sample> sample_of(const decode::decoded_event& event,
-                                          const thread_id& writer) {
-    const decode::field_value* const value = finite_counter_value(event);
-    return value != nullptr ? sample_of(event, *value, writer) : std::nullopt;
-  }
+  /// The event must be of a counter.
+  void add(const event& next, const span_tracker& tracker);
 
   std::deque<counter> all;
+  indexing::column<counter_sample> samples;
   bool has_left_out_some = false;
 
  private:
-  std::optional<counter_sample> sample_of(const decode::decoded_event& event,
-                                          const decode::field_value& value, thread_id writer);
+  counter* counter_for(const event_type& type, const thread_id& process);
 
   std::map<std::tuple<thread_id, guid, std::string>, counter*> by_name_;
-  std::map<std::pair<thread_id, const decode::event_schema*>, counter*> by_schema_;
+  boost::unordered_flat_map<std::uint64_t, counter*> by_type_and_writer_;
+  decoded_event decoded_;
 };
 
 }  // namespace evtrace::inline v1::analysis

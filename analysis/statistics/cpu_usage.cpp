@@ -9,39 +9,38 @@ std::string process_label(std::uint32_t id, std::string_view name) {
   return fmt::format("{} ({})", name.empty() ? "Process" : name, id);
 }
 
-cpu_usage::of_process& cpu_usage::totals::entry_for(const decoded_event& event) {
-  const std::uint32_t id = event.header().process_id;
-  std::tuple key{event.record->machine, id, std::string{event.process_name()}};
+cpu_usage::of_process& cpu_usage::totals::entry_for(const decode::event_writer& writer) {
+  std::tuple key{writer.machine, writer.process, writer.process_name};
   if (by_process.size() >= most_processes && !by_process.contains(key)) key = {0, etl::no_id, ""};
   const auto [entry, is_new] = by_process.try_emplace(key);
-  if (is_new) entry->second = {std::get<1>(key), std::get<2>(key)};
+  if (is_new) entry->second = {std::get<1>(key), std::string{std::get<2>(key)}};
   return entry->second;
 }
 
-void cpu_usage::add_sample(const decoded_event& sample) {
-  const auto time = static_cast<double>(sample.record->duration);
-  if (sample.record->is_idle) {
+void cpu_usage::add_sample(const event& sample) {
+  const auto time = static_cast<double>(sample.extras->duration);
+  if (sample.extras->is_idle) {
     sampled_.idle += time;
     return;
   }
-  of_process& entry = sampled_.entry_for(sample);
+  of_process& entry = sampled_.entry_for(*sample.writer);
   ++entry.count;
   entry.time += time;
 }
 
-void cpu_usage::add_switch(const decoded_event& event, selection selected) {
-  running& now = on_processor_[{event.record->machine, event.record->processor}];
+void cpu_usage::add_switch(const event& next) {
+  running& now = on_processor_[{next.writer->machine, next.buffer->processor}];
   // If another thread leaves the processor than the one that came, switches are missing in between.
-  const decode::field_value* const leaving = event.find("OldThreadId");
+  const decode::field_value* const leaving = decoded_.decode(next).find("OldThreadId");
   if (now.time != nullptr && leaving != nullptr && leaving->bits() == now.thread)
-    *now.time += static_cast<double>(decode::nanoseconds_between(now.since, event.record->time));
-  now = {nullptr, event.record->time, event.header().thread_id};
-  if (!selected.passes()) return;
-  if (event.header().thread_id == 0) {
+    *now.time += static_cast<double>(std::max<nanoseconds>(0, next.time - now.since));
+  now = {nullptr, next.time, next.writer->thread};
+  if (!next.selected.passes()) return;
+  if (next.writer->thread == 0) {
     now.time = &switched_.idle;
     return;
   }
-  of_process& entry = switched_.entry_for(event);
+  of_process& entry = switched_.entry_for(*next.writer);
   ++entry.count;
   now.time = &entry.time;
 }

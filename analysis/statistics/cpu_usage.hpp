@@ -2,13 +2,12 @@
 
 #include <map>
 
-#include "analysis/trace_clock.hpp"
-#include "analysis/trace_reading.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
-inline bool is_busy_sample(const decoded_event& event) {
-  return event.schema->kernel.about == model::subject::sample && !event.record->is_idle;
+inline bool is_busy_sample(const event& next) {
+  return next.type->schema->kernel.about == model::subject::sample && !next.extras->is_idle;
 }
 
 /// "app.exe (3676)", as flame graphs call a process.
@@ -27,10 +26,10 @@ class cpu_usage {
     double time = 0;          ///< In nanoseconds.
   };
 
-  void add(const decoded_event& event, selection selected) {
-    const model::subject about = event.schema->kernel.about;
-    if (about == model::subject::sample && selected.passes()) add_sample(event);
-    if (about == model::subject::context_switch) add_switch(event, selected);
+  void add(const event& next) {
+    const model::subject about = next.type->schema->kernel.about;
+    if (about == model::subject::sample && next.selected.passes()) add_sample(next);
+    if (about == model::subject::context_switch) add_switch(next);
   }
 
   [[nodiscard]] bool is_sampled() const {
@@ -43,24 +42,25 @@ class cpu_usage {
 
  private:
   struct totals {
-    std::map<std::tuple<std::size_t, std::uint32_t, std::string>, of_process> by_process;
+    std::map<std::tuple<std::uint32_t, std::uint32_t, std::string_view>, of_process> by_process;
     double idle = 0;
 
-    of_process& entry_for(const decoded_event& event);
+    of_process& entry_for(const decode::event_writer& writer);
   };
 
   struct running {
     double* time = nullptr;  ///< Null if the filters leave it out.
-    decode::moment since;
+    nanoseconds since = 0;
     std::uint32_t thread = 0;
   };
 
-  void add_sample(const decoded_event& sample);
-  void add_switch(const decoded_event& event, selection selected);
+  void add_sample(const event& sample);
+  void add_switch(const event& next);
 
   totals sampled_;
   totals switched_;
   std::map<std::pair<std::size_t, std::uint16_t>, running> on_processor_;
+  decoded_event decoded_;
 };
 
 }  // namespace evtrace::inline v1::analysis

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "decoder/events/per_schema_cache.hpp"
-#include "decoder/text/time_text.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -21,27 +20,33 @@ class event_counts {
     friend auto operator<=>(const kind&, const kind&) = default;
   };
 
-  void add(const decode::decoded_event& event) {
-    const etl::event_header& header = event.header();
-    ++*counters_.get(event, [&] {
-      const guid& id = event.schema->origin == decode::schema_origin::classic
-                           ? event.schema->event_class
-                           : event.provider();
-      return &by_kind[{event.provider_label(), event.name_label(), id, header.descriptor.id,
-                       header.descriptor.version, header.descriptor.task,
-                       header.descriptor.opcode}];
-    });
-    first = total++ == 0 ? event.record->time : std::min(first, event.record->time);
-    last = std::max(last, event.record->time);
+  void add(const event& next) {
+    const std::size_t index = next.type->index;
+    if (index >= by_type_.size()) [[unlikely]]
+      by_type_.resize(index + 1);
+    by_type_[index] = {next.type, by_type_[index].second + 1};
+    ++total;
+    time = {std::min(time.start, next.time), std::max(time.end, next.time)};
   }
 
-  std::map<kind, std::uint64_t> by_kind;
+  [[nodiscard]] std::map<kind, std::uint64_t> by_kind() const {
+    std::map<kind, std::uint64_t> counts;
+    for (const auto& [type, count] : by_type_) {
+      if (type == nullptr) continue;
+      const bool is_classic = type->schema->origin == decode::schema_origin::classic;
+      const model::event_descriptor& descriptor = type->descriptor;
+      counts[{type->provider_label, type->name_label,
+              is_classic ? type->schema->event_class : type->provider, descriptor.id,
+              descriptor.version, descriptor.task, descriptor.opcode}] += count;
+    }
+    return counts;
+  }
+
   std::uint64_t total = 0;
-  decode::moment first;
-  decode::moment last;
+  interval time{INT64_MAX, INT64_MIN};  ///< From the first to the last, if there are any.
 
  private:
-  decode::per_schema_cache<std::uint64_t*> counters_;
+  std::vector<std::pair<const event_type*, std::uint64_t>> by_type_;
 };
 
 }  // namespace evtrace::inline v1::analysis

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <vector>
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/distribution.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -18,7 +18,8 @@ struct kind_statistics {
 class statistics_by_kind {
  public:
   void add(const span& ended) {
-    while (ended.kind->index >= all.size()) all.emplace_back();
+    if (ended.kind->index >= all.size()) [[unlikely]]
+      all.resize(ended.kind->index + 1);
     kind_statistics& of_kind = all[ended.kind->index];
     of_kind.kind = ended.kind;
     if (ended.state != span_state::whole) {
@@ -30,7 +31,7 @@ class statistics_by_kind {
     of_kind.durations.add(static_cast<double>(ended.time.length()));
   }
 
-  std::deque<kind_statistics> all;
+  std::vector<kind_statistics> all;
 };
 
 }  // namespace evtrace::inline v1::analysis

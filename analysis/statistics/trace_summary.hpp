@@ -6,7 +6,7 @@
 #include "analysis/statistics/cpu_usage.hpp"
 #include "analysis/statistics/event_counts.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
-#include "analysis/trace_reading.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -16,8 +16,24 @@ class trace_summary {
   static constexpr std::size_t most_listed = 50;
   static constexpr std::size_t most_kept_unfinished = 10;
 
-  void add(const decoded_event& event, selection selected);
-  void add(const span& ended);
+  void add(const event& next) {
+    const event_type& type = *next.type;
+    if (!type.is_occurrence) return;
+    if (type.is_sessions_own) [[unlikely]]
+      add_own_record(next);
+    if (type.is_from_windows) cpu.add(next);
+    if (!next.selected.passes()) return;
+    if (next.writer->host.data() != last_host_) [[unlikely]]
+      add_host(next.writer->host);
+    if (!type.is_sessions_own) counts.add(next);
+  }
+
+  void add(const span& ended) {
+    if (!ended.selected) return;
+    spans.add(ended);
+    if (ended.state != span_state::whole) [[unlikely]]
+      add_untimed(ended);
+  }
 
   event_counts counts;
   cpu_usage cpu;
@@ -35,9 +51,11 @@ class trace_summary {
   std::uint64_t uncertain = 0;
 
  private:
-  void add_own_record(const decoded_event& event);
+  void add_own_record(const event& record);
+  void add_host(std::string_view name);
+  void add_untimed(const span& ended);
 
-  std::uint64_t last_writer_ = 0;
+  const char* last_host_ = nullptr;
   std::uint64_t last_rate_ = 0;
 };
 

@@ -9,15 +9,21 @@
 #include "decoder/text/typed_value.hpp"
 
 namespace evtrace::inline v1::analysis {
-namespace {
 
-using decode::decoded_event;
-
-std::int64_t time_of(const decoded_event& event) {
-  return decode::unix_nanoseconds(event.record->time);
+wanted_cells wanted_cells::of(const trace_tables& all, std::size_t table, std::span<const std::size_t> columns) {
+  constexpr std::size_t first_field = 5;
+  const std::vector<column>& known = all.tables()[table].columns;
+  wanted_cells wanted{false, false, false, false};
+  for (const std::size_t index : columns) {
+    const std::string& name = known[index].name;
+    const bool is_field = table >= table_catalog::fixed_count && index >= first_field && index + 1 != known.size();
+    wanted.activities |= name.ends_with("activity") || name == "parent";
+    wanted.message |= name == "message";
+    wanted.fields |= is_field || name == "fields" || name == "value";
+    wanted.stack |= name == "stack";
+  }
+  return wanted;
 }
-
-}  // namespace
 
 row_maker::text_or_null row_maker::id_text::of(const guid& id) {
   if (id == guid{}) return {};
@@ -25,78 +31,96 @@ row_maker::text_or_null row_maker::id_text::of(const guid& id) {
   return {{chars_.data(), chars_.size()}};
 }
 
-const row_maker::labels& row_maker::labels_of(const decoded_event& event) {
-  return labels_.get(event, [&] {
-    return labels{event.provider_label(), event.name_label(), decode::json_keys(*event.schema)};
-  });
+row_maker::text_or_null row_maker::activity_of(const indexed_event& found, wanted_cells wanted) {
+  return wanted.activities ? activity_.of(index_.context_of(found.serial).activity) : text_or_null{};
 }
 
-cell row_maker::message_of(const decoded_event& event) {
-  return event.schema->has_message() ? values_.message(event) : cell{};
+cell row_maker::message_of(const indexed_event& found, wanted_cells wanted) {
+  return wanted.message && found.type->schema->has_message() ? values_.message(loader_.decode(found.serial)) : cell{};
 }
 
-row_maker::cells row_maker::of_event(const decoded_event& event, event_details wanted) {
-  const etl::event_header& header = event.header();
-  const labels& known = labels_of(event);
+table_row row_maker::make(row_id id, wanted_cells wanted) {
+  if (id.table == table_catalog::spans) return of_span(id.number, wanted);
+  const indexed_event found = index_.event_at(id.number);
+  table_row made{.table = id.table, .file = found.writer->file, .time = index_.tracker().clock().since_1970(found.time)};
+  switch (id.table) {
+    case table_catalog::events: made.cells = of_event(found, made.time, wanted); break;
+    case table_catalog::counters: made.cells = of_counter(found, made.time, wanted); break;
+    case table_catalog::logs: made.cells = of_log(found, made.time, wanted); break;
+    default: made.cells = of_fields(found, made.time, wanted);
+  }
+  made.is_whole = wanted.fields && found.type->missing == decode::missing_schema::none && loader_.decode(id.number).fits();
+  return made;
+}
+
+row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+  const event_type& type = *found.type;
+  const decode::event_writer& writer = *found.writer;
   json_.clear();
   json_ << '{';
-  if (wanted.fields) append_json_fields(json_, event, known.keys, values_);
+  if (wanted.fields) {
+    append_json_fields(json_, loader_.decode(found.serial),
+                       keys_.get(found, [&] { return decode::json_keys(*type.schema); }), values_);
+  }
   stack_.clear();
-  if (wanted.stack && !event.stack.empty()) {
-    decode::append_json_list(stack_, event.stack, [&](const decode::stack_frame& call) {
+  if (wanted.stack && !loader_.decode(found.serial).stack().empty()) {
+    decode::append_json_list(stack_, loader_.decode(found.serial).stack(), [&](const decode::stack_frame& call) {
       stack_ << decode::json_string{call.name()};
     });
   }
-  return row(time_of(event), known.provider, known.name, header.descriptor.id,
-             header.descriptor.level, id_or_null{header.process_id}, id_or_null{header.thread_id},
-             activity_.of(header.activity), related_.of(event.related_activity().value_or(guid{})),
-             wanted.message ? message_of(event) : cell{}, (json_ << '}').view(),
-             text_or_null{event.record->writer->host}, text_or_null{event.process_name()},
-             text_or_null{stack_.view()});
+  const indexing::event_context context = wanted.activities ? index_.context_of(found.serial) : indexing::event_context{};
+  return row(time, type.provider_label, type.name_label, type.descriptor.id, type.descriptor.level,
+             id_or_null{writer.process}, id_or_null{writer.thread}, activity_.of(context.activity),
+             related_.of(context.related), message_of(found, wanted), (json_ << '}').view(),
+             text_or_null{writer.host}, text_or_null{writer.process_name}, text_or_null{stack_.view()},
+             index_.buffer_of(found.serial).processor, writer.source->path());
 }
 
-row_maker::cells row_maker::of_span(const span& found, const trace_clock& clock,
-                                    std::string_view host) {
-  return row(found.kind->provider, found.kind->name,
-             found.state != span_state::start_missing ? clock.since_1970(found.time.start) : cell{},
-             found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
-             id_or_null{found.thread.thread}, activity_.of(found.activity),
-             related_.of(found.parent), state_name(found.state), text_or_null{host});
+table_row row_maker::of_span(std::uint32_t number, wanted_cells wanted) {
+  const span found = index_.span_at(number);
+  const std::int64_t start = index_.tracker().clock().since_1970(found.time.start);
+  return {table_catalog::spans,
+          row(found.kind->provider, found.kind->name, found.state != span_state::start_missing ? start : cell{},
+              found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
+              id_or_null{found.thread.thread}, activity_.of(wanted.activities ? found.activity : guid{}),
+              related_.of(wanted.activities ? found.parent : guid{}), state_name(found.state),
+              text_or_null{tables_.hosts()[found.file]}, index_.tracker().files()[found.file].path()),
+          found.file, start, found.duration().has_value()};
 }
 
-row_maker::cells row_maker::of_counter(const decoded_event& event) {
-  const labels& known = labels_of(event);
-  const decode::field_value& sample = *counter_value(event);
-  double value = decode::number_of(sample);
-  if (std::isfinite(value) && sample.field->in == model::in_type::float32)
-    value = std::get<double>(decode::typed_value_of(sample, *event.schema, values_));
-  return row(time_of(event), known.provider, known.name, std::isnan(value) ? cell{} : value,
-             id_or_null{event.header().process_id}, id_or_null{event.header().thread_id},
-             text_or_null{event.record->writer->host});
+row_maker::cells row_maker::of_counter(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+  const decode::field_value* const sample = wanted.fields ? counter_value(loader_.decode(found.serial)) : nullptr;
+  double value = sample != nullptr ? decode::number_of(*sample) : std::nan("");
+  if (std::isfinite(value) && sample->field->in == model::in_type::float32)
+    value = std::get<double>(decode::typed_value_of(*sample, *found.type->schema, values_));
+  const decode::event_writer& writer = *found.writer;
+  return row(time, found.type->provider_label, found.type->name_label, std::isnan(value) ? cell{} : value,
+             id_or_null{writer.process}, id_or_null{writer.thread}, text_or_null{writer.host}, writer.source->path());
 }
 
-row_maker::cells row_maker::of_log(const decoded_event& event) {
-  const etl::event_header& header = event.header();
-  const model::statement& statement = *event.schema->statement;
-  return row(time_of(event), labels_of(event).provider, header.descriptor.level,
-             id_or_null{header.process_id}, id_or_null{header.thread_id},
-             activity_.of(header.activity), statement.file, statement.line, statement.function,
-             message_of(event), text_or_null{event.record->writer->host});
+row_maker::cells row_maker::of_log(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+  const model::statement& statement = *found.type->schema->statement;
+  const decode::event_writer& writer = *found.writer;
+  return row(time, found.type->provider_label, found.type->descriptor.level, id_or_null{writer.process},
+             id_or_null{writer.thread}, activity_of(found, wanted), statement.file, statement.line,
+             statement.function, message_of(found, wanted), text_or_null{writer.host}, writer.source->path());
 }
 
-row_maker::cells row_maker::of_fields(const decoded_event& event,
-                                      std::span<const std::size_t> columns, std::size_t width) {
-  const etl::event_header& header = event.header();
+row_maker::cells row_maker::of_fields(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+  const auto& [table, columns] = tables_.placement_of(*found.type);
+  const std::size_t width = tables_.tables()[table].columns.size();
+  const decode::event_writer& writer = *found.writer;
   if (cells_.size() < width) cells_.resize(width);
-  const std::size_t first_field =
-      row(time_of(event), id_or_null{header.process_id}, id_or_null{header.thread_id},
-          activity_.of(header.activity), text_or_null{event.record->writer->host})
-          .size();
+  const std::size_t first_field = row(time, id_or_null{writer.process}, id_or_null{writer.thread},
+                                      activity_of(found, wanted), text_or_null{writer.host}).size();
   for (std::size_t i = first_field; i < width; ++i) cells_[i] = std::monostate{};
+  put(cells_[width - 1], writer.source->path());
+  if (!wanted.fields) return {cells_.data(), width};
   if (texts_.size() < width) texts_.resize(width);
-  for (std::size_t i = 0; i < event.top_level.size(); ++i) {
-    if (columns[i] < width && !event.field(i).is_hidden())
-      put_field(cells_[columns[i]], event.field(i), *event.schema, texts_[columns[i]]);
+  const decoded_event& decoded = loader_.decode(found.serial);
+  for (std::size_t i = 0; i < decoded.top_level.size(); ++i) {
+    if (columns[i] < width && !decoded.field(i).is_hidden())
+      put_field(cells_[columns[i]], decoded.field(i), *decoded.schema, texts_[columns[i]]);
   }
   return {cells_.data(), width};
 }

@@ -2,38 +2,36 @@
 
 #include <deque>
 
-#include "analysis/spans/span.hpp"
-#include "analysis/tables/table.hpp"
-#include "decoder/events/per_schema_cache.hpp"
+#include "analysis/tables/trace_tables.hpp"
+#include "decoder/events/type_cache.hpp"
 #include "decoder/text/value_text.hpp"
 
 namespace evtrace::inline v1::analysis {
 
-/// Which of the costly columns of `events` are filled.
-struct event_details {
+/// Which of the costly columns are filled. The others may be left null.
+struct wanted_cells {
+  bool activities = true;
   bool message = true;
   bool fields = true;
   bool stack = true;
+
+  /// What these columns of a table need.
+  static wanted_cells of(const trace_tables& all, std::size_t table, std::span<const std::size_t> columns);
+
+  [[nodiscard]] bool needs_payload() const { return message || fields || stack; }
 };
 
-/// Each row has the columns of table_catalog.cpp, in their order, and lasts until the next.
+/// Makes the cells of rows, in the order of table_catalog.cpp. Each thread needs its own.
 class row_maker {
  public:
-  using cells = std::span<const cell>;
+  explicit row_maker(const trace_tables& tables)
+      : tables_{tables}, index_{tables.index()}, loader_{index_} {}
 
-  cells of_event(const decode::decoded_event& event, event_details wanted);
-  cells of_span(const span& found, const trace_clock& clock, std::string_view host);
-  cells of_counter(const decode::decoded_event& event);
-  cells of_log(const decode::decoded_event& event);
-  cells of_fields(const decode::decoded_event& event, std::span<const std::size_t> columns,
-                  std::size_t width);
+  /// It lasts until the next call.
+  table_row make(row_id id, wanted_cells wanted = {});
 
  private:
-  struct labels {
-    std::string provider;
-    std::string name;
-    std::vector<std::string> keys;
-  };
+  using cells = std::span<const cell>;
 
   /// An empty text is null.
   struct text_or_null {
@@ -73,11 +71,19 @@ class row_maker {
     return {cells_.data(), next};
   }
 
-  const labels& labels_of(const decode::decoded_event& event);
-  cell message_of(const decode::decoded_event& event);
+  table_row of_span(std::uint32_t number, wanted_cells wanted);
+  cells of_event(const indexed_event& found, std::int64_t time, wanted_cells wanted);
+  cells of_counter(const indexed_event& found, std::int64_t time, wanted_cells wanted);
+  cells of_log(const indexed_event& found, std::int64_t time, wanted_cells wanted);
+  cells of_fields(const indexed_event& found, std::int64_t time, wanted_cells wanted);
+  text_or_null activity_of(const indexed_event& found, wanted_cells wanted);
+  cell message_of(const indexed_event& found, wanted_cells wanted);
   void put_field(cell& into, const decode::field_value& value, const decode::event_schema& schema,
                  std::string& room);
 
+  const trace_tables& tables_;
+  const trace_index& index_;
+  event_loader loader_;
   std::vector<cell> cells_ = std::vector<cell>(16);  ///< At least as many as a fixed table has.
   std::vector<std::string> texts_;                   ///< By column.
   id_text activity_;
@@ -85,7 +91,7 @@ class row_maker {
   decode::text_buffer json_;
   decode::text_buffer stack_;
   decode::value_formatter values_;
-  decode::per_schema_cache<labels> labels_;
+  decode::type_cache<std::vector<std::string>> keys_;
 };
 
 }  // namespace evtrace::inline v1::analysis

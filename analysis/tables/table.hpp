@@ -26,12 +26,11 @@ struct column {
 };
 
 /// No two tables, and no two of a table's columns, differ only in letter case. Each has the
-/// column `host`.
+/// column `host`, and its last is that of the file.
 struct table {
   std::string name;
   std::vector<column> columns;
   std::uint64_t rows = 0;
-  std::size_t changes = 0;  ///< Rises when a column is added, or its type changes.
 };
 
 /// Its text belongs to whoever made the row.
@@ -40,9 +39,10 @@ using cell = std::variant<std::monostate, std::int64_t, std::uint64_t, double, s
 /// It lasts as long as the call that it is given to.
 struct table_row {
   std::size_t table = 0;
-  std::span<const cell> cells;
+  std::span<const cell> cells{};
   std::size_t file = 0;   ///< That it comes from. For a span, that of its first event.
   std::int64_t time = 0;  ///< Since 1970.
+  bool is_whole = false;  ///< A span has its duration, or an event was decoded and fits its schema.
 };
 
 }  // namespace evtrace::inline v1::analysis

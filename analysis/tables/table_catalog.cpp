@@ -64,25 +64,36 @@ table_catalog::table_catalog() {
   const column level{"level"};
   const column message{"message", text};
   const column host{"host", text};
+  const column file{"file", text};
   // clang-format off
   tables = {
       {fixed_names[events],
        {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
         {"related_activity", text}, message, {"fields", json}, host,
-        {"process", text}, {"stack", json}}},
+        {"process", text}, {"stack", json}, {"processor"}, file}},
       {fixed_names[spans],
        {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
-        {"parent", text}, {"state", text}, host}},
+        {"parent", text}, {"state", text}, host, file}},
       {fixed_names[counters],
-       {time, provider, name, {"value", real}, process, thread, host}},
+       {time, provider, name, {"value", real}, process, thread, host, file}},
       {fixed_names[logs],
-       {time, provider, level, process, thread, activity, {"file", text}, {"line"},
-        {"function", text}, message, host}}};
+       {time, provider, level, process, thread, activity, file, {"line"},
+        {"function", text}, message, host, {"file_2", text}}}};
   // clang-format on
 }
 
-table_catalog::placement table_catalog::place(const decode::decoded_event& event) {
-  const auto [entry, is_new] = of_events_.try_emplace({event.provider_label(), event.name_label()});
+void table_catalog::complete(std::span<const decode::event_type* const> types) {
+  for (const decode::event_type* const type : types) {
+    const bool has_table = type != nullptr && type->is_occurrence && type->schema->statement == nullptr;
+    placements.push_back(has_table ? place(*type) : placement{});
+  }
+  // This comes last, so that a field named `file` keeps its name.
+  for (auto& [name, known] : of_events_)
+    tables[known.index].columns.push_back({known.column_names.take("file"), column_type::text});
+}
+
+table_catalog::placement table_catalog::place(const decode::event_type& type) {
+  const auto [entry, is_new] = of_events_.try_emplace({type.provider_label, type.name_label});
   event_table& known = entry->second;
   if (is_new) {
     known.index = tables.size();
@@ -97,9 +108,9 @@ table_catalog::placement table_catalog::place(const decode::decoded_event& event
   }
   std::vector<column>& columns = tables[known.index].columns;
   placement found{known.index, {}};
-  const std::vector<std::string> keys = decode::field_keys(*event.schema);
+  const std::vector<std::string> keys = decode::field_keys(*type.schema);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const model::field& field = event.schema->fields[i];
+    const model::field& field = type.schema->fields[i];
     if (field.notes.hidden || field.out == model::out_type::hidden) {
       found.columns.push_back(SIZE_MAX);
       continue;
@@ -109,9 +120,7 @@ table_catalog::placement table_catalog::place(const decode::decoded_event& event
       columns.push_back(column_for(known.column_names.take(column_name(keys[i])), field));
     column& known_column = columns[at->second];
     const column added = column_for("", field);
-    const column_type type = widened(known_column, added);
-    if (is_added || type != known_column.type) ++tables[known.index].changes;
-    known_column.type = type;
+    known_column.type = widened(known_column, added);
     known_column.may_be_negative = known_column.may_be_negative || added.may_be_negative;
     found.columns.push_back(at->second);
   }

@@ -17,16 +17,17 @@ class table_catalog {
 
   /// Where the fields of one schema go.
   struct placement {
-    std::size_t table = 0;
+    std::size_t table = logs;
     std::vector<std::size_t> columns;  ///< By the field's index.
   };
 
   table_catalog();
 
-  /// Adds the table and the columns that it lacks. Not for a log statement.
-  placement place(const decode::decoded_event& event);
+  /// Adds the tables of these types. A type may be null.
+  void complete(std::span<const decode::event_type* const> types);
 
   std::deque<table> tables;
+  std::vector<placement> placements;  ///< By the types' indices.
 
  private:
   /// Hands out names that differ in more than letter case.
@@ -43,6 +44,8 @@ class table_catalog {
     name_set column_names;
     std::map<std::string, std::size_t> columns;  ///< By the field's name.
   };
+
+  placement place(const decode::event_type& type);
 
   name_set table_names_;
   std::map<std::pair<std::string, std::string>, event_table> of_events_;

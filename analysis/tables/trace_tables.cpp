@@ -1,97 +1,77 @@
 #include "analysis/tables/trace_tables.hpp"
 
-#include "analysis/event_sorts.hpp"
-#include "analysis/spans/span_tracker.hpp"
-#include "analysis/statistics/counters.hpp"
+#include <numeric>
 
 namespace evtrace::inline v1::analysis {
+namespace {
 
-template <class Take>
-void trace_tables::walk(row_maker& rows, bool with_spans, Take take) {
-  using enum table_catalog::fixed_table;
-  yields_.assign(files_.size(), {});
-  decode::per_schema_cache<table_catalog::placement> placements;
-  const auto take_of = [&](std::size_t table, const decoded_event& event, auto make) {
-    take(table, event.record->file, decode::unix_nanoseconds(event.record->time), make);
-  };
-  const auto placement_of = [&](const decoded_event& event) -> const table_catalog::placement& {
-    return placements.get(event, [&] { return catalog_.place(event); });
-  };
-  const auto take_fields = [&](const decoded_event& event) {
-    if (event.schema->statement != nullptr)
-      return take_of(logs, event, [&] { return rows.of_log(event); });
-    const table_catalog::placement& place = placement_of(event);
-    const std::size_t width = catalog_.tables[place.table].columns.size();
-    take_of(place.table, event, [&] { return rows.of_fields(event, place.columns, width); });
-  };
+constexpr std::uint32_t unwanted = UINT32_MAX;
 
-  // A span that reaches into the filters' time keeps the rows with its fields, for joins.
-  std::map<std::uint64_t, decode::kept_event> early_starts;
-  decoded_event restored;
-  selection current;
-  span_tracker tracker{
-      files_, span_tracker::starts::forgotten, [&](const span& found, span_ends ends) {
-        const auto early = early_starts.extract(found.serial);
-        if (!found.selected) return;
-        if (found.duration()) ++yields_[found.file].whole_spans;
-        take(spans, found.file, tracker.clock().since_1970(found.time.start),
-             [&] { return rows.of_span(found, tracker.clock(), hosts_[found.file]); });
-        if (early) {
-          early.mapped().restore(restored);
-          take_fields(restored);
-        }
-        if (ends.stop != nullptr && !found.is_scope && current.matches && !current.passes())
-          take_fields(*ends.stop);
-      }};
+/// The provider's and the event's or span's name, as SQL has them.
+using name_pair = std::array<std::string, 2>;
 
-  read_([&](const decoded_event& event, selection selected) {
-    current = selected;
-    if (hosts_[event.record->file].empty()) hosts_[event.record->file] = event.record->writer->host;
-    const span* const begun = with_spans ? tracker.add(event, selected) : nullptr;
-    if (begun != nullptr && !begun->is_scope && selected.matches && !selected.passes())
-      early_starts.try_emplace(begun->serial, event);
-    if (!is_occurrence(event)) return;
-    if (!selected.passes()) {
-      // A filter empties a table, and does not take it away.
-      if (event.schema->statement == nullptr) placement_of(event);
-      return;
-    }
-    file_yield& yield = yields_[event.record->file];
-    ++yield.events;
-    if (event.record->missing == decode::missing_schema::none && event.fits())
-      ++yield.decoded_events;
-    take_of(events, event, [&] { return rows.of_event(event, details_); });
-    if (counter_value(event) != nullptr)
-      take_of(counters, event, [&] { return rows.of_counter(event); });
-    take_fields(event);
-  });
-  tracker.finish();
+/// Equal names get one rank. The ranks rise as `wanted` orders them.
+std::vector<std::uint32_t> ranks_of(std::span<const name_pair> names, const row_selection& wanted) {
+  std::map<std::vector<std::string_view>, std::vector<std::size_t>> groups;
+  for (const name_pair& next : names) {
+    const auto part = [&](row_selection::name which) -> const std::string& { return next[static_cast<std::size_t>(which)]; };
+    if (!std::ranges::all_of(wanted.equal, [&](const auto& name) { return part(name.first) == name.second; }))
+      continue;
+    std::vector<std::string_view> key;
+    std::ranges::transform(wanted.order, std::back_inserter(key), part);
+    groups[key].push_back(static_cast<std::size_t>(&next - names.data()));
+  }
+  std::vector<std::uint32_t> ranks(names.size(), unwanted);
+  for (std::uint32_t rank = 0; const auto& [key, members] : groups) {
+    for (const std::size_t member : members) ranks[member] = rank;
+    ++rank;
+  }
+  return ranks;
 }
 
-void trace_tables::survey() {
-  if (std::exchange(is_surveyed_, true)) return;
-  row_maker unused;
-  walk(unused, true, [&](std::size_t table, std::size_t, std::int64_t, const auto& /*make*/) {
-    ++catalog_.tables[table].rows;
-  });
+}  // namespace
+
+void trace_tables::read() {
+  if (std::exchange(has_read_, true)) return;
+  reading_.run({&index_});
+  // A filter empties a table, and does not take it away.
+  catalog_.complete(index_.types());
+  hosts_.resize(index_.tracker().files().size());
+  for (const decode::event_writer* const writer : index_.writers()) {
+    if (writer != nullptr && hosts_[writer->file].empty()) hosts_[writer->file] = writer->host;
+  }
+  std::vector<std::uint64_t> rows(catalog_.tables.size());
+  for_each_row([&](row_id row) { ++rows[row.table]; });
+  for (std::size_t i = 0; i < rows.size(); ++i) catalog_.tables[i].rows = rows[i];
 }
 
-void trace_tables::fill_only(std::span<const std::size_t> event_columns) {
-  const auto has = [&](std::string_view name) {
-    return std::ranges::any_of(event_columns, [&](std::size_t column) {
-      return catalog_.tables[table_catalog::events].columns[column].name == name;
+void trace_tables::select(std::size_t table, const row_selection& wanted,
+                          std::pmr::vector<std::uint32_t>& into) const {
+  const bool is_of_spans = table == table_catalog::spans;
+  std::vector<name_pair> names;
+  if (is_of_spans) {
+    for (const span_kind& kind : index_.tracker().kinds()) names.push_back({as_utf8(kind.provider), as_utf8(kind.name)});
+  } else {
+    for (const event_type* const type : index_.types())
+      names.push_back(type != nullptr ? name_pair{as_utf8(type->provider_label), as_utf8(type->name_label)} : name_pair{});
+  }
+  const std::vector<std::uint32_t> ranks = ranks_of(names, wanted);
+  const trace_clock& clock = index_.tracker().clock();
+  const bool has_bounds = wanted.from != INT64_MIN || wanted.to != INT64_MAX;
+  const auto for_each_wanted = [&](auto take) {
+    for_each_row([&](row_id row) {
+      if (row.table != table) return;
+      const std::uint32_t rank = ranks[is_of_spans ? index_.span_at(row.number).kind->index : index_.event_at(row.number).type->index];
+      const std::int64_t time = !has_bounds ? 0 : clock.since_1970(is_of_spans ? index_.span_at(row.number).time.start : index_.event_at(row.number).time);
+      if (rank != unwanted && time >= wanted.from && time <= wanted.to) take(rank, row.number);
     });
   };
-  details_ = {has("message"), has("fields"), has("stack")};
-}
-
-void trace_tables::load(const std::function<bool(std::size_t)>& is_wanted,
-                        const row_handler& take) {
-  row_maker rows;
-  walk(rows, is_surveyed_ || is_wanted(table_catalog::spans),
-       [&](std::size_t table, std::size_t file, std::int64_t time, const auto& make) {
-         if (is_wanted(table)) take({table, make(), file, time});
-       });
+  // This is a counting sort.
+  std::vector<std::size_t> starts(names.size() + 1);
+  for_each_wanted([&](std::uint32_t rank, std::uint32_t /*number*/) { ++starts[rank + 1]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  into.resize(starts.back());
+  for_each_wanted([&](std::uint32_t rank, std::uint32_t number) { into[starts[rank]++] = number; });
 }
 
 }  // namespace evtrace::inline v1::analysis

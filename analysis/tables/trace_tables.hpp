@@ -1,58 +1,87 @@
 #pragma once
 
-#include <deque>
-
-#include "analysis/tables/row_maker.hpp"
 #include "analysis/tables/table_catalog.hpp"
-#include "analysis/trace_reading.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
-/// How much a reading has made of one file.
-struct file_yield {
-  std::uint64_t events = 0;
-  std::uint64_t decoded_events = 0;
-  std::uint64_t whole_spans = 0;
+/// A row is named by its table, and by the serial of its event or the number of its span.
+struct row_id {
+  std::size_t table;
+  std::uint32_t number;
 };
 
-/// What the filters select of a trace, as rows. It keeps none of them.
+/// What a query can have done to a table's rows before any is made.
+struct row_selection {
+  enum class name : bool { provider, event };
+
+  std::int64_t from = INT64_MIN;  ///< Since 1970.
+  std::int64_t to = INT64_MAX;
+  std::vector<std::pair<name, std::string>> equal{};
+  std::vector<name> order{};  ///< Rising. Otherwise they keep the order of the trace.
+};
+
+/// What the filters select of a trace, as tables. They are views of its index, and a row_maker
+/// makes their cells.
 class trace_tables {
  public:
-  using row_handler = std::function<void(const table_row&)>;
+  explicit trace_tables(trace_reading& reading) : reading_{reading}, index_{reading.spans(), true} {}
 
-  trace_tables(std::span<const etl::trace_file> files, trace_reading read)
-      : files_{files}, read_{std::move(read)}, hosts_(files.size()) {}
+  /// Reads the trace, the first time that it is called. Until then there are only the four fixed
+  /// tables, and they are empty.
+  void read();
 
-  /// The four fixed ones, and those of the events that have been read. Only survey() counts rows.
   [[nodiscard]] const std::deque<table>& tables() const { return catalog_.tables; }
-
-  /// By file, as far as they have been read. Empty for a file that names none.
+  [[nodiscard]] const trace_index& index() const { return index_; }
+  [[nodiscard]] const table_catalog::placement& placement_of(const event_type& type) const {
+    return catalog_.placements[type.index];
+  }
+  /// By file. It is empty for a file that names none.
   [[nodiscard]] const std::vector<std::string>& hosts() const { return hosts_; }
 
-  /// By file, from the last reading.
-  [[nodiscard]] const std::vector<file_yield>& yields() const { return yields_; }
+  /// The rows that come of the events from `first` to just before `end`. The rows of unfinished
+  /// spans come of the event after the last.
+  template <class Take>
+  void for_each_row(Take take, std::uint64_t first = 1, std::uint64_t end = UINT64_MAX) const {
+    using enum table_catalog::fixed_table;
+    for (std::uint64_t serial = first; serial < std::min(end, index_.event_count() + 1); ++serial) {
+      const indexed_event next = index_.event_at(serial);
+      if (next.step == span_step::ends) take_span(next.span, take);
+      if (!next.type->is_occurrence || !next.selected.passes()) continue;
+      const auto number = static_cast<std::uint32_t>(serial);
+      take(row_id{events, number});
+      if (next.type->is_counter) take(row_id{counters, number});
+      take(row_id{placement_of(*next.type).table, number});
+    }
+    if (first > index_.event_count() + 1 || end <= index_.event_count() + 1) return;
+    for (std::size_t i = 0; i < index_.unfinished().size(); ++i) take_span(index_.unfinished()[i], take);
+  }
 
-  /// Reads the trace, the first time that it is called. After that no table changes.
-  void survey();
-
-  /// Of the table `events`, load() then need not fill any other column.
-  void fill_only(std::span<const std::size_t> event_columns);
-
-  /// Reads the trace. `is_wanted` is given the index of a table.
-  void load(const std::function<bool(std::size_t)>& is_wanted, const row_handler& take);
+  /// The numbers of those rows of one table.
+  void select(std::size_t table, const row_selection& wanted, std::pmr::vector<std::uint32_t>& into) const;
 
  private:
-  /// Calls take(table, file, time, make) for each row, where make() gives its cells.
+  /// A span that reaches into the filters' time keeps the rows with its fields, for joins.
   template <class Take>
-  void walk(row_maker& rows, bool with_spans, Take take);
+  void take_span(std::uint32_t number, Take& take) const {
+    if (!is_filtered_) return take(row_id{table_catalog::spans, number});
+    const span found = index_.span_at(number);
+    if (!found.selected) return;
+    take(row_id{table_catalog::spans, number});
+    for (const std::uint64_t serial : {found.was_never_open() ? 0 : found.serial, found.stop_serial}) {
+      if (serial == 0 || found.is_scope) continue;
+      const indexed_event edge = index_.event_at(serial);
+      if (edge.selected.matches && !edge.selected.passes())
+        take(row_id{placement_of(*edge.type).table, static_cast<std::uint32_t>(serial)});
+    }
+  }
 
-  std::span<const etl::trace_file> files_;
-  trace_reading read_;
+  trace_reading& reading_;
+  trace_index index_;
   table_catalog catalog_;
   std::vector<std::string> hosts_;
-  std::vector<file_yield> yields_;
-  bool is_surveyed_ = false;
-  event_details details_;
+  bool has_read_ = false;
+  bool is_filtered_ = reading_.filter().is_active();
 };
 
 }  // namespace evtrace::inline v1::analysis

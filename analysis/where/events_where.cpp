@@ -1,6 +1,6 @@
 #include "analysis/where/events_where.hpp"
 
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "support/fail.hpp"
 #include "support/nearest_names.hpp"
 
@@ -27,11 +27,12 @@ class condition_judge {
   explicit condition_judge(std::span<const field_condition> conditions) : conditions_{conditions} {}
 
   /// By the event's own fields.
-  verdict judge(const decoded_event& event) {
+  verdict judge(const event& next) {
     verdict found;
-    if (event.schema->bookkeeping || !may_decide(event)) return found;
+    if (next.type->schema->bookkeeping || !may_decide(next)) return found;
+    decoded_.decode(next);
     for (std::size_t i = 0; i < conditions_.size(); ++i) {
-      const std::optional<bool> holds = conditions_[i].holds_for(event, values_);
+      const std::optional<bool> holds = conditions_[i].holds_for(decoded_, values_);
       const auto bit = static_cast<std::uint16_t>(1U << i);
       if (holds.has_value()) found.decided |= bit;
       if (holds.value_or(false)) found.holds |= bit;
@@ -50,10 +51,10 @@ class condition_judge {
   }
 
  private:
-  bool may_decide(const decoded_event& event) {
-    return has_some_field_.get(event, [&] {
+  bool may_decide(const event& candidate) {
+    return has_some_field_.get(candidate, [&] {
       std::set<std::string> own;
-      list_paths(event.schema->fields, "", own);
+      list_paths(candidate.type->schema->fields, "", own);
       paths_.insert(own.begin(), own.end());
       return std::ranges::any_of(
           conditions_, [&](const field_condition& next) { return own.contains(next.path()); });
@@ -62,7 +63,8 @@ class condition_judge {
 
   std::span<const field_condition> conditions_;
   std::set<std::string> paths_;
-  decode::per_schema_cache<bool> has_some_field_;
+  decode::type_cache<bool> has_some_field_;
+  decoded_event decoded_;
   decode::value_formatter values_;
 };
 
@@ -135,27 +137,31 @@ class verdict_table {
   std::vector<verdict*> chain_;
 };
 
+struct verdict_collector final : event_consumer<verdict_collector> {
+  verdict_collector(std::span<const field_condition> conditions, bool several_clocks)
+      : event_consumer{{.owners = true}}, fields{conditions}, has_several_clocks{several_clocks} {}
+
+  void on_event(const event& next) {
+    if (next.step == span_step::ends && !next.span->was_never_open())
+      return verdicts.add_stop(fields.judge(next), next.span->serial);
+    const span* const around = next.step == span_step::inside ? next.span : next.span->above;
+    verdicts.add(fields.judge(next), around != nullptr ? around->serial : 0);
+    if (next.step == span_step::begins && has_several_clocks) verdicts.note_for_other_clocks(*next.span);
+  }
+
+  condition_judge fields;
+  verdict_table verdicts;
+  bool has_several_clocks;
+};
+
 }  // namespace
 
-std::vector<bool> events_where(std::span<const etl::trace_file> files, const trace_reading& read,
+std::vector<bool> events_where(trace_reading& reading, trace_index& index,
                                std::span<const field_condition> conditions) {
-  condition_judge fields{conditions};
-  verdict_table verdicts;
-  std::uint64_t stopped = 0;  // The serial of the span that the current event has ended.
-  span_tracker tracker{files, span_tracker::starts::forgotten, [&](const span& ended, span_ends) {
-                         if (!ended.was_never_open()) stopped = ended.serial;
-                       }};
-  read([&](const decoded_event& event, selection /*selected*/) {
-    stopped = 0;
-    const span* const begun = tracker.add(event);
-    if (stopped != 0) return verdicts.add_stop(fields.judge(event), stopped);
-    const span* const owner = begun != nullptr ? tracker.last_owner() : tracker.owner_of(event);
-    verdicts.add(fields.judge(event), owner != nullptr ? owner->serial : 0);
-    if (begun != nullptr && tracker.sources().has_several_clocks())
-      verdicts.note_for_other_clocks(*begun);
-  });
-  fields.require_known_fields();
-  return verdicts.resolve((1U << conditions.size()) - 1);
+  verdict_collector all{conditions, reading.spans().sources().has_several_clocks()};
+  reading.run({&index, &all});
+  all.fields.require_known_fields();
+  return all.verdicts.resolve((1U << conditions.size()) - 1);
 }
 
 }  // namespace evtrace::inline v1::analysis

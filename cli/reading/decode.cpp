@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
+#include "decoder/outputs/event_printer.hpp"
 #include "export/perfetto/perfetto_output.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -11,7 +12,7 @@ namespace {
 struct output_format {
   std::string_view name;
   std::string_view extensions;
-  std::unique_ptr<decode::event_output> (*make)(
+  std::unique_ptr<decode::event_format> (*make)(
       const decode::output_options&);  ///< Null for Perfetto's.
 };
 
@@ -62,14 +63,20 @@ std::function<int()> decode_command(command_line& line) {
     given->style.colour = given->output.empty() && output_takes_colour();
     given->inputs.filters_pass_bookkeeping = given->style.bookkeeping;
     const auto make = choose_format(given->json ? "json" : given->format, given->output).make;
-    decoding work{given->inputs};
-    const auto format =
-        make != nullptr ? make(given->style) : exports::make_perfetto_output(work.files());
-    if (given->output.empty()) return work.run({{format.get()}});
-    output::output_file file = work.open_output(given->output, output::if_exists::replace);
-    work.run({{format.get(), &file}});
-    file.publish();
-    return work.status();
+    trace_job work{given->inputs};
+    std::optional<output::output_file> file;
+    if (given->output.empty()) work.will_print_while_reading();
+    if (!given->output.empty()) file.emplace(work.open_output(given->output, output::if_exists::replace));
+    const auto sink = [&](std::string_view text) { file ? file->write(text) : print(text); };
+    decode::trace_reading& reading = work.reading();
+    const std::unique_ptr<decode::trace_consumer> format =
+        make != nullptr ? std::make_unique<decode::event_printer>(make(given->style), sink)
+                        : exports::make_perfetto_output(reading.spans().clock(), sink);
+    reading.run({format.get()});
+    if (reading.filter().has_dropped_all())
+      tell("no event passes the filters; `evtrace summary` lists what there is");
+    if (file) file->publish();
+    return work.complaints.status();
   };
 }
 

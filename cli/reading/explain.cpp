@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "views/explain/explanation_output.hpp"
 
 namespace evtrace::inline v1::cli {
@@ -34,11 +34,11 @@ std::function<int()> explain_command(command_line& line) {
   given->inputs.declare(line, "The span with this activity, or the first of this W3C trace");
   return [given] {
     const analysis::request_choice wanted = to_choice(given->slowest, given->inputs.filter);
-    decoding work{given->inputs};
-    return work.status_of([&] {
-      const analysis::explained_request request{work.files(), work.reading(), wanted};
+    trace_job work{given->inputs};
+    return work.complaints.status_of([&] {
+      const analysis::explained_request request{work.reading(), wanted};
       print(given->json ? views::explanation_json(request)
-                        : views::explanation_text(request, work.next_commands()));
+                        : views::explanation_text(request, work.inputs().next_commands()));
     });
   };
 }

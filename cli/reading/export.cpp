@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "export/features.hpp"
 #include "export/folded/folded.hpp"
 #include "export/otlp/otlp_output.hpp"
@@ -12,7 +12,7 @@ namespace evtrace::inline v1::cli {
 namespace {
 
 struct export_options {
-  trace_inputs inputs{.wants_events = false};
+  trace_inputs inputs;
   std::string format;
   std::string output;
   bool overwrite = false;
@@ -21,7 +21,7 @@ struct export_options {
 
 /// Publishes the export's one file once `write` has filled it and the disk has it.
 template <class Write>
-bool export_file(decoding& work, const export_options& given, Write write) {
+bool export_file(trace_job& work, const export_options& given, Write write) {
   output::output_file file = work.open_output(
       given.output, given.overwrite ? output::if_exists::replace : output::if_exists::refuse);
   write(file);
@@ -31,39 +31,39 @@ bool export_file(decoding& work, const export_options& given, Write write) {
 }
 
 /// Each returns whether all arrived.
-bool export_parquet(decoding& work, const export_options& given) {
+bool export_parquet(trace_job& work, const export_options& given) {
   if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
-  analysis::trace_tables tables{work.files(), work.reading()};
+  analysis::trace_tables tables{work.reading()};
   if constexpr (exports::has_parquet) {
-    exports::write_parquet(tables, work.files(), work.input_files(),
+    exports::write_parquet(tables, work.input_files(),
                            {.folder = given.output,
                             .overwrite = given.overwrite,
                             .filter = given.inputs.filter.text(),
-                            .found_damage = [&] { return work.status() != success; }});
+                            .found_damage = [&] { return work.complaints.status() != success; }});
   }
   return true;
 }
 
-bool export_sqlite(decoding& work, const export_options& given) {
+bool export_sqlite(trace_job& work, const export_options& given) {
   return export_file(work, given, [&](const output::output_file& file) {
-    analysis::trace_tables tables{work.files(), work.reading()};
+    analysis::trace_tables tables{work.reading()};
     if constexpr (exports::has_sqlite) exports::write_sqlite(tables, file);
   });
 }
 
-bool export_pftrace(decoding& work, const export_options& given) {
+bool export_pftrace(trace_job& work, const export_options& given) {
   return export_file(work, given, [&](const output::output_file& file) {
-    if constexpr (exports::has_pftrace) exports::write_pftrace(work.files(), work.reading(), file);
+    if constexpr (exports::has_pftrace) exports::write_pftrace(work.reading(), file);
   });
 }
 
-bool export_folded(decoding& work, const export_options& given) {
+bool export_folded(trace_job& work, const export_options& given) {
   return export_file(work, given, [&](const output::output_file& file) {
-    exports::write_folded(work.files(), work.reading(), given.only_spans, file);
+    exports::write_folded(work.reading(), given.only_spans, file);
   });
 }
 
-bool export_pcapng(decoding& work, const export_options& given) {
+bool export_pcapng(trace_job& work, const export_options& given) {
   return export_file(work, given, [&](const output::output_file& file) {
     const exports::packet_counts packets = exports::write_pcapng(work.reading(), file);
     if (packets.unreadable != 0) {
@@ -79,10 +79,10 @@ bool export_pcapng(decoding& work, const export_options& given) {
   });
 }
 
-bool export_otlp(decoding& work, const export_options& given) {
+bool export_otlp(trace_job& work, const export_options& given) {
   if constexpr (exports::has_otlp) {
     const auto send_to = [&](const std::unique_ptr<exports::otlp_destination>& destination) {
-      work.run({{exports::make_otlp_output(work.files(), *destination).get(), nullptr, true}});
+      work.reading().run({exports::make_otlp_output(work.reading().spans().clock(), *destination).get()});
       return destination->finish();
     };
     if (exports::is_http_url(given.output))
@@ -96,7 +96,7 @@ bool export_otlp(decoding& work, const export_options& given) {
 
 struct export_format {
   std::string_view name;
-  bool (*write)(decoding&, const export_options&);
+  bool (*write)(trace_job&, const export_options&);
   bool is_built;
   std::string_view packages;
 };
@@ -154,8 +154,8 @@ std::function<int()> export_command(command_line& line) {
   given->inputs.declare(line);
   return [given] {
     const export_format& format = export_format_for(*given);
-    decoding work{given->inputs};
-    return format.write(work, *given) ? work.status() : failure;
+    trace_job work{given->inputs};
+    return format.write(work, *given) ? work.complaints.status() : failure;
   };
 }
 

@@ -5,12 +5,12 @@
 
 namespace evtrace::inline v1::cli {
 
-void write_report(decoding& work, const output::output_file& file) {
+void write_report(trace_job& work, const output::output_file& file, decode::trace_reading::consumer_list others) {
   views::require_chart_library();
-  const analysis::trace_overview overview{work.files(), work.reading()};
+  const analysis::trace_overview overview{work.reading(), std::move(others)};
   if (overview.summary.counts.total == 0)
     tell("the report has no events; `evtrace summary` lists what there is");
-  file.write(views::report_page({work.files(), overview, work.next_commands(), work.complaints()}));
+  file.write(views::report_page({work.reading().spans().files(), overview, work.inputs().next_commands(), work.complaints.kept()}));
 }
 
 std::function<int()> report_command(command_line& line) {
@@ -22,11 +22,11 @@ std::function<int()> report_command(command_line& line) {
   line.value("-o,--output", "FILE", given->output, "The HTML file to write", need::required);
   given->inputs.declare(line);
   return [given] {
-    decoding work{given->inputs};
+    trace_job work{given->inputs};
     output::output_file file = work.open_output(given->output, output::if_exists::replace);
     write_report(work, file);
     file.publish();
-    return work.status();
+    return work.complaints.status();
   };
 }
 

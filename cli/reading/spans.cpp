@@ -1,13 +1,13 @@
 #include "cli/commands.hpp"
 #include "cli/quantities.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "views/spans/span_list.hpp"
 
 namespace evtrace::inline v1::cli {
 
 std::function<int()> spans_command(command_line& line) {
   struct options {
-    trace_inputs inputs{.wants_events = false};
+    trace_inputs inputs;
     std::string slower_than;
     std::string top;
     views::span_list_options list;
@@ -27,9 +27,10 @@ std::function<int()> spans_command(command_line& line) {
           std::min<std::uint64_t>(to_nanoseconds("--slower-than", given->slower_than), INT64_MAX));
     }
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
-    decoding work{given->inputs};
-    return work.status_of([&] {
-      work.run({{views::make_span_list(work.files(), list).get(), nullptr, list.top.has_value()}});
+    trace_job work{given->inputs};
+    return work.complaints.status_of([&] {
+      if (!list.top) work.will_print_while_reading();
+      work.reading().run({views::make_span_list(work.reading().spans(), list, print).get()});
     });
   };
 }

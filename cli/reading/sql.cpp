@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "export/features.hpp"
 #include "export/sqlite/query.hpp"
 
@@ -39,9 +39,9 @@ std::function<int()> sql_command(command_line& line) {
     const result_form form = given->json  ? result_form::json
                              : given->csv ? result_form::csv
                                           : result_form::table;
-    decoding work{given->inputs};
-    analysis::trace_tables tables{work.files(), work.reading()};
-    return work.status_of([&] {
+    trace_job work{given->inputs};
+    analysis::trace_tables tables{work.reading()};
+    return work.complaints.status_of([&] {
       if constexpr (exports::has_sqlite)
         given->query.empty() ? exports::list_tables(tables, form, print)
                              : exports::run_query(tables, given->query, form, print);

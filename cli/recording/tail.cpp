@@ -8,7 +8,8 @@
 #include "cli/recording/otlp_relay.hpp"
 #include "cli/recording/session_arguments.hpp"
 #include "cli/recording/session_status.hpp"
-#include "decoder/outputs/output_driver.hpp"
+#include "decoder/outputs/event_printer.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/live_source.hpp"
 #include "export/features.hpp"
 #include "export/otlp/otlp_output.hpp"
@@ -25,10 +26,29 @@ constexpr std::uint64_t tail_flush_period_ms = 40;
 constexpr std::chrono::seconds patience_with_reader{2};
 constexpr std::chrono::seconds patience_with_receiver{60};
 
-/// An output, and where that sends its events if it does not print them.
+/// Where the events are sent. Without a receiver they are printed.
 struct live_output {
   exports::otlp_destination* receiver;
-  std::unique_ptr<decode::event_output> format;
+  bool is_json;
+
+  [[nodiscard]] std::unique_ptr<decode::trace_consumer> make_consumer(const decode::trace_clock& clock) const {
+    if constexpr (exports::has_otlp) {
+      if (receiver != nullptr) return exports::make_otlp_output(clock, *receiver);
+    }
+    const auto make = is_json ? decode::make_json_output : decode::make_text_output;
+    return std::make_unique<decode::event_printer>(make({.colour = output_takes_colour()}), print);
+  }
+};
+
+/// It counts the events of programs.
+struct event_counter final : decode::event_consumer<event_counter> {
+  event_counter() : event_consumer{{}} {}
+
+  void on_event(const decode::event& next) {
+    if (next.type->is_of_program()) ++count;
+  }
+
+  std::uint64_t count = 0;
 };
 
 bool reader_has_gone() {
@@ -41,17 +61,18 @@ void print_live(collect::live_sink& session, const live_output& to,
                 std::atomic<std::uint64_t>& printed) try {
   decode::live_source source{session.anchor()};
   decode::event_stream events{source, {}, {tell, tell}};
-  decode::event_filter filter{{.bookkeeping = false}};
-  decode::output_driver output{*to.format, print};
+  decode::trace_reading reading{events, source, decode::event_filter{{.bookkeeping = false}}};
+  const std::unique_ptr<decode::trace_consumer> output = to.make_consumer(source.clock());
+  event_counter counter;
+  reading.begin({output.get(), &counter});
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
                                        (to.receiver != nullptr || !reader_has_gone());) {
     source.feed(records);
-    const std::uint64_t written = write_events(events, filter, output);
-    output.flush();
-    to.format->catch_up();
-    printed += written;
+    reading.pump();
+    output->catch_up();
+    printed = counter.count;
   }
-  output.finish();
+  reading.finish();
 } catch (const error&) {
   if (!reader_has_gone()) throw;
 }
@@ -109,20 +130,12 @@ std::unique_ptr<exports::otlp_destination> receiver_at([[maybe_unused]] const st
   return nullptr;
 }
 
-live_output live_output_for(const std::string& format, exports::otlp_destination* receiver) {
-  if constexpr (exports::has_otlp) {
-    if (format == "otlp") return {receiver, exports::make_otlp_output({}, *receiver)};
-  }
-  const auto make = format == "json" ? decode::make_json_output : decode::make_text_output;
-  return {nullptr, make({.colour = output_takes_colour()})};
-}
-
 /// The envoy decodes, since events name files, and it alone may follow such names.
 [[noreturn]] void follow_through_envoy(const collect::session_plan& plan,
                                        const collect::target& where, const std::string& format,
                                        const std::string& url) {
   relayed_receiver relayed;
-  const live_output output = live_output_for(format, &relayed);
+  const live_output output{format == "otlp" ? &relayed : nullptr, format == "json"};
   collect::printing_envoy envoy{where, [&](const collect::channel& parent) -> int {
                                   relayed.connect(parent);
                                   follow(plan, output, ".");
@@ -162,7 +175,7 @@ std::function<int()> tail_command(command_line& line) {
     if (const std::optional<collect::target> afar = aim(plan))
       follow_through_envoy(plan, *afar, format, given->url);
     const std::unique_ptr<exports::otlp_destination> receiver = receiver_at(given->url);
-    follow(plan, live_output_for(format, receiver.get()), collect::own_runtime_folder());
+    follow(plan, {receiver.get(), format == "json"}, collect::own_runtime_folder());
   };
 }
 

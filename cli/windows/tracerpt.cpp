@@ -3,9 +3,10 @@
 #include <map>
 
 #include "cli/commands.hpp"
-#include "cli/reading/decoding.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "cli/reading/report.hpp"
 #include "cli/windows/windows_flags.hpp"
+#include "decoder/outputs/event_printer.hpp"
 #include "manifest/model/session_provider.hpp"
 #include "manifest/xml/xml_writer.hpp"
 #include "support/fail.hpp"
@@ -71,7 +72,7 @@ int tracerpt_command(const arguments& words) {
     throw usage_error{"tracerpt: -of " + format + " is not supported; give XML or CSV"};
   if (!equal_ignoring_case(given.value("-f", "HTML"), "HTML"))
     throw usage_error{"tracerpt: a report is written only as HTML; give -f HTML"};
-  decoding work{inputs_from(given)};
+  trace_job work{inputs_from(given)};
   std::map<std::filesystem::path, output::output_file> files;
   const auto open = [&](const std::string& flag, const std::string& usual) {
     const std::string path = given.value(flag, usual);
@@ -84,23 +85,27 @@ int tracerpt_command(const arguments& words) {
     return &entry->second;
   };
 
-  const auto dump = (csv ? decode::make_csv_output : decode::make_xml_output)(
-      {.cell_per_field = true, .raw_times = given.has("-rts")});
-  const auto summary = views::make_tracerpt_summary(work.files());
-  std::vector<output_target> targets;
+  const auto sink_to = [](const output::output_file* file) {
+    return [file](std::string_view text) { file->write(text); };
+  };
+  std::vector<std::unique_ptr<decode::trace_consumer>> outputs;
   if (given.has("-o") || given.has("-of") ||
       (!given.has("-summary") && !given.has("-export") && !given.has("-report"))) {
-    targets.push_back({dump.get(), open("-o", csv ? "dumpfile.csv" : "dumpfile.xml")});
+    outputs.push_back(std::make_unique<decode::event_printer>(
+        (csv ? decode::make_csv_output : decode::make_xml_output)({.cell_per_field = true, .raw_times = given.has("-rts")}),
+        sink_to(open("-o", csv ? "dumpfile.csv" : "dumpfile.xml"))));
   }
-  if (given.has("-summary")) targets.push_back({summary.get(), open("-summary", "summary.txt")});
+  if (given.has("-summary"))
+    outputs.push_back(views::make_tracerpt_summary(work.reading().spans(), sink_to(open("-summary", "summary.txt"))));
   const auto* const exported = given.has("-export") ? open("-export", "schema.man") : nullptr;
   const auto* const report = given.has("-report") ? open("-report", "workload.html") : nullptr;
-  if (report == nullptr || !targets.empty()) work.run(targets);
-  if (report != nullptr) write_report(work, *report);
+  decode::trace_reading::consumer_list consumers;
+  std::ranges::transform(outputs, std::back_inserter(consumers), [](const auto& next) { return next.get(); });
+  report != nullptr ? write_report(work, *report, consumers) : work.reading().run(consumers);
   if (exported != nullptr)
     exported->write(model::write_manifest(work.manifests().used_providers(), ""));
   for (auto& [path, file] : files) file.publish();
-  return work.status();
+  return work.complaints.status();
 }
 
 }  // namespace evtrace::inline v1::cli

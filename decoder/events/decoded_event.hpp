@@ -1,6 +1,7 @@
 #pragma once
 
-#include "decoder/events/learned_record.hpp"
+#include "decoder/events/event.hpp"
+#include "decoder/events/keys.hpp"
 #include "decoder/events/stack_frame.hpp"
 #include "manifest/model/payload.hpp"
 
@@ -12,54 +13,64 @@ inline bool is_code_pointer(const field_value& value) {
   return value.field->out == out_type::code_pointer && value.form == field_value::shape::scalar;
 }
 
-/// A record's payload, cut into values. It lasts as long as the record.
-struct decoded_event : model::payload_values {
-  const learned_record* record = nullptr;
+/// All of an event: its header, and its payload cut into values. It points into the event's bytes.
+class decoded_event : public model::payload_values {
+ public:
+  /// It reads only the event and reuses its own memory, so any thread may decode any event.
+  const decoded_event& decode(const event& from);
+
+  [[nodiscard]] const etl::event_header& header() const { return record.header; }
+  [[nodiscard]] const guid& provider() const { return type->provider; }
+  [[nodiscard]] std::string_view process_name() const { return writer->process_name; }
+  [[nodiscard]] std::string_view thread_name() const { return writer->thread_name; }
+  [[nodiscard]] const std::string& provider_label() const { return type->provider_label; }
+  [[nodiscard]] const std::string& name_label() const { return type->name_label; }
+  [[nodiscard]] std::optional<guid> related_activity() const { return record.related_activity(); }
+
+  /// The innermost frame is first. Symbols are looked up when this is first called.
+  [[nodiscard]] std::span<const stack_frame> stack() const {
+    return extras->stack.empty() ? std::span<const stack_frame>{} : symbolized_stack();
+  }
+
+  /// The W3C trace, if this is the Start of a span that begins or continues one.
+  [[nodiscard]] std::optional<detail::trace_id> trace() const {
+    if (schema->role != model::event_role::span || header().descriptor.opcode != opcode::start)
+      return std::nullopt;
+    return record.item<etl::item_type::related_activity>().empty()
+               ? detail::trace_id::of_family(detail::family_of(header().activity))
+               : extras->continued_trace;
+  }
+
+  /// How many of a Stop's fields are its result, which `ended` is not.
+  [[nodiscard]] std::size_t result_fields() const {
+    const std::size_t all = top_level.size();
+    return schema->role == model::event_role::span && all != 0 && fits() ? all - 1 : all;
+  }
+
+  /// 0 if it has no such field.
+  [[nodiscard]] std::uint64_t number(std::string_view name) const {
+    const field_value* const value = find(name);
+    return value != nullptr ? value->bits() : 0;
+  }
+
+  /// Its header has the process, thread, activity and descriptor that the event is known to have.
+  etl::located_record record;
+  const event_type* type = nullptr;
   const event_schema* schema = nullptr;
-  std::vector<stack_frame> stack{};
-  std::vector<std::string> notes{};  ///< What each code pointer points to.
+  const event_writer* writer = nullptr;
+  const event_extras* extras = nullptr;
 
-  void set_notes(std::vector<std::string> texts) {
-    notes = std::move(texts);
-    std::size_t next = 0;
-    for (field_value& value : values) {
-      if (next < notes.size() && is_code_pointer(value)) value.note = &notes[next++];
-    }
-  }
+ private:
+  [[nodiscard]] std::span<const stack_frame> symbolized_stack() const;
 
-  [[nodiscard]] const etl::event_header& header() const { return record->header; }
-  [[nodiscard]] const guid& provider() const { return record->provider; }
-  [[nodiscard]] std::string_view process_name() const { return record->writer->process; }
-  [[nodiscard]] std::string_view thread_name() const { return record->writer->thread; }
-
-  /// The schema's names, or else what the header says.
-  [[nodiscard]] std::string provider_label() const {
-    if (!schema->provider_name.empty()) return schema->provider_name;
-    return "{" + to_string(provider()) + "}";
-  }
-  [[nodiscard]] std::string name_label() const {
-    if (!schema->name.empty()) return schema->name;
-    const bool by_opcode = schema->origin == schema_origin::classic;
-    return by_opcode ? "Opcode" + std::to_string(header().descriptor.opcode)
-                     : "Event" + std::to_string(header().descriptor.id);
-  }
-
-  [[nodiscard]] std::optional<guid> related_activity() const {
-    const byte_view item = record->item<etl::item_type::related_activity>();
-    return item.size() == sizeof(guid) ? std::optional{byte_reader{item}.read<guid>()}
-                                       : std::nullopt;
-  }
+  mutable std::shared_ptr<const std::vector<stack_frame>> frames_;
+  std::vector<std::string> notes_;  ///< What each code pointer points to.
 };
 
-/// Reads only the record, and writes only `into`, whose memory it reuses. So any thread may decode
-/// any record, in any order.
-inline void decode_record(const learned_record& record, decoded_event& into) {
-  into.record = &record;
-  into.schema = record.schema;
-  into.stack.clear();
-  into.notes.clear();
-  into.read(record.schema->fields, record.completed.empty() ? record.payload : record.completed,
-            record.pointer_size);
+/// Of an EventsLost record: when the last of them was lost.
+inline nanoseconds end_of_loss(const decoded_event& mark) {
+  const moment until{static_cast<std::int64_t>(mark.number("Until")), 99};
+  return mark.writer->clock->of(std::max(mark.record.time, until));
 }
 
 }  // namespace evtrace::inline v1::decode

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "etl/read/record_merger.hpp"
+#include "etl/read/located_record.hpp"
 
 namespace evtrace::inline v1::decode {
 
 /// With its file, since the traces of two containers may share a process id.
 struct process_key {
-  static constexpr std::size_t any_file = SIZE_MAX;
+  static constexpr std::uint32_t any_file = UINT32_MAX;
 
   std::size_t file = any_file;
   std::uint32_t id = 0;
   friend std::strong_ordering operator<=>(const process_key&, const process_key&) = default;
+  friend std::size_t hash_value(const process_key& key) { return key.file << 32 ^ key.id; }
 };
 
 struct thread_key {
@@ -19,6 +20,9 @@ struct thread_key {
 
   [[nodiscard]] thread_key in_any_file() const { return {{.id = process.id}, id}; }
   friend std::strong_ordering operator<=>(const thread_key&, const thread_key&) = default;
+  friend std::size_t hash_value(const thread_key& key) {
+    return detail::combine_hash(hash_value(key.process), key.id);
+  }
 };
 
 inline process_key process_of(const etl::located_record& record) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <evtrace/decoder.hpp>
 
-#include "decoder/event_stream.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "support/fail.hpp"
 
@@ -26,17 +26,17 @@ std::uint32_t trace_event::thread_id() const { return event_->header().thread_id
 guid trace_event::activity() const { return event_->header().activity; }
 std::optional<guid> trace_event::related_activity() const { return event_->related_activity(); }
 bool trace_event::decoded() const { return event_->schema->fields_known && event_->fits(); }
-std::span<const std::byte> trace_event::payload() const { return event_->record->payload; }
+std::span<const std::byte> trace_event::payload() const { return event_->record.payload; }
 
 std::chrono::system_clock::time_point trace_event::time() const {
   using namespace std::chrono;
   return system_clock::time_point{
-      floor<system_clock::duration>(nanoseconds{decode::unix_nanoseconds(event_->record->time)})};
+      floor<system_clock::duration>(nanoseconds{decode::unix_nanoseconds(event_->record.time)})};
 }
 
 std::vector<std::string> trace_event::stack_text() const {
   std::vector<std::string> lines;
-  std::ranges::transform(event_->stack, std::back_inserter(lines), &decode::stack_frame::text);
+  std::ranges::transform(event_->stack(), std::back_inserter(lines), &decode::stack_frame::text);
   return lines;
 }
 
@@ -63,16 +63,17 @@ event_field trace_event::operator[](std::string_view field) const {
 struct trace_reader::state {
   state(std::span<const std::string> paths, const reader_options& options)
       : bookkeeping{options.bookkeeping},
-        source{{paths.begin(), paths.end()}, tell.damage},
-        stream{source, {options.manifests, options.formats, options.symbols}, tell} {}
+        source{{paths.begin(), paths.end()}, complain.damage},
+        stream{source, {options.manifests, options.formats, options.symbols}, complain} {}
 
   bool bookkeeping;
   std::vector<std::string> damage;
   std::vector<std::string> warnings;
-  decode::diagnostics tell{[this](const std::string& text) { damage.push_back(text); },
+  decode::diagnostics complain{[this](const std::string& text) { damage.push_back(text); },
                            [this](const std::string& text) { warnings.push_back(text); }};
   decode::file_source source;
   decode::event_stream stream;
+  decode::event_cursor events{stream};
 };
 
 trace_reader::trace_reader(std::span<const std::string> paths, const reader_options& options)
@@ -90,7 +91,7 @@ trace_reader::iterator trace_reader::begin() {
 
 void trace_reader::advance() {
   do {
-    current_.event_ = state_->stream.next();
+    current_.event_ = state_->events.next();
   } while (!at_end() && current_.event_->schema->bookkeeping && !state_->bookkeeping);
 }
 

@@ -1,6 +1,6 @@
 // RFC 4180, with tracerpt's columns. User Data is one JSON object, so rows have equal length.
 
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/event_format.hpp"
 #include "decoder/text/csv_cells.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
@@ -29,7 +29,7 @@ csv_frame render_csv_frame(const decoded_event& event) {
   return {std::string{(out.hex(header.descriptor.keywords, 16) << ',').view()}, json_keys(schema)};
 }
 
-class csv_output final : public printing_output {
+class csv_output final : public event_format {
  public:
   explicit csv_output(const output_options& options) : options_{options} {}
 
@@ -39,7 +39,7 @@ class csv_output final : public printing_output {
            "Clock-Time,Kernel(ms),User(ms),User Data\r\n";
   }
 
-  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+  [[nodiscard]] std::unique_ptr<event_format> twin() const override {
     return std::make_unique<csv_output>(options_);
   }
 
@@ -47,8 +47,8 @@ class csv_output final : public printing_output {
     const csv_frame& frame = frames_.get(event, [&] { return render_csv_frame(event); });
     const etl::event_header& header = event.header();
     ((out << frame.identity).hex(header.process_id, 8) << ',').hex(header.thread_id, 8)
-        << ',' << event.record->processor << ',';
-    if (byte_reader ids{event.record->items}; event.record->kind == etl::record_kind::instance) {
+        << ',' << event.record.processor << ',';
+    if (byte_reader ids{event.record.items}; event.record.kind == etl::record_kind::instance) {
       out << ids.read<std::uint32_t>() << ',';
       out << ids.read<std::uint32_t>();
     } else {
@@ -56,8 +56,8 @@ class csv_output final : public printing_output {
     }
     out << ",{" << header.activity << "},";
     if (const auto related = event.related_activity()) out << '{' << *related << '}';
-    const std::uint64_t scale = event.record->milliseconds_per_cpu_tick;
-    out << ',' << event.record->time.filetime << ',' << header.kernel_time * scale << ','
+    const std::uint64_t scale = event.record.milliseconds_per_cpu_tick();
+    out << ',' << event.record.time.filetime << ',' << header.kernel_time * scale << ','
         << header.user_time * scale;
     if (options_.cell_per_field) {
       write_cells(out, event);
@@ -96,19 +96,19 @@ class csv_output final : public printing_output {
     }
     if (event.unfit != nullptr) append_text_cell(out << ',', "missing_from=" + event.unfit->name);
     if (!event.undecoded.empty()) (out << ",0x").hex_bytes(event.undecoded);
-    for (const stack_frame& call : event.stack) append_text_cell(out << ',', call.text());
+    for (const stack_frame& call : event.stack()) append_text_cell(out << ',', call.text());
     if (event.top_level.empty() && event.fits() && event.schema->statement == nullptr) out << ',';
   }
 
   output_options options_;
-  per_schema_cache<csv_frame> frames_;
+  type_cache<csv_frame> frames_;
   value_formatter values_;
   text_buffer object_;
 };
 
 }  // namespace
 
-std::unique_ptr<event_output> make_csv_output(const output_options& options) {
+std::unique_ptr<event_format> make_csv_output(const output_options& options) {
   return std::make_unique<csv_output>(options);
 }
 

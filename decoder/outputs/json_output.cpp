@@ -1,6 +1,6 @@
 // JSON Lines: one object an event.
 
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/event_format.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
 
@@ -36,28 +36,27 @@ json_frame render_json_frame(const decoded_event& event) {
           units_vary(*event.schema)};
 }
 
-class json_output final : public printing_output {
+class json_output final : public event_format {
  public:
-  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+  [[nodiscard]] std::unique_ptr<event_format> twin() const override {
     return std::make_unique<json_output>();
   }
 
   void print(text_buffer& out, const decoded_event& event, std::uint32_t /*depth*/) override {
     const json_frame& frame = frames_.get(event, [&] { return render_json_frame(event); });
     const etl::event_header& header = event.header();
-    times_.append(out << R"({"time":")", event.record->time);
-    out << R"(","time_ns":)" << unix_nanoseconds(event.record->time) << frame.identity
+    times_.append(out << R"({"time":")", event.record.time);
+    out << R"(","time_ns":)" << unix_nanoseconds(event.record.time) << frame.identity
         << R"(,"pid":)" << json_id{header.process_id} << R"(,"tid":)" << json_id{header.thread_id}
-        << R"(,"processor":)" << event.record->processor;
-    if (const auto [process, thread] = event.record->written_by;
-        thread != etl::no_id && (process != header.process_id || thread != header.thread_id))
+        << R"(,"processor":)" << event.record.processor;
+    if (const auto [process, thread] = event.extras->written_by; thread != etl::no_id)
       out << R"(,"written_by":{"pid":)" << json_id{process} << R"(,"tid":)" << thread << '}';
     if (!event.process_name().empty()) out << R"(,"process":)" << json_string{event.process_name()};
     if (!event.thread_name().empty()) out << R"(,"thread":)" << json_string{event.thread_name()};
     if (header.activity != guid{}) out << R"(,"activity":")" << header.activity << '"';
     if (const auto related = event.related_activity())
       out << R"(,"related_activity":")" << *related << '"';
-    if (const auto& trace = event.record->trace) out << R"(,"trace_id":")" << *trace << '"';
+    if (const auto trace = event.trace()) out << R"(,"trace_id":")" << *trace << '"';
     if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
     append_json_fields(out << R"(,"fields":{)", event, frame.keys, values_);
     frame.units_vary ? out << '}' << json_units(event) : out << '}' << frame.units;
@@ -66,14 +65,14 @@ class json_output final : public printing_output {
   }
 
  private:
-  per_schema_cache<json_frame> frames_;
+  type_cache<json_frame> frames_;
   value_formatter values_;
   time_formatter times_;
 };
 
 }  // namespace
 
-std::unique_ptr<event_output> make_json_output(const output_options& /*options*/) {
+std::unique_ptr<event_format> make_json_output(const output_options& /*options*/) {
   return std::make_unique<json_output>();
 }
 

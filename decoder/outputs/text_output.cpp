@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/event_format.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
 #include "manifest/model/levels.hpp"
@@ -20,18 +20,18 @@ struct text_frame {
   std::vector<std::string> labels;  ///< Empty for a field that the message shows.
 };
 
-class text_output final : public printing_output {
+class text_output final : public event_format {
  public:
   explicit text_output(const output_options& options) : options_{options} {}
 
-  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+  [[nodiscard]] std::unique_ptr<event_format> twin() const override {
     return std::make_unique<text_output>(options_);
   }
 
-  std::uint32_t follow_scopes(const learned_record& statement) override {
-    const scope_edge edge = statement.schema->statement->scope;
+  std::uint32_t depth_of(const event& statement) override {
+    const scope_edge edge = statement.type->schema->statement->scope;
     const std::uint64_t thread =
-        std::uint64_t{statement.header.process_id} << 32 | statement.header.thread_id;
+        std::uint64_t{statement.writer->process} << 32 | statement.writer->thread;
     const auto known =
         edge == scope_edge::enter ? depths_.try_emplace(thread).first : depths_.find(thread);
     if (known == depths_.end()) return 0;
@@ -45,7 +45,7 @@ class text_output final : public printing_output {
     const event_schema& schema = *event.schema;
     if (schema.bookkeeping && !options_.bookkeeping) return;
     const text_frame& frame = frames_.get(event, [&] { return render_frame(event); });
-    times_.append(out, event.record->time);
+    times_.append(out, event.record.time);
     out << frame.level << writer_text(event) << frame.title;
     if (schema.statement != nullptr) {
       write_statement(out, event, depth);
@@ -63,9 +63,9 @@ class text_output final : public printing_output {
       write_undecoded(out, event);
     if (event.header().activity != guid{}) out << activity_label_ << event.header().activity;
     if (const auto related = event.related_activity()) out << related_label_ << *related;
-    if (const auto& trace = event.record->trace) out << trace_label_ << *trace;
+    if (const auto trace = event.trace()) out << trace_label_ << *trace;
     out << '\n';
-    for (const stack_frame& call : event.stack)
+    for (const stack_frame& call : event.stack())
       out << "    " << terminal_text{call.text()} << (call.inlined ? " (inlined)\n" : "\n");
   }
 
@@ -112,7 +112,7 @@ class text_output final : public printing_output {
 
   std::string_view writer_text(const decoded_event& event) {
     const etl::event_header& header = event.header();
-    if (std::exchange(writer_serial_, event.record->writer->serial) == event.record->writer->serial)
+    if (std::exchange(last_writer_, event.writer) == event.writer)
         [[likely]]
       return writer_.view();
     writer_.clear();
@@ -147,10 +147,10 @@ class text_output final : public printing_output {
   std::string activity_label_ = label("activity");
   std::string related_label_ = label("related");
   std::string trace_label_ = label("trace");
-  per_schema_cache<text_frame> frames_;
+  type_cache<text_frame> frames_;
   value_formatter values_;
   time_formatter times_;
-  std::uint64_t writer_serial_ = 0;
+  const event_writer* last_writer_ = nullptr;
   text_buffer writer_;
   /// Of the threads that are inside a scope.
   std::unordered_map<std::uint64_t, std::uint32_t> depths_;
@@ -158,7 +158,7 @@ class text_output final : public printing_output {
 
 }  // namespace
 
-std::unique_ptr<event_output> make_text_output(const output_options& options) {
+std::unique_ptr<event_format> make_text_output(const output_options& options) {
   return std::make_unique<text_output>(options);
 }
 

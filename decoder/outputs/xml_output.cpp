@@ -1,6 +1,6 @@
 // tracerpt's XML dump, without its padding, trailing spaces and local times.
 
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/event_format.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
 
@@ -92,14 +92,14 @@ xml_frame render_frame(const decoded_event& event) {
   return frame;
 }
 
-class xml_output final : public printing_output {
+class xml_output final : public event_format {
  public:
   explicit xml_output(const output_options& options) : options_{options} {}
 
   void begin(text_buffer& out) override { out << "<Events>\n"; }
   void end(text_buffer& out) override { out << "</Events>\n"; }
 
-  [[nodiscard]] std::unique_ptr<printing_output> twin() const override {
+  [[nodiscard]] std::unique_ptr<event_format> twin() const override {
     return std::make_unique<xml_output>(options_);
   }
 
@@ -112,7 +112,7 @@ class xml_output final : public printing_output {
     out << frame.after_message;
     if (event.schema->origin == schema_origin::classic) [[unlikely]]
       write_class(out, event);
-    if (!event.stack.empty()) [[unlikely]]
+    if (!event.stack().empty()) [[unlikely]]
       write_stack(out, event);
     out << "</Event>\n";
   }
@@ -124,14 +124,14 @@ class xml_output final : public printing_output {
     if (options_.raw_times) {
       out << "RawTime=\"" << header.ticks;
     } else {
-      times_.append(out << "SystemTime=\"", {event.record->time.filetime});
+      times_.append(out << "SystemTime=\"", {event.record.time.filetime});
     }
     out << "\" />\n\t\t<Correlation ActivityID=\"{" << header.activity;
     if (const auto related = event.related_activity())
       out << "}\" RelatedActivityID=\"{" << *related;
     out << "}\" />\n\t\t<Execution ProcessID=\"" << header.process_id << "\" ThreadID=\""
-        << header.thread_id << "\" ProcessorID=\"" << event.record->processor;
-    if (const byte_view session = event.record->item<etl::item_type::terminal_session>();
+        << header.thread_id << "\" ProcessorID=\"" << event.record.processor;
+    if (const byte_view session = event.record.item<etl::item_type::terminal_session>();
         !session.empty()) {
       out << "\" SessionID=\"" << byte_reader{session}.read<std::uint32_t>();
     }
@@ -139,7 +139,7 @@ class xml_output final : public printing_output {
     if ((header.flags & etl::event_header::private_session) != 0) {
       out << (std::uint64_t{header.user_time} << 32 | header.kernel_time);
     } else {
-      const std::uint64_t scale = event.record->milliseconds_per_cpu_tick;
+      const std::uint64_t scale = event.record.milliseconds_per_cpu_tick();
       out << header.kernel_time * scale << "\" UserTime=\"" << header.user_time * scale;
     }
     out << frame.after_execution;
@@ -150,7 +150,7 @@ class xml_output final : public printing_output {
     if (schema.statement != nullptr) {
       write_debug_data(out, event);
     } else if (!schema.fields_known) {
-      write_bytes(out, event.record->payload);
+      write_bytes(out, event.record.payload);
     } else if (schema.origin == schema_origin::string_only && event.fits()) {
       out << "\t<Data>" << xml_text{values_.plain_text(event.field(0))} << "</Data>\n";
     } else if (!schema.user_data.empty() && event.fits()) {
@@ -214,7 +214,7 @@ class xml_output final : public printing_output {
 
   void write_debug_data(text_buffer& out, const decoded_event& event) {
     const model::statement& statement = *event.schema->statement;
-    out << "\t<DebugData>\n\t\t<SequenceNumber>" << event.record->sequence << "</SequenceNumber>\n";
+    out << "\t<DebugData>\n\t\t<SequenceNumber>" << event.record.sequence << "</SequenceNumber>\n";
     append_element(out, "FlagsName", statement.flags_name);
     append_element(out, "LevelName", statement.level_name);
     append_element(out, "Component", statement.component);
@@ -247,7 +247,7 @@ class xml_output final : public printing_output {
 
   static void write_stack(text_buffer& out, const decoded_event& event) {
     out << "\t<Stack xmlns=\"urn:evtrace\">\n";
-    for (const stack_frame& call : event.stack) {
+    for (const stack_frame& call : event.stack()) {
       (out << "\t\t<Frame Address=\"").hex(call.address);
       if (!call.module.empty())
         (out << "\" Module=\"" << xml_text{call.module} << "\" Offset=\"").hex(call.offset);
@@ -262,7 +262,7 @@ class xml_output final : public printing_output {
   static void write_class(text_buffer& out, const decoded_event& event) {
     out << "\t<ExtendedTracingInfo" << trace_namespace << ">\n\t\t<EventGuid>{"
         << event.schema->event_class << "}</EventGuid>\n";
-    if (byte_reader ids{event.record->items}; event.record->kind == etl::record_kind::instance) {
+    if (byte_reader ids{event.record.items}; event.record.kind == etl::record_kind::instance) {
       out << "\t\t<InstanceID>" << ids.read<std::uint32_t>() << "</InstanceID>\n";
       out << "\t\t<ParentInstanceID>" << ids.read<std::uint32_t>() << "</ParentInstanceID>\n";
     }
@@ -270,14 +270,14 @@ class xml_output final : public printing_output {
   }
 
   output_options options_;
-  per_schema_cache<xml_frame> frames_;
+  type_cache<xml_frame> frames_;
   value_formatter values_;
   time_formatter times_;
 };
 
 }  // namespace
 
-std::unique_ptr<event_output> make_xml_output(const output_options& options) {
+std::unique_ptr<event_format> make_xml_output(const output_options& options) {
   return std::make_unique<xml_output>(options);
 }
 

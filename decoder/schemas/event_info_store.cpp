@@ -39,9 +39,9 @@ void event_info_records::add_map(const etl::located_record& record) try {
 }
 
 event_info_store::event_info_store(const event_info_records& records, schema_arena& arena,
-                                   const diagnostics& tell)
-    : records_{records}, arena_{arena}, tell_{tell} {
-  for (const std::string& fault : records.faults) tell.damage(fault);
+                                   const diagnostics& complain)
+    : records_{records}, arena_{arena}, complain_{complain} {
+  for (const std::string& fault : records.faults) complain.damage(fault);
 }
 
 const event_schema* event_info_store::schema_for(const etl::record& record) {
@@ -72,7 +72,7 @@ const event_schema* event_info_store::make_schema(const event_info_records::stor
   read_as_windows_does(made);
   return &arena_.add(std::move(made));
 } catch (const error& cause) {
-  tell_.damage(info.place + "an embedded schema cannot be read: " + cause.what());
+  complain_.damage(info.place + "an embedded schema cannot be read: " + cause.what());
   return nullptr;
 }
 

@@ -5,7 +5,7 @@
 
 #include "decoder/diagnostics.hpp"
 #include "decoder/schemas/schema_arena.hpp"
-#include "etl/read/record_merger.hpp"
+#include "etl/read/located_record.hpp"
 #include "manifest/tdh/event_info.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -35,7 +35,7 @@ struct event_info_records {
 /// Makes schemas of them, at first use.
 class event_info_store {
  public:
-  event_info_store(const event_info_records& records, schema_arena& arena, const diagnostics& tell);
+  event_info_store(const event_info_records& records, schema_arena& arena, const diagnostics& complain);
 
   /// Null unless the traces describe this very event and version.
   const event_schema* schema_for(const etl::record& record);
@@ -45,7 +45,7 @@ class event_info_store {
 
   const event_info_records& records_;
   schema_arena& arena_;
-  const diagnostics& tell_;
+  const diagnostics& complain_;
   std::deque<model::provider> providers_;
   std::map<model::described_event, const event_schema*> schemas_;
   std::size_t map_bytes_ = 0;

@@ -67,7 +67,7 @@ imported_manifest with_complaints(model::manifest file) {
 }  // namespace
 
 std::vector<imported_manifest> read_imports(const std::vector<std::string>& paths,
-                                            const diagnostics& tell) {
+                                            const diagnostics& complain) {
   const std::vector<std::string> files = manifests_at(paths);
   std::vector<imported_manifest> imported;
   for (const std::string& file : files) {
@@ -75,13 +75,13 @@ std::vector<imported_manifest> read_imports(const std::vector<std::string>& path
       imported.push_back(with_complaints(model::read_manifest(file)));
     } catch (const error& cause) {
       if (imported.empty() && &file == &files.back()) throw;
-      tell.warning(std::string{cause.what()} + "; it is passed over");
+      complain.warning(std::string{cause.what()} + "; it is passed over");
     }
   }
   // The only manifest is meant for this trace, even if its mistake is in a provider's GUID.
   if (files.size() != 1) return imported;
   for (auto& [definition, complaint] : imported[0].providers) {
-    if (!complaint.empty()) tell.warning(std::exchange(complaint, {}));
+    if (!complaint.empty()) complain.warning(std::exchange(complaint, {}));
   }
   return imported;
 }

@@ -18,6 +18,6 @@ struct imported_manifest {
 /// The manifests in these files, and in and below these folders. Among several, one that cannot be
 /// parsed is only a warning. Throws if a path cannot be read, or no manifest can.
 std::vector<imported_manifest> read_imports(const std::vector<std::string>& paths,
-                                            const diagnostics& tell);
+                                            const diagnostics& complain);
 
 }  // namespace evtrace::inline v1::decode

@@ -9,8 +9,8 @@
 
 namespace evtrace::inline v1::decode {
 
-manifest_store::manifest_store(schema_arena& arena, const diagnostics& tell)
-    : arena_{arena}, tell_{tell}, cache_(cache_size) {
+manifest_store::manifest_store(schema_arena& arena, const diagnostics& complain)
+    : arena_{arena}, complain_{complain}, cache_(cache_size) {
   // Traces carry it too, but that buffer may be the damaged one.
   latest_embedded_[model::session_provider_id] = &load(model::session_provider(), "evtrace");
 }
@@ -111,7 +111,7 @@ const event_schema* manifest_store::choose_schema(const lookup& key, bool is_fro
   }
   for (auto [next, end] = imported_.equal_range(id); next != end; ++next) {
     if (std::string& complaint = next->second->complaint; !complaint.empty())
-      tell_.warning(std::exchange(complaint, {}));
+      complain_.warning(std::exchange(complaint, {}));
     if (next->second->events.contains(key.event))
       return schema_in(*next->second, key.event, is_from_windows);
   }
@@ -135,7 +135,7 @@ void manifest_store::compare_with_imports(const loaded_provider& embedded,
   for (auto [next, end] = imported_.equal_range(embedded.definition.id); next != end; ++next) {
     const loaded_provider& imported = *next->second;
     if (!imported.events.contains(event) || layout_in(imported) == layout_in(embedded)) continue;
-    tell_.warning(
+    complain_.warning(
         fmt::format("{}: does not match the trace: event {} version {} of {} is {} there, but {} "
                     "in the trace's own manifest, which is used",
                     imported.origin, event & 0xFFFF, event >> 16, embedded.definition.name,

@@ -16,7 +16,7 @@ class manifest_store {
  public:
   static constexpr std::size_t most_embedded_bytes = 256 << 20;
 
-  manifest_store(schema_arena& arena, const diagnostics& tell);
+  manifest_store(schema_arena& arena, const diagnostics& complain);
 
   void import(imported_manifest file);
 
@@ -93,7 +93,7 @@ class manifest_store {
   void compare_with_imports(const loaded_provider& embedded, std::uint32_t event) const;
 
   schema_arena& arena_;
-  const diagnostics& tell_;
+  const diagnostics& complain_;
   std::deque<loaded_provider> providers_;
   std::multimap<guid, loaded_provider*> imported_;
   std::map<std::pair<guid, std::uint64_t>, loaded_provider*> embedded_;

@@ -28,7 +28,7 @@ void statement_store::import(const std::string& path) {
       read(file);
     }
   }
-  if (!any) tell_.warning(path + ": holds no .tmf file");
+  if (!any) complain_.warning(path + ": holds no .tmf file");
 }
 
 void statement_store::read(const std::string& path) {
@@ -40,7 +40,7 @@ void statement_store::read(const std::string& path) {
 }
 
 void statement_store::add(model::tmf_content&& content) {
-  for (const std::string& complaint : content.complaints) tell_.warning(complaint);
+  for (const std::string& complaint : content.complaints) complain_.warning(complaint);
   for (model::provider& format : content.statements) {
     const key id{format.events[0].statement->message_id, format.events[0].descriptor.id};
     if (formats_.size() < schema_arena::most_schemas &&
@@ -65,7 +65,7 @@ const event_schema& statement_store::make_schema(const key& wanted) {
     try {
       read(file.mapped());
     } catch (const error& cause) {
-      tell_.warning(cause.what());
+      complain_.warning(cause.what());
     }
   }
   const auto found = formats_.find(wanted);

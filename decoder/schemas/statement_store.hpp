@@ -12,7 +12,7 @@ namespace evtrace::inline v1::decode {
 /// The formats of WPP messages, from .tmf files and from the traces themselves.
 class statement_store {
  public:
-  statement_store(schema_arena& arena, const diagnostics& tell) : arena_{arena}, tell_{tell} {}
+  statement_store(schema_arena& arena, const diagnostics& complain) : arena_{arena}, complain_{complain} {}
 
   /// A file, or every .tmf file in and below a folder. One that is named after a GUID, as they
   /// usually are, is read only when a message needs it.
@@ -29,7 +29,7 @@ class statement_store {
   const event_schema& make_schema(const key& wanted);
 
   schema_arena& arena_;
-  const diagnostics& tell_;
+  const diagnostics& complain_;
   std::multimap<guid, std::string> unread_files_;
   std::map<key, model::provider> formats_;
   std::deque<model::statement> stand_ins_;

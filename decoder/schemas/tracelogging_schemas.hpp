@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "decoder/schemas/schema_arena.hpp"
-#include "etl/read/record_merger.hpp"
+#include "etl/read/located_record.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -53,23 +53,18 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
 
 file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
                          const unpacker& unpack)
-    : files_{open_all(expand_folders(paths), report, unpack)}, merger_{files_, report} {}
+    : files_{open_all(expand_folders(paths), report, unpack)}, clock_{files_.empty() ? etl::trace_clock{} : etl::clock_for(files_)}, merger_{files_, clock_, report} {}
 
-windows_survey* file_source::survey() {
-  const auto is_ours = [](const etl::trace_file& file) { return file.header().is_evtraces(); };
-  if (!survey_ && !std::ranges::all_of(files_, is_ours)) survey_.emplace(files_);
-  return survey_ ? &*survey_ : nullptr;
+void file_source::plan(std::size_t helpers, const etl::time_window& wanted) {
+  merger_.use_helpers(helpers);
+  // The notes of a prescan go by the records' numbers.
+  if (prescan() == nullptr) merger_.skip_outside(wanted);
 }
 
-// In a circular trace from Windows, the manifests may be only at the end.
-std::vector<const etl::trace_file*> file_source::files_out_of_order() const {
-  std::vector<const etl::trace_file*> found;
-  for (const etl::trace_file& file : files_) {
-    const etl::logfile_front& header = file.header().front;
-    if (header.processors != 1 || (header.mode & etl::logfile_front::circular) != 0)
-      found.push_back(&file);
-  }
-  return found;
+windows_prescan* file_source::prescan() {
+  const auto is_ours = [](const etl::trace_file& file) { return file.header().is_evtraces(); };
+  if (!prescan_ && !std::ranges::all_of(files_, is_ours)) prescan_.emplace(files_, clock_);
+  return prescan_ ? &*prescan_ : nullptr;
 }
 
 std::vector<std::string> file_source::warnings() const {
@@ -92,9 +87,9 @@ std::vector<std::string> file_source::warnings() const {
                                   header.is_evtraces() ? "; `evtrace summary` tells where" : ""));
     }
   }
-  if (survey_ && survey_->undefined_stack_parts != 0) {
+  if (prescan_ && prescan_->undefined_stack_parts != 0) {
     lines.push_back(
-        counted(survey_->undefined_stack_parts, "part of a stack is", "parts of stacks are") +
+        counted(prescan_->undefined_stack_parts, "part of a stack is", "parts of stacks are") +
         " left out: the trace ends before the rundown that defines the keys");
   }
   return lines;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "decoder/sources/record_source.hpp"
-#include "decoder/windows/survey.hpp"
+#include "decoder/windows/prescan.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -24,30 +24,20 @@ class file_source final : public record_source {
   file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
               const unpacker& unpack = {});
 
-  const etl::located_record* next() override { return merger_.next(); }
-  [[nodiscard]] bool is_complete() const override { return true; }
-  [[nodiscard]] std::vector<const etl::trace_file*> files_out_of_order() const override;
-  windows_survey* survey() override;
+  etl::record_run next(std::size_t max_records) override { return merger_.next(max_records); }
+  [[nodiscard]] const etl::trace_clock& clock() const override { return clock_; }
+  [[nodiscard]] std::span<const etl::trace_file> files() const override { return files_; }
+  void plan(std::size_t helpers, const etl::time_window& wanted) override;
+  windows_prescan* prescan() override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
-  /// From here on, it may leave out records of other times that tell nothing about later ones.
-  void skip_outside(const etl::time_window& wanted) {
-    // A survey's notes go by the records' numbers.
-    if (survey() == nullptr) merger_.skip_outside(wanted);
-  }
-
-  /// Begins again, and reports no damage a second time.
-  void rewind() {
-    merger_ = {files_, [](const std::string&) {}};
-  }
-
-  [[nodiscard]] const std::vector<etl::trace_file>& files() const { return files_; }
   [[nodiscard]] double progress() const { return merger_.progress(); }
 
  private:
   std::vector<etl::trace_file> files_;
+  etl::trace_clock clock_;
   etl::record_merger merger_;
-  std::optional<windows_survey> survey_;
+  std::optional<windows_prescan> prescan_;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -7,24 +7,29 @@ namespace evtrace::inline v1::decode {
 /// The records of a running session, a buffer at a time.
 class live_source final : public record_source {
  public:
-  explicit live_source(const etl::time_anchor& anchor) : anchor_{anchor} {}
+  explicit live_source(const etl::time_anchor& anchor)
+      : clock_{{anchor.filetime}}, ticks_{anchor.ticks} {}
 
-  /// The bytes must last until next() has given null.
-  void feed(byte_view records) { rest_ = records; }
-
-  const etl::located_record* next() override {
-    if (rest_.empty() || etl::take_record(rest_, 8, record_) != nullptr) return nullptr;
-    record_.time = {anchor_.filetime_of(record_.header.ticks),
-                    static_cast<std::uint32_t>((record_.header.ticks - anchor_.ticks) % 100)};
-    return &record_;
+  /// The bytes must last until all their events have been consumed.
+  void feed(byte_view records) {
+    ++block_->serial;
+    block_->buffers = {{nullptr, records.data()}};
+    etl::scanner{*block_, clock_, ticks_}.scan(records, 0);
+    rest_ = block_->records;
   }
 
-  [[nodiscard]] bool is_complete() const override { return false; }
+  etl::record_run next(std::size_t max_records) override {
+    const std::size_t count = std::min(rest_.size(), max_records);
+    return {&block_, std::exchange(rest_, rest_.subspan(count)).first(count)};
+  }
+
+  [[nodiscard]] const etl::trace_clock& clock() const override { return clock_; }
 
  private:
-  etl::time_anchor anchor_;
-  byte_view rest_;
-  etl::located_record record_;
+  etl::trace_clock clock_;
+  std::uint64_t ticks_;
+  std::shared_ptr<etl::scanned_block> block_ = std::make_shared<etl::scanned_block>();
+  std::span<const etl::scanned_record> rest_;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -4,7 +4,7 @@
 
 namespace evtrace::inline v1::decode {
 
-struct windows_survey;
+struct windows_prescan;
 
 /// Where records come from, in time order.
 class record_source {
@@ -14,19 +14,19 @@ class record_source {
   record_source& operator=(const record_source&) = delete;
   virtual ~record_source() = default;
 
-  /// Null when there is none for now. The record is valid until the next call.
-  virtual const etl::located_record* next() = 0;
+  /// It is empty when there are none for now.
+  virtual etl::record_run next(std::size_t max_records) = 0;
 
-  /// False if more may come after next() has given null.
-  [[nodiscard]] virtual bool is_complete() const = 0;
+  [[nodiscard]] virtual const etl::trace_clock& clock() const = 0;
+  /// A live session has none.
+  [[nodiscard]] virtual std::span<const etl::trace_file> files() const { return {}; }
 
-  /// The files in which a manifest may stand behind the events that need it.
-  [[nodiscard]] virtual std::vector<const etl::trace_file*> files_out_of_order() const {
-    return {};
-  }
+  /// Before the first record. It may then start so many threads, and leave out the records of other
+  /// times that tell nothing about later ones.
+  virtual void plan(std::size_t /*helpers*/, const etl::time_window& /*wanted*/) {}
 
   /// Null unless some records are from Windows. The first call reads them all.
-  virtual windows_survey* survey() { return nullptr; }
+  virtual windows_prescan* prescan() { return nullptr; }
 
   /// What the source knows to be missing from it.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }

@@ -12,8 +12,8 @@ namespace evtrace::inline v1::decode {
 
 namespace fs = std::filesystem;
 
-symbolizer::symbolizer(std::vector<std::string> folders, diagnostics tell)
-    : folders_{std::move(folders)}, tell_{std::move(tell)} {
+symbolizer::symbolizer(std::vector<std::string> folders, diagnostics complain)
+    : folders_{std::move(folders)}, complain_{std::move(complain)} {
   for (const std::string& folder : folders_) {
     if (std::error_code unreadable; !fs::is_directory(folder, unreadable))
       fail("{}: is not a folder of binaries or debug files", folder);
@@ -46,7 +46,7 @@ std::vector<std::string> symbolizer::candidates_for(const module_file& file) {
 
 void symbolizer::search(module_file& file) {
   if (file.build_id.empty()) {
-    tell_.warning(file.path +
+    complain_.warning(file.path +
                   ": was linked without a build id, so no file can be trusted to match it; link "
                   "with --build-id");
     return;
@@ -58,7 +58,7 @@ void symbolizer::search(module_file& file) {
       file.symbols = std::move(candidate);
   }
   if (file.symbols) return;
-  tell_.warning(fmt::format(
+  complain_.warning(fmt::format(
       "{}: {}, so its frames are shown as offsets; give the folder of build {} with --symbols",
       file.path,
       elf_symbols::open(file.path) ? "has another build id now" : "is missing or unreadable",
@@ -70,7 +70,7 @@ void symbolizer::append_frames(std::vector<stack_frame>& to, const code_address&
   constexpr std::size_t most_cached = 1 << 15;
   if (code.module == nullptr || code.module->is_of_windows) {
     stack_frame& frame = to.emplace_back(stack_frame{code.address});
-    if (code.method) frame.function = *code.method;
+    if (code.method != nullptr) frame.function = *code.method;
     if (code.module == nullptr) return;
     frame.module = code.module->path;
     frame.offset = code.address - code.load_bias;
@@ -100,18 +100,29 @@ void symbolizer::append_frames(std::vector<stack_frame>& to, const code_address&
   }
 }
 
-void symbolizer::resolve(decoded_event& event) {
+symbolizer::frame_list symbolizer::frames_of(call_stack stack) {
+  constexpr std::size_t max_cached_frames = 1 << 16;
   const std::scoped_lock lock{mutex_};
-  for (const code_address& code : event.record->stack) append_frames(event.stack, code, 1);
+  if (const auto known = stacks_.find(stack.data()); known != stacks_.end()) return known->second;
+  std::vector<stack_frame> frames;
+  for (const code_address& code : stack) append_frames(frames, code, 1);
   const auto is_ours = [](const stack_frame& frame) {
     return frame.file.find("/include/evtrace/") != std::string::npos ||
            frame.function.substr(0, frame.function.find_first_of("(<")).find("evtrace::v1::") !=
                std::string::npos;
   };
-  event.stack.erase(event.stack.begin(), std::ranges::find_if_not(event.stack, is_ours));
+  frames.erase(frames.begin(), std::ranges::find_if_not(frames, is_ours));
+  if ((cached_frames_ += frames.size()) > max_cached_frames) {
+    stacks_.clear();
+    cached_frames_ = 0;
+  }
+  return stacks_[stack.data()] = std::make_shared<std::vector<stack_frame>>(std::move(frames));
+}
 
+std::vector<std::string> symbolizer::describe(call_stack code_pointers) {
+  const std::scoped_lock lock{mutex_};
   std::vector<std::string> notes;
-  for (const code_address& code : event.record->code_pointers) {
+  for (const code_address& code : code_pointers) {
     std::vector<stack_frame> frames;
     append_frames(frames, code, 0);
     std::string& note = notes.emplace_back();
@@ -119,7 +130,7 @@ void symbolizer::resolve(decoded_event& event) {
       if (!frame.module.empty()) note += (note.empty() ? "" : ", inlined in ") + frame.text();
     }
   }
-  event.set_notes(std::move(notes));
+  return notes;
 }
 
 }  // namespace evtrace::inline v1::decode

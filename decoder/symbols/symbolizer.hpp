@@ -3,9 +3,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 #include "decoder/diagnostics.hpp"
-#include "decoder/events/decoded_event.hpp"
+#include "decoder/events/stack_frame.hpp"
+#include "decoder/machine/code_address.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -14,16 +16,17 @@ class elf_symbols;
 /// Resolves addresses in the files that have the same build id as their modules.
 class symbolizer {
  public:
-  symbolizer(std::vector<std::string> folders, diagnostics tell);
+  symbolizer(std::vector<std::string> folders, diagnostics complain);
   symbolizer(const symbolizer&) = delete;
   symbolizer& operator=(const symbolizer&) = delete;
   ~symbolizer();
 
-  /// Fills in the event's stack, and what its code pointers point to. Any thread may call it.
-  void add_symbols(decoded_event& event) {
-    if (!event.record->stack.empty() || !event.record->code_pointers.empty()) [[unlikely]]
-      resolve(event);
-  }
+  using frame_list = std::shared_ptr<const std::vector<stack_frame>>;
+
+  /// Without evtrace's own frames. Any thread may call this and describe().
+  frame_list frames_of(call_stack stack);
+  /// What each of them points to, or nothing where that is not known.
+  std::vector<std::string> describe(call_stack code_pointers);
 
  private:
   struct module_file : module_identity {
@@ -31,7 +34,6 @@ class symbolizer {
     std::map<std::uint64_t, std::vector<stack_frame>> frames;
   };
 
-  void resolve(decoded_event& event);
 
   /// `before`: how far before the address the instruction of interest lies.
   void append_frames(std::vector<stack_frame>& to, const code_address& code, std::uint64_t before);
@@ -39,10 +41,12 @@ class symbolizer {
   [[nodiscard]] std::vector<std::string> candidates_for(const module_file& file);
 
   std::vector<std::string> folders_;
-  diagnostics tell_;
+  diagnostics complain_;
   std::mutex mutex_;
   std::optional<std::multimap<std::string, std::string>> by_build_id_;
   std::map<const module_identity*, module_file> files_;
+  std::unordered_map<const code_address*, frame_list> stacks_;
+  std::size_t cached_frames_ = 0;  ///< In those.
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -32,7 +32,7 @@ bool has_unit_in_variant(const std::vector<model::field>& fields, bool in_varian
 }
 
 void append_json_stack(text_buffer& out, const decoded_event& event) {
-  append_json_list(out, event.stack, [&out](const stack_frame& call) {
+  append_json_list(out, event.stack(), [&out](const stack_frame& call) {
     (out << R"({"address":")").hex(call.address) << '"';
     if (!call.module.empty())
       (out << R"(,"module":)" << json_string{call.module} << R"(,"offset":")").hex(call.offset)
@@ -81,7 +81,7 @@ void append_json_extras(text_buffer& out, const decoded_event& event) {
   const auto member = [&out](std::string_view key) -> text_buffer& {
     return next_in_json(out) << '"' << key << "\":";
   };
-  if (!event.stack.empty()) append_json_stack(member("stack"), event);
+  if (!event.stack().empty()) append_json_stack(member("stack"), event);
   if (event.unfit != nullptr) member("missing_from") << json_string{event.unfit->name};
   if (!event.undecoded.empty()) (member("payload") << '"').hex_bytes(event.undecoded) << '"';
 }

@@ -139,10 +139,10 @@ void append_prefix_value(text_buffer& out, std::size_t insert, const decoded_eve
     case 1: out << event.schema->provider_name; break;
     case 2: out << event.schema->statement->file_line; break;
     case 3: out << event.header().thread_id; break;
-    case 4: time_formatter{}.append(out, event.record->time); break;
-    case 7: out << event.record->sequence; break;
+    case 4: time_formatter{}.append(out, event.record.time); break;
+    case 7: out << event.record.sequence; break;
     case 8: out << event.header().process_id; break;
-    case 9: out << event.record->processor; break;
+    case 9: out << event.record.processor; break;
     default: out << '0';  // A message has no kernel or user time.
   }
 }

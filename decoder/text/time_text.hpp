@@ -3,28 +3,17 @@
 #include <evtrace/detail/wire/wire_types.hpp>
 
 #include "decoder/text/text_buffer.hpp"
-#include "etl/format/logfile_header.hpp"
+#include "etl/format/trace_clock.hpp"
 
 namespace evtrace::inline v1::decode {
 
-using moment = etl::logfile_header::moment;
+using etl::moment;
+using etl::nanoseconds;
+using etl::nanoseconds_between;
+using etl::trace_clock;
+using etl::unix_nanoseconds;
 
 inline constexpr std::int64_t filetime_per_second = 10'000'000;
-
-/// Since 1970. Saturates beyond the years 1678 to 2262.
-inline std::int64_t unix_nanoseconds(moment time) {
-  return std::clamp(time.filetime - detail::unix_epoch_filetime, INT64_MIN / 100,
-                    INT64_MAX / 100 - 1) *
-             100 +
-         time.nanoseconds;
-}
-
-/// 0 if `to` is the earlier.
-inline std::int64_t nanoseconds_between(moment from, moment to) {
-  if (to < from) return 0;
-  return std::min(to.filetime - from.filetime, INT64_MAX / 100 - 1) * 100 + to.nanoseconds -
-         from.nanoseconds;
-}
 
 /// Writes YYYY-MM-DDThh:mm:ss.nnnnnnnnnZ, and remembers the calendar's part from call to call.
 class time_formatter {

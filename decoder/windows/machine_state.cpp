@@ -14,15 +14,9 @@ void follow(Table& table, life_stage stage, const Key& key, const Value& value) 
 
 void machine_state::apply(const fact& found, const etl::located_record& record) {
   switch (found.about) {
-    case subject::process:
-      if (found.stage == life_stage::begins) processes_.obtain(found.process) = {};
-      if (found.stage == life_stage::ends) processes_.end(found.process);
-      break;
     case subject::thread:
       follow(process_of_thread_, found.stage, found.thread, found.process);
       break;
-    case subject::image:
-    case subject::method: apply_to_code(found); break;
     case subject::file: follow(file_names_, found.stage, found.key, found.name); break;
     case subject::file_handle:
       if (found.stage != life_stage::exists)
@@ -38,21 +32,6 @@ void machine_state::apply(const fact& found, const etl::located_record& record) 
       if (found.key == timer_source && found.size != 0) sample_interval_ = found.size;
       break;
     default: break;
-  }
-}
-
-void machine_state::apply_to_code(const fact& found) {
-  if (found.stage == life_stage::ends) {
-    if (process_code* const code = processes_.find(found.code_owner()))
-      found.about == subject::image ? code->images.erase(found.key)
-                                    : code->methods.erase(found.key);
-  } else if (found.about == subject::image) {
-    processes_.obtain(found.code_owner())
-        .images.put(found.key, found.size,
-                    {found.key, identities_.keep({.path = found.name, .is_of_windows = true})});
-  } else {
-    processes_.obtain(found.process)
-        .methods.put(found.key, found.size, std::make_shared<const std::string>(found.name));
   }
 }
 
@@ -80,21 +59,6 @@ void machine_state::identify(const fact& found, etl::located_record& record) {
     header.process_id = thread == 0 ? idle_process : owner != nullptr ? *owner : no_id;
   }
   header.thread_id = thread;
-}
-
-code_address machine_state::locate(std::uint32_t process, std::uint64_t address) {
-  code_address place{address};
-  for (const std::uint32_t owner : {process, idle_process}) {
-    const process_code* const code = processes_.find(owner);
-    if (code == nullptr) continue;
-    if (const auto* const method = code->methods.find(address)) place.method = *method;
-    if (const loaded_module* const image = code->images.find(address)) {
-      place.module = image->identity;
-      place.load_bias = image->bias;
-    }
-    if (place.module != nullptr || place.method) break;
-  }
-  return place;
 }
 
 std::string_view machine_state::file_name(const fact& found) {

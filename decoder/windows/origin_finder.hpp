@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "decoder/windows/hindsight.hpp"
-#include "decoder/windows/lifetimes.hpp"
+#include "decoder/windows/late_notes.hpp"
+#include "decoder/machine/lifetimes.hpp"
 
 namespace evtrace::inline v1::decode {
 
@@ -12,7 +12,7 @@ namespace evtrace::inline v1::decode {
 /// or at the first.
 class origin_finder {
  public:
-  explicit origin_finder(hindsight& notes) : notes_{notes} {}
+  explicit origin_finder(late_notes& notes) : notes_{notes} {}
 
   /// `first` is the number of the machine's first record.
   void add(std::uint64_t number, std::uint64_t first, const fact& found);
@@ -31,7 +31,7 @@ class origin_finder {
                  std::uint64_t since, const fact& found);
   std::uint64_t earliest(std::uint32_t owner, const thing& id, std::uint64_t since);
 
-  hindsight& notes_;
+  late_notes& notes_;
   lifetimes<std::uint32_t, known_process, 64> processes_;
   std::set<thing> of_machine_;
   recent_map<std::pair<std::uint32_t, thing>, std::uint64_t, 1 << 14> ends_;

@@ -33,12 +33,12 @@ void stack_joiner::add(std::uint64_t number, const etl::located_record& record, 
       {record.time, number, writer != no_id ? writer : found.thread, record.processor});
 }
 
-hindsight::place stack_joiner::keep_frames(const etl::record& record, const fact& found) {
+late_notes::place stack_joiner::keep_frames(const etl::record& record, const fact& found) {
   return notes_.keep(found.frames.first(
       std::min(found.frames.size(), most_frames_in_a_part * record.pointer_size)));
 }
 
-hindsight::place stack_joiner::frames_for(std::uint64_t key) {
+late_notes::place stack_joiner::frames_for(std::uint64_t key) {
   keyed_frames& known = keys_[key];
   if (known.uses++ == 0 && !known.is_defined) known.frames = notes_.promise();
   return known.frames;
@@ -66,10 +66,10 @@ void stack_joiner::add_inline(const etl::located_record& record, const fact& fou
 }
 
 void stack_joiner::add_part(const etl::located_record& record, const fact& found, extent part,
-                            hindsight::place frames) {
-  using enum hindsight::note_kind;
+                            late_notes::place frames) {
+  using enum late_notes::note_kind;
   candidate* const event = event_for(record, found, part);
-  const auto attach = [&](hindsight::note_kind kind, hindsight::place content) {
+  const auto attach = [&](late_notes::note_kind kind, late_notes::place content) {
     if (event != nullptr && event->parts < most_parts) {
       ++event->parts;
       notes_.attach(event->number, {kind, record.pointer_size, found.process, content});
@@ -79,7 +79,7 @@ void stack_joiner::add_part(const etl::located_record& record, const fact& found
     attach(kernel_frames, frames);
     if (event == nullptr || std::exchange(event->awaits_user_part, true)) return;
     // All that a thread does in one stay in the kernel shares one user part.
-    hindsight::place& awaited = awaited_user_parts_[found.thread];
+    late_notes::place& awaited = awaited_user_parts_[found.thread];
     if (awaited == 0) awaited = notes_.promise();
     return attach(user_frames, awaited);
   }
@@ -117,7 +117,7 @@ stack_joiner::candidate* stack_joiner::event_for(const etl::located_record& reco
 void stack_joiner::add_runtime_stack(const etl::record& record, const fact& found) {
   const std::uint64_t* const event = last_of_runtime_.find(record.header.thread_id);
   if (event == nullptr) return;
-  notes_.attach(*event, {hindsight::note_kind::runtime_frames, record.pointer_size,
+  notes_.attach(*event, {late_notes::note_kind::runtime_frames, record.pointer_size,
                          record.header.process_id, keep_frames(record, found)});
   last_of_runtime_.erase(record.header.thread_id);
 }

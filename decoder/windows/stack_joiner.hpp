@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "decoder/text/time_text.hpp"
-#include "decoder/windows/hindsight.hpp"
-#include "etl/read/record_merger.hpp"
+#include "decoder/windows/late_notes.hpp"
+#include "etl/read/located_record.hpp"
 #include "support/recent_map.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -17,7 +17,7 @@ class stack_joiner {
  public:
   static constexpr std::size_t most_frames_in_a_part = 512;
 
-  explicit stack_joiner(hindsight& notes) : notes_{notes} {}
+  explicit stack_joiner(late_notes& notes) : notes_{notes} {}
 
   void add(std::uint64_t number, const etl::located_record& record, const fact& found);
 
@@ -35,26 +35,26 @@ class stack_joiner {
   };
 
   struct keyed_frames {
-    hindsight::place frames = 0;
+    late_notes::place frames = 0;
     bool is_defined = false;
     std::uint64_t uses = 0;
   };
 
   enum class extent : std::uint8_t { kernel_part, user_part, whole };
 
-  hindsight::place keep_frames(const etl::record& record, const fact& found);
-  hindsight::place frames_for(std::uint64_t key);
+  late_notes::place keep_frames(const etl::record& record, const fact& found);
+  late_notes::place frames_for(std::uint64_t key);
   void define_key(const etl::record& record, const fact& found);
   void add_inline(const etl::located_record& record, const fact& found);
   void add_part(const etl::located_record& record, const fact& found, extent part,
-                hindsight::place frames);
+                late_notes::place frames);
   void add_runtime_stack(const etl::record& record, const fact& found);
   candidate* event_for(const etl::located_record& record, const fact& found, extent part);
 
-  hindsight& notes_;
+  late_notes& notes_;
   std::deque<candidate> recent_;
   std::unordered_map<std::uint64_t, keyed_frames> keys_;
-  std::unordered_map<std::uint32_t, hindsight::place> awaited_user_parts_;  ///< By thread.
+  std::unordered_map<std::uint32_t, late_notes::place> awaited_user_parts_;  ///< By thread.
   recent_map<std::uint32_t, std::uint64_t, 1 << 12> last_of_runtime_;       ///< By thread.
 };
 

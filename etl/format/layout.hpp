@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +105,10 @@ struct item_header {
   std::uint16_t data_size;
 };
 
+constexpr std::size_t padded_data_size(const item_header& item) {
+  return std::max(align8(item.data_size) + sizeof item, std::size_t{item.size}) - sizeof item;
+}
+
 /// The start of a system, compact or perfinfo record.
 struct kernel_header {
   std::uint8_t version;
@@ -159,6 +164,19 @@ struct message_header {
   std::uint16_t number;
   std::uint16_t options;
 };
+
+/// A WPP message with the options that evtrace gives its log statements.
+struct statement_header {
+  static constexpr std::uint16_t options = message_header::has_guid | message_header::has_ticks |
+                                           message_header::has_thread | message_header::pointer64;
+
+  message_header front;
+  guid message_id;
+  std::uint64_t ticks;
+  std::uint32_t thread_id;
+  std::uint32_t process_id;
+};
+static_assert(sizeof(statement_header) == 40);
 
 /// TRACE_LOGFILE_HEADER, up to its two pointer-sized fields.
 struct logfile_front {

@@ -6,10 +6,6 @@
 namespace evtrace::inline v1::etl {
 namespace {
 
-std::size_t padded_data_size(const item_header& item) {
-  return std::max(align8(item.data_size) + sizeof item, std::size_t{item.size}) - sizeof item;
-}
-
 void read_event_record(byte_reader& reader, record& into) {
   const byte_view header = reader.bytes(sizeof into.header);
   if (header.empty()) return;

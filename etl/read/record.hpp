@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <array>
 #include <optional>
 
@@ -50,6 +52,12 @@ struct record {
   [[nodiscard]] byte_view item() const {
     const item_place place = std::get<slot_of(Type)>(item_places);
     return items.subspan(place.offset, place.size);
+  }
+
+  [[nodiscard]] std::optional<guid> related_activity() const {
+    const byte_view data = item<item_type::related_activity>();
+    return data.size() == sizeof(guid) ? std::optional{byte_reader{data}.read<guid>()}
+                                       : std::nullopt;
   }
 };
 

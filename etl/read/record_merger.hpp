@@ -1,49 +1,42 @@
 #pragma once
 
+#include "etl/read/located_record.hpp"
 #include "etl/read/repeat_finder.hpp"
+#include "support/job_pool.hpp"
 
 namespace evtrace::inline v1::etl {
 
-/// A record, and where and when it was found.
-struct located_record : record {
-  std::size_t file = 0;                ///< Index among the merged files.
-  const trace_file* source = nullptr;  ///< Null for the record of a live session.
-  std::uint16_t processor = 0;
-  bool follows_damage = false;  ///< Records may be missing before it.
-  bool is_repeat = false;       ///< Another file has given this very record.
-  std::uint64_t offset = 0;  ///< In a compressed buffer: the buffer's, plus the expanded position.
-  logfile_header::moment time{};
-  std::uint32_t milliseconds_per_cpu_tick = 0;
-
-  [[nodiscard]] bool is_from_windows() const {
-    return source != nullptr && !source->header().is_evtraces();
-  }
-
-  /// Puts its file and offset before a complaint about it.
-  [[nodiscard]] std::string describe(std::string_view complaint) const {
-    return source != nullptr ? source->describe(offset, complaint) : std::string{complaint};
-  }
-};
-
 struct time_window {
-  logfile_header::moment from{};
-  logfile_header::moment to{INT64_MAX};
+  moment from{};
+  moment to{INT64_MAX};
 };
 
-/// Reads the records of all processors of all files in time order, with one buffer of each in
-/// memory. Of evtrace's files, only those whose time has come have one.
+/// Records that follow each other, in time and in their block.
+struct record_run {
+  /// A copy keeps the block's bytes. Otherwise they last until the next run is asked for.
+  const std::shared_ptr<scanned_block>* block = nullptr;
+  std::span<const scanned_record> records{};
+  bool is_repeat = false;  ///< Another file has given these very records.
+};
+
+/// Gives the records of all processors of all files in time order, while helper threads scan the
+/// blocks that come next. Of evtrace's files, only those whose time has come take any memory.
 class record_merger {
  public:
-  static constexpr std::size_t most_buffer_memory = std::size_t{1} << 30;
+  static constexpr std::size_t max_buffer_memory = std::size_t{1} << 30;
 
   /// The files must outlive it.
-  record_merger(std::span<const trace_file> files, damage_handler report);
+  record_merger(std::span<const trace_file> files, const trace_clock& clock, damage_handler report);
 
-  /// Null at the end. The record is valid until the next call.
-  const located_record* next();
-
+  void use_helpers(std::size_t threads) { helpers_ = threads; }
   /// Passes over the buffers that lie outside, if they are marked as standing alone.
   void skip_outside(const time_window& wanted) { window_ = wanted; }
+
+  /// It has at most so many records, and none only at the end.
+  record_run next(std::size_t max_records);
+
+  /// Reads each record that is left, repeats too.
+  void for_each_record(const std::function<void(const located_record&)>& visit);
 
   /// From 0 to 1.
   [[nodiscard]] double progress() const;
@@ -51,31 +44,40 @@ class record_merger {
  private:
   struct cursor {
     const trace_file* file;
+    std::uint32_t index;  ///< Of the file.
     std::span<const buffer_place> ahead;
-    const buffer_place* place = nullptr;
-    std::vector<std::byte> storage{};
-    byte_view rest{};
-    located_record current{};
-    std::size_t memory = 0;
-    bool is_waiting =
-        false;  ///< Nothing has been read, and `current` has the time of its file's start.
+    nanoseconds time;  ///< Of the next record. Until one has been read, of the file's start.
+    std::size_t memory;
+    bool has_begun = false;
+    const buffer_place* previous = nullptr;
+    std::vector<std::pair<std::shared_ptr<scanned_block>, std::future<void>>> ordered{};
+    std::shared_ptr<scanned_block> block{};
+    std::span<const scanned_record> rest{};
   };
 
   cursor* earliest();
   void begin(cursor& stream);
   void put_in_heap(cursor& stream);
   bool advance(cursor& stream);
+  void order_blocks(cursor& stream, std::size_t count);
   void skip_buffers(cursor& stream);
+  std::shared_ptr<scanned_block> unused_block();
 
+  trace_clock clock_;
   damage_handler report_;
   time_window window_;
+  std::size_t helpers_ = 0;
   std::optional<repeat_finder> repeats_;  ///< Only if some files overlap.
   std::vector<cursor> cursors_;
   std::vector<cursor*> heap_;
   cursor* delivered_ = nullptr;
+  std::vector<std::shared_ptr<scanned_block>> blocks_;
+  std::uint64_t blocks_ordered_ = 0;
+  std::size_t streams_open_ = 0;
   std::size_t memory_ = 0;
   std::size_t buffers_ = 0;
-  std::size_t buffers_loaded_ = 0;
+  std::size_t buffers_passed_ = 0;
+  job_pool jobs_;  ///< It is last, so that its threads end before what they use.
 };
 
 }  // namespace evtrace::inline v1::etl

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "etl/read/record.hpp"
-#include "etl/read/trace_file.hpp"
+#include "etl/read/scanner.hpp"
 
 namespace evtrace::inline v1::etl {
 
@@ -13,15 +12,11 @@ class repeat_finder {
  public:
   /// It is given the records of one time file by file. `more_follow` is true if another stream
   /// stands at that time.
-  bool is_repeat(const record& next, const trace_file& file, logfile_header::moment time,
-                 bool more_follow) {
-    if (time != time_) seen_.clear();
-    time_ = time;
+  bool is_repeat(const scanned_record& next, const trace_file& file, bool more_follow) {
+    if (std::exchange(time_, next.time) != next.time) seen_.clear();
     if (seen_.empty() && !more_follow) return false;
     key_.assign(as_text(object_bytes(file.header().session_hash)));
-    for (const byte_view part :
-         {object_bytes(next.group), object_bytes(next.header), next.items, next.payload})
-      key_ += as_text(part);
+    key_ += as_text({next.bytes, next.size});
     tally& copies = seen_[key_];
     if (std::exchange(copies.file, &file) != &file) copies.in_file = 0;
     if (++copies.in_file <= copies.given) return true;
@@ -36,7 +31,7 @@ class repeat_finder {
     std::size_t given = 0;
   };
 
-  logfile_header::moment time_;
+  nanoseconds time_ = 0;
   std::map<std::string, tally> seen_;
   std::string key_;
 };

@@ -120,10 +120,11 @@ void trace_file::index_buffers(const damage_handler& report) {
     ends_in_damage_ = false;
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
-    by_processor[head.processor & (wide ? processor_mask : 0xFF)].push_back(
+    const std::uint16_t processor = head.processor & (wide ? processor_mask : 0xFF);
+    by_processor[processor].push_back(
         {offset, offset == 0 ? 0 : head.sequence, head.ticks,
          static_cast<std::uint32_t>(stored - sizeof head),
-         static_cast<std::uint32_t>(head.used - sizeof head), compressed, cut,
+         static_cast<std::uint32_t>(head.used - sizeof head), static_cast<std::uint32_t>(found), processor, compressed, cut,
          std::exchange(passed_over, false), head.links[0] == buffer_header::stands_alone});
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
@@ -141,7 +142,7 @@ void trace_file::index_buffers(const damage_handler& report) {
     // A circular file that has wrapped holds its newest buffers first.
     if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);
     distrust_times_out_of_order(buffers);
-    streams_.push_back({processor, std::move(buffers)});
+    streams_.push_back(std::move(buffers));
   }
 }
 
@@ -197,6 +198,11 @@ std::vector<std::uint32_t> by_start(std::span<const trace_file> files) {
   std::ranges::stable_sort(
       order, {}, [&](std::uint32_t file) { return files[file].header().back.start_time; });
   return order;
+}
+
+trace_clock clock_for(std::span<const trace_file> files) {
+  const logfile_header& middle = files[by_start(files)[files.size() / 2]].header();
+  return {middle.time_of(middle.record.ticks)};
 }
 
 std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files) {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "etl/format/logfile_header.hpp"
+#include "etl/format/trace_clock.hpp"
 #include "support/files.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -16,17 +16,24 @@ struct buffer_place {
   std::uint64_t ticks;
   std::uint32_t stored;  ///< Bytes after the header that are in the file and hold records.
   std::uint32_t used;    ///< The same, once expanded and had the file not been cut.
+  std::uint32_t number;  ///< Among those of its file.
+  std::uint16_t processor;
   bool compressed;
   bool cut;
   bool follows_damage;
   bool stands_alone;
+
+  /// Up to `size` bytes of its records, which must not be compressed.
+  [[nodiscard]] buffer_place part(std::uint32_t position, std::uint32_t size) const {
+    buffer_place found = *this;
+    found.offset += position;
+    found.stored = std::min(size, stored - std::min(stored, position));
+    return found;
+  }
 };
 
 /// The buffers of one processor, in the order in which they were filled.
-struct buffer_stream {
-  std::uint16_t processor = 0;
-  std::vector<buffer_place> buffers{};
-};
+using buffer_stream = std::vector<buffer_place>;
 
 /// An .etl file that is open for reading, with an index of the buffers that it had then.
 class trace_file {
@@ -69,6 +76,11 @@ class trace_file {
   mutable bool ends_in_damage_ = false;
 };
 
+/// For the messages that do not state theirs. A live session has no file.
+inline std::uint8_t pointer_size_of(const trace_file* file) {
+  return file != nullptr && file->header().front.pointer_size == 4 ? 4 : 8;
+}
+
 /// When the first of their recordings began, which may be long before any event. `files` is not
 /// empty.
 inline logfile_header::moment earliest_start(std::span<const trace_file> files) {
@@ -76,6 +88,9 @@ inline logfile_header::moment earliest_start(std::span<const trace_file> files) 
   for (const trace_file& file : files) start = std::min(start, file.header().back.start_time);
   return {std::max<std::int64_t>(start, 0)};
 }
+
+/// Its origin is the start of the middle file, so that one damaged header does not move it far.
+trace_clock clock_for(std::span<const trace_file> files);
 
 /// Their indices, by when they begin. Those that begin together keep their order.
 std::vector<std::uint32_t> by_start(std::span<const trace_file> files);

@@ -23,19 +23,25 @@ void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std:
   }
 }
 
+struct stack_collector final : analysis::event_consumer<stack_collector> {
+  stack_collector() : event_consumer{{}} {}
+
+  void on_event(const analysis::event& next) {
+    if (next.selected.passes()) stacks.add(next);
+  }
+
+  analysis::event_stacks stacks;
+};
+
 }  // namespace
 
-void write_folded(std::span<const etl::trace_file> files, const analysis::trace_reading& read,
-                  bool only_spans, const output::output_file& output) {
-  analysis::event_stacks stacks;
-  analysis::span_tree spans{files};
-  read([&](const decode::decoded_event& event, decode::selection selected) {
-    spans.add(event, selected);
-    if (!only_spans && selected.passes()) stacks.add(event);
-  });
-  spans.finish();
-  const bool has_stacks = stacks.paths.nodes[0].events != 0;
-  const stack_tree& tree = has_stacks ? stacks.paths : spans.paths;
+void write_folded(analysis::trace_reading& reading, bool only_spans, const output::output_file& output) {
+  stack_collector calls;
+  analysis::span_tree spans{reading.spans()};
+  only_spans ? reading.run({&spans}) : reading.run({&spans, &calls});
+
+  const bool has_stacks = calls.stacks.paths().nodes[0].events != 0;
+  const stack_tree& tree = has_stacks ? calls.stacks.paths() : spans.paths;
   std::string path;
   std::string lines;
   write_paths(tree, 0, path, lines, output);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/events/per_schema_cache.hpp"
+#include "decoder/events/type_cache.hpp"
 #include "decoder/text/typed_value.hpp"
 #include "export/files/protobuf.hpp"
 
@@ -26,7 +26,7 @@ class field_attributes {
   void add_value(pbf_writer& message, unsigned field, const decode::field_value& value,
                  const decode::event_schema& schema);
 
-  decode::per_schema_cache<std::vector<std::string>> keys_;
+  decode::type_cache<std::vector<std::string>> keys_;
   decode::value_formatter values_;
 };
 

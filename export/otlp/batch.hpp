@@ -12,8 +12,8 @@ class otlp_batch {
   /// Throws if OpenTelemetry's variables for the resource are malformed.
   otlp_batch();
 
-  /// `item` is a Span or a LogRecord of that event's process and provider.
-  void add(const decode::learned_record& event, const std::string& provider, std::string_view item);
+  /// `item` is a Span or a LogRecord of that writer's process and provider.
+  void add(const decode::event_writer& writer, const std::string& provider, std::string_view item);
 
   /// An export request with all of them. Such requests can be joined into one.
   std::string take();

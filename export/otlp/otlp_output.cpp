@@ -2,10 +2,8 @@
 
 #include <chrono>
 
-#include "analysis/event_sorts.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
-#include "decoder/events/span_edges.hpp"
 #include "export/otlp/attributes.hpp"
 #include "export/otlp/batch.hpp"
 #include "export/otlp/fields.hpp"
@@ -34,34 +32,26 @@ void add_thread(pbf_writer& message, unsigned field, const decoded_event& event)
     add_attribute(message, field, "thread.name", event.thread_name());
 }
 
-class otlp_output final : public event_output {
+class otlp_output final : public event_consumer<otlp_output> {
  public:
-  otlp_output(std::span<const etl::trace_file> files, otlp_destination& destination)
-      : destination_{destination},
-        tracker_{files, span_tracker::starts::kept,
-                 [this](const span& found, span_ends ends) { end_span(found, ends); }} {}
+  otlp_output(const trace_clock& clock, otlp_destination& destination)
+      : event_consumer{{.owners = true, .starts = true, .fields = true}}, destination_{destination}, clock_{clock} {}
 
-  void write(text_buffer& out, const decoded_event& event) override {
-    pass_over(out, event, {});
-    if (!is_of_program(event) || edge_of(event) != scope_edge::none) return;
-    const span* const owner = tracker_.owner_of(event);
-    open_state* const inside = owner != nullptr ? &open_.at(owner->serial) : nullptr;
-    if (event.schema->statement != nullptr) {
+  void on_event(const event& next) {
+    if (next.step == span_step::begins) return begin_span(*next.span, next);
+    if (!next.selected.passes() || !next.type->is_of_program() || next.type->edge != scope_edge::none) return;
+    open_state* const inside = next.span != nullptr ? &open_.at(next.span->serial) : nullptr;
+    if (next.type->schema->statement != nullptr) {
       if (!destination_.takes_logs()) ++unsent_logs_;
       if (destination_.takes_logs())
-        add_log(event, inside != nullptr ? inside->ids : ids_.of_activity(event.header().activity));
-    } else if (inside != nullptr && counter_value(event) == nullptr) {
-      add_span_event(event, *inside);
+        add_log(decoded_.decode(next), inside != nullptr ? inside->ids : ids_.of_activity(next.activity));
+    } else if (inside != nullptr && !next.type->is_counter) {
+      add_span_event(decoded_.decode(next), *inside);
     }
   }
 
-  void pass_over(text_buffer& /*out*/, const decoded_event& event, selection why) override {
-    const span* const begun = tracker_.add(event, why);
-    if (begun == nullptr) return;
-    const span* const owner = tracker_.last_owner();
-    const w3c_ids ids = ids_.of_span(*begun, event, owner,
-                                     owner != nullptr ? &open_.at(owner->serial).ids : nullptr);
-    open_[begun->serial].ids = ids;
+  void on_span(const tracked_span& ended) {
+    end_span(ended, ended.ends.start, ended.ends.stop != nullptr ? &decoded_.decode(*ended.ends.stop) : nullptr);
   }
 
   void catch_up() override {
@@ -71,8 +61,7 @@ class otlp_output final : public event_output {
     send_all();
   }
 
-  void end(text_buffer& /*out*/) override {
-    tracker_.finish();
+  void finish() override {
     send_all();
     if (!has_sent_) tell("there was no span to export; `evtrace summary` lists what a trace has");
     if (unsent_logs_ != 0)
@@ -96,6 +85,13 @@ class otlp_output final : public event_output {
     std::uint32_t dropped_events = 0;
   };
 
+  void begin_span(const tracked_span& begun, const event& start) {
+    const span* const owner = begun.above;
+    const w3c_ids ids = ids_.of_span(begun, decoded_.decode(start), owner,
+                                     owner != nullptr ? &open_.at(owner->serial).ids : nullptr);
+    open_[begun.serial].ids = ids;
+  }
+
   void add_span_event(const decoded_event& event, open_state& inside) {
     if (inside.event_count == most_events_of_a_span || event_bytes_ > most_event_bytes) {
       ++inside.dropped_events;
@@ -106,7 +102,7 @@ class otlp_output final : public event_output {
     {
       pbf_writer of_span{inside.events};
       pbf_writer message{of_span, otlp::span::events};
-      message.add_fixed64(otlp::span_event::time, otlp_time(event.record->time));
+      message.add_fixed64(otlp::span_event::time, otlp_time(event.record.time));
       add_text(message, otlp::span_event::name, event.name_label());
       fields_.add(message, otlp::span_event::attributes, event, event.top_level.size());
     }
@@ -120,8 +116,8 @@ class otlp_output final : public event_output {
     const model::statement& statement = *event.schema->statement;
     item_.clear();
     pbf_writer log{item_};
-    log.add_fixed64(otlp::log::time, otlp_time(event.record->time));
-    log.add_fixed64(otlp::log::observed_time, otlp_time(event.record->time));
+    log.add_fixed64(otlp::log::time, otlp_time(event.record.time));
+    log.add_fixed64(otlp::log::observed_time, otlp_time(event.record.time));
     log.add_enum(otlp::log::severity, severities[level]);
     add_text(log, otlp::log::severity_text, model::standard_levels[level].word);
     add_any_value(log, otlp::log::body, values_.message(event));
@@ -132,7 +128,7 @@ class otlp_output final : public event_output {
     add_thread(log, otlp::log::attributes, event);
     add_id(log, otlp::log::trace_id, ids.trace);
     add_id(log, otlp::log::span_id, ids.span);
-    logs_.add(*event.record, event.provider_label(), item_);
+    logs_.add(*event.writer, event.provider_label(), item_);
     if (logs_.is_full()) send(otlp_signal::logs, logs_);
   }
 
@@ -140,54 +136,54 @@ class otlp_output final : public event_output {
   std::string failure_of(const span& found, const decoded_event* stop) {
     if (found.state == span_state::process_ended) return "its process died";
     if (stop == nullptr) return "";
-    const std::size_t last = result_fields(*stop);
+    const std::size_t last = stop->result_fields();
     const bool has_thrown = last != stop->top_level.size() &&
                             values_.text(stop->field(last), *stop->schema) == "by_exception";
     return has_thrown ? "an exception ended it" : "";
   }
 
-  void add_span_attributes(pbf_writer& message, const span& found, span_ends ends) {
+  void add_span_attributes(pbf_writer& message, const span& found, const event* start, const decoded_event* stop) {
     constexpr unsigned field = otlp::span::attributes;
     std::vector<std::string> taken;
-    if (ends.start != nullptr && !found.is_scope) {
+    if (start != nullptr && !found.is_scope) {
       fields_.add(message, field, start_, start_.top_level.size());
-      if (ends.stop != nullptr && result_fields(*ends.stop) != 0) taken = fields_.keys_of(start_);
+      if (stop != nullptr && stop->result_fields() != 0) taken = fields_.keys_of(start_);
     }
-    if (ends.stop != nullptr && !found.is_scope)
-      fields_.add(message, field, *ends.stop, result_fields(*ends.stop), taken);
-    add_thread(message, field, ends.start != nullptr ? start_ : *ends.stop);
+    if (stop != nullptr && !found.is_scope)
+      fields_.add(message, field, *stop, stop->result_fields(), taken);
+    add_thread(message, field, start != nullptr ? start_ : *stop);
     if (!found.duration()) add_attribute(message, field, "evtrace.state", state_name(found.state));
   }
 
-  void end_span(const span& found, span_ends ends) {
+  void end_span(const span& found, const event* start, const decoded_event* stop) {
     auto open = open_.extract(found.serial);
     open_state state = open ? std::move(open.mapped())
-                            : open_state{ids_.of_span(found, *ends.stop, nullptr, nullptr), ""};
+                            : open_state{ids_.of_span(found, *stop, nullptr, nullptr), ""};
     event_bytes_ -= state.events.size();
     if (!found.selected) return;
     if (!found.duration()) ++untimed_;
-    if (ends.start != nullptr) ends.start->restore(start_);
-    const decoded_event& first = ends.start != nullptr ? start_ : *ends.stop;
-    const std::uint64_t start =
-        otlp_time(found.is_one_event ? tracker_.clock().at(found.time.start) : first.record->time);
+    if (start != nullptr) start_.decode(*start);
+    const decoded_event& first = start != nullptr ? start_ : *stop;
+    const std::uint64_t began =
+        otlp_time(found.is_one_event ? clock_.at(found.time.start) : first.record.time);
     pbf_writer message{state.events};
     add_id(message, otlp::span::trace_id, state.ids.trace);
     add_id(message, otlp::span::span_id, state.ids.span);
     add_id(message, otlp::span::parent_span_id, state.ids.parent);
     add_text(message, otlp::span::name, found.kind->name);
     message.add_enum(otlp::span::kind, otlp::span::internal_kind);
-    message.add_fixed64(otlp::span::start, start);
+    message.add_fixed64(otlp::span::start, began);
     message.add_fixed64(otlp::span::end,
-                        start + static_cast<std::uint64_t>(found.duration().value_or(0)));
-    add_span_attributes(message, found, ends);
+                        began + static_cast<std::uint64_t>(found.duration().value_or(0)));
+    add_span_attributes(message, found, start, stop);
     if (state.dropped_events != 0)
       message.add_uint32(otlp::span::dropped_events, state.dropped_events);
-    if (const std::string failure = failure_of(found, ends.stop); !failure.empty()) {
+    if (const std::string failure = failure_of(found, stop); !failure.empty()) {
       pbf_writer status{message, otlp::span::status};
       status.add_string(otlp::status::message, failure);
       status.add_enum(otlp::status::code, otlp::status::error_code);
     }
-    spans_.add(*first.record, found.kind->provider, state.events);
+    spans_.add(*first.writer, found.kind->provider, state.events);
     if (spans_.is_full()) send(otlp_signal::spans, spans_);
   }
 
@@ -203,7 +199,7 @@ class otlp_output final : public event_output {
   }
 
   otlp_destination& destination_;
-  span_tracker tracker_;
+  trace_clock clock_;
   std::unordered_map<std::uint64_t, open_state> open_;  ///< By serial.
   std::size_t event_bytes_ = 0;
   std::uint64_t untimed_ = 0;
@@ -215,15 +211,15 @@ class otlp_output final : public event_output {
   std::chrono::steady_clock::time_point last_caught_up_;
   std::string item_;
   decoded_event start_;
+  decoded_event decoded_;
   field_attributes fields_;
   value_formatter values_;
 };
 
 }  // namespace
 
-std::unique_ptr<event_output> make_otlp_output(std::span<const etl::trace_file> files,
-                                               otlp_destination& destination) {
-  return std::make_unique<otlp_output>(files, destination);
+std::unique_ptr<trace_consumer> make_otlp_output(const trace_clock& clock, otlp_destination& destination) {
+  return std::make_unique<otlp_output>(clock, destination);
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -4,10 +4,10 @@ namespace evtrace::inline v1::exports {
 namespace {
 
 /// The same in each export, whatever other files are read with it.
-std::uint64_t made_up_id(const decode::learned_record& first) {
+std::uint64_t made_up_id(const etl::located_record& first) {
   std::uint64_t hash = 0;
   for (const std::uint64_t part :
-       {static_cast<std::uint64_t>(first.time.filetime), first.header.ticks, first.offset,
+       {static_cast<std::uint64_t>(first.time.filetime), first.header.ticks, first.offset(),
         std::uint64_t{first.header.process_id} << 32 | first.header.thread_id})
     hash = detail::combine_hash(hash, part);
   return hash | 1;
@@ -37,7 +37,7 @@ w3c_ids w3c_id_maker::of_span(const analysis::span& found, const decode::decoded
   } else if (above != guid{}) {
     ids = {trace_of(above), 0, found.parent != guid{} ? detail::span_number_of(found.parent) : 0};
   }
-  if (first.record->trace) ids.trace = *first.record->trace;
+  ids.trace = first.trace().value_or(ids.trace);
 
   // Of the spans that share an activity, the first is the one that a traceparent names.
   const bool is_first = found.activity != guid{} && !is_inside && !found.has_own_activity &&
@@ -45,9 +45,8 @@ w3c_ids w3c_id_maker::of_span(const analysis::span& found, const decode::decoded
   if (is_first) shared_activities_.set(found.activity, true);
   if (found.has_own_activity || is_first) ids.span = detail::span_number_of(found.activity);
   // Windows' activities may differ only in their first half.
-  const bool is_evtraces =
-      first.record->source == nullptr || first.record->source->header().is_evtraces();
-  if (ids.span == 0 || !is_evtraces) ids.span = made_up_id(*first.record);
+  const bool is_evtraces = !first.type->is_from_windows;
+  if (ids.span == 0 || !is_evtraces) ids.span = made_up_id(first.record);
   if (!is_inside && !is_evtraces) ids.parent = 0;
   if (ids.trace == detail::trace_id{}) ids.trace = detail::trace_id::of_family(ids.span);
 

@@ -4,7 +4,7 @@
 #include <future>
 #include <numeric>
 
-#include "decoder/text/time_text.hpp"
+#include "analysis/tables/row_maker.hpp"
 #include "export/parquet/hive_folder.hpp"
 #include "export/parquet/parquet_file.hpp"
 #include "support/fail.hpp"
@@ -20,9 +20,6 @@ constexpr std::size_t most_group_bytes = 4 << 20;
 constexpr std::size_t most_queued_groups = 6;
 constexpr std::size_t most_held_bytes = 48 << 20;
 
-/// A table has got another column or type, and some of its rows are written already.
-struct table_changed : std::exception {};
-
 std::int64_t day_of(std::int64_t time) {
   constexpr std::int64_t day = 86'400'000'000'000;
   return time / day - (time % day < 0 ? 1 : 0);
@@ -36,7 +33,6 @@ class row_groups {
 
   void add(const table_row& row) {
     partition& into = partition_for({row.table, row.file, day_of(row.time)});
-    if (into.changes != tables_.tables()[row.table].changes) throw table_changed{};
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < into.values.size(); ++i)
       bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
@@ -57,10 +53,7 @@ class row_groups {
 
   /// The stamps are by source. They and this must outlive the parts.
   std::vector<hive_folder::table_part> finish(std::span<const export_stamp> stamps) {
-    for (auto& [place, next] : partitions_) {
-      if (next.changes != tables_.tables()[std::get<0>(place)].changes) throw table_changed{};
-      flush(next);
-    }
+    for (auto& [place, next] : partitions_) flush(next);
     await_writing();
     std::vector<hive_folder::table_part> parts;
     for (const auto& [place, next] : partitions_) {
@@ -79,7 +72,6 @@ class row_groups {
   struct partition {
     parquet_file file;
     std::size_t host_column;  ///< Which the folder's name holds, and not the file.
-    std::size_t changes;
     std::vector<column_values> values = file.blank_columns();
     std::size_t bytes = 0;
   };
@@ -98,7 +90,7 @@ class row_groups {
       columns.erase(host);
       parquet_file file{spool_, columns};
       found =
-          partitions_.emplace(wanted, partition{std::move(file), host_column, of.changes}).first;
+          partitions_.emplace(wanted, partition{std::move(file), host_column}).first;
     }
     return (last = &*found)->second;
   }
@@ -161,20 +153,25 @@ std::string_view reason_for_loss(const std::optional<export_stamp>& earlier,
   return "";
 }
 
-void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
-                  const hive_folder& folder, const parquet_options& options) {
+}  // namespace
+
+void write_parquet(trace_tables& tables, const output::input_files& inputs, const parquet_options& options) {
+  const std::span<const etl::trace_file> files = tables.index().tracker().files();
+  const hive_folder folder{options.folder, files, inputs};
+  tables.read();
   row_groups groups{tables, options.folder};
   std::vector<std::uint64_t> rows(files.size());
   const std::string& filter = options.filter;
   std::vector<export_stamp> stamps(
       files.size(), {filter.empty() ? 0 : detail::hash_bytes(filter.data(), filter.size())});
-  tables.load([](std::size_t) { return true; },
-              [&](const table_row& row) {
-                groups.add(row);
-                ++rows[row.file];
-              });
+  analysis::row_maker maker{tables};
+  tables.for_each_row([&](analysis::row_id id) {
+    const table_row row = maker.make(id);
+    groups.add(row);
+    ++rows[row.file];
+    stamps[row.file].yield.add(row);
+  });
   for (std::size_t i = 0; i < files.size(); ++i) {
-    stamps[i].yield = tables.yields()[i];
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
       tell(files[i].path() +
@@ -197,20 +194,6 @@ void write_tables(trace_tables& tables, std::span<const etl::trace_file> files,
   tell(fmt::format("{} in {}{}",
                    counted(std::accumulate(rows.begin(), rows.end(), std::uint64_t{0}), "row"),
                    options.folder, earlier.empty() ? "" : ", in place of an earlier export"));
-}
-
-}  // namespace
-
-void write_parquet(trace_tables& tables, std::span<const etl::trace_file> files,
-                   const output::input_files& inputs, const parquet_options& options) {
-  const hive_folder folder{options.folder, files, inputs};
-  // Most traces have one schema for each event, and need no reading just to learn the columns.
-  try {
-    write_tables(tables, files, folder, options);
-  } catch (const table_changed&) {
-    tables.survey();
-    write_tables(tables, files, folder, options);
-  }
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -56,6 +56,11 @@ class capture_converter {
   explicit capture_converter(const output::output_file& output) : file_{output} {}
 
   /// Their names may come after their packets.
+  static bool may_name(const decode::event_type& type) {
+    return (type.provider == pktmon::provider && type.descriptor.id == pktmon::component) ||
+           type.name_label == "SysConfig/NetworkInterface";
+  }
+
   void learn_names(const decoded_event& event) {
     const auto text = [&](std::string_view name) {
       const decode::field_value* const value = event.find(name);
@@ -63,12 +68,10 @@ class capture_converter {
     };
     const auto name = [&](bool is_of_pktmon, std::string_view id, const char* name_field) {
       if (const auto number = parse_number(text(id)))
-        names_[{event.record->file, is_of_pktmon, static_cast<std::uint32_t>(*number)}] = {
+        names_[{event.record.file, is_of_pktmon, static_cast<std::uint32_t>(*number)}] = {
             text(name_field), text("Description")};
     };
-    if (event.provider() == pktmon::provider && event.header().descriptor.id == pktmon::component)
-      name(true, "Id", "Name");
-    if (event.schema->name == "SysConfig/NetworkInterface") name(false, "InterfaceIndex", "Alias");
+    event.provider() == pktmon::provider ? name(true, "Id", "Name") : name(false, "InterfaceIndex", "Alias");
   }
 
   void add(const decoded_event& event) {
@@ -88,7 +91,7 @@ class capture_converter {
 
  private:
   void add_of_pktmon(const decoded_event& event) {
-    byte_reader payload{event.record->payload};
+    byte_reader payload{event.record.payload};
     const auto head = payload.read<pktmon::packet_header>();
     captured_packet packet{.bytes = payload.bytes(head.logged_size),
                            .original_size = head.original_size,
@@ -111,7 +114,7 @@ class capture_converter {
     }
     constexpr std::array links{link_type::unknown, link_type::ethernet, link_type::wifi,
                                link_type::raw_ip};
-    write(event, {event.record->file, true, head.component},
+    write(event, {event.record.file, true, head.component},
           links[head.type < links.size() ? head.type : 0], packet);
   }
 
@@ -120,16 +123,16 @@ class capture_converter {
     const auto has = [&](ndis::keyword bit) {
       return (event.header().descriptor.keywords & bit) != 0;
     };
-    byte_reader payload{event.record->payload};
+    byte_reader payload{event.record.payload};
     payload.read<std::uint32_t>();  // The miniport's index.
-    const capture_point point{event.record->file, false, payload.read<std::uint32_t>()};
+    const capture_point point{event.record.file, false, payload.read<std::uint32_t>()};
     byte_view fragment;
     if (event.header().descriptor.id == ndis::fragment) {
       fragment = payload.bytes(payload.read<std::uint32_t>());
     } else if (const decode::field_value* const found = event.find("Fragment")) {
       fragment = found->bytes;
     }
-    std::string& bytes = partial_[{point, event.record->processor}];
+    std::string& bytes = partial_[{point, event.record.processor}];
     if (has(ndis::packet_start) && !std::exchange(bytes, {}).empty()) ++counts_.unreadable;
     if (fragment.empty() || (bytes.empty() && !has(ndis::packet_start)) ||
         bytes.size() + fragment.size() > ndis::largest_packet) {
@@ -151,7 +154,7 @@ class capture_converter {
            .direction = has(ndis::sent)       ? packet_direction::outbound
                         : has(ndis::received) ? packet_direction::inbound
                                               : packet_direction::unknown});
-    partial_.erase({point, event.record->processor});
+    partial_.erase({point, event.record.processor});
   }
 
   void write(const decoded_event& event, const capture_point& point, link_type link,
@@ -165,7 +168,7 @@ class capture_converter {
                       name.empty() ? "" : ": ", name),
           description);
     }
-    packet.time = decode::unix_nanoseconds(event.record->time);
+    packet.time = decode::unix_nanoseconds(event.record.time);
     file_.add_packet(interface->second, packet);
     ++counts_.written;
   }
@@ -180,12 +183,19 @@ class capture_converter {
 
 }  // namespace
 
-packet_counts write_pcapng(const analysis::trace_reading& read, const output::output_file& output) {
+packet_counts write_pcapng(analysis::trace_reading& reading, const output::output_file& output) {
+  analysis::trace_index index{reading.spans(), true};
+  reading.run({&index});
+  analysis::event_loader loader{index};
   capture_converter converter{output};
-  read([&](const decoded_event& event, decode::selection) { converter.learn_names(event); });
-  read([&](const decoded_event& event, decode::selection selected) {
-    if (selected.passes()) converter.add(event);
-  });
+  // An interface is often named only at the end, and the file must name it before its packets.
+  for (const bool is_naming : {true, false}) {
+    for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
+      const analysis::indexed_event next = index.event_at(serial);
+      if (is_naming && capture_converter::may_name(*next.type)) converter.learn_names(loader.decode(serial));
+      if (!is_naming && next.selected.passes() && (next.type->provider == pktmon::provider || next.type->provider == ndis::provider)) converter.add(loader.decode(serial));
+    }
+  }
   return converter.finish();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/trace_reading.hpp"
+#include "analysis/vocabulary.hpp"
 #include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -10,7 +10,7 @@ struct packet_counts {
   std::uint64_t unreadable = 0;  ///< Events of packets that are cut short, or lack their schema.
 };
 
-/// The packets that PktMon or netsh's NDIS capture recorded. It reads the trace twice.
-packet_counts write_pcapng(const analysis::trace_reading& read, const output::output_file& output);
+/// The packets that PktMon or netsh's NDIS capture recorded.
+packet_counts write_pcapng(analysis::trace_reading& reading, const output::output_file& output);
 
 }  // namespace evtrace::inline v1::exports

@@ -4,12 +4,11 @@
 #include <deque>
 #include <utility>
 
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
-#include "decoder/events/span_edges.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
-#include "export/perfetto/json_flows.hpp"
+#include "export/perfetto/track_layout.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -17,53 +16,39 @@ namespace {
 using namespace analysis;
 using namespace decode;
 
-struct thread_track {
-  std::string name;
-
-  /// The outermost slices so far, oldest first. A new slice may enclose them, but not cut one.
-  std::deque<std::pair<std::int64_t, std::int64_t>> slices;
-
-  bool take(std::int64_t begin, std::int64_t end) {
-    constexpr std::size_t remembered = 256;
-    const auto inside =
-        std::ranges::lower_bound(slices, begin, {}, [](const auto& slice) { return slice.first; });
-    if (inside != slices.begin() && std::prev(inside)->second > begin) return false;
-    slices.erase(inside, slices.end());
-    slices.emplace_back(begin, end);
-    if (slices.size() > remembered) slices.pop_front();
-    return true;
-  }
-};
-
-class perfetto_output final : public event_output {
+class perfetto_output final : public event_consumer<perfetto_output> {
  public:
-  explicit perfetto_output(std::span<const etl::trace_file> files)
-      : spans_{files, span_tracker::starts::kept,
-               [this](const span& found, span_ends ends) { write_span(*out_, found, ends); }} {}
-
-  void begin(text_buffer& out) override { out << R"({"displayTimeUnit":"ns","traceEvents":[)"; }
-
-  void write(text_buffer& out, const decoded_event& event) override {
-    if (!event.schema->bookkeeping) name_tracks(out, event);
-    pass_over(out, event, {});
-    if (event.schema->bookkeeping || edge_of(event) != scope_edge::none) return;
-    const field_value* const sample = finite_counter_value(event);
-    sample != nullptr ? write_sample(out, event, *sample) : write_instant(out, event);
+  perfetto_output(const trace_clock& clock, text_sink sink)
+      : event_consumer{{.owners = true, .starts = true, .fields = true}}, clock_{clock}, out_{std::move(sink)} {
+    out_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
   }
 
-  void pass_over(text_buffer& out, const decoded_event& event, selection why) override {
-    out_ = &out;
-    const span* const begun = spans_.add(event, why);
-    if (begun != nullptr && why.passes() && spans_.last_owner() != nullptr)
-      flows_.add(*spans_.last_owner(), *begun);
+  void on_event(const event& next) {
+    if (!first_time_) first_time_ = next.time;
+    if (next.step == span_step::begins) layout_.begin(*next.span);
+    if (!next.selected.passes() || next.type->schema->bookkeeping) return;
+    name_tracks(out_, *next.writer);
+    if (next.type->edge != scope_edge::none) return;
+    const field_value* const sample = finite_counter_value(decoded_.decode(next));
+    sample != nullptr ? write_sample(out_, decoded_, *sample) : write_instant(out_, decoded_);
+    out_.flush_if_large();
   }
 
-  void end(text_buffer& out) override {
-    const bool has_events = std::exchange(out_, &out) != nullptr;
-    spans_.finish();
-    out << "\n],\"otherData\":{\"start\":\"";
-    if (has_events) time_formatter{}.append(out, spans_.clock().origin);
-    out << "\"}}\n";
+  void on_span(const tracked_span& ended) {
+    const slice_placement placement = layout_.end(ended);
+    if (!ended.selected) return;
+    if (ended.ends.stop != nullptr && ended.ends.stop->selected.passes()) name_tracks(out_, *ended.ends.stop->writer);
+    write_ends(out_, ended, placement.nests_on_thread);
+    if (placement.has_incoming_flow || !placement.outgoing_flows.empty())
+      write_flows(out_, ended, placement);
+    out_.flush_if_large();
+  }
+
+  void finish() override {
+    out_ << "\n],\"otherData\":{\"start\":\"";
+    if (first_time_) time_formatter{}.append(out_, clock_.at(*first_time_));
+    out_ << "\"}}\n";
+    out_.flush();
   }
 
  private:
@@ -77,7 +62,7 @@ class perfetto_output final : public event_output {
     out << (std::exchange(any_, true) ? ",\n" : "\n") << R"({"ph":")" << phase << R"(","name":)"
         << json_string{name} << R"(,"cat":)" << json_string{category} << R"(,"pid":)" << process
         << R"(,"tid":)" << thread << R"(,"ts":)";
-    append_microseconds(out, time);
+    append_microseconds(out, time - first_time_.value_or(time));
   }
 
   void open_entry(text_buffer& out, char phase, const span& found, std::uint32_t thread,
@@ -91,21 +76,20 @@ class perfetto_output final : public event_output {
                                  ? std::string{values_.message(event)}
                                  : event.name_label();
     open_entry(out, 'i', name, event.provider_label(), event.header().process_id,
-               event.header().thread_id, spans_.clock().of(event.record->time));
+               event.header().thread_id, clock_.of(event.record.time));
     append_details(out << R"(,"s":"t","args":)", event, of_span) << '}';
   }
 
   void write_sample(text_buffer& out, const decoded_event& event, const field_value& value) {
     open_entry(out, 'C', event.name_label(), event.provider_label(), event.header().process_id,
-               event.header().thread_id, spans_.clock().of(event.record->time));
+               event.header().thread_id, clock_.of(event.record.time));
     out << fmt::format(R"(,"args":{{"value":{}}}}})", number_of(value));
   }
 
   /// A flow holds on to a slice of a thread, so a span that has none gets a mark there.
-  void write_flows(text_buffer& out, const span& found, const json_flows::ends& ends,
-                   bool is_on_thread) {
+  void write_flows(text_buffer& out, const span& found, const slice_placement& placement) {
     const auto [recording, process, thread] = found.thread;
-    if (!is_on_thread) {
+    if (!placement.nests_on_thread || !found.duration()) {
       open_entry(out, 'i', found.kind->name + " begins", found.kind->provider, process, thread,
                  found.time.start);
       out << R"(,"s":"t"})";
@@ -114,23 +98,21 @@ class perfetto_output final : public event_output {
       open_entry(out, phase, "child", "flow", process, thread, found.time.start);
       out << R"(,"id":)" << id << (phase == 'f' ? R"(,"bp":"e"})" : "}");
     };
-    if (ends.has_incoming) write_end('f', found.serial);
-    for (const std::uint64_t id : ends.outgoing) write_end('s', id);
+    if (placement.has_incoming_flow) write_end('f', found.serial);
+    for (const std::uint64_t id : placement.outgoing_flows) write_end('s', id);
   }
 
-  void name_tracks(text_buffer& out, const decoded_event& event) {
+  void name_tracks(text_buffer& out, const event_writer& writer) {
     constexpr std::size_t most_tracks = 1 << 14;
     if (threads_.size() > most_tracks) threads_.clear();
-    const etl::event_header& header = event.header();
     const auto state = [&](const char* kind, std::string& known, std::string_view name) {
       if (name.empty() || name == known) return;
       known = name;
-      open_entry(out, 'M', kind, "__metadata", header.process_id, header.thread_id, 0);
+      open_entry(out, 'M', kind, "__metadata", writer.process, writer.thread, -trace_clock::farthest);
       out << R"(,"args":{"name":)" << json_string{name} << "}}";
     };
-    const thread_key thread = thread_of(*event.record).in_any_file();
-    state("process_name", threads_[{thread.process, UINT32_MAX}].name, event.process_name());
-    state("thread_name", threads_[thread].name, event.thread_name());
+    state("process_name", threads_[{writer.process, UINT32_MAX}], writer.process_name);
+    state("thread_name", threads_[{writer.process, writer.thread}], writer.thread_name);
   }
 
   text_buffer& append_details(text_buffer& out, const decoded_event& event,
@@ -146,43 +128,34 @@ class perfetto_output final : public event_output {
     return out << '}';
   }
 
-  void write_span(text_buffer& out, const span& found, span_ends ends) {
-    const auto flows = flows_.take(found);
-    if (!found.selected) return;
-    const bool is_on_thread = write_ends(out, found, ends);
-    if (flows) write_flows(out, found, *flows, is_on_thread);
-  }
-
-  /// Returns whether it has become a slice of its thread.
-  bool write_ends(text_buffer& out, const span& found, span_ends ends) {
-    if (ends.start != nullptr) {
-      ends.start->restore(start_);
+  void write_ends(text_buffer& out, const tracked_span& found, bool nests_on_thread) {
+    const auto [start, stop] = found.ends;
+    if (start != nullptr) {
+      start_.decode(*start);
       // It may lie before the filters' time.
-      if (!threads_.contains(thread_of(*start_.record).in_any_file())) name_tracks(out, start_);
+      if (!threads_.contains({found.thread.process, found.thread.thread})) name_tracks(out, *start->writer);
     }
-    if (found.duration()) return write_slice(out, found, *ends.stop);
+    if (found.duration()) return write_slice(out, found, decoded_.decode(*stop), nests_on_thread);
     if (found.ran_throughout()) {
       open_entry(out, 'b', found, found.thread.thread, found.time.start);
       append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":)", start_, &found) << '}';
-      return false;
+      return;
     }
     // Any slice would have a length, and this one's is not known.
-    if (ends.start != nullptr) write_instant(out, start_, &found);
-    if (ends.stop != nullptr) write_instant(out, *ends.stop, &found);
-    return false;
+    if (start != nullptr) write_instant(out, start_, &found);
+    if (stop != nullptr) write_instant(out, decoded_.decode(*stop), &found);
   }
 
   /// One that moves between threads, or overlaps another without nesting, gets a track of its own.
-  bool write_slice(text_buffer& out, const span& found, const decoded_event& stop) {
+  void write_slice(text_buffer& out, const span& found, const decoded_event& stop, bool nests_on_thread) {
     const auto [begin, end] = found.time;
     const std::uint32_t thread = found.thread.thread;
-    if (!found.is_one_event && thread == stop.header().thread_id &&
-        threads_[thread_of(*start_.record).in_any_file()].take(begin, end)) {
+    if (nests_on_thread) {
       open_entry(out, 'X', found, thread, begin);
       append_microseconds(out << R"(,"dur":)", end - begin);
       append_details(out << R"(,"args":{"start":)", start_);
       append_details(out << R"(,"stop":)", stop) << "}}";
-      return true;
+      return;
     }
     open_entry(out, 'b', found, thread, begin);
     out << R"(,"id":)" << ++async_id_;
@@ -190,24 +163,25 @@ class perfetto_output final : public event_output {
     out << '}';
     open_entry(out, 'e', found, stop.header().thread_id, end);
     append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
-    return false;
   }
 
-  json_flows flows_;
-  text_buffer* out_ = nullptr;
+  trace_clock clock_;
+  text_stream out_;
+  track_layout layout_;
+  std::optional<nanoseconds> first_time_;  ///< The times of the entries count from it.
   bool any_ = false;
   std::uint64_t async_id_ = 0;
-  std::map<thread_key, thread_track> threads_;
-  span_tracker spans_;
-  per_schema_cache<std::vector<std::string>> keys_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::string> threads_;  ///< Their names.
+  type_cache<std::vector<std::string>> keys_;
   value_formatter values_;
   decoded_event start_;
+  decoded_event decoded_;
 };
 
 }  // namespace
 
-std::unique_ptr<event_output> make_perfetto_output(std::span<const etl::trace_file> files) {
-  return std::make_unique<perfetto_output>(files);
+std::unique_ptr<trace_consumer> make_perfetto_output(const trace_clock& clock, text_sink sink) {
+  return std::make_unique<perfetto_output>(clock, std::move(sink));
 }
 
 }  // namespace evtrace::inline v1::exports

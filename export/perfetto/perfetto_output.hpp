@@ -1,10 +1,11 @@
 #pragma once
 
-#include "decoder/outputs/event_output.hpp"
+#include "analysis/vocabulary.hpp"
+#include "decoder/text/text_stream.hpp"
 
 namespace evtrace::inline v1::exports {
 
 /// Chrome's trace-event JSON, which Perfetto's viewer and speedscope open.
-std::unique_ptr<decode::event_output> make_perfetto_output(std::span<const etl::trace_file> files);
+std::unique_ptr<decode::trace_consumer> make_perfetto_output(const decode::trace_clock& clock, decode::text_sink sink);
 
 }  // namespace evtrace::inline v1::exports

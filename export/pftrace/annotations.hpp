@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/events/per_schema_cache.hpp"
+#include "decoder/events/type_cache.hpp"
 #include "decoder/text/typed_value.hpp"
 #include "export/pftrace/packet_stream.hpp"
 
@@ -22,7 +22,7 @@ class annotator {
                  const decode::event_schema& schema);
 
   packet_stream& packets_;
-  decode::per_schema_cache<std::vector<std::string>> keys_;
+  decode::type_cache<std::vector<std::string>> keys_;
   decode::value_formatter values_;
 };
 

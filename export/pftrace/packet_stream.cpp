@@ -4,8 +4,25 @@
 
 #include "export/pftrace/fields.hpp"
 #include "support/fail.hpp"
+#include "support/pipeline.hpp"
 
 namespace evtrace::inline v1::exports {
+
+namespace {
+
+/// Replaces the packets by one that holds them.
+void compress_in_place(std::string& packets) {
+  uLongf size = compressBound(packets.size());
+  std::string deflated(size, '\0');
+  const int outcome = compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
+                                reinterpret_cast<const Bytef*>(packets.data()), packets.size(), Z_BEST_SPEED);
+  if (outcome != Z_OK) fail("zlib: {}", zError(outcome));
+  packets.clear();
+  pbf_writer trace{packets};
+  pbf_writer{trace, perfetto::trace_packet}.add_bytes(perfetto::packet::compressed, deflated.data(), size);
+}
+
+}  // namespace
 
 packet_stream::packet_stream(const output::output_file& output) : output_{output} {}
 
@@ -34,25 +51,27 @@ void packet_stream::add(unsigned field, const std::string& message,
     added.add_message(field, message);
   }
   // Perfetto wants a packet, also a compressed one, to stay below 512 KB.
-  if (packets_.size() > 256 << 10) flush();
+  if (packets_.size() > 256 << 10) deflate_packets();
 }
 
-void packet_stream::flush() {
-  if (packets_.empty()) return;
-  uLongf size = compressBound(packets_.size());
-  deflated_.resize(size);
-  const int outcome =
-      compress2(reinterpret_cast<Bytef*>(deflated_.data()), &size,
-                reinterpret_cast<const Bytef*>(packets_.data()), packets_.size(), Z_BEST_SPEED);
-  if (outcome != Z_OK) fail("zlib: {}", zError(outcome));
-  packets_.clear();
-  {
-    pbf_writer trace{packets_};
-    pbf_writer{trace, perfetto::trace_packet}.add_bytes(perfetto::packet::compressed,
-                                                        deflated_.data(), size);
-  }
-  output_.write(packets_);
-  packets_.clear();
+void packet_stream::deflate_packets() {
+  constexpr std::size_t max_deflating = 8;
+  if (deflating_.size() == max_deflating) write_oldest();
+  if (!deflating_.empty()) jobs_.hire(std::min<std::size_t>(usable_cores() - 1, 3));
+  auto& [bytes, done] = deflating_.emplace_back(std::exchange(packets_, {}), std::future<void>{});
+  packets_.reserve(bytes.capacity());
+  done = jobs_.submit([&target = bytes] { compress_in_place(target); });
+}
+
+void packet_stream::write_oldest() {
+  jobs_.await(std::move(deflating_.front().second));
+  output_.write(deflating_.front().first);
+  deflating_.pop_front();
+}
+
+void packet_stream::finish() {
+  if (!packets_.empty()) deflate_packets();
+  while (!deflating_.empty()) write_oldest();
 }
 
 }  // namespace evtrace::inline v1::exports

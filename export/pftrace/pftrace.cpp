@@ -3,13 +3,11 @@
 #include <cmath>
 #include <deque>
 
-#include "analysis/event_sorts.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
-#include "decoder/events/span_edges.hpp"
 #include "export/pftrace/annotations.hpp"
 #include "export/pftrace/fields.hpp"
-#include "export/pftrace/span_shapes.hpp"
+#include "export/perfetto/track_layout.hpp"
 #include "export/pftrace/track_table.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -18,36 +16,62 @@ namespace {
 using namespace analysis;
 
 std::uint64_t flow_id(std::uint64_t owner, unsigned number) {
-  return owner * (most_flows + 1) + number;
+  return owner * (track_layout::max_flows + 1) + number;
 }
+
+/// A slice_placement in one byte.
+struct span_shape {
+  bool nests_on_thread : 1;
+  bool nests_in_owner : 1;
+  bool has_incoming_flow : 1;
+  std::uint8_t flows : 4;
+};
+static_assert(track_layout::max_flows < 1 << 4);
+
+struct shape_collector final : event_consumer<shape_collector> {
+  shape_collector() : event_consumer{{.owners = true}} {}
+
+  void on_event(const event& next) {
+    if (next.step == span_step::begins) layout.begin(*next.span);
+  }
+
+  void on_span(const tracked_span& ended) {
+    const slice_placement found = layout.end(ended);
+    while (shapes.size() < ended.number) shapes.add();
+    shapes[ended.number - 1] = {found.nests_on_thread, found.nests_in_owner, found.has_incoming_flow,
+                                static_cast<std::uint8_t>(found.outgoing_flows.size() & 15)};
+  }
+
+  track_layout layout;
+  indexing::column<span_shape> shapes;
+};
 
 /// Events go out in the trace's order, as Perfetto nests slices of equal times by theirs.
 class pftrace_writer {
  public:
-  pftrace_writer(std::span<const etl::trace_file> files, std::deque<span_shape> shapes,
-                 const output::output_file& output)
-      : shapes_{std::move(shapes)},
-        packets_{output},
-        tracker_{files, span_tracker::starts::forgotten,
-                 [this](const span& found, span_ends ends) { end_slice(found, ends.stop); }} {}
+  pftrace_writer(const trace_index& index, const output::output_file& output)
+      : index_{index}, tracker_{index.tracker()}, loader_{index}, packets_{output} {}
 
-  void add(const decoded_event& event, selection selected) {
-    if (const span* const begun = tracker_.add(event, selected)) return begin_slice(*begun, event);
-    if (!selected.passes() || !is_occurrence(event) ||
-        decode::edge_of(event) != model::scope_edge::none)
-      return;
-    const decode::field_value* const sample = finite_counter_value(event);
-    sample != nullptr ? add_sample(event, *sample) : add_instant(event);
-  }
-
-  void finish() {
-    tracker_.finish();
-    packets_.flush();
+  void write(const indexing::column<span_shape>& shapes) {
+    for (std::uint64_t serial = 1; serial <= index_.event_count(); ++serial) {
+      const indexed_event next = index_.event_at(serial);
+      if (next.step == span_step::begins) {
+        begin_slice(index_.span_at(next.span), shapes[next.span - 1]);
+      } else if (next.step == span_step::ends) {
+        end_slice(index_.span_at(next.span));
+      } else if (next.selected.passes() && next.type->is_occurrence && next.type->edge == model::scope_edge::none) {
+        const decoded_event& decoded = loader_.decode(serial);
+        const decode::field_value* const sample = finite_counter_value(decoded);
+        sample != nullptr ? add_sample(decoded, *sample) : add_instant(decoded);
+      }
+    }
+    packets_.finish();
   }
 
  private:
   struct open_slice {
-    span_shape shape;
+    span_shape shape{};
+    thread_id thread{};
     std::uint64_t track = 0;               ///< 0 if it is not shown as a slice.
     std::uint64_t lane_parent = 0;         ///< If the track is a lane that it has taken.
     const span_kind* lane_kind = nullptr;  ///< Of the outermost async span that it is in.
@@ -74,22 +98,22 @@ class pftrace_writer {
     if (event.schema->statement == nullptr) annotations_.add_fields(message, name, event);
     if (event.schema->has_message() && name != "result")
       annotations_.add(message, "message", values_.message(event));
-    if (event.stack.empty() || name == "result") return;
+    if (event.stack().empty() || name == "result") return;
     std::string stack;
-    for (const decode::stack_frame& call : event.stack) stack += call.text() + '\n';
+    for (const decode::stack_frame& call : event.stack()) stack += call.text() + '\n';
     annotations_.add(message, "stack", std::string_view{stack});
   }
 
   void emit(const decoded_event& event) {
-    packets_.add(perfetto::packet::event, event_, decode::unix_nanoseconds(event.record->time));
+    packets_.add(perfetto::packet::event, event_, decode::unix_nanoseconds(event.record.time));
   }
 
   std::uint64_t thread_track(const decoded_event& event) {
-    return tracks_.of_thread(tracker_.thread_of(event), event);
+    return tracks_.of_thread(tracker_.thread_of(*event.writer), event);
   }
 
   void add_sample(const decoded_event& event, const decode::field_value& value) {
-    new_event(perfetto::event::counter, tracks_.of_counter(tracker_.thread_of(event), event))
+    new_event(perfetto::event::counter, tracks_.of_counter(tracker_.thread_of(*event.writer), event))
         .add_double(perfetto::event::counter_value, decode::number_of(value));
     emit(event);
   }
@@ -105,7 +129,7 @@ class pftrace_writer {
   void choose_track(open_slice& slice, const span& begun, const decoded_event& start,
                     const open_slice* owner) {
     const bool follows_owner = owner != nullptr && owner->is_async &&
-                               tracker_.last_owner()->thread.shares_process(begun.thread);
+                               owner->thread.shares_process(begun.thread);
     slice.is_async = follows_owner || !slice.shape.nests_on_thread;
     if (!slice.is_async) {
       slice.track = thread_track(start);
@@ -120,29 +144,26 @@ class pftrace_writer {
     if (follows_owner) slice.lane_kind = owner->lane_kind;
   }
 
-  void begin_slice(const span& begun, const decoded_event& start) {
-    // A file that is still being written may have gained events since the first reading.
-    open_slice& slice = open_[begun.serial] = {shapes_.empty() ? span_shape{} : shapes_.front()};
-    if (!shapes_.empty()) shapes_.pop_front();
-    const span* const above = tracker_.last_owner();
-    open_slice* const owner = above != nullptr ? &open_.at(above->serial) : nullptr;
-    const bool has_flow = owner != nullptr && above->thread != begun.thread &&
-                          owner->flows_used++ < owner->shape.flows && owner->shape.is_selected;
-    if (!slice.shape.is_selected) return;
-    if (slice.shape.is_slice) choose_track(slice, begun, start, owner);
+  void begin_slice(const span& begun, span_shape shape) {
+    if (!begun.selected) return;
+    open_slice& slice = open_[begun.serial] = {shape, begun.thread};
+    const auto above = open_.find(begun.owner);
+    open_slice* const owner = above != open_.end() ? &above->second : nullptr;
+    const decoded_event& start = loader_.decode(begun.serial);
+    if (begun.ran_throughout()) choose_track(slice, begun, start, owner);
     pbf_writer message = slice.track != 0
                              ? new_event(perfetto::event::begin, slice.track)
                              : new_event(perfetto::event::instant, thread_track(start));
     add_names(message, begun.kind->provider, begun.kind->name);
     add_details(message, "fields", start);
-    if (begun.activity != guid{})
-      annotations_.add(message, "activity", std::string_view{to_string(begun.activity)});
+    activity_.clear();
+    if (begun.activity != guid{}) annotations_.add(message, "activity", (activity_ << begun.activity).view());
     if (slice.is_async) annotations_.add(message, "tid", std::int64_t{begun.thread.thread});
-    if (!slice.shape.is_slice) annotations_.add(message, "untimed", std::string_view{"start"});
+    if (!begun.ran_throughout()) annotations_.add(message, "untimed", std::string_view{"start"});
     for (unsigned i = 1; i <= slice.shape.flows; ++i)
       message.add_fixed64(perfetto::event::flows, flow_id(begun.serial, i));
-    if (has_flow)
-      message.add_fixed64(perfetto::event::ending_flows, flow_id(above->serial, owner->flows_used));
+    if (shape.has_incoming_flow && owner != nullptr)
+      message.add_fixed64(perfetto::event::ending_flows, flow_id(begun.owner, ++owner->flows_used));
     emit(start);
   }
 
@@ -166,45 +187,49 @@ class pftrace_writer {
     emit(stop);
   }
 
-  void end_slice(const span& found, const decoded_event* stop) {
-    const auto open = open_.extract(found.serial);
-    if (stop == nullptr || !found.selected) return;
-    if (found.is_one_event) return add_whole_slice(found, *stop);
-    if (open && open.mapped().track != 0) {
-      const open_slice& slice = open.mapped();
+  void end_slice(const span& found) {
+    if (!found.selected) return;
+    const decoded_event& stop = loader_.decode(found.stop_serial);
+    if (found.is_one_event) return add_whole_slice(found, stop);
+    const auto open = open_.find(found.serial);
+    const open_slice slice = open != open_.end() ? open->second : open_slice{};
+    if (open != open_.end()) open_.erase(open);
+    if (slice.track != 0) {
       pbf_writer message = new_event(perfetto::event::end, slice.track);
-      add_details(message, "result", *stop);
+      add_details(message, "result", stop);
       if (slice.lane_parent != 0)
         tracks_.free_lane(slice.lane_parent, *slice.lane_kind, slice.track);
     } else {
-      pbf_writer message = new_event(perfetto::event::instant, thread_track(*stop));
+      pbf_writer message = new_event(perfetto::event::instant, thread_track(stop));
       add_names(message, found.kind->provider, found.kind->name);
-      add_details(message, "result", *stop);
+      add_details(message, "result", stop);
       annotations_.add(message, "untimed", std::string_view{"stop"});
     }
-    emit(*stop);
+    emit(stop);
   }
 
-  std::deque<span_shape> shapes_;
+  const trace_index& index_;
+  const span_tracker& tracker_;
+  event_loader loader_;
   packet_stream packets_;
   track_table tracks_{packets_};
   annotator annotations_{packets_};
-  std::unordered_map<std::uint64_t, open_slice> open_;  ///< By serial.
+  boost::unordered_flat_map<std::uint64_t, open_slice> open_;  ///< By serial.
   /// By process and kind.
   std::map<std::pair<std::uint64_t, std::size_t>, std::multimap<nanoseconds, std::uint64_t>>
       lanes_free_since_;
   std::string event_;
   decode::value_formatter values_;
-  span_tracker tracker_;
+  decode::text_buffer activity_;
 };
 
 }  // namespace
 
-void write_pftrace(std::span<const etl::trace_file> files, const trace_reading& read,
-                   const output::output_file& output) {
-  pftrace_writer writer{files, survey_shapes(files, read), output};
-  read([&](const decoded_event& event, selection selected) { writer.add(event, selected); });
-  writer.finish();
+void write_pftrace(trace_reading& reading, const output::output_file& output) {
+  trace_index index{reading.spans(), true};
+  shape_collector layout;
+  reading.run({&index, &layout});
+  pftrace_writer{index, output}.write(layout.shapes);
 }
 
 }  // namespace evtrace::inline v1::exports

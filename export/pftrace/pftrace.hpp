@@ -1,13 +1,12 @@
 #pragma once
 
-#include "analysis/trace_reading.hpp"
+#include "analysis/vocabulary.hpp"
 #include "output/output_file.hpp"
 
 namespace evtrace::inline v1::exports {
 
-/// Perfetto's protobuf. It reads the trace twice, as a slice must begin on the track that suits its
-/// end.
-void write_pftrace(std::span<const etl::trace_file> files, const analysis::trace_reading& read,
-                   const output::output_file& output);
+/// Perfetto's protobuf. It is written from the index, as a slice must begin on the track that suits
+/// its end.
+void write_pftrace(analysis::trace_reading& reading, const output::output_file& output);
 
 }  // namespace evtrace::inline v1::exports

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 #include "export/pftrace/packet_stream.hpp"
 #include "support/recent_map.hpp"
 

@@ -31,21 +31,30 @@ std::string_view declared_type(column_type type) {
   }
 }
 
+/// Gives `take` the value as SQLite can hold it.
+template <class Take>
+int as_sql_value(const analysis::cell& value, Take take) {
+  if (const auto* const text = std::get_if<std::string_view>(&value))
+    return is_utf8(*text) ? take(*text) : take(std::string_view{as_utf8(*text)});
+  if (const auto* const number = std::get_if<std::int64_t>(&value)) return take(*number);
+  if (const auto* const real = std::get_if<double>(&value)) return take(*real);
+  const auto* const large = std::get_if<std::uint64_t>(&value);
+  if (large == nullptr) return take(nullptr);
+  return *large <= INT64_MAX ? take(static_cast<std::int64_t>(*large)) : take(std::string_view{std::to_string(*large)});
+}
+
+/// SQLite takes a null pointer for NULL.
+const char* start_of(std::string_view text) { return text.empty() ? "" : text.data(); }
+
 struct binder {
   sqlite3_stmt* statement;
   int place;
 
-  int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(statement, place); }
+  int operator()(std::nullptr_t) const { return sqlite3_bind_null(statement, place); }
   int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, place, number); }
   int operator()(double number) const { return sqlite3_bind_double(statement, place, number); }
-  int operator()(std::uint64_t number) const {
-    return number <= INT64_MAX ? (*this)(static_cast<std::int64_t>(number))
-                               : (*this)(std::string_view{std::to_string(number)});
-  }
   int operator()(std::string_view text) const {
-    if (!is_utf8(text)) return (*this)(std::string_view{as_utf8(text)});
-    return sqlite3_bind_text64(statement, place, text.data(), text.size(), SQLITE_TRANSIENT,
-                               SQLITE_UTF8);
+    return sqlite3_bind_text64(statement, place, start_of(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
   }
 };
 
@@ -57,6 +66,23 @@ std::string sql_name(std::string_view name) {
   return quoted + '"';
 }
 
+std::string definition_of(const analysis::table& table) {
+  std::string columns;
+  for (const analysis::column& next : table.columns)
+    columns += fmt::format("{}{}{}", columns.empty() ? "" : ",", sql_name(next.name), declared_type(next.type));
+  return fmt::format("CREATE TABLE {} ({})", sql_name(table.name), columns);
+}
+
+void give_result(sqlite3_context* call, const analysis::cell& value) {
+  as_sql_value(value, [call]<class Value>(Value typed) {
+    if constexpr (std::is_same_v<Value, std::int64_t>) sqlite3_result_int64(call, typed);
+    if constexpr (std::is_same_v<Value, double>) sqlite3_result_double(call, typed);
+    if constexpr (std::is_same_v<Value, std::string_view>)
+      sqlite3_result_text64(call, start_of(typed), typed.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+    return SQLITE_OK;
+  });
+}
+
 sql_statement::sql_statement(sqlite3_stmt* handle) : handle_{handle, sqlite3_finalize} {}
 
 bool sql_statement::step() {
@@ -66,7 +92,7 @@ bool sql_statement::step() {
 }
 
 void sql_statement::bind(std::size_t place, const analysis::cell& value) {
-  if (std::visit(binder{handle_.get(), static_cast<int>(place + 1)}, value) != SQLITE_OK)
+  if (as_sql_value(value, binder{handle_.get(), static_cast<int>(place + 1)}) != SQLITE_OK)
     fail_in(sqlite3_db_handle(handle_.get()));
 }
 
@@ -152,12 +178,7 @@ void sql_database::create(std::span<const analysis::table* const> tables) {
   };
   std::vector<std::tuple<std::string, std::int64_t, std::string>> entries;
   for (const analysis::table* const wanted : tables) {
-    std::string columns;
-    for (const analysis::column& next : wanted->columns) {
-      columns += fmt::format("{}{}{}", columns.empty() ? "" : ",", sql_name(next.name),
-                             declared_type(next.type));
-    }
-    require(fmt::format("CREATE TABLE {} ({})", sql_name(wanted->name), columns)).step();
+    require(definition_of(*wanted)).step();
     for (sql_statement listed = require("SELECT name, rootpage, sql FROM sqlite_master");
          listed.step();) {
       entries.emplace_back(std::get<std::string_view>(listed.value(0)),

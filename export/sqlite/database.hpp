@@ -9,6 +9,7 @@
 #include "analysis/tables/table.hpp"
 
 struct sqlite3;
+struct sqlite3_context;
 struct sqlite3_stmt;
 
 // SQLite, with owners for its handles and errors that throw.
@@ -60,6 +61,8 @@ class sql_database {
 
   void commit();
 
+  [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
+
  private:
   using column_names = std::set<std::pair<std::string, std::string>>;
 
@@ -69,6 +72,12 @@ class sql_database {
 
 /// In double quotes.
 std::string sql_name(std::string_view name);
+
+/// The statement that creates it.
+std::string definition_of(const analysis::table& table);
+
+/// Makes it the result of a function or of a virtual table's column.
+void give_result(sqlite3_context* call, const analysis::cell& value);
 
 /// Adds percentile(x, p) and median(x).
 void add_percentiles(sqlite3* database);

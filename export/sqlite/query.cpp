@@ -2,7 +2,8 @@
 
 #include <deque>
 
-#include "export/sqlite/row_inserter.hpp"
+#include "export/sqlite/table_copy.hpp"
+#include "export/sqlite/virtual_table.hpp"
 #include "support/fail.hpp"
 #include "support/nearest_names.hpp"
 
@@ -30,37 +31,52 @@ class prepared_query {
  public:
   /// SQLite itself tells which tables the query names: each is made when it is found missing.
   prepared_query(analysis::trace_tables& tables, std::string_view query)
-      : tables_{tables}, joins_by_name_{mentions(query, "using") || mentions(query, "natural")} {
+      : tables_{tables}, text_{query} {
     std::string refusal;
-    while (!(statement_ = database_.prepare(query, refusal))) {
+    std::optional<sql_statement> statement;
+    while (!(statement = database_.prepare(query, refusal))) {
       if (refusal.empty()) fail("--query: it holds no statement");
       const auto missing = after("no such table: ", refusal);
       if (!missing) fail("--query: {}{}", refusal, hint_for(refusal));
       create(after("main.", *missing).value_or(*missing));
     }
-    if (!statement_->only_reads()) fail("--query: a query can only read, as SELECT does");
+    if (!statement->only_reads()) fail("--query: a query can only read, as SELECT does");
     if (!query.empty() && (database_.prepare(query, refusal) || !refusal.empty()))
       fail("--query: give one statement at a time; WITH names the steps of a longer one");
   }
 
-  sql_statement& load() {
-    std::map<std::size_t, row_inserter> inserts;
-    for (const std::size_t index : named_) {
-      std::vector<std::size_t> columns = needed_columns(tables_.tables()[index]);
-      if (index == analysis::table_catalog::events) tables_.fill_only(columns);
-      inserts.try_emplace(index, database_, tables_.tables()[index], std::move(columns));
+  /// Reads the trace.
+  sql_statement load() {
+    tables_.read();
+    if (!is_one_pass()) {
+      std::map<std::size_t, std::vector<std::size_t>> columns;
+      for (const std::size_t index : named_) columns[index] = needed_columns(tables_.tables()[index]);
+      copy_tables(tables_, columns, database_);
     }
-    tables_.load([&](std::size_t table) { return named_.contains(table); },
-                 [&](const analysis::table_row& row) { inserts.at(row.table).add(row.cells); });
-    for (auto& [index, insert] : inserts) insert.flush();
-    return *statement_;
+    return database_.require(text_);
   }
 
  private:
+  /// SQLite makes no index on a virtual table, so only one pass over one table is quick there.
+  bool is_one_pass() {
+    if (mentions(text_, "rowid") || mentions(text_, "sqlite_")) return false;
+    const std::string explaining = "EXPLAIN QUERY PLAN " + text_;
+    std::string_view rest = explaining;
+    std::string refusal;
+    std::optional<sql_statement> plan = database_.prepare(rest, refusal);
+    std::size_t loops = 0;
+    while (plan && plan->step()) {
+      const auto step = std::get<std::string_view>(plan->value(3));
+      if (step.starts_with("SCAN ") || step.starts_with("SEARCH ")) ++loops;
+    }
+    return loops == 1;
+  }
+
   [[nodiscard]] std::vector<std::size_t> needed_columns(const table& of) const {
+    const bool joins_by_name = mentions(text_, "using") || mentions(text_, "natural");
     std::vector<std::size_t> needed;
     for (std::size_t i = 0; i < of.columns.size(); ++i) {
-      if (joins_by_name_ || database_.is_read(of, of.columns[i])) needed.push_back(i);
+      if (joins_by_name || database_.is_read(of, of.columns[i])) needed.push_back(i);
     }
     // A query that only counts the rows still needs them.
     if (needed.empty()) needed.push_back(0);
@@ -70,12 +86,13 @@ class prepared_query {
   void create(std::string_view name) {
     const auto is_it = [&](const table& next) { return equal_ignoring_case(next.name, name); };
     const std::deque<table>& all = tables_.tables();
-    if (std::ranges::none_of(all, is_it)) tables_.survey();
+    if (std::ranges::none_of(all, is_it)) tables_.read();
     const auto found = std::ranges::find_if(all, is_it);
     if (found == all.end())
       throw unknown_name{fmt::format("--query: no such table: {}; {}", name, nearest_tables(name))};
-    database_.create(std::array{&*found});
-    named_.insert(static_cast<std::size_t>(found - all.begin()));
+    const auto index = static_cast<std::size_t>(found - all.begin());
+    if (!named_.insert(index).second) fail("--query: no such table: {}", name);
+    add_virtual_table(database_, tables_, index);
   }
 
   std::string nearest_tables(std::string_view name) {
@@ -99,10 +116,9 @@ class prepared_query {
   }
 
   analysis::trace_tables& tables_;
-  bool joins_by_name_;
+  std::string text_;
   sql_database database_;
   std::set<std::size_t> named_;  ///< The indices of the tables.
-  std::optional<sql_statement> statement_;
 };
 
 std::string_view type_name(analysis::column_type type) {
@@ -116,7 +132,7 @@ std::string_view type_name(analysis::column_type type) {
 void run_query(analysis::trace_tables& tables, std::string_view query, result_form form,
                const text_sink& print) {
   prepared_query prepared{tables, query};
-  sql_statement& rows = prepared.load();
+  sql_statement rows = prepared.load();
   const std::vector<std::string> names = rows.column_names();
   result_printer printer{form, names};
   std::vector<analysis::cell> row(names.size());
@@ -132,7 +148,7 @@ void run_query(analysis::trace_tables& tables, std::string_view query, result_fo
 }
 
 void list_tables(analysis::trace_tables& tables, result_form form, const text_sink& print) {
-  tables.survey();
+  tables.read();
   if (form != result_form::table) {
     result_printer printer{form, {"table", "rows", "column", "type"}};
     for (const table& next : tables.tables()) {

@@ -33,7 +33,7 @@ void row_inserter::add(std::span<const analysis::cell> row) {
   if (added_ == 0) prepare(1);
   if (added_++ == rows_before_batches) prepare(1 + values_in_a_batch / columns_.size());
   std::size_t place = bound_ * columns_.size();
-  for (const std::size_t column : columns_) statement_->bind(place++, row[column]);
+  for (const analysis::cell& next : row) statement_->bind(place++, next);
   if (++bound_ == batch_size_) flush();
 }
 

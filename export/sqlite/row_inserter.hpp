@@ -12,6 +12,7 @@ class row_inserter {
   row_inserter(sql_database& database, const analysis::table& into,
                std::vector<std::size_t> columns);
 
+  /// `row` has just those columns.
   void add(std::span<const analysis::cell> row);
 
   /// After the last row.

@@ -3,30 +3,23 @@
 #include <numeric>
 
 #include "export/sqlite/descriptor_vfs.hpp"
-#include "export/sqlite/row_inserter.hpp"
+#include "export/sqlite/table_copy.hpp"
 
 namespace evtrace::inline v1::exports {
 
 void write_sqlite(analysis::trace_tables& tables, const output::output_file& file) {
   const descriptor_vfs vfs{file.seekable()};
-  tables.survey();
+  tables.read();
   sql_database database{descriptor_vfs::name};
-  std::vector<const analysis::table*> kept;
-  for (const analysis::table& next : tables.tables()) {
+  std::map<std::size_t, std::vector<std::size_t>> columns;
+  for (std::size_t i = 0; i < tables.tables().size(); ++i) {
+    const analysis::table& next = tables.tables()[i];
     // Even an empty table would tell the names of an event that the filters exclude.
-    if (next.rows != 0 || kept.size() < analysis::table_catalog::fixed_count) kept.push_back(&next);
+    if (next.rows == 0 && i >= analysis::table_catalog::fixed_count) continue;
+    columns[i].resize(next.columns.size());
+    std::iota(columns[i].begin(), columns[i].end(), 0U);
   }
-  database.create(kept);
-  std::vector<row_inserter> inserts;
-  for (const analysis::table& next : tables.tables()) {
-    std::vector<std::size_t> all(next.columns.size());
-    std::iota(all.begin(), all.end(), 0U);
-    inserts.emplace_back(database, next, std::move(all));
-  }
-  tables.load(
-      [&](std::size_t table) { return table < inserts.size() && tables.tables()[table].rows != 0; },
-      [&](const analysis::table_row& row) { inserts[row.table].add(row.cells); });
-  for (row_inserter& next : inserts) next.flush();
+  copy_tables(tables, columns, database);
   database.commit();
 }
 

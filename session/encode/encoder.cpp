@@ -109,17 +109,15 @@ bool encoder::state_activity(const writer_context& writer, std::size_t then_size
 
 placement encoder::write_message(writer_context& writer, const pending_event& event,
                                  std::uint64_t time) {
-  using header = etl::message_header;
-  constexpr std::uint16_t options =
-      header::has_guid | header::has_ticks | header::has_thread | header::pointer64;
-  const std::size_t size = sizeof(header) + sizeof(guid) + 16 + event.untrusted_payload.size();
+  using header = etl::statement_header;
+  const std::size_t size = sizeof(header) + event.untrusted_payload.size();
   if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ || size > open_.room() ||
       open_.empty() || !state_activity(writer, size, time)) [[unlikely]] {
     if (const placement front = prepare(writer, event, size, time); front != placement::written)
       return front;
   }
-  const header front{static_cast<std::uint16_t>(size), etl::header_type::message,
-                     etl::message_marker, model::statement_message_number, options};
+  const etl::message_header front{static_cast<std::uint16_t>(size), etl::header_type::message,
+                     etl::message_marker, model::statement_message_number, header::options};
   detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
                         writer.thread.thread_id, writer.thread.process_id),
                event_data{event.untrusted_payload});

@@ -44,42 +44,42 @@ const trigger_watch::type_facts& trigger_watch::facts_of(const event_type& type)
   for (const trigger& candidate : triggers_) {
     if (concerns(candidate, type)) entry->second.triggers.push_back(&candidate);
   }
-  entry->second.span =
-      span_numbers_.try_emplace(type.provider + "/" + type.span, span_numbers_.size())
-          .first->second;
+  entry->second.pairing =
+      pairings_.try_emplace(type.provider + "/" + type.span, pairings_.size()).first->second;
+  entry->second.is_timed = std::ranges::any_of(entry->second.triggers, [](const trigger* next) { return next->kind == trigger_kind::slower; });
   return entry->second;
 }
 
 void trigger_watch::see(const writer_context& writer, const event_type& type, std::uint64_t time) {
   const type_facts& facts = facts_of(type);
-  const std::uint32_t process_id = writer.thread.process_id;
   for (const trigger* concerned : facts.triggers) {
-    if (concerned->kind != trigger_kind::slower) {
-      set_off_(*concerned, time, [&] {
-        return fmt::format("{}/{} in {}", type.provider, type.name,
-                           whereabouts(process_id, writer.activity));
-      });
-      continue;
-    }
-    // A scope stays on its thread, but may end in another activity than it began in.
-    const guid activity = type.definition != nullptr ? writer.activity : guid{};
-    const std::uint64_t thread =
-        activity == guid{} ? std::uint64_t{process_id} << 32 | writer.thread.thread_id : 0;
-    follow_span({concerned, facts.span, activity, thread},
-                {&type, time, process_id, writer.activity});
+    if (concerned->kind == trigger_kind::slower) continue;
+    set_off_(*concerned, time, [&] {
+      return fmt::format("{}/{} in {}", type.provider, type.name, whereabouts(writer.thread.process_id, writer.activity));
+    });
+  }
+  if (facts.is_timed) follow_span(writer, type, facts, time);
+}
+
+void trigger_watch::follow_span(const writer_context& writer, const event_type& type, const type_facts& facts,
+                                std::uint64_t time) {
+  const span_matching::thread_id thread{0, writer.thread.process_id, writer.thread.thread_id};
+  span_matching::span_stack& stack = stacks_[thread];
+  stack.thread = thread;
+  // A scope stays on its thread, but may end in another activity than it began in.
+  const guid home = type.definition != nullptr ? writer.activity : guid{};
+  if (type.edge == model::scope_edge::enter) {
+    if (spans_.size() < most_open_spans)
+      open_.add(spans_[++spans_begun_] = {{}, &type, &facts, time, writer.activity}, stack, home, facts.pairing);
+  } else if (auto* const open = static_cast<timed_span*>(open_.partner_of(stack, home, facts.pairing))) {
+    check_age(*open, time, true);
+    forget(*open);
   }
 }
 
-void trigger_watch::follow_span(const span_key& key, const open_span& edge) {
-  if (edge.type->edge == model::scope_edge::enter) {
-    if (open_.size() < most_open_spans) open_.emplace(key, edge);
-    return;
-  }
-  auto latest = open_.upper_bound(key);
-  if (latest == open_.begin() || (--latest)->first != key) return;
-  if (edge.since - latest->second.since > key.limit->bound_ns)
-    tell_of(*key.limit, latest->second, edge.since, true);
-  open_.erase(latest);
+void trigger_watch::forget(timed_span& span) {
+  open_.remove(span);
+  spans_.erase(std::uint64_t{span.order});
 }
 
 void trigger_watch::see(const process_ending& ending, std::uint64_t time) const {
@@ -94,22 +94,26 @@ void trigger_watch::see(const process_ending& ending, std::uint64_t time) const 
 void trigger_watch::see_time(std::uint64_t time) {
   if (time < next_look_) return;
   next_look_ = time + look_period_ns;
-  std::erase_if(open_, [&](const auto& entry) {
-    const auto& [key, span] = entry;
-    if (time - span.since <= key.limit->bound_ns) return false;
-    tell_of(*key.limit, span, time, false);
-    return true;
-  });
+  for (span_matching::open_span* next = open_.all().oldest; next != nullptr;) {
+    auto& span = static_cast<timed_span&>(*std::exchange(next, next->among_all.newer));
+    check_age(span, time, false);
+    const auto is_spent = [&](const trigger* limit) { return limit->kind != trigger_kind::slower || limit->bound_ns < span.told_age; };
+    if (std::ranges::all_of(span.facts->triggers, is_spent)) forget(span);
+  }
+  std::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
 }
 
-void trigger_watch::tell_of(const trigger& limit, const open_span& span, std::uint64_t time,
-                            bool has_ended) const {
-  set_off_(limit, time, [&] {
-    return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider, span.type->span,
-                       whereabouts(span.process_id, span.activity),
-                       has_ended ? "took" : "had not ended after",
-                       static_cast<double>(time - span.since) / 1e6);
-  });
+void trigger_watch::check_age(timed_span& span, std::uint64_t time, bool has_ended) const {
+  const std::uint64_t age = time - span.since;
+  for (const trigger* const limit : span.facts->triggers) {
+    if (limit->kind != trigger_kind::slower || age <= limit->bound_ns || limit->bound_ns < span.told_age) continue;
+    set_off_(*limit, time, [&] {
+      return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider, span.type->span,
+                         whereabouts(span.stack->thread.process, span.activity),
+                         has_ended ? "took" : "had not ended after", static_cast<double>(age) / 1e6);
+    });
+  }
+  span.told_age = age;
 }
 
 }  // namespace evtrace::inline v1::collect

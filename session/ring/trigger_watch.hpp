@@ -4,6 +4,7 @@
 
 #include "session/drain/process_watch.hpp"
 #include "session/ring/trigger.hpp"
+#include "support/open_spans.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -27,35 +28,33 @@ class trigger_watch {
   void see_time(std::uint64_t time);
 
  private:
-  /// A Stop ends the latest Start of its span: in its activity if it has one, else on its thread.
-  struct span_key {
-    const trigger* limit;
-    std::size_t span;
-    guid activity;
-    std::uint64_t thread;
-    friend auto operator<=>(const span_key&, const span_key&) = default;
-  };
-  struct open_span {
-    const event_type* type;
-    std::uint64_t since;
-    std::uint32_t process_id;
-    guid activity;
-  };
   struct type_facts {
     std::vector<const trigger*> triggers;
-    std::size_t span;  ///< A number for its provider and span.
+    std::uint32_t pairing;  ///< A number for its provider and span.
+    bool is_timed;          ///< By one of those triggers.
+  };
+
+  struct timed_span : span_matching::open_span {
+    const event_type* type;
+    const type_facts* facts;
+    std::uint64_t since;
+    guid activity;
+    std::uint64_t told_age = 0;  ///< The triggers with a lower bound have been set off.
   };
 
   const type_facts& facts_of(const event_type& type);
-  void follow_span(const span_key& key, const open_span& edge);
-  void tell_of(const trigger& limit, const open_span& span, std::uint64_t time,
-               bool has_ended) const;
+  void follow_span(const writer_context& writer, const event_type& type, const type_facts& facts, std::uint64_t time);
+  void check_age(timed_span& span, std::uint64_t time, bool has_ended) const;
+  void forget(timed_span& span);
 
   std::vector<trigger> triggers_;
   alarm set_off_;
   std::unordered_map<const event_type*, type_facts> types_;
-  std::map<std::string, std::size_t> span_numbers_;
-  std::multimap<span_key, open_span> open_;  ///< Those of one key from the oldest.
+  std::map<std::string, std::uint32_t> pairings_;
+  span_matching::open_spans open_;
+  std::unordered_map<std::uint64_t, timed_span> spans_;  ///< By their order.
+  std::uint64_t spans_begun_ = 0;
+  std::map<span_matching::thread_id, span_matching::span_stack> stacks_;
   std::uint64_t next_look_ = 0;
 };
 

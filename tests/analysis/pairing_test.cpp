@@ -1,9 +1,10 @@
 #include <evtrace/session.hpp>
 #include <thread>
 
-#include "analysis/spans/span_tracker.hpp"
-#include "decoder/event_stream.hpp"
+#include "decoder/pipeline/trace_reading.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/file_source.hpp"
+#include "decoder/sources/live_source.hpp"
 #include "harness.hpp"
 #include "passes.hpp"
 #include "scripted_trace.hpp"
@@ -252,19 +253,26 @@ void record_large_open_spans() {
   session.stop();
 }
 
+struct state_changes final : evtrace::decode::event_consumer<state_changes> {
+  state_changes() : event_consumer{{.spans = true, .starts = true}} {}
+
+  void on_span(const evtrace::decode::span& ended) {
+    if (states.empty() || states.back() != state_name(ended.state))
+      states.push_back(state_name(ended.state));
+  }
+
+  std::vector<std::string_view> states;
+};
+
 TEST(Pairing, OnlyALiveSessionGivesUpItsOldestSpans) {
-  using namespace evtrace::analysis;
+  using namespace evtrace::decode;
   record_large_open_spans();
   const auto ignore = [](const std::string&) {};
-  evtrace::decode::file_source source{{"t.etl"}, ignore};
-  evtrace::decode::event_stream events{source, {}, {ignore, ignore}};
-  std::vector<std::string_view> states;
-  span_tracker live{{}, span_tracker::starts::kept, [&](const span& ended, span_ends) {
-                      if (states.empty() || states.back() != state_name(ended.state))
-                        states.push_back(state_name(ended.state));
-                    }};
-  while (const decoded_event* const event = events.next()) live.add(*event);
-  EXPECT_THAT(states, ElementsAre("given_up", "whole", "start_missing"));
+  file_source source{{"t.etl"}, ignore};
+  event_stream events{source, {}, {ignore, ignore}};
+  state_changes seen;
+  trace_reading{events, live_source{{}}}.run({&seen});
+  EXPECT_THAT(seen.states, ElementsAre("given_up", "whole", "start_missing"));
 }
 
 TEST(Pairing, NoSpanOfAFileIsGivenUpThoughTheOpenOnesOutgrowTheMemory) {

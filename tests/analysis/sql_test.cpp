@@ -85,10 +85,11 @@ TEST(Sql, PercentilesInterpolateAndPassOverNulls) {
 
 TEST(Sql, WithoutAQueryItListsTablesAndColumns) {
   record_notes();
-  EXPECT_THAT(tool_output({"sql", "t.etl"}),
-              testing::AllOf(HasSubstr("logs: 1 row\n"),
-                             HasSubstr("\"Db/Note\": 3 rows\n    time_ns integer, pid integer, tid "
-                                       "integer, activity text, host text, number integer\n")));
+  EXPECT_THAT(
+      tool_output({"sql", "t.etl"}),
+      testing::AllOf(HasSubstr("logs: 1 row\n"),
+                     HasSubstr("\"Db/Note\": 3 rows\n    time_ns integer, pid integer, tid "
+                               "integer, activity text, host text, number integer, file text\n")));
 }
 
 TEST(Sql, OnlyTheTablesThatAQueryNamesAreLoadedAndFiltersEmptyThem) {

@@ -5,10 +5,10 @@
 #include <evtrace/error.hpp>
 #include <pugixml.hpp>
 
-#include "analysis/tables/trace_tables.hpp"
+#include "analysis/tables/row_maker.hpp"
 #include "archive/zip_traces.hpp"
-#include "decoder/event_stream.hpp"
-#include "decoder/outputs/event_output.hpp"
+#include "decoder/outputs/event_format.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "export/folded/folded.hpp"
 #include "export/pcapng/captures.hpp"
@@ -30,71 +30,78 @@ class memory_file {
   evtrace::descriptor file_{memfd_create("fuzz", 0)};
 };
 
-/// Through the analyses that read a trace more than once.
-inline void analyse_every_way(evtrace::decode::file_source& source,
-                              const evtrace::decode::schema_sources& sources) {
-  using namespace evtrace::analysis;
-  using namespace evtrace::exports;
+/// Each event in every format must be UTF-8, and in XML well-formed.
+inline void print_every_way(evtrace::decode::event_stream& stream) {
+  using namespace evtrace::decode;
+  const std::array formats{make_xml_output({}), make_text_output({}), make_json_output({}),
+                           make_csv_output({}), make_csv_output({.cell_per_field = true})};
+  text_buffer text;
+  for (event_cursor events{stream}; const decoded_event* const next = events.next();) {
+    for (const auto& format : formats) {
+      text.clear();
+      format->print(text, *next, 1);
+      if (!evtrace::is_utf8(text.view())) std::abort();
+      if (format == formats[0] &&
+          !pugi::xml_document{}.load_buffer(text.view().begin(), text.size()))
+        std::abort();
+    }
+  }
+}
+
+inline void view_every_way(evtrace::decode::trace_reading& reading) {
   using namespace evtrace::views;
-  const auto ignore = [](const std::string&) {};
-  std::deque<evtrace::decode::event_stream> streams;
-  const trace_reading read = [&](const event_visitor& visit) {
-    source.rewind();
-    auto& stream =
-        streams.emplace_back(source, sources, evtrace::decode::diagnostics{ignore, ignore});
-    while (const decoded_event* event = stream.next()) visit(*event, {});
+  const auto check = [](std::string_view text) {
+    if (!evtrace::is_utf8(text)) std::abort();
   };
-  trace_tables tables{source.files(), read};
-  tables.survey();
-  tables.load([](std::size_t) { return true; },
-              [&](const table_row& row) {
-                if (row.cells.size() != tables.tables()[row.table].columns.size()) std::abort();
-              });
-  const evtrace::output::input_files none{{}};
-  const evtrace::output::output_file nowhere{"/dev/null", none,
-                                             evtrace::output::if_exists::replace};
-  write_pcapng(read, nowhere);
-  write_folded(source.files(), read, false, nowhere);
-  const trace_overview overview{source.files(), read};
-  if (!evtrace::is_utf8(report_page({source.files(), overview, {}, {}}))) std::abort();
-  const explained_request request{source.files(), read, {"*"}};
-  if (!evtrace::is_utf8(explanation_text(request, {}) + explanation_json(request))) std::abort();
+  const evtrace::decode::span_tracker& spans = reading.spans();
+  const std::array views{evtrace::exports::make_perfetto_output(spans.clock(), check),
+                         make_summary(spans, {}, summary_form::text, check),
+                         make_summary(spans, {}, summary_form::json, check),
+                         make_span_list(spans, {}, check),
+                         make_span_list(spans, {.top = 3, .json = true}, check),
+                         make_tracerpt_summary(spans, check)};
+  evtrace::decode::trace_reading::consumer_list consumers;
+  for (const auto& next : views) consumers.push_back(next.get());
+  const evtrace::analysis::trace_overview overview{reading, consumers};
+  check(report_page({spans.files(), overview, {}, {}}));
+}
+
+inline void make_every_row(evtrace::decode::trace_reading& reading) {
+  using namespace evtrace::analysis;
+  trace_tables tables{reading};
+  tables.read();
+  row_maker rows{tables};
+  tables.for_each_row([&](row_id id) {
+    if (rows.make(id).cells.size() != tables.tables()[id.table].columns.size()) std::abort();
+  });
 }
 
 /// Through every output. The only exception allowed is the decoder's own refusal.
 inline void decode_every_way(std::string_view trace,
                              const evtrace::decode::schema_sources& sources) try {
   using namespace evtrace::decode;
-  using namespace evtrace::exports;
-  using namespace evtrace::views;
   const auto ignore = [](const std::string&) {};
   const memory_file file{trace};
-  file_source source{{file.path()}, ignore, evtrace::archive::unpack_traces};
-  event_stream stream{source, sources, {ignore, ignore}};
-  const std::array outputs{make_xml_output({}),
-                           make_text_output({}),
-                           make_json_output({}),
-                           make_csv_output({}),
-                           make_csv_output({.cell_per_field = true}),
-                           make_perfetto_output(source.files()),
-                           make_summary(source.files(), {}, summary_form::text),
-                           make_summary(source.files(), {}, summary_form::json),
-                           make_span_list(source.files(), {}),
-                           make_span_list(source.files(), {.top = 3, .json = true}),
-                           make_tracerpt_summary(source.files())};
-  text_buffer text;
-  while (const decoded_event* event = stream.next()) {
-    for (const auto& output : outputs) {
-      text.clear();
-      output->write(text, *event);
-      if (!evtrace::is_utf8(text.view())) std::abort();
-      if (output == outputs[0] &&
-          !pugi::xml_document{}.load_buffer(text.view().begin(), text.size()))
-        std::abort();
-    }
-  }
-  for (const auto& output : outputs) output->end(text);
-  analyse_every_way(source, sources);
+  const auto read = [&](const std::function<void(event_stream&, trace_reading&)>& use) {
+    file_source source{{file.path()}, ignore, evtrace::archive::unpack_traces};
+    event_stream stream{source, sources, {ignore, ignore}};
+    trace_reading reading{stream, source};
+    use(stream, reading);
+  };
+  const evtrace::output::input_files none{{}};
+  const evtrace::output::output_file nowhere{"/dev/null", none,
+                                             evtrace::output::if_exists::replace};
+  read([](auto& stream, auto&) { print_every_way(stream); });
+  read([](auto&, auto& reading) { view_every_way(reading); });
+  read([](auto&, auto& reading) { make_every_row(reading); });
+  read([&](auto&, auto& reading) { evtrace::exports::write_pcapng(reading, nowhere); });
+  read([&](auto&, auto& reading) { evtrace::exports::write_folded(reading, false, nowhere); });
+  read([](auto&, auto& reading) {
+    const evtrace::analysis::explained_request request{reading, {"*"}};
+    if (!evtrace::is_utf8(evtrace::views::explanation_text(request, {}) +
+                          evtrace::views::explanation_json(request)))
+      std::abort();
+  });
 } catch (const evtrace::error&) {
   return;
 }

@@ -3,7 +3,7 @@
 
 #include <fmt/ranges.h>
 
-#include "decoder/event_stream.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "decoder/text/value_text.hpp"
 
@@ -21,12 +21,13 @@ int main(int /*argc*/, char** argv) {
   const auto tell = [](const std::string& complaint) { fmt::print("{}\n", complaint); };
   decode::file_source source{{argv[1]}, tell};
   decode::event_stream stream{source, {}, {tell, tell}};
+  decode::event_cursor events{stream};
   decode::value_formatter values;
   std::map<evtrace::guid, std::size_t> activities{{{}, 0}};
   const auto number_of = [&](const evtrace::guid& id) {
     return activities.emplace(id, activities.size()).first->second;
   };
-  while (const decode::decoded_event* event = stream.next()) {
+  while (const decode::decoded_event* event = events.next()) {
     const decode::event_schema& schema = *event->schema;
     const auto& descriptor = event->header().descriptor;
     if (schema.bookkeeping || schema.describes_the_file() || schema.name == "ManifestData")
@@ -40,8 +41,8 @@ int main(int /*argc*/, char** argv) {
                                              : values.text(event->field(0), schema));
     } else {
       fmt::print("{} {} {} {}\n", schema.name, hex(std::as_bytes(std::span{&descriptor, 1})),
-                 hex(event->record->item<evtrace::etl::item_type::event_schema>()),
-                 hex(event->record->payload));
+                 hex(event->record.item<evtrace::etl::item_type::event_schema>()),
+                 hex(event->record.payload));
     }
   }
 }

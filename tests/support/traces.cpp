@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <pugixml.hpp>
 
-#include "decoder/event_stream.hpp"
+#include "decoder/resolve/event_stream.hpp"
 #include "decoder/sources/file_source.hpp"
 #include "decoder/text/value_text.hpp"
 #include "harness.hpp"
@@ -103,10 +103,11 @@ numbered_trace read_numbered(const words& traces) {
   const auto note = [&](const std::string& damage) { result.damage.push_back(damage); };
   evtrace::decode::file_source source{traces, note};
   evtrace::decode::event_stream stream{source, {}, {note, [](const std::string&) {}}};
+  evtrace::decode::event_cursor events{stream};
   evtrace::decode::value_formatter formatter;
   evtrace::decode::moment last;
-  while (const auto* event = stream.next()) {
-    if (std::exchange(last, event->record->time) > event->record->time)
+  while (const auto* event = events.next()) {
+    if (std::exchange(last, event->record.time) > event->record.time)
       result.time_ran_backwards = true;
     if (event->schema->name == "EventsLost") {
       if (result.lost_in_marks.empty()) result.events_before_first_mark = result.events;

@@ -52,11 +52,12 @@ class FileWriter : public testing::Test {
 
   static ids ids_in_file() {
     const std::array files{file()};
-    etl::record_merger records{files, [](const std::string& damage) { ADD_FAILURE() << damage; }};
+    etl::record_merger records{
+        files, {}, [](const std::string& damage) { ADD_FAILURE() << damage; }};
     ids found;
-    while (const etl::located_record* record = records.next()) {
-      if (record->kind == etl::record_kind::event) found.push_back(record->header.descriptor.id);
-    }
+    records.for_each_record([&](const etl::located_record& record) {
+      if (record.kind == etl::record_kind::event) found.push_back(record.header.descriptor.id);
+    });
     return found;
   }
 

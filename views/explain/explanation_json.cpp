@@ -31,7 +31,7 @@ void append_suspect(text_buffer& out, const suspect& other, span_json& json) {
       {"slower_than_usual", "rare", "burst", "waited_too", "usual"});
   json.append(out << '{', other);
   out << R"(,"reason":")" << reasons[static_cast<std::size_t>(other.why)] << R"(","median_ns":)";
-  other.norm.count != 0 ? out << other.norm.median : out << "null";
+  other.baseline.count != 0 ? out << other.baseline.median : out << "null";
   out << R"(,"overlap_ns":)" << other.overlap << '}';
 }
 

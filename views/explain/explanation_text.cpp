@@ -1,4 +1,3 @@
-#include "analysis/event_sorts.hpp"
 #include "decoder/text/escaping.hpp"
 #include "manifest/model/levels.hpp"
 #include "views/explain/explanation_output.hpp"
@@ -50,7 +49,7 @@ class explanation_writer {
                        duration_text(root_.time.length())));
     } else if (root_.duration()) {
       line(fmt::format("{} took {}, {}.", label_of(root_), length_of(root_),
-                       against_norm(root_.time.length(), request_.norm)));
+                       against_baseline(root_.time.length(), request_.baseline)));
     } else {
       line(fmt::format("{} has no duration: {}.", label_of(root_), state_text(root_)));
     }
@@ -83,10 +82,10 @@ class explanation_writer {
           length_of(*node), node->own_time ? duration_text(*node->own_time) : "?",
           described(*node) + (has_moved ? "  on " + writer_text(*node, node->above->thread) : ""));
     } else if (row.event != nullptr) {
-      const etl::record& record = row.event->event->record();
+      const event_type& type = *row.event->event->type;
       cells(' ', duration_text(row.event->time - root_.time.start),
-            is_warning_or_worse(record)
-                ? model::standard_levels[record.header.descriptor.level].word
+            type.is_warning_or_worse()
+                ? model::standard_levels[type.descriptor.level].word
                 : "",
             "", words_.describe(*row.event->event));
     } else {
@@ -125,7 +124,7 @@ class explanation_writer {
       line(fmt::format("{:>12}  {}", "counter", counter_text(found)));
     for (const timed_event& loss : request_.losses) {
       line(fmt::format("{:>12}  at {}: {}",
-                       loss.event->record().schema->name == "EventsLost" ? "loss" : "crash",
+                       loss.event->type->is(model::session_event::events_lost) ? "loss" : "crash",
                        duration_text(loss.time - root_.time.start), words_.message(*loss.event)));
     }
     if (std::ranges::none_of(request_.meanwhile, is_suspicious)) line(no_suspect_remark, "\n");

@@ -3,7 +3,6 @@
 #include <queue>
 #include <set>
 
-#include "analysis/event_sorts.hpp"
 
 namespace evtrace::inline v1::views {
 namespace {
@@ -78,7 +77,7 @@ class row_chooser {
     for (const timed_event& inside : node.events) {
       const bool is_at_slow_part =
           inside.time == request_.slow_part.start || inside.time == request_.slow_part.end;
-      const bool is_warning = analysis::is_warning_or_worse(inside.event->record());
+      const bool is_warning = inside.event->type->is_warning_or_worse();
       const double place = is_warning ? ++warnings : ++ordinary;
       offers_.push({is_at_slow_part ? 1 : (is_warning ? 1 : share / 10) / (place * place), &inside,
                     nullptr});

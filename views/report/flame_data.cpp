@@ -7,7 +7,7 @@ namespace evtrace::inline v1::views {
 /// The widest frames first, so that what is cut off is what could hardly be seen.
 void add_flame_graph(page_data& page) {
   constexpr std::size_t most_frames = 4000;
-  const analysis::stack_tree& stacks = page.overview.stacks.paths;
+  const analysis::stack_tree& stacks = page.overview.stacks;
   struct frame {
     std::uint64_t events;
     std::size_t node;
@@ -24,7 +24,7 @@ void add_flame_graph(page_data& page) {
     for (const auto& [name, node] : stacks.nodes[frames.back().node].callees)
       offered.push({stacks.nodes[node].events, node, name, frames.size() - 1});
   }
-  page.key("framesAreSamples") << (page.overview.stacks.are_samples ? "true" : "false");
+  page.key("framesAreSamples") << (page.overview.stacks_are_samples ? "true" : "false");
   const std::size_t shown = page.list("frames", frames, 500'000, [&](const frame& next) {
     page.out << '[' << next.caller << ',' << next.events << ',';
     page.text(next.name);

@@ -72,7 +72,7 @@ void add_plots(page_data& page) {
 
   const std::size_t plotted =
       page.list("counters", overview.counter_plots, 900'000, [&](const auto& plot) {
-        const analysis::counter& of = overview.norms.counters.all[plot.first];
+        const analysis::counter& of = overview.usual.counters.all[plot.first];
         page.out << '{';
         page.text("name", of.provider + "/" + of.name);
         page.text("unit", of.unit);
@@ -83,8 +83,8 @@ void add_plots(page_data& page) {
       });
   if (plotted < overview.counter_plots.size() ||
       plotted == analysis::trace_overview::most_plotted_counters)
-    page.shows(plotted, overview.norms.counters.all.size(),
-               overview.norms.counters.has_left_out_some ? "or more counters" : "counters",
+    page.shows(plotted, overview.usual.counters.all.size(),
+               overview.usual.counters.has_left_out_some ? "or more counters" : "counters",
                "are plotted. Choose others with --event or --pid.");
 }
 

@@ -9,7 +9,7 @@ struct report_source {
   std::span<const etl::trace_file> files;
   const analysis::trace_overview& overview;
   next_commands next;
-  std::span<const std::string> complaints;  ///< Of the decoder.
+  std::vector<std::string> complaints;  ///< Of the decoder.
 };
 
 /// Throws if this build cannot make the page.

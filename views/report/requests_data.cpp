@@ -29,7 +29,7 @@ void add_waterfall_row(page_data& page, const tree_row& row, const thread_id& ho
   } else if (row.event != nullptr) {
     page.text("text", page.words.describe(*row.event->event));
     page.key("time") << page.time(row.event->time);
-    page.key("level") << row.event->event->record().header.descriptor.level;
+    page.key("level") << row.event->event->type->descriptor.level;
   } else {
     page.text("text", row.skipped_text());
   }
@@ -40,7 +40,7 @@ void add_request(page_data& page, const explanation& request) {
   const span_node& root = *request.root;
   page.out << '{';
   page.text("norm",
-            root.duration() ? against_norm(root.time.length(), request.norm) : state_text(root));
+            root.duration() ? against_baseline(root.time.length(), request.baseline) : state_text(root));
   page.text("command", page.source.next.explain(root, page.overview.clock()), 2000);
   page.text("slowPart", slow_part_text(request), 400);
   page.key("slowFrom") << page.time(request.slow_part.start);

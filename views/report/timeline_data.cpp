@@ -44,7 +44,7 @@ void add_marks(page_data& page, const timeline& all, const lane_numbers& lanes) 
         page.list("first", marks.kept, 300'000, [&](const timeline::mark& next) {
           page.out << '{';
           page.key("time") << page.time(next.time);
-          page.key("level") << next.event->record().header.descriptor.level;
+          page.key("level") << next.event->type->descriptor.level;
           if (const auto lane = lanes.find(next.thread); lane != lanes.end())
             page.key("lane") << lane->second;
           page.text("text", page.words.describe(*next.event), 500);

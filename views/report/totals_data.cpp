@@ -11,8 +11,8 @@ void add_session_records(page_data& page, std::string_view name,
                          std::string_view things) {
   const std::size_t shown = page.list(name, records, 50'000, [&](const decode::kept_event& record) {
     page.out << '{';
-    page.key("time") << page.time(page.overview.clock().of(record.record().time));
-    page.key("level") << record.record().header.descriptor.level;
+    page.key("time") << page.time(record.time);
+    page.key("level") << record.type->descriptor.level;
     page.text("text", page.words.message(record), 400);
     page.out << '}';
   });
@@ -51,7 +51,7 @@ void add_totals(page_data& page) {
     page.text(row.first.provider + "/" + row.first.name);
     page.out << ',' << row.second << ']';
   });
-  page.shows(shown, summary.counts.by_kind.size(), "types of event",
+  page.shows(shown, trace.counts().size(), "types of event",
              "are counted. `evtrace summary` has all.");
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/spans/span.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::views {
 

@@ -1,6 +1,5 @@
 #include "views/spans/span_json.hpp"
 
-#include "decoder/events/span_edges.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
 
@@ -53,8 +52,8 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
 
   out << R"(,"fields":)";
   if (ends.start != nullptr) {
-    ends.start->restore(first_);
-    append_fields(out, first_, first_.top_level.size());
+    decoded_.decode(*ends.start);
+    append_fields(out, decoded_, decoded_.top_level.size());
   } else {
     out << "null";
   }
@@ -63,30 +62,24 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
     out << "null";
     return;
   }
-  const std::size_t count = result_fields(*ends.stop);
-  append_fields(out, *ends.stop, count);
-  if (count != ends.stop->top_level.size())
-    append_json(out << R"(,"ended":)", ends.stop->field(count), *ends.stop->schema, values_);
+  const std::size_t count = decoded_.decode(*ends.stop).result_fields();
+  append_fields(out, decoded_, count);
+  if (count != decoded_.top_level.size())
+    append_json(out << R"(,"ended":)", decoded_.field(count), *decoded_.schema, values_);
 }
 
-void span_json::append(text_buffer& out, const analysis::kept_span& found) {
-  if (found.stop) found.stop->restore(second_);
-  append(out, found, {found.start.get(), found.stop ? &second_ : nullptr});
-}
-
-void span_json::append_event(text_buffer& out, const decode::kept_event& event,
+void span_json::append_event(text_buffer& out, const decode::event& event,
                              analysis::nanoseconds shift) {
-  event.restore(first_);
-  const etl::event_header& header = first_.header();
+  decoded_.decode(event);
+  const etl::event_header& header = decoded_.header();
   out << R"({"time_ns":)"
-      << (shift == 0 ? decode::unix_nanoseconds(first_.record->time)
-                     : clock_.since_1970(clock_.of(first_.record->time) + shift))
-      << R"(,"provider":)" << json_string{first_.provider_label()} << R"(,"event":)"
-      << json_string{first_.name_label()} << R"(,"level":)" << header.descriptor.level
+      << clock_.since_1970(event.time + shift)
+      << R"(,"provider":)" << json_string{decoded_.provider_label()} << R"(,"event":)"
+      << json_string{decoded_.name_label()} << R"(,"level":)" << header.descriptor.level
       << R"(,"pid":)" << decode::json_id{header.process_id} << R"(,"tid":)"
       << decode::json_id{header.thread_id};
-  if (first_.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(first_)};
-  append_fields(out << R"(,"fields":)", first_, first_.top_level.size());
+  if (decoded_.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(decoded_)};
+  append_fields(out << R"(,"fields":)", decoded_, decoded_.top_level.size());
   out << '}';
 }
 

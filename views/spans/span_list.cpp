@@ -1,7 +1,7 @@
 #include "views/spans/span_list.hpp"
 
 #include "analysis/spans/kind_pattern.hpp"
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "decoder/text/escaping.hpp"
 #include "support/largest.hpp"
 #include "support/tell.hpp"
@@ -14,28 +14,34 @@ namespace {
 using namespace analysis;
 using namespace decode;
 
-class span_list final : public event_output {
+class span_list final : public event_consumer<span_list> {
  public:
-  span_list(std::span<const etl::trace_file> files, span_list_options options)
-      : is_json_{options.json},
+  span_list(const span_tracker& spans, span_list_options options, text_sink sink)
+      : event_consumer{{.spans = true, .starts = true, .fields = !options.top}},
+        is_json_{options.json},
         top_{options.top.value_or(0)},
         slower_than_{options.slower_than},
         name_{std::move(options.name)},
-        spans_{files, span_tracker::starts::kept,
-               [this](const span& found, span_ends ends) { add(found, ends); }} {
+        spans_{spans},
+        out_{std::move(sink)} {
     if (options.top) slowest_.emplace(*options.top);
   }
 
-  void write(text_buffer& out, const decoded_event& event) override { pass_over(out, event, {}); }
-
-  void pass_over(text_buffer& out, const decoded_event& event, selection why) override {
-    out_ = &out;
-    spans_.add(event, why);
+  void on_span(const tracked_span& found) {
+    if (!found.selected || !name_.matches(*found.kind)) return;
+    if (slower_than_ && (!found.ran_throughout() || found.time.length() <= *slower_than_)) return;
+    ++passed_;
+    if (!slowest_) return print(found);
+    nanoseconds& longest = found.is_ranked() ? longest_ranked_ : longest_open_;
+    if (found.ran_throughout()) longest = std::max(longest, found.time.length());
+    // Those whose time says nothing come last, the oldest first.
+    const nanoseconds rank = found.time.length() - (found.is_ranked() ? 0 : INT64_MAX);
+    if (slowest_->would_keep(rank)) [[unlikely]]
+      keep(rank, found);
   }
 
-  void end(text_buffer& out) override {
-    out_ = &out;
-    spans_.finish();
+  void finish() override {
+    out_.flush();
     name_.require_among(spans_.kinds());
     if (passed_ == 0) {
       tell(fmt::format("no span{} passes the filters; `evtrace summary` lists what there is",
@@ -43,6 +49,7 @@ class span_list final : public event_output {
     }
     if (!slowest_) return;
     for (const std::string& line : slowest_->take()) after_heading() << line;
+    out_.flush();
     if (passed_ > top_ && longest_open_ > longest_ranked_ && longest_ranked_ != 0) {
       tell(fmt::format("one that never finished had been open for {}; --slower-than lists it",
                        duration_text(longest_open_)));
@@ -50,26 +57,22 @@ class span_list final : public event_output {
   }
 
  private:
-  void add(const span& found, span_ends ends) {
-    if (!found.selected || !name_.matches(*found.kind)) return;
-    if (slower_than_ && (!found.ran_throughout() || found.time.length() <= *slower_than_)) return;
-    ++passed_;
-    if (!slowest_) return append(after_heading(), found, ends);
-    nanoseconds& longest = found.is_ranked() ? longest_ranked_ : longest_open_;
-    if (found.ran_throughout()) longest = std::max(longest, found.time.length());
-    // Those whose time says nothing come last, the oldest first.
-    const nanoseconds rank = found.time.length() - (found.is_ranked() ? 0 : INT64_MAX);
-    if (!slowest_->would_keep(rank)) return;
+  void print(const tracked_span& found) {
+    append(after_heading(), found, found.ends);
+    out_.flush_if_large();
+  }
+
+  void keep(nanoseconds rank, const tracked_span& found) {
     cell_.clear();
-    append(cell_, found, ends);
+    append(cell_, found, found.ends);
     slowest_->add(rank, std::string{cell_.view()});
   }
 
   text_buffer& after_heading() {
     if (!is_json_ && !std::exchange(has_heading_, true))
-      *out_ << fmt::format("{:<30} {:>10} {:>7}  {:<36}  Span\n", "Start", "Duration", "Thread",
+      out_ << fmt::format("{:<30} {:>10} {:>7}  {:<36}  Span\n", "Start", "Duration", "Thread",
                            "Activity");
-    return *out_;
+    return out_;
   }
 
   void pad_to(text_buffer& out, std::size_t width) {
@@ -107,9 +110,9 @@ class span_list final : public event_output {
   nanoseconds longest_open_ = 0;
   bool has_heading_ = false;
   kind_pattern name_;
-  span_tracker spans_;
+  const span_tracker& spans_;
+  text_stream out_;
   std::optional<largest<std::string>> slowest_;
-  text_buffer* out_ = nullptr;
   text_buffer cell_;
   text_buffer padded_;
   span_json json_{spans_.clock()};
@@ -119,9 +122,8 @@ class span_list final : public event_output {
 
 }  // namespace
 
-std::unique_ptr<event_output> make_span_list(std::span<const etl::trace_file> files,
-                                             span_list_options options) {
-  return std::make_unique<span_list>(files, std::move(options));
+std::unique_ptr<trace_consumer> make_span_list(const span_tracker& spans, span_list_options options, text_sink sink) {
+  return std::make_unique<span_list>(spans, std::move(options), std::move(sink));
 }
 
 }  // namespace evtrace::inline v1::views

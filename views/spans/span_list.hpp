@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/trace_clock.hpp"
-#include "decoder/outputs/event_output.hpp"
+#include "analysis/vocabulary.hpp"
+#include "decoder/text/text_stream.hpp"
 
 namespace evtrace::inline v1::views {
 
@@ -12,8 +12,8 @@ struct span_list_options {
   bool json = false;
 };
 
-/// Its end() throws if a name is wrong. The files must outlive it.
-std::unique_ptr<decode::event_output> make_span_list(std::span<const etl::trace_file> files,
-                                                     span_list_options options);
+/// Its finish() throws if a name is wrong.
+std::unique_ptr<decode::trace_consumer> make_span_list(const decode::span_tracker& spans,
+                                                       span_list_options options, decode::text_sink sink);
 
 }  // namespace evtrace::inline v1::views

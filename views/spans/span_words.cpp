@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "decoder/events/span_edges.hpp"
 #include "decoder/text/escaping.hpp"
 
 namespace evtrace::inline v1::views {
@@ -57,13 +56,13 @@ std::string state_text(const analysis::span& found) {
   return "";
 }
 
-std::string against_norm(nanoseconds time, const analysis::kind_norm& norm) {
-  if (norm.count < 2) return "with no others of its kind to compare";
+std::string against_baseline(nanoseconds time, const analysis::kind_baseline& baseline) {
+  if (baseline.count < 2) return "with no others of its kind to compare";
   const double times =
-      static_cast<double>(time) / static_cast<double>(std::max<nanoseconds>(norm.median, 1));
+      static_cast<double>(time) / static_cast<double>(std::max<nanoseconds>(baseline.median, 1));
   return fmt::format("{}{:.{}f} times the median of {} among {}", times > 1000 ? "over " : "",
-                     std::min(times, 1000.), times < 10 ? 1 : 0, duration_text(norm.median),
-                     norm.count);
+                     std::min(times, 1000.), times < 10 ? 1 : 0, duration_text(baseline.median),
+                     baseline.count);
 }
 
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part) {
@@ -76,11 +75,11 @@ std::string reason_text(const analysis::suspect& other, const analysis::interval
         other.alike, 100 * other.busy_share, usual);
   }
   const std::string why =
-      other.why == reason::slower_than_usual ? against_norm(other.time.length(), other.norm)
+      other.why == reason::slower_than_usual ? against_baseline(other.time.length(), other.baseline)
       : other.why == reason::waited_too      ? "probably held up as well"
       : other.began_late                     ? "too late to be the cause"
       : other.why == reason::usual           ? "nothing unusual for its kind"
-      : other.norm.count <= (other.duration() ? 1U : 0U)
+      : other.baseline.count <= (other.duration() ? 1U : 0U)
           ? "no other of its kind ran to its end"
           : fmt::format("others of its kind run only {:.0f}% of the time", usual);
   const nanoseconds lead = slow_part.start - other.time.start;
@@ -118,69 +117,64 @@ std::string shift_text(const analysis::span& moved) {
       label_of(moved), duration_text(std::abs(moved.shift)), moved.shift < 0 ? "earlier" : "later");
 }
 
-void event_wording::append_field(const decode::decoded_event& event, std::size_t index) {
-  const decode::field_value& value = event.field(index);
+void event_wording::append_field(std::size_t index) {
+  const decode::field_value& value = decoded_.field(index);
   if (value.is_hidden()) return;
   if (text_.size() != 0) text_ << ' ';
   text_ << value.field->label() << '=';
   if (value.field->notes.unit.empty() && decode::append_if_decimal(text_, value)) return;
-  const std::string_view shown = values_.text_with_units(value, *event.schema);
+  const std::string_view shown = values_.text_with_units(value, *decoded_.schema);
   decode::is_quoted_in_text(value) ? text_ << decode::json_string{shown} : text_ << shown;
 }
 
 std::string_view event_wording::fields(analysis::span_ends ends) {
   text_.clear();
   if (ends.start != nullptr) {
-    ends.start->restore(first_);
-    for (std::size_t i = 0; i < first_.top_level.size(); ++i) append_field(first_, i);
+    decoded_.decode(*ends.start);
+    for (std::size_t i = 0; i < decoded_.top_level.size(); ++i) append_field(i);
   }
   if (ends.stop == nullptr) return text_.view();
-  if (ends.stop->schema->ends_disk_request()) {
+  if (decoded_.decode(*ends.stop).schema->ends_disk_request()) {
     for (const std::string_view name : {"FileName", "TransferSize", "ByteOffset", "DiskNumber"}) {
-      const std::vector<model::field>& all = ends.stop->schema->fields;
+      const std::vector<model::field>& all = decoded_.schema->fields;
       if (const auto found = std::ranges::find(all, name, &model::field::name); found != all.end())
-        append_field(*ends.stop, static_cast<std::size_t>(found - all.begin()));
+        append_field(static_cast<std::size_t>(found - all.begin()));
     }
     return text_.view();
   }
-  std::size_t shown = result_fields(*ends.stop);
-  if (shown != ends.stop->top_level.size() &&
-      values_.text(ends.stop->field(shown), *ends.stop->schema) != "normally")
+  std::size_t shown = decoded_.result_fields();
+  if (shown != decoded_.top_level.size() &&
+      values_.text(decoded_.field(shown), *decoded_.schema) != "normally")
     ++shown;
   if (shown != 0) text_ << (text_.size() != 0 ? " ->" : "->");
-  for (std::size_t i = 0; i < shown; ++i) append_field(*ends.stop, i);
+  for (std::size_t i = 0; i < shown; ++i) append_field(i);
   return text_.view();
 }
 
-std::string_view event_wording::fields(const analysis::kept_span& found) {
-  if (found.stop) found.stop->restore(second_);
-  return fields({found.start.get(), found.stop ? &second_ : nullptr});
+std::string_view event_wording::message(const decode::event& event) {
+  decoded_.decode(event);
+  return values_.message(decoded_);
 }
 
-std::string_view event_wording::message(const decode::kept_event& event) {
-  event.restore(first_);
-  return values_.message(first_);
-}
-
-std::string_view event_wording::describe(const decode::kept_event& event) {
-  event.restore(first_);
-  const decode::event_schema& schema = *first_.schema;
+std::string_view event_wording::describe(const decode::event& event) {
+  decoded_.decode(event);
+  const decode::event_schema& schema = *decoded_.schema;
   text_.clear();
-  text_ << first_.provider_label() << (schema.statement != nullptr ? ' ' : '/')
-        << first_.name_label();
-  if (schema.has_message()) text_ << ": " << trim(values_.message(first_));
-  for (std::size_t i = 0; schema.statement == nullptr && i < first_.top_level.size(); ++i) {
-    if (!schema.message.mentions(i)) append_field(first_, i);
+  text_ << decoded_.provider_label() << (schema.statement != nullptr ? ' ' : '/')
+        << decoded_.name_label();
+  if (schema.has_message()) text_ << ": " << trim(values_.message(decoded_));
+  for (std::size_t i = 0; schema.statement == nullptr && i < decoded_.top_level.size(); ++i) {
+    if (!schema.message.mentions(i)) append_field(i);
   }
   return text_.view();
 }
 
 std::string writer_text(const analysis::kept_span& found, const analysis::thread_id& home) {
   const auto& edge = found.start ? found.start : found.stop;
-  const decode::writer_names names = edge ? *edge->record().writer : decode::writer_names{};
-  std::string thread = fmt::format("{}[{}]", names.thread, found.thread.thread);
+  const decode::event_writer names = edge ? *edge->writer : decode::event_writer{};
+  std::string thread = fmt::format("{}[{}]", names.thread_name, found.thread.thread);
   if (found.thread.process == home.process) return thread;
-  return fmt::format("{}[{}] {}", names.process, found.thread.process, thread);
+  return fmt::format("{}[{}] {}", names.process_name, found.thread.process, thread);
 }
 
 }  // namespace evtrace::inline v1::views

@@ -13,7 +13,7 @@ std::string duration_text(analysis::nanoseconds time);
 std::string state_text(const analysis::span& found);
 
 /// "240 times the median of 500.0 us among 1000", or less where that says little.
-std::string against_norm(analysis::nanoseconds time, const analysis::kind_norm& norm);
+std::string against_baseline(analysis::nanoseconds time, const analysis::kind_baseline& baseline);
 
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part);
 std::string counter_text(const analysis::unusual_counter& found);
@@ -37,18 +37,17 @@ class event_wording {
  public:
   /// "key=1 -> status=200".
   std::string_view fields(analysis::span_ends ends);
-  std::string_view fields(const analysis::kept_span& found);
+  std::string_view fields(const analysis::kept_span& found) { return fields(found.ends()); }
 
   /// Its name, message and fields.
-  std::string_view describe(const decode::kept_event& event);
-  std::string_view message(const decode::kept_event& event);
+  std::string_view describe(const decode::event& event);
+  std::string_view message(const decode::event& event);
 
  private:
-  void append_field(const decode::decoded_event& event, std::size_t index);
+  void append_field(std::size_t index);
 
   decode::text_buffer text_;
-  decode::decoded_event first_;
-  decode::decoded_event second_;
+  decode::decoded_event decoded_;
   decode::value_formatter values_;
 };
 

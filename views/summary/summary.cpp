@@ -1,6 +1,6 @@
 #include "views/summary/summary.hpp"
 
-#include "analysis/spans/span_tracker.hpp"
+#include "analysis/vocabulary.hpp"
 #include "views/summary/summary_forms.hpp"
 
 namespace evtrace::inline v1::views {
@@ -9,32 +9,27 @@ namespace {
 using namespace analysis;
 using namespace decode;
 
-class summary_output final : public event_output {
+class summary_view final : public event_consumer<summary_view> {
  public:
-  summary_output(std::span<const etl::trace_file> files, next_commands next, summary_form form)
-      : files_{files}, next_{std::move(next)}, form_{form} {}
+  summary_view(const span_tracker& spans, next_commands next, summary_form form, text_sink sink)
+      : event_consumer{{.spans = true}}, spans_{spans}, next_{std::move(next)}, form_{form}, out_{std::move(sink)} {}
 
-  void write(text_buffer& out, const decoded_event& event) override { pass_over(out, event, {}); }
+  void on_event(const event& next) { summary_.add(next); }
+  void on_span(const span& ended) { summary_.add(ended); }
 
-  void pass_over(text_buffer& /*out*/, const decoded_event& event, selection why) override {
-    spans_.add(event, why);
-    summary_.add(event, why);
-  }
-
-  void end(text_buffer& out) override {
-    spans_.finish();
+  void finish() override {
     summary_.events_lost = spans_.sources().events_lost();
-    const summarised_trace trace{files_, summary_, spans_.clock(), next_};
-    form_ == summary_form::json ? append_summary_json(out, trace) : append_summary_text(out, trace);
+    const summarised_trace trace{spans_.files(), summary_, spans_.clock(), next_};
+    form_ == summary_form::json ? append_summary_json(out_, trace) : append_summary_text(out_, trace);
+    out_.flush();
   }
 
  private:
-  std::span<const etl::trace_file> files_;
+  const span_tracker& spans_;
   next_commands next_;
   summary_form form_;
+  text_stream out_;
   trace_summary summary_;
-  span_tracker spans_{files_, span_tracker::starts::forgotten,
-                      [this](const span& finished, span_ends) { summary_.add(finished); }};
 };
 
 }  // namespace
@@ -46,8 +41,8 @@ std::uint64_t summarised_trace::buffers_lost() const {
 }
 
 std::vector<std::pair<event_counts::kind, std::uint64_t>> summarised_trace::counts() const {
-  std::vector<std::pair<event_counts::kind, std::uint64_t>> rows{summary.counts.by_kind.begin(),
-                                                                 summary.counts.by_kind.end()};
+  const auto by_kind = summary.counts.by_kind();
+  std::vector<std::pair<event_counts::kind, std::uint64_t>> rows{by_kind.begin(), by_kind.end()};
   std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second; });
   return rows;
 }
@@ -61,9 +56,8 @@ std::vector<const kind_statistics*> summarised_trace::kinds() const {
   return found;
 }
 
-std::unique_ptr<event_output> make_summary(std::span<const etl::trace_file> files,
-                                           next_commands next, summary_form form) {
-  return std::make_unique<summary_output>(files, std::move(next), form);
+std::unique_ptr<trace_consumer> make_summary(const span_tracker& spans, next_commands next, summary_form form, text_sink sink) {
+  return std::make_unique<summary_view>(spans, std::move(next), form, std::move(sink));
 }
 
 }  // namespace evtrace::inline v1::views

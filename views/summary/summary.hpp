@@ -1,19 +1,17 @@
 #pragma once
 
-#include "decoder/outputs/event_output.hpp"
-#include "etl/read/trace_file.hpp"
+#include "decoder/text/text_stream.hpp"
 #include "views/spans/next_commands.hpp"
 
-// Outputs that write nothing until the end. The files must outlive them.
 namespace evtrace::inline v1::views {
 
 enum class summary_form : bool { text, json };
 
 /// Counts by event, the time span, losses, and the durations of spans.
-std::unique_ptr<decode::event_output> make_summary(std::span<const etl::trace_file> files,
-                                                   next_commands next, summary_form form);
+std::unique_ptr<decode::trace_consumer> make_summary(const decode::span_tracker& spans, next_commands next,
+                                                     summary_form form, decode::text_sink sink);
 
 /// tracerpt's summary.txt.
-std::unique_ptr<decode::event_output> make_tracerpt_summary(std::span<const etl::trace_file> files);
+std::unique_ptr<decode::trace_consumer> make_tracerpt_summary(const decode::span_tracker& spans, decode::text_sink sink);
 
 }  // namespace evtrace::inline v1::views

@@ -14,7 +14,7 @@ void write_records(text_buffer& out, std::string_view before,
                    const std::deque<kept_event>& records) {
   event_wording words;
   for (const kept_event& kept : records) {
-    out << before << utc_text(kept.record().time) << "  " << printable(words.message(kept)) << '\n';
+    out << before << utc_text(kept.writer->clock->at(kept.time)) << "  " << printable(words.message(kept)) << '\n';
   }
 }
 
@@ -24,16 +24,16 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
     out << "File    " << printable(file.path()) << '\n';
   for (const std::string& host : summary.hosts) out << "Host    " << printable(host) << '\n';
   out << "Events  " << summary.counts.total << '\n';
+  const interval& time = summary.counts.time;
   if (summary.counts.total != 0) {
-    out << fmt::format(
-        "Time    {} to {} ({})\n", utc_text(summary.counts.first), utc_text(summary.counts.last),
-        duration_text(nanoseconds_between(summary.counts.first, summary.counts.last)));
+    out << fmt::format("Time    {} to {} ({})\n", utc_text(trace.clock.at(time.start)), utc_text(trace.clock.at(time.end)),
+        duration_text(time.length()));
   }
   const moment start = etl::earliest_start(trace.files);
   out << "Began   " << utc_text(start) << ", from which --from and --to count";
-  if (summary.counts.total != 0 && start < summary.counts.first)
+  if (summary.counts.total != 0 && trace.clock.of(start) < time.start)
     out << "; the first event is at about "
-        << duration_text(nanoseconds_between(start, summary.counts.first));
+        << duration_text(time.start - trace.clock.of(start));
   out << '\n';
   out << "Lost    ";
   if (trace.buffers_lost() != 0) {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analysis/statistics/counters.hpp"
+#include "analysis/statistics/kind_statistics.hpp"
+
+namespace evtrace::inline v1::analysis {
+
+/// What is usual in a trace, whatever the filters, and where its losses and crashes are.
+class trace_baseline final : public event_consumer<trace_baseline> {
+ public:
+  explicit trace_baseline(const span_tracker& tracker) : event_consumer{{.spans = true}}, tracker_{tracker} {}
+
+  struct loss {
+    std::uint64_t serial;
+    interval time;
+  };
+
+  void on_span(const span& ended) { spans.add(ended); }
+
+  void on_event(const event& next) {
+    ++serial_;
+    const event_type& type = *next.type;
+    if (type.is_counter) counters.add(next, tracker_);
+    if (type.is(model::session_event::events_lost)) [[unlikely]]
+      losses.add() = {serial_, {next.time, end_of_loss(decoded_event{}.decode(next))}};
+    if (type.is(model::session_event::process_ended)) [[unlikely]]
+      losses.add() = {serial_, {next.time, next.time}};
+  }
+
+  statistics_by_kind spans;
+  counter_table counters;
+  indexing::column<loss> losses;
+
+ private:
+  const span_tracker& tracker_;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace evtrace::inline v1::analysis

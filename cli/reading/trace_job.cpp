@@ -1,0 +1,69 @@
+#include "cli/reading/trace_job.hpp"
+
+#include <csignal>
+#include <filesystem>
+#include <sys/stat.h>
+#include <unistd.h>
+
+
+#include "analysis/where/events_where.hpp"
+#include "archive/zip_traces.hpp"
+
+namespace evtrace::inline v1::cli {
+
+trace_job::trace_job(trace_inputs inputs)
+    : inputs_{std::move(inputs)},
+      paths_{decode::expand_folders(inputs_.files)},
+      records_{paths_, complaints.diagnostics().damage, archive::unpack_traces},
+      events_{records_, inputs_.schemas(), complaints.diagnostics()} {}
+
+decode::trace_reading& trace_job::start_reading(decode::event_source& source, decode::event_filter filter) {
+  decode::trace_reading& started = readings_.emplace_back(source, records_, std::move(filter));
+  started.before_batch = [this] {
+    if (shows_progress_) complaints.show_progress(records_.progress());
+  };
+  started.after_last_batch = [this, &started] {
+    complaints.erase_progress();
+    // Whoever misspells a name would otherwise pass on what they meant to leave out.
+    for (const std::string& name : started.filter().unused_exclusions())
+      tell("--exclude-event: no event that was read is named '" + name + "'");
+  };
+  return started;
+}
+
+decode::trace_reading& trace_job::reading() {
+  if (!readings_.empty()) return readings_.back();
+  // A closed pipe ends the program quietly, even if the caller ignores this signal.
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  if (inputs_.filter == event_filter_arguments{}) return start_reading(events_, {});
+  decode::event_criteria wanted = inputs_.filter.criteria(etl::earliest_start(records_.files()));
+  wanted.bookkeeping = inputs_.filters_pass_bookkeeping;
+  const auto conditions = inputs_.filter.conditions();
+  if (conditions.empty()) return start_reading(events_, decode::event_filter{std::move(wanted)});
+  decode::trace_reading& first = start_reading(events_, {});
+  wanted.allowed = std::make_shared<std::vector<bool>>(
+      analysis::events_where(first, where_index_.emplace(first.spans(), true), conditions));
+  return start_reading(where_source_.emplace(*where_index_), decode::event_filter{std::move(wanted)});
+}
+
+void trace_job::will_print_while_reading() {
+  struct stat status{};
+  shows_progress_ = ::fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+const output::input_files& trace_job::input_files() {
+  if (input_files_) return *input_files_;
+  arguments paths = paths_;
+  for (const arguments* more : {&inputs_.sources.manifests, &inputs_.sources.formats})
+    paths.insert(paths.end(), more->begin(), more->end());
+  return input_files_.emplace(paths);
+}
+
+output::output_file trace_job::open_output(const std::string& path, output::if_exists rule) {
+  // As when a shell has expanded `-o *.etl`. This also spares a trace that has lost its header.
+  if (equal_ignoring_case(std::filesystem::path{path}.extension().string(), ".etl"))
+    throw usage_error{path + ": decoding does not write traces, and will not replace one"};
+  return {path, input_files(), rule};
+}
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cli/reading/complaint_log.hpp"
+#include "cli/reading/trace_inputs.hpp"
+#include "decoder/resolve/event_stream.hpp"
+#include "decoder/sources/file_source.hpp"
+#include "output/output_file.hpp"
+
+namespace evtrace::inline v1::cli {
+
+/// The traces of one command, opened and ready to be read once.
+class trace_job {
+ public:
+  explicit trace_job(trace_inputs inputs);
+
+  /// It has the filters. With --where, the first call reads the trace into an index, which the
+  /// result then goes through.
+  decode::trace_reading& reading();
+
+  /// A bar would get in the way of lines that go to the same terminal, or to a pager.
+  void will_print_while_reading();
+
+  /// The traces, manifests and format files.
+  [[nodiscard]] const output::input_files& input_files();
+  /// For what is made from those. It must not outlive this.
+  [[nodiscard]] output::output_file open_output(const std::string& path, output::if_exists rule);
+
+  [[nodiscard]] const decode::manifest_store& manifests() const { return events_.manifests(); }
+  [[nodiscard]] const trace_inputs& inputs() const { return inputs_; }
+
+  complaint_log complaints;
+
+ private:
+  decode::trace_reading& start_reading(decode::event_source& source, decode::event_filter filter);
+
+  trace_inputs inputs_;
+  arguments paths_;  ///< Of the traces, with those in folders.
+  std::optional<output::input_files> input_files_;
+  bool shows_progress_ = true;
+  decode::file_source records_;
+  decode::event_stream events_;
+  std::deque<decode::trace_reading> readings_;
+  std::optional<indexing::trace_index> where_index_;
+  std::optional<indexing::index_source> where_source_;
+};
+
+}  // namespace evtrace::inline v1::cli

@@ -1,0 +1,45 @@
+#include "decoder/machine/thread_table.hpp"
+
+namespace evtrace::inline v1::decode {
+namespace {
+
+template <class Names, class Key>
+std::string_view name_in(const Names& names, const Key& owner) {
+  const auto found = names.find(owner);
+  return found != names.end() ? found->second : std::string_view{};
+}
+
+}  // namespace
+
+void thread_table::rename(std::string_view& kept, std::string_view name) {
+  constexpr std::size_t max_name_size = 256;
+  name = name.substr(0, max_name_size);
+  if (kept == name) return;
+  kept = *names_.emplace(name).first;
+  ++version_;
+}
+
+thread_table::thread_state& thread_table::find(const etl::scanned_block& block,
+                                               std::uint32_t process, std::uint32_t thread) {
+  thread_state& state = threads_[{{block.file, process}, thread}];
+  if (std::exchange(state.version, version_) == version_) return state;
+  const std::size_t machine = machine_of(block.file);
+  const event_writer now{.index = static_cast<std::uint32_t>(writers_.size()),
+                         .file = block.file,
+                         .machine = static_cast<std::uint32_t>(machine),
+                         .process = process,
+                         .thread = thread,
+                         .source = block.source,
+                         .clock = &clock_,
+                         .host = name_in(hosts_, machine),
+                         .process_name = name_in(process_names_, process_key{machine, process}),
+                         .thread_name = name_in(thread_names_, thread_key{{machine, process}, thread})};
+  const auto names = [](const event_writer& of) {
+    return std::tie(of.host, of.process_name, of.thread_name);
+  };
+  if (state.writer == nullptr || names(*state.writer) != names(now))
+    state.writer = &writers_.emplace_back(now);
+  return state;
+}
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,59 @@
+#include "decoder/pipeline/trace_reading.hpp"
+
+#include "support/pipeline.hpp"
+
+namespace evtrace::inline v1::decode {
+
+void trace_reading::run(consumer_list consumers) {
+  begin(std::move(consumers));
+  pump();
+  finish();
+}
+
+void trace_reading::begin(consumer_list consumers) {
+  consumers_ = std::move(consumers);
+  const auto any_needs = [&](bool consumer_needs::* need) {
+    return std::ranges::any_of(consumers_, [&](auto* next) { return next->needs.*need; });
+  };
+  spans_.plan({.finds_owners = any_needs(&consumer_needs::owners),
+               .keeps_starts = any_needs(&consumer_needs::starts),
+               .selected_from = spans_.clock().of(filter_.from()),
+               .on_unfinished = [this](const tracked_span& open) {
+                 for (trace_consumer* const next : consumers_) next->take_unfinished(open);
+               }});
+  pairs_spans_ = any_needs(&consumer_needs::spans) || any_needs(&consumer_needs::owners);
+  // The tracker's spans last for one batch only, and the bytes of a live session for one pump().
+  const bool shares_work = any_needs(&consumer_needs::threads) && !pairs_spans_ && !spans_.files().empty();
+  const std::size_t cores = std::min(usable_cores(), max_lanes);
+  for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane) batches_.emplace_back().lane = lane;
+  // Beyond three helpers, the stage that runs in order is the slower one.
+  source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
+                .checks_payloads = any_needs(&consumer_needs::fields),
+                .window = pairs_spans_ ? etl::time_window{} : filter_.window()});
+}
+
+void trace_reading::pump() {
+  const auto to_all = [this](void (trace_consumer::*stage)(const event_batch&)) {
+    return [this, stage](std::size_t lane) {
+      for (trace_consumer* const next : consumers_) (next->*stage)(batches_[lane]);
+    };
+  };
+  const auto fill = [&](std::size_t lane) {
+    before_batch();
+    event_batch& batch = batches_[lane];
+    const bool has_more = source_.fill(batch);
+    filter_.select(batch.events(), spans_.clock());
+    if (pairs_spans_) spans_.pair(batch.events());
+    to_all(&trace_consumer::take)(lane);
+    return has_more;
+  };
+  run_pipeline(batches_.size(), {fill, to_all(&trace_consumer::work_on), to_all(&trace_consumer::deliver)});
+}
+
+void trace_reading::finish() {
+  after_last_batch();
+  spans_.finish();
+  for (trace_consumer* const next : consumers_) next->finish();
+}
+
+}  // namespace evtrace::inline v1::decode

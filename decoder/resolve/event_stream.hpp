@@ -1,0 +1,49 @@
+#pragma once
+
+#include "decoder/resolve/event_resolver.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// The events of files or of a live session.
+class event_stream final : public event_source {
+ public:
+  /// Throws if a source of schemas or symbols cannot be read. `records` must outlive it.
+  event_stream(record_source& records, const schema_sources& schemas, const diagnostics& complain)
+      : records_{records}, complain_{complain}, resolver_{records, schemas, complain} {}
+
+  void plan(const reading_plan& wanted) override;
+  /// At the end of the files it warns of all that they have lacked.
+  bool fill(event_batch& batch) override;
+
+  [[nodiscard]] const manifest_store& manifests() const { return resolver_.manifests(); }
+
+ private:
+  record_source& records_;
+  diagnostics complain_;
+  event_resolver resolver_;
+  bool has_warned_ = false;
+};
+
+/// Decodes the events of a stream one at a time, on the caller's thread.
+class event_cursor {
+ public:
+  explicit event_cursor(event_stream& events) : events_{events} { events.plan({}); }
+
+  /// It is valid until the next call, and null at the end.
+  const decoded_event* next() {
+    for (; rest_.empty(); rest_ = batch_.events()) {
+      if (!has_more_) return nullptr;
+      has_more_ = events_.fill(batch_);
+    }
+    return &decoded_.decode(std::exchange(rest_, rest_.subspan(1)).front());
+  }
+
+ private:
+  event_stream& events_;
+  event_batch batch_;
+  std::span<const event> rest_;
+  bool has_more_ = true;
+  decoded_event decoded_;
+};
+
+}  // namespace evtrace::inline v1::decode

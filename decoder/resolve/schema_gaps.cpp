@@ -1,0 +1,106 @@
+#include "decoder/resolve/schema_gaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace evtrace::inline v1::decode {
+
+namespace {
+
+constexpr std::size_t most_ids_listed = 64;
+
+/// "a, b and 3 more".
+std::string list_of(const std::vector<std::string>& items, std::size_t most_listed = 8) {
+  std::string text;
+  for (const std::string& item : std::span{items}.first(std::min(items.size(), most_listed)))
+    text += (text.empty() ? "" : ", ") + item;
+  return items.size() > most_listed
+             ? fmt::format("{} and {} more", text, items.size() - most_listed)
+             : text;
+}
+
+}  // namespace
+
+void schema_gaps::count(const decoded_event& event) {
+  if (event.type->missing == missing_schema::format) {
+    ++without_format_;
+  } else if (event.type->missing == missing_schema::manifest) {
+    // Beyond the limit of schemas, all share the first one and one entry here.
+    tally& provider = without_manifest_[event.schema->serial != 0 ? event.provider() : guid{}];
+    if (provider.count++ == 0) provider.detail = event.schema->provider_name;
+  } else if (event.type->missing == missing_schema::event) {
+    lacking_events& provider = not_in_manifest_[event.schema->provider_name];
+    ++provider.count;
+    provider.ids_and_versions.emplace(event.header().descriptor.id,
+                                      event.header().descriptor.version);
+  } else if (event.type->missing == missing_schema::kernel_layout) {
+    if (tally& type = without_layout_[event.schema]; type.count++ == 0)
+      type.detail = std::to_string(event.header().descriptor.version);
+  } else if (tally& misfit = misfits_[event.schema]; misfit.count++ == 0) {
+    misfit.detail =
+        event.record.describe(event.unfit != nullptr ? "'" + event.unfit->name + "' does not fit"
+                                                      : "bytes are left over");
+  }
+}
+
+std::vector<std::string> schema_gaps::warnings() const {
+  std::vector<std::string> lines;
+  if (without_format_ != 0) {
+    lines.push_back(fmt::format("{} no format; give the .tmf files of the same build with --tmf",
+                                counted(without_format_, "log message has", "log messages have")));
+  }
+  std::vector<std::string> items;
+  items.reserve(misfits_.size());
+  for (const auto& [schema, misfit] : misfits_)
+    items.push_back(fmt::format("{}/{} ({}, first at {})", schema->provider_name, schema->name,
+                                misfit.count, misfit.detail));
+  std::ranges::sort(items);
+  if (!items.empty()) {
+    lines.push_back(
+        "some events do not match their schema, which may be from another build; what is missing "
+        "or left over is marked: " +
+        list_of(items));
+  }
+  items.clear();
+  std::uint64_t total = 0;
+  for (const auto& [id, provider] : without_manifest_) {
+    items.push_back(fmt::format("{}{}{{{}}}", provider.detail, provider.detail.empty() ? "" : " ",
+                                to_string(id)));
+    total += provider.count;
+  }
+  if (total != 0) {
+    lines.push_back(
+        fmt::format("{} shown as bytes; give the manifest of {} with --import",
+                    counted(total, "event has no schema and is", "events have no schema and are"),
+                    list_of(items)));
+  }
+  add_unknown_versions(lines);
+  return lines;
+}
+
+void schema_gaps::add_unknown_versions(std::vector<std::string>& lines) const {
+  std::vector<std::string> items;
+  for (const auto& [provider, lacking] : not_in_manifest_) {
+    for (const auto& [id, version] : lacking.ids_and_versions)
+      items.push_back(fmt::format("{} version {}", id, version));
+    lines.push_back(
+        fmt::format("{} of {} {} shown as bytes, as its manifest is of another build and "
+                    "lacks event {}",
+                    counted(lacking.count, "event"), provider, lacking.count == 1 ? "is" : "are",
+                    list_of(std::exchange(items, {}), most_ids_listed)));
+  }
+  std::uint64_t total = 0;
+  for (const auto& [schema, type] : without_layout_) {
+    items.push_back(fmt::format("{} version {}", schema->name, type.detail));
+    total += type.count;
+  }
+  std::ranges::sort(items);
+  if (total != 0) {
+    lines.push_back(fmt::format("{} shown as bytes, as evtrace does not know the fields of {}",
+                                counted(total, "kernel record is", "kernel records are"),
+                                list_of(items)));
+  }
+}
+
+}  // namespace evtrace::inline v1::decode

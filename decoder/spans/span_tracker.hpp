@@ -1,0 +1,131 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "decoder/spans/recordings.hpp"
+#include "support/spilling_memory.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// The one pairing of spans: it joins Starts and Stops, and finds the span that each event is in.
+/// docs/analysis.md has the rules. It needs every event, also those that a filter drops.
+class span_tracker {
+ public:
+  /// A live session has no end, so beyond this its oldest open spans are given up.
+  static constexpr std::size_t max_live_bytes = 64 << 20;
+
+  using span_handler = std::function<void(const tracked_span&)>;
+
+  struct options {
+    bool finds_owners = false;
+    bool keeps_starts = false;
+    nanoseconds selected_from = INT64_MIN;  ///< Where the filter's time begins.
+    span_handler on_unfinished{};           ///< It gets each span that never has a Stop.
+  };
+
+  /// A live session has no files.
+  span_tracker(std::span<const etl::trace_file> files, const trace_clock& clock)
+      : files_{files}, clock_{clock}, recordings_{files} {}
+
+  /// Before the first event.
+  void plan(options wanted) { options_ = std::move(wanted); }
+  /// Sets each event's span and step. Those of the batch before are then no longer valid.
+  void pair(std::span<event> batch);
+  /// After the last event. It hands over the open spans, the oldest first.
+  void finish();
+
+  [[nodiscard]] std::span<const etl::trace_file> files() const { return files_; }
+  [[nodiscard]] const trace_clock& clock() const { return clock_; }
+  [[nodiscard]] const recordings& sources() const { return recordings_; }
+  [[nodiscard]] thread_id thread_of(const event_writer& writer) const {
+    return recordings_.thread_of(writer);
+  }
+  /// For how long at least one recording ran. The time between unrelated files does not count.
+  [[nodiscard]] nanoseconds recorded_time() const;
+  [[nodiscard]] const std::deque<span_kind>& kinds() const { return kinds_; }
+
+ private:
+  using span_stack = span_matching::span_stack;
+
+  struct edge_type {
+    const span_kind* kind = nullptr;
+    std::uint32_t pairing = 0;
+    bool is_scope = false;
+    bool is_declared = false;  ///< Its span makes an activity of its own.
+  };
+
+  /// What is known of the Starts and Stops that share one pairing.
+  struct pairing_facts {
+    std::optional<guid> taskless_provider;  ///< If they are TraceLogging events without a task.
+    bool has_starts = false;
+    bool has_stops = false;
+  };
+
+  struct recording_state {
+    interval time{INT64_MAX, INT64_MIN};
+    nanoseconds lost_until = INT64_MIN;
+  };
+
+  struct thread_state : span_stack {
+    recording_state* recording = nullptr;
+    std::uint32_t clock = 0;
+  };
+
+  /// The end of a process.
+  struct ending {
+    thread_id process;
+    nanoseconds time;
+    bool is_normal;
+    friend auto operator<=>(const ending&, const ending&) = default;
+  };
+
+  const edge_type& edge_type_of(const event_type& type);
+  const edge_type& add_edge_type(const event_type& type);
+  thread_state& state_of(const event_writer& writer);
+  thread_state& add_writer(const event_writer& writer);
+  void note_session_record(const event& record, const thread_state& thread);
+  tracked_span& new_span(event& edge, const edge_type& type, const thread_state& thread);
+  bool start(event& edge, thread_state& thread);
+  [[nodiscard]] bool repeats_in_other_version(const event& edge, std::uint32_t pairing,
+                                              const thread_state& thread);
+  void stop(event& edge, const thread_state& thread);
+  void stop_alone(event& edge, const edge_type& type, const thread_state& thread);
+  tracked_span* renamed_partner(const event& edge, std::uint32_t pairing);
+  const tracked_span* owner_of(const thread_state& thread, const guid& activity,
+                               const span_kind* beginning);
+  const tracked_span* search_owner(const thread_id& thread, const guid& activity,
+                                   const span_kind* beginning);
+  void keep_starts(std::uint64_t after);
+  void recycle_ended();
+  void end_without_stop(tracked_span& open, span_state state, nanoseconds end);
+
+  std::span<const etl::trace_file> files_;
+  trace_clock clock_;
+  recordings recordings_;
+  options options_;
+  std::uint64_t events_seen_ = 0;
+  std::uint64_t spans_seen_ = 0;
+  std::set<ending> endings_;
+  std::vector<recording_state> states_{recordings_.size()};
+  std::map<thread_id, thread_state> threads_;
+  std::vector<thread_state*> by_writer_;
+  decoded_event decoded_;
+
+  spilling_memory spill_;
+  std::pmr::unsynchronized_pool_resource pool_{
+      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 2 * etl::largest_record},
+      files_.empty() ? std::pmr::new_delete_resource() : &spill_};
+  span_matching::open_spans open_{&pool_};
+  std::vector<tracked_span*> ended_;  ///< In the current batch.
+  std::vector<tracked_span*> spares_;
+  std::size_t kept_bytes_ = 0;
+
+  std::deque<span_kind> kinds_;
+  std::map<std::pair<std::string, std::string>, const span_kind*> kinds_by_name_;
+  std::map<std::tuple<guid, std::uint16_t, std::string>, std::uint32_t> pairing_numbers_;
+  std::vector<pairing_facts> pairings_;
+  std::vector<edge_type> edge_types_;  ///< By the types' indices.
+};
+
+}  // namespace evtrace::inline v1::decode

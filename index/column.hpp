@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "support/files.hpp"
+
+namespace evtrace::inline v1::indexing {
+
+/// Blocks of one size. The newest few MiB are in memory. Older ones go to an unlinked file, which is
+/// mapped, so all can still be read and changed.
+class block_store {
+ public:
+  explicit block_store(std::size_t block_size) : block_size_{block_size} {}
+
+  /// It may move an earlier block. Throws if the disk has no room.
+  void add_block();
+  [[nodiscard]] std::byte* operator[](std::size_t block) const { return blocks_[block]; }
+
+ private:
+  std::size_t block_size_;
+  std::vector<std::byte*> blocks_;
+  mapping memory_;
+  temporary_file file_;
+  std::vector<mapping> extents_;
+};
+
+/// Any number of rows. A reference to one lasts until the next is added.
+template <class Row>
+  requires std::is_trivially_copyable_v<Row>
+class column {
+ public:
+  /// The caller fills it in.
+  Row& add() {
+    if (size_ % block_rows == 0) [[unlikely]]
+      store_.add_block();
+    return (*this)[size_++];
+  }
+
+  [[nodiscard]] Row& operator[](std::size_t row) const {
+    return reinterpret_cast<Row*>(store_[row / block_rows])[row % block_rows];
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// The first row for which `is_before` is false, if all that it is true for come first.
+  template <class Predicate>
+  [[nodiscard]] std::size_t partition_point(Predicate is_before) const {
+    std::size_t first = 0;
+    for (std::size_t last = size_; first < last;) {
+      const std::size_t middle = first + (last - first) / 2;
+      is_before((*this)[middle]) ? first = middle + 1 : last = middle;
+    }
+    return first;
+  }
+
+ private:
+  static constexpr std::size_t block_rows = 1 << 14;
+
+  block_store store_{block_rows * sizeof(Row)};
+  std::size_t size_ = 0;
+};
+
+}  // namespace evtrace::inline v1::indexing

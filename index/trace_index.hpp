@@ -1,0 +1,173 @@
+#pragma once
+
+#include "decoder/pipeline/trace_consumer.hpp"
+#include "decoder/spans/span_tracker.hpp"
+#include "index/column.hpp"
+
+namespace evtrace::inline v1::indexing {
+
+/// What the columns have of every event. Its number in the reading, from 1, is its `serial`.
+struct indexed_event {
+  std::uint64_t serial;
+  decode::nanoseconds time;
+  const decode::event_type* type;
+  const decode::event_writer* writer;
+  std::uint32_t span;  ///< The number of the one that it begins or ends, or is inside of, or 0.
+  decode::span_step step;
+  decode::selection selected;
+};
+
+/// The rest, but for its record. For most events it follows from their span.
+struct event_context {
+  guid activity{};
+  guid related{};
+  const decode::event_extras* extras = &decode::no_extras;
+};
+
+/// The events and spans of a reading, in columns. Payloads stay in the trace, from which an
+/// event_loader gets them. Once the reading is over, any number of threads may query it.
+class trace_index final : public decode::trace_consumer {
+ public:
+  /// Set `decodes_most` if most events will be loaded.
+  trace_index(const decode::span_tracker& spans, bool decodes_most);
+
+  void take(const decode::event_batch& batch) override;
+  void take_unfinished(const decode::tracked_span& open) override;
+
+  /// It has the files, their clock, the recordings and the kinds of span.
+  [[nodiscard]] const decode::span_tracker& tracker() const { return tracker_; }
+  /// By their indices. One that no event has is null.
+  [[nodiscard]] std::span<const decode::event_type* const> types() const { return types_; }
+  [[nodiscard]] std::span<const decode::event_writer* const> writers() const { return writers_; }
+
+  [[nodiscard]] std::uint64_t event_count() const { return events_.size(); }
+  [[nodiscard]] bool is_in_time_order() const { return is_in_time_order_; }
+
+  [[nodiscard]] indexed_event event_at(std::uint64_t serial) const {
+    const event_row& row = events_[serial - 1];
+    return {serial, row.time, types_[row.type], writers_[row.writer], row.span,
+            static_cast<decode::span_step>(row.step),
+            {row.matches != 0, static_cast<decode::selection::time>(row.when)}};
+  }
+
+  [[nodiscard]] const etl::buffer_place& buffer_of(std::uint64_t serial) const {
+    const event_row& row = events_[serial - 1];
+    return *buffers_[writers_[row.writer]->file][row.buffer];
+  }
+
+  [[nodiscard]] event_context context_of(std::uint64_t serial) const;
+  /// It has neither bytes nor a span.
+  [[nodiscard]] decode::event unloaded_event(std::uint64_t serial) const;
+
+  /// The first event at that time or later. It is one past the last if there is none.
+  [[nodiscard]] std::uint64_t first_event_from(decode::nanoseconds time) const;
+
+  /// A *stray* is an event whose activity, or a Start whose parent, may not be that of the span
+  /// around it. This gives the first from `from` up to `until` that `is_wanted`, or else `until`.
+  template <class Predicate>
+  [[nodiscard]] std::uint64_t next_stray(std::uint64_t from, std::uint64_t until,
+                                         Predicate is_wanted) const {
+    for (std::size_t row = first_context_from(from); row < contexts_.size() && contexts_[row].serial < until; ++row) {
+      if (is_wanted(contexts_[row].context)) return contexts_[row].serial;
+    }
+    return until;
+  }
+
+  /// Spans are numbered from 1, in the order of their first events.
+  [[nodiscard]] decode::span span_at(std::uint32_t number) const {
+    const span_row& row = spans_[number - 1];
+    const decode::thread_id thread = tracker_.thread_of(*writers_[row.writer]);
+    return {.kind = kinds_[row.kind],
+            .serial = row.serial,
+            .stop_serial = row.stop_serial,
+            .owner = row.owner,
+            .time = row.time,
+            .thread = thread,
+            .file = writers_[row.writer]->file,
+            .clock = tracker_.sources().clock_of(thread.recording),
+            .activity = row.activity,
+            .parent = row.parent,
+            .state = row.state,
+            .has_own_activity = row.has_own_activity,
+            .is_scope = row.is_scope,
+            .is_one_event = row.is_one_event,
+            .has_true_age = row.has_true_age,
+            .has_process_exited = row.has_process_exited,
+            .selected = row.selected};
+  }
+
+  [[nodiscard]] decode::span span_begun_by(std::uint64_t serial) const {
+    return span_at(events_[serial - 1].span);
+  }
+
+  /// The numbers of the spans that have no Stop, the oldest first.
+  [[nodiscard]] const column<std::uint32_t>& unfinished() const { return unfinished_; }
+
+  /// In the order of their numbers.
+  void for_each_span_during(const decode::interval& time,
+                            const std::function<void(const decode::span&)>& visit) const;
+
+ private:
+  static constexpr int buffer_bits = 25;
+  static constexpr std::size_t spans_in_a_zone = 1024;
+
+  struct event_row {
+    decode::nanoseconds time;
+    std::uint64_t type : decode::event_type::index_bits;
+    std::uint64_t writer : decode::event_writer::index_bits;
+    std::uint64_t position : 21;  ///< In steps of 8 bytes.
+    std::uint32_t buffer : buffer_bits;
+    std::uint32_t step : 2;
+    std::uint32_t when : 2;
+    std::uint32_t matches : 1;
+    std::uint32_t follows_damage : 1;
+    std::uint32_t has_context : 1;
+    std::uint32_t span;
+  };
+  static_assert(sizeof(event_row) == 24);
+
+  struct span_row {
+    decode::interval time;
+    guid activity;
+    guid parent;
+    std::uint32_t serial;
+    std::uint32_t stop_serial;
+    std::uint32_t owner;
+    std::uint32_t kind;
+    std::uint32_t writer;
+    decode::span_state state;
+    bool selected;
+    bool has_own_activity;
+    bool is_scope : 1;
+    bool is_one_event : 1;
+    bool has_true_age : 1;
+    bool has_process_exited : 1;
+  };
+  static_assert(sizeof(span_row) == 72);
+
+  struct context_row {
+    std::uint64_t serial;
+    event_context context;
+  };
+
+  void add_names(const decode::event& next);
+  void store(const decode::tracked_span& ended);
+  [[nodiscard]] std::size_t first_context_from(std::uint64_t serial) const;
+
+  const decode::span_tracker& tracker_;
+  std::vector<const decode::event_type*> types_;
+  std::vector<const decode::event_writer*> writers_;
+  std::vector<const decode::span_kind*> kinds_;
+  std::vector<std::vector<const etl::buffer_place*>> buffers_;  ///< By file and number.
+  column<event_row> events_;
+  column<context_row> contexts_;  ///< Only those that do not follow from a span.
+  column<span_row> spans_;
+  column<std::uint32_t> unfinished_;
+  std::vector<decode::interval> zones_;  ///< The time that each so many spans lie in.
+  decode::nanoseconds last_time_ = INT64_MIN;
+  bool is_in_time_order_ = true;
+  spilling_memory memory_;
+  std::pmr::monotonic_buffer_resource extras_{&memory_};
+};
+
+}  // namespace evtrace::inline v1::indexing
