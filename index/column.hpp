@@ -29,7 +29,7 @@ template <class Row>
   requires std::is_trivially_copyable_v<Row>
 class column {
  public:
-  /// The caller fills it in.
+  /// The caller fills it in. Constructing it there is several times as fast as assigning to it.
   Row& add() {
     if (size_ % block_rows == 0) [[unlikely]]
       store_.add_block();

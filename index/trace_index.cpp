@@ -45,14 +45,15 @@ trace_index::trace_index(const decode::span_tracker& spans, bool decodes_most)
 
 inline void trace_index::store(const decode::tracked_span& ended) {
   span_row& row = spans_[ended.number - 1];
-  row = {.time = ended.time,
+  const std::uint32_t writer = row.writer;
+  ::new (&row) span_row{.time = ended.time,
          .activity = ended.activity,
          .parent = ended.parent,
          .serial = static_cast<std::uint32_t>(ended.serial),
          .stop_serial = static_cast<std::uint32_t>(ended.stop_serial),
          .owner = static_cast<std::uint32_t>(ended.owner),
          .kind = static_cast<std::uint32_t>(ended.kind->index),
-         .writer = row.writer,
+         .writer = writer,
          .state = ended.state,
          .selected = ended.selected,
          .has_own_activity = ended.has_own_activity,
@@ -79,7 +80,7 @@ void trace_index::take(const decode::event_batch& batch) {
       is_in_time_order_ = false;
     const bool has_context = !follows_from_span(next);
     const auto span = static_cast<std::uint32_t>(next.span != nullptr ? next.span->number : 0);
-    events_.add() = {.time = next.time,
+    ::new (&events_.add()) event_row{.time = next.time,
                      .type = type & ((1U << decode::event_type::index_bits) - 1),
                      .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
                      .position = next.position / 8 & ((1U << 21) - 1),
@@ -124,13 +125,13 @@ decode::event trace_index::unloaded_event(std::uint64_t serial) const {
   const indexed_event found = event_at(serial);
   const auto [activity, related, extras] = context_of(serial);
   return {.time = found.time,
+          .bytes = nullptr,
           .activity = activity,
           .related = related,
           .type = found.type,
           .writer = found.writer,
           .extras = extras,
           .span = nullptr,
-          .bytes = nullptr,
           .buffer = &buffer_of(serial),
           .position = 8 * static_cast<std::uint32_t>(row.position),
           .size = 0,

@@ -76,13 +76,13 @@ enum class span_step : std::uint8_t { inside, begins, ends };
 /// The type, the writer and the stacks last as long as the reading, and the rest as its batch.
 struct event {
   nanoseconds time;
+  const std::byte* bytes;
   guid activity;
   guid related;
   const event_type* type;
   const event_writer* writer;
   const event_extras* extras;
   const tracked_span* span;  ///< The one that it begins or ends, or else is inside of, or null.
-  const std::byte* bytes;
   const etl::buffer_place* buffer;
   std::uint32_t position;  ///< In that buffer.
   std::uint16_t size;

@@ -8,7 +8,7 @@ namespace evtrace::inline v1::decode {
 /// Some events in time order, few enough to stay in a core's cache, with all that they point to.
 class event_batch {
  public:
-  static constexpr std::size_t max_events = 256;
+  static constexpr std::size_t max_events = 128;
 
   [[nodiscard]] std::span<event> events() { return std::span{events_}.first(count_); }
   [[nodiscard]] std::span<const event> events() const { return std::span{events_}.first(count_); }
@@ -29,10 +29,9 @@ class event_batch {
 
   void take_back(std::size_t count) { count_ -= count; }
 
-  /// The bytes of so many of its records stay until clear().
-  void hold(const std::shared_ptr<etl::scanned_block>& block, std::size_t bytes) {
+  /// The block stays until clear().
+  void hold(const std::shared_ptr<etl::scanned_block>& block) {
     if (blocks_.empty() || blocks_.back() != block) blocks_.push_back(block);
-    weight_ += bytes;
   }
 
   const event_extras* keep(const event_extras& extras) { return extras.copy_to(arena_); }

@@ -16,6 +16,11 @@ std::vector<const etl::trace_file*> files_out_of_order(std::span<const etl::trac
   return found;
 }
 
+/// evtrace writes each payload together with its schema, so only damage could make the two differ.
+bool may_have_gap(const event_type& type) {
+  return type.is_from_windows || type.missing != missing_schema::none;
+}
+
 bool is_empty(const event_extras& extras) {
   return extras.stack.empty() && extras.code_pointers.empty() && extras.completed.empty() &&
          extras.written_by == no_extras.written_by && !extras.is_idle;
@@ -49,49 +54,45 @@ std::vector<const event_type*>& event_resolver::types_by_shape(const etl::scanne
 void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
   const etl::scanned_block& block = **run.block;
   const std::span<const event_type*> types = types_by_shape(block);
-  event* next = into.extend(run.records.size()).data();
-  std::size_t bytes = 0;
-  for (const etl::scanned_record& found : run.records) {
+  const std::span<event> events = into.extend(run.records.size());
+  thread_table::thread_state* thread = nullptr;
+  const event_writer* writer = nullptr;
+  std::uint64_t thread_ids = 0;
+  for (event* next = events.data(); const etl::scanned_record& found : run.records) {
     const event_type* const type = types[found.shape];
     const etl::record_place place = place_of(found, block);
-    event& made = *next++;
-    made.time = found.time;
-    made.activity = found.activity;
-    made.related = found.related;
-    made.type = type;
-    made.extras = &no_extras;
-    made.span = nullptr;
-    made.bytes = found.bytes;
-    made.buffer = place.buffer;
-    made.position = place.position;
-    made.size = found.size;
-    made.follows_damage = found.follows_damage;
-    made.step = span_step::inside;
-    made.selected = {};
-    bytes += found.size;
+    const std::uint64_t ids = std::uint64_t{found.process} << 32 | found.thread;
+    if (type != nullptr && (thread == nullptr || ids != thread_ids)) {
+      thread = &machine_.threads.at(block, found.process, found.thread);
+      writer = thread->writer;
+      thread_ids = ids;
+    }
+    // An assignment would build it on the stack first, which takes most of this loop's time.
+    event& made = *::new (next++) event{found.time, found.bytes, found.activity, found.related, type, writer, &no_extras, nullptr,
+            place.buffer, place.position, found.size, found.follows_damage, span_step::inside, {}};
     if (type == nullptr) [[unlikely]] {
       const event_type* const lasting = resolve_alone(found, block, made, into);
       // Asking again forgets the block's types if that record was a definition.
       types_by_shape(block)[found.shape] = found.shape != 0 ? lasting : nullptr;
-    } else {
-      thread_table::thread_state& thread = machine_.threads.at(block, found.process, found.thread);
-      made.writer = thread.writer;
-      if (type->kind == etl::record_kind::message) made.activity = thread.statement_activity;
+      has_gaps_ = has_gaps_ || may_have_gap(*made.type);
+      thread = nullptr;
+    } else if (type->kind == etl::record_kind::message) {
+      made.activity = thread->statement_activity;
+    } else if (type->is_sessions_own) {
       // Of the session's records only StatementActivity comes this way, with a bare header.
-      if (type->is_sessions_own) {
-        byte_reader payload{byte_view{found.bytes, found.size}.subspan(sizeof(etl::event_header))};
-        thread.statement_activity = payload.read<guid>();
-      }
+      byte_reader payload{byte_view{found.bytes, found.size}.subspan(sizeof(etl::event_header))};
+      thread->statement_activity = payload.read<guid>();
     }
-    if (!continued_traces_.empty() && made.related != guid{}) [[unlikely]]
-      continue_trace(made, into);
-    if ((checks_payloads_ || made.type->is_from_windows ||
-         made.type->missing != missing_schema::none) && !run.is_repeat)
-      gaps_.add(decoded_.decode(made));
   }
-  into.hold(*run.block, bytes);
+  if (!continued_traces_.empty()) {
+    for (event& made : events) continue_trace(made, into);
+  }
+  for (const event& made : events.first((has_gaps_ || checks_payloads_) && !run.is_repeat ? events.size() : 0)) {
+    if (checks_payloads_ || may_have_gap(*made.type)) gaps_.add(decoded_.decode(made));
+  }
+  into.hold(*run.block);
   // A repeat is resolved too, since the later records of its own file may depend on it.
-  if (run.is_repeat) into.take_back(run.records.size());
+  if (run.is_repeat) into.take_back(events.size());
 }
 
 /// Returns its type if other records of the same shape need nothing but that.
@@ -182,7 +183,7 @@ void event_resolver::take_definition(const decoded_event& record,
 }
 
 void event_resolver::continue_trace(event& start, event_batch& batch) {
-  if (start.type->schema->role != model::event_role::span || start.type->edge != scope_edge::enter)
+  if (start.related == guid{} || start.type->schema->role != model::event_role::span || start.type->edge != scope_edge::enter)
     return;
   const detail::trace_id* const trace = continued_traces_.find(start.activity);
   if (trace == nullptr) return;

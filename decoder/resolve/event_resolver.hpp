@@ -45,6 +45,7 @@ class event_resolver {
   trace_clock clock_;
   std::vector<const etl::trace_file*> not_read_ahead_;
   bool checks_payloads_;
+  bool has_gaps_ = false;  ///< Some type so far may have them.
   symbolizer symbols_;
   type_table types_;
   machine_model machine_;

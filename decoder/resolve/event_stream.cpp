@@ -13,6 +13,8 @@ bool event_stream::fill(event_batch& batch) {
     const etl::record_run run = records_.next(batch.room());
     if (run.records.empty()) break;
     resolver_.resolve(run, batch);
+    // The block is then free for the next buffers while it is still in the cache.
+    if (run.ends_its_block()) return true;
   }
   if (batch.room() == 0) return true;
   if (!records_.files().empty() && !std::exchange(has_warned_, true)) {

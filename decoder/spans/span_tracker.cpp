@@ -64,24 +64,30 @@ inline span_tracker::thread_state& span_tracker::state_of(const event_writer& wr
     end_without_stop(*tracked(open_.all().oldest), span_state::given_up, states_[0].time.end);
   }
   const std::uint64_t earlier_events = events_seen_;
-  for (event& next : batch) {
-    ++events_seen_;
-    const event_type& type = *next.type;
-    thread_state& thread = state_of(*next.writer);
-    recording_state& recording = *thread.recording;
-    recording.time = {std::min(recording.time.start, next.time), next.time};
-    if (next.follows_damage) [[unlikely]]
-      recording.lost_until = std::max(recording.lost_until, next.time - 1);
-    if (type.edge == scope_edge::leave) {
-      stop(next, thread);
-    } else if (type.edge != scope_edge::enter || !start(next, thread)) {
-      if (type.is_sessions_own && !type.is(session_event::statement_activity)) [[unlikely]]
-        note_session_record(next, thread);
-      if (options_.finds_owners && type.is_occurrence)
-        next.span = owner_of(thread, next.activity, nullptr);
+  // A thread mostly writes several events in a row.
+  for (auto next = batch.begin(); next != batch.end();) {
+    const event_writer* const writer = next->writer;
+    thread_state& thread = state_of(*writer);
+    nanoseconds earliest = thread.recording->time.start;
+    for (; next != batch.end() && next->writer == writer; ++next) {
+      earliest = std::min(earliest, next->time);
+      pair_one(*next, thread);
     }
+    thread.recording->time = {earliest, std::prev(next)->time};
   }
   keep_starts(earlier_events);
+}
+
+inline void span_tracker::pair_one(event& next, thread_state& thread) {
+  ++events_seen_;
+  const event_type& type = *next.type;
+  if (next.follows_damage) [[unlikely]]
+    thread.recording->lost_until = std::max(thread.recording->lost_until, next.time - 1);
+  if (type.edge == scope_edge::leave) return stop(next, thread);
+  if (type.edge == scope_edge::enter && start(next, thread)) return;
+  if (type.is_sessions_own && !type.is(session_event::statement_activity)) [[unlikely]]
+    note_session_record(next, thread);
+  if (options_.finds_owners && type.is_occurrence) next.span = owner_of(thread, next.activity, nullptr);
 }
 
 [[gnu::noinline]] void span_tracker::note_session_record(const event& record, const thread_state& thread) {
@@ -104,10 +110,10 @@ inline span_tracker::thread_state& span_tracker::state_of(const event_writer& wr
 
 inline tracked_span& span_tracker::new_span(event& edge, const edge_type& type,
                                             const thread_state& thread) {
-  if (spares_.empty()) [[unlikely]]
-    spares_.push_back(std::pmr::polymorphic_allocator<>{&pool_}.new_object<tracked_span>());
-  tracked_span& made = *spares_.back();
-  spares_.pop_back();
+  if (spares_ == nullptr) [[unlikely]]
+    spares_ = std::pmr::polymorphic_allocator<>{&pool_}.new_object<tracked_span>();
+  tracked_span& made = *spares_;
+  spares_ = tracked(made.among_all.older);
   made.kind = type.kind;
   made.serial = events_seen_;
   made.stop_serial = made.owner = 0;
@@ -217,7 +223,7 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   open->ends.stop = &edge;
   edge.span = open;
   open_.remove(*open);
-  ended_.push_back(open);
+  note_as_ended(*open);
 }
 
 /// For a Stop that has no Start, or needs none.
@@ -230,7 +236,7 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   lone.stop_serial = lone.serial;
   lone.ends = {nullptr, &edge};
   if (options_.finds_owners) lone.above = owner_of(thread, edge.activity, nullptr);
-  ended_.push_back(&lone);
+  note_as_ended(lone);
 }
 
 /// Most spans end in the batch of their Start, which then needs no copy.
@@ -245,14 +251,19 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   }
 }
 
+inline void span_tracker::note_as_ended(tracked_span& span) {
+  if (ended_ == nullptr) first_ended_ = &span;
+  span.among_all.older = std::exchange(ended_, &span);
+  if (span.kept_start != nullptr) spent_starts_.push_back(std::exchange(span.kept_start, nullptr));
+}
+
 [[gnu::noinline]] void span_tracker::recycle_ended() {
-  for (tracked_span* const ended : ended_) {
-    if (ended->kept_start == nullptr) continue;
-    kept_bytes_ -= ended->kept_start->weight();
-    std::pmr::polymorphic_allocator<>{&pool_}.delete_object(std::exchange(ended->kept_start, nullptr));
+  if (ended_ != nullptr) first_ended_->among_all.older = std::exchange(spares_, std::exchange(ended_, nullptr));
+  for (kept_event* const start : spent_starts_) {
+    kept_bytes_ -= start->weight();
+    std::pmr::polymorphic_allocator<>{&pool_}.delete_object(start);
   }
-  spares_.insert(spares_.end(), ended_.begin(), ended_.end());
-  ended_.clear();
+  spent_starts_.clear();
 }
 
 void span_tracker::finish() {
@@ -287,7 +298,7 @@ void span_tracker::finish() {
                   open.time.end >= options_.selected_from;
   options_.on_unfinished(open);
   open_.remove(open);
-  ended_.push_back(&open);
+  note_as_ended(open);
   recycle_ended();
 }
 

@@ -84,6 +84,7 @@ class span_tracker {
   const edge_type& add_edge_type(const event_type& type);
   thread_state& state_of(const event_writer& writer);
   thread_state& add_writer(const event_writer& writer);
+  void pair_one(event& next, thread_state& thread);
   void note_session_record(const event& record, const thread_state& thread);
   tracked_span& new_span(event& edge, const edge_type& type, const thread_state& thread);
   bool start(event& edge, thread_state& thread);
@@ -97,6 +98,7 @@ class span_tracker {
   const tracked_span* search_owner(const thread_id& thread, const guid& activity,
                                    const span_kind* beginning);
   void keep_starts(std::uint64_t after);
+  void note_as_ended(tracked_span& span);
   void recycle_ended();
   void end_without_stop(tracked_span& open, span_state state, nanoseconds end);
 
@@ -117,8 +119,11 @@ class span_tracker {
       {.max_blocks_per_chunk = 0, .largest_required_pool_block = 2 * etl::largest_record},
       files_.empty() ? std::pmr::new_delete_resource() : &spill_};
   span_matching::open_spans open_{&pool_};
-  std::vector<tracked_span*> ended_;  ///< In the current batch.
-  std::vector<tracked_span*> spares_;
+  /// Their links to the older among all chain these two lists.
+  tracked_span* ended_ = nullptr;  ///< In the current batch.
+  tracked_span* spares_ = nullptr;
+  tracked_span* first_ended_ = nullptr;
+  std::vector<kept_event*> spent_starts_;  ///< Of those that have ended.
   std::size_t kept_bytes_ = 0;
 
   std::deque<span_kind> kinds_;

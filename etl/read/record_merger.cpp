@@ -110,7 +110,7 @@ bool record_merger::advance(cursor& stream) {
     jobs_.await(std::move(stream.ordered.front().second));
     stream.block = std::move(stream.ordered.front().first);
     stream.ordered.erase(stream.ordered.begin());
-    std::vector<scanned_record>& records = stream.block->records;
+    const std::span<scanned_record> records = stream.block->records;
     std::ranges::for_each(stream.block->damage, std::ref(report_));
     buffers_passed_ += stream.block->buffers.size();
     if (is_damaged && !records.empty()) records.front().follows_damage = true;

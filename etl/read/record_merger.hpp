@@ -17,6 +17,8 @@ struct record_run {
   const std::shared_ptr<scanned_block>* block = nullptr;
   std::span<const scanned_record> records{};
   bool is_repeat = false;  ///< Another file has given these very records.
+
+  [[nodiscard]] bool ends_its_block() const { return &records.back() == &(*block)->records.back(); }
 };
 
 /// Gives the records of all processors of all files in time order, while helper threads scan the

@@ -22,7 +22,7 @@ bool is_at_filler(byte_view rest) {
 
 scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t ticks)
     : block_{block}, clock_{clock}, is_evtraces_{block.source == nullptr}, ticks_at_origin_{ticks} {
-  block.records.clear();
+  block.records = {};
   block.damage.clear();
   block.shapes = 1;
   block.ends_in_damage = false;
@@ -108,14 +108,14 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   return true;
 }
 
-const char* scanner::scan_any(byte_view bytes, scanned_record& into) {
+[[gnu::noinline]] const char* scanner::scan_any(byte_view bytes, scanned_record& into) const {
   const std::byte* const start = bytes.data();
   record found;
   if (const char* const fault = take_record(bytes, pointer_size_of(block_.source), found))
     return fault;
   const event_header& header = found.header;
   if (!found.has_ticks) {
-    into.time = block_.records.size() > 1 ? block_.records.end()[-2].time : scanned_block::no_time;
+    into.time = &into != block_.room.data() ? (&into)[-1].time : scanned_block::no_time;
   } else {
     into.time = is_evtraces_ ? time_of(header.ticks)
                              : clock_.of(block_.source->header().time_of(header.ticks));
@@ -129,32 +129,43 @@ const char* scanner::scan_any(byte_view bytes, scanned_record& into) {
   return nullptr;
 }
 
+/// Returns the first of the new places.
+[[gnu::noinline]] scanned_record* scanner::grow() {
+  const std::size_t full = block_.room.size();
+  block_.room.resize(full + full / 2 + 256);
+  return &block_.room[full];
+}
+
 const char* scanner::scan(byte_view& bytes, std::uint8_t buffer) {
   byte_view rest = bytes;
   const char* fault = nullptr;
-  while (!rest.empty() && !is_at_filler(rest)) {
-    scanned_record& into = block_.records.emplace_back();
-    bool is_done = false;
-    // The two forms that evtrace writes are read in place. All others take the general way.
-    if (is_evtraces_ && rest.size() >= sizeof(message_header)) [[likely]] {
-      const auto front = load_at<message_header>(rest, 0);
-      into.size = front.size;
-      if (front.size <= rest.size()) {
-        is_done = front.marker == typed_marker
-                      ? front.type == header_type::event64 && scan_event(rest.first(front.size), into)
-                      : front.marker == message_marker && scan_statement(rest.first(front.size), into);
-      }
+  scanned_record* next = block_.room.data() + block_.records.size();
+  for (const scanned_record* end = block_.room.data() + block_.room.size(); !rest.empty() && !is_at_filler(rest); ++next) {
+    if (next == end) [[unlikely]] {
+      next = grow();
+      end = block_.room.data() + block_.room.size();
     }
-    if (!is_done) [[unlikely]]
+    scanned_record& into = *next;
+    std::size_t size = 0;
+    // The two forms that evtrace writes are read in place. All others take the general way.
+    if (is_evtraces_ && rest.size() >= sizeof(event_header)) [[likely]] {
+      const auto front = load_at<message_header>(rest, 0);
+      const byte_view whole = rest.first(front.size <= rest.size() ? front.size : 0);
+      if (front.marker == typed_marker ? front.type == header_type::event64 && scan_event(whole, into)
+                                       : front.marker == message_marker && scan_statement(whole, into)) [[likely]]
+        size = into.size = front.size;
+    }
+    if (size == 0) [[unlikely]] {
       fault = scan_any(rest, into);
-    if (fault != nullptr) [[unlikely]] {
-      block_.records.pop_back();
-      break;
+      if (fault != nullptr) break;
+      size = into.size;
     }
     into.bytes = rest.data();
     into.buffer = buffer;
-    rest = rest.subspan(std::min(align8(into.size), rest.size()));
+    into.follows_damage = false;
+    rest = rest.subspan(std::min(align8(size), rest.size()));
   }
+  block_.records = {block_.room.data(), next};
   bytes = rest;
   return fault;
 }

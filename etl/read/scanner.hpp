@@ -10,11 +10,11 @@ namespace evtrace::inline v1::etl {
 /// What every question needs of a record. The rest stays in its bytes.
 struct scanned_record {
   nanoseconds time;
+  const std::byte* bytes;
   guid activity;
   guid related;
   std::uint32_t thread;
   std::uint32_t process;
-  const std::byte* bytes;
   /// Equal for the records of a block that have one process and one description, so that only the
   /// first needs to be understood. It is 0 for those that must be read one by one.
   std::uint32_t shape;
@@ -39,7 +39,8 @@ struct scanned_block {
   const trace_file* source = nullptr;  ///< Null in a live session.
   std::vector<buffer> buffers;
   std::vector<std::vector<std::byte>> storage;  ///< By buffer. It may have more.
-  std::vector<scanned_record> records;
+  std::vector<scanned_record> room;
+  std::span<scanned_record> records;  ///< They are at the start of `room`.
   std::uint32_t shapes = 1;
   std::vector<std::string> damage;  ///< For whoever takes the block to report.
   bool ends_in_damage = false;
@@ -76,7 +77,8 @@ class scanner {
 
   bool scan_event(byte_view bytes, scanned_record& into);
   bool scan_statement(byte_view bytes, scanned_record& into);
-  const char* scan_any(byte_view bytes, scanned_record& into);
+  const char* scan_any(byte_view bytes, scanned_record& into) const;
+  scanned_record* grow();
   std::uint32_t number_of(const shape_key& key, std::uint64_t hint);
   [[nodiscard]] nanoseconds time_of(std::uint64_t ticks) const;
 
