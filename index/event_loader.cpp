@@ -36,7 +36,7 @@ bool event_loader::take_from(const cached_buffer& buffer) {
 
 const decode::event& event_loader::load(std::uint64_t serial) {
   decoded_serial_ = 0;
-  event_ = index_.unloaded_event(serial);
+  ::new (&event_) decode::event{index_.unloaded_event(serial)};
   cached_buffer& buffer = entry_for(event_.buffer);
   const etl::trace_file& file = *event_.writer->source;
   // A few scattered records do not repay reading their whole buffer.

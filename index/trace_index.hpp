@@ -43,7 +43,7 @@ class trace_index final : public decode::trace_consumer {
   [[nodiscard]] std::uint64_t event_count() const { return events_.size(); }
   [[nodiscard]] bool is_in_time_order() const { return is_in_time_order_; }
 
-  [[nodiscard]] indexed_event event_at(std::uint64_t serial) const {
+  [[nodiscard, gnu::always_inline]] indexed_event event_at(std::uint64_t serial) const {
     const event_row& row = events_[serial - 1];
     return {serial, row.time, types_[row.type], writers_[row.writer], row.span,
             static_cast<decode::span_step>(row.step),
@@ -74,7 +74,7 @@ class trace_index final : public decode::trace_consumer {
   }
 
   /// Spans are numbered from 1, in the order of their first events.
-  [[nodiscard]] decode::span span_at(std::uint32_t number) const {
+  [[nodiscard, gnu::always_inline]] decode::span span_at(std::uint32_t number) const {
     const span_row& row = spans_[number - 1];
     const decode::thread_id thread = tracker_.thread_of(*writers_[row.writer]);
     return {.kind = kinds_[row.kind],

@@ -27,6 +27,12 @@ std::string as_utf8(std::string_view text) {
 }
 
 bool is_utf8(std::string_view text) {
+  // Most text is ASCII, which eight bytes at a time show.
+  std::uint64_t bits = 0;
+  byte_reader rest{std::as_bytes(std::span{text})};
+  while (rest.rest().size() >= sizeof bits) bits |= rest.read<std::uint64_t>();
+  for (const std::byte last : rest.rest()) bits |= std::to_integer<std::uint64_t>(last);
+  if ((bits & 0x8080808080808080) == 0) return true;
   for (const char* next = text.begin(); next != text.end();) {
     const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
     if (code == utf::illegal || code == utf::incomplete) return false;

@@ -21,10 +21,8 @@ class trace_baseline final : public event_consumer<trace_baseline> {
     ++serial_;
     const event_type& type = *next.type;
     if (type.is_counter) counters.add(next, tracker_);
-    if (type.is(model::session_event::events_lost)) [[unlikely]]
-      losses.add() = {serial_, {next.time, end_of_loss(decoded_event{}.decode(next))}};
-    if (type.is(model::session_event::process_ended)) [[unlikely]]
-      losses.add() = {serial_, {next.time, next.time}};
+    if (type.is_sessions_own && type.is_occurrence) [[unlikely]]
+      add_own_record(next);
   }
 
   statistics_by_kind spans;
@@ -32,6 +30,12 @@ class trace_baseline final : public event_consumer<trace_baseline> {
   indexing::column<loss> losses;
 
  private:
+  [[gnu::noinline]] void add_own_record(const event& next) {
+    if (next.type->is(model::session_event::events_lost))
+      losses.add() = {serial_, {next.time, end_of_loss(decoded_event{}.decode(next))}};
+    if (next.type->is(model::session_event::process_ended)) losses.add() = {serial_, {next.time, next.time}};
+  }
+
   const span_tracker& tracker_;
   std::uint64_t serial_ = 0;
 };

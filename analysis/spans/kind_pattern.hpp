@@ -14,12 +14,7 @@ class kind_pattern {
   explicit kind_pattern(std::string pattern) : pattern_{std::move(pattern)} {}
 
   bool matches(const span_kind& kind) {
-    if (pattern_.empty()) return true;
-    if (kind.index >= verdicts_.size()) verdicts_.resize(kind.index + 1);
-    std::optional<bool>& verdict = verdicts_[kind.index];
-    if (!verdict)
-      verdict = pattern_ == kind.label() || decode::names_span(pattern_, kind.provider, kind.name);
-    return *verdict;
+    return kind.index < verdicts_.size() && verdicts_[kind.index] ? *verdicts_[kind.index] : judge(kind);
   }
 
   /// Throws, with the nearest names, unless it matches one of them.
@@ -37,6 +32,12 @@ class kind_pattern {
   }
 
  private:
+  [[gnu::noinline]] bool judge(const span_kind& kind) {
+    verdicts_.resize(std::max(verdicts_.size(), kind.index + 1));
+    return verdicts_[kind.index].emplace(pattern_.empty() || pattern_ == kind.label() ||
+                                         decode::names_span(pattern_, kind.provider, kind.name));
+  }
+
   std::string pattern_;
   std::vector<std::optional<bool>> verdicts_;  ///< By the kind's index.
 };

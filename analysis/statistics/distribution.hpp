@@ -15,8 +15,10 @@ namespace evtrace::inline v1::analysis {
 class distribution {
  public:
   void add(double value) {
-    least = count == 0 ? value : std::min(least, value);
-    most = count == 0 ? value : std::max(most, value);
+    if (value < least || count == 0) [[unlikely]]
+      least = value;
+    if (value > most || count == 0) [[unlikely]]
+      most = value;
     sum += value;
     ++count > max_exact + 1 ? add_rounded(value) : add_early(value);
   }

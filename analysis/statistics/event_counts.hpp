@@ -24,9 +24,13 @@ class event_counts {
     const std::size_t index = next.type->index;
     if (index >= by_type_.size()) [[unlikely]]
       by_type_.resize(index + 1);
-    by_type_[index] = {next.type, by_type_[index].second + 1};
+    auto& [type, count] = by_type_[index];
+    type = next.type;
+    ++count;
     ++total;
-    time = {std::min(time.start, next.time), std::max(time.end, next.time)};
+    if (next.time < time.start) [[unlikely]]
+      time.start = next.time;
+    time.end = std::max(time.end, next.time);
   }
 
   [[nodiscard]] std::map<kind, std::uint64_t> by_kind() const {

@@ -17,7 +17,7 @@ struct kind_statistics {
 /// By the kinds' indices.
 class statistics_by_kind {
  public:
-  void add(const span& ended) {
+  [[gnu::always_inline]] void add(const span& ended) {
     if (ended.kind->index >= all.size()) [[unlikely]]
       all.resize(ended.kind->index + 1);
     kind_statistics& of_kind = all[ended.kind->index];
@@ -26,7 +26,7 @@ class statistics_by_kind {
       ++of_kind.incomplete;
       return;
     }
-    if (of_kind.durations.count == 0 || ended.time.length() > of_kind.longest.time.length())
+    if (of_kind.durations.count == 0 || ended.time.length() > of_kind.longest.time.length()) [[unlikely]]
       of_kind.longest = ended;
     of_kind.durations.add(static_cast<double>(ended.time.length()));
   }

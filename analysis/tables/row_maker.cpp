@@ -27,8 +27,11 @@ wanted_cells wanted_cells::of(const trace_tables& all, std::size_t table, std::s
 
 row_maker::text_or_null row_maker::id_text::of(const guid& id) {
   if (id == guid{}) return {};
-  if (std::exchange(id_, id) != id) chars_ = id.to_chars();
-  return {{chars_.data(), chars_.size()}};
+  if (std::exchange(id_, id) != id) {
+    text_.clear();
+    text_ << id;
+  }
+  return {text_.view()};
 }
 
 row_maker::text_or_null row_maker::activity_of(const indexed_event& found, wanted_cells wanted) {
@@ -42,15 +45,14 @@ cell row_maker::message_of(const indexed_event& found, wanted_cells wanted) {
 table_row row_maker::make(row_id id, wanted_cells wanted) {
   if (id.table == table_catalog::spans) return of_span(id.number, wanted);
   const indexed_event found = index_.event_at(id.number);
-  table_row made{.table = id.table, .file = found.writer->file, .time = index_.tracker().clock().since_1970(found.time)};
-  switch (id.table) {
-    case table_catalog::events: made.cells = of_event(found, made.time, wanted); break;
-    case table_catalog::counters: made.cells = of_counter(found, made.time, wanted); break;
-    case table_catalog::logs: made.cells = of_log(found, made.time, wanted); break;
-    default: made.cells = of_fields(found, made.time, wanted);
-  }
-  made.is_whole = wanted.fields && found.type->missing == decode::missing_schema::none && loader_.decode(id.number).fits();
-  return made;
+  const std::int64_t time = index_.tracker().clock().since_1970(found.time);
+  return {id.table,
+          id.table == table_catalog::events ? of_event(found, time, wanted)
+          : id.table == table_catalog::counters ? of_counter(found, time, wanted)
+          : id.table == table_catalog::logs ? of_log(found, time, wanted)
+          : of_fields(found, time, wanted),
+          found.writer->file, time,
+          wanted.fields && found.type->missing == decode::missing_schema::none && loader_.decode(id.number).fits()};
 }
 
 row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t time, wanted_cells wanted) {

@@ -49,7 +49,7 @@ class row_maker {
 
    private:
     guid id_{};
-    decltype(guid{}.to_chars()) chars_{};
+    decode::text_buffer text_;
   };
 
   static void put(cell& into, text_or_null value) {

@@ -23,6 +23,7 @@ struct column {
   std::string name;
   column_type type = column_type::integer;
   bool may_be_negative = true;
+  bool has_few_texts = false;  ///< Each of them stays in one place for as long as the reading.
 };
 
 /// No two tables, and no two of a table's columns, differ only in letter case. Each has the

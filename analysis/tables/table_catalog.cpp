@@ -22,6 +22,10 @@ column_type column_type_of(const model::field& field) {
 
 std::string column_name(const std::string& key) { return key.empty() ? "_" : printable(key); }
 
+column column_of_names(std::string name) {
+  return {.name = std::move(name), .type = column_type::text, .has_few_texts = true};
+}
+
 column column_for(std::string name, const model::field& field) {
   return {std::move(name), column_type_of(field),
           model::is_signed(field) || field.out == model::out_type::signed_integer};
@@ -56,29 +60,29 @@ std::string table_catalog::name_set::take(const std::string& wanted) {
 table_catalog::table_catalog() {
   using enum column_type;
   const column time{"time_ns"};
-  const column provider{"provider", text};
-  const column name{"name", text};
+  const column provider = column_of_names("provider");
+  const column name = column_of_names("name");
   const column process{"pid"};
   const column thread{"tid"};
   const column activity{"activity", text};
   const column level{"level"};
   const column message{"message", text};
-  const column host{"host", text};
-  const column file{"file", text};
+  const column host = column_of_names("host");
+  const column file = column_of_names("file");
   // clang-format off
   tables = {
       {fixed_names[events],
-       {time, provider, {"event", text}, {"id"}, level, process, thread, activity,
+       {time, provider, column_of_names("event"), {"id"}, level, process, thread, activity,
         {"related_activity", text}, message, {"fields", json}, host,
-        {"process", text}, {"stack", json}, {"processor"}, file}},
+        column_of_names("process"), {"stack", json}, {"processor"}, file}},
       {fixed_names[spans],
        {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
-        {"parent", text}, {"state", text}, host, file}},
+        {"parent", text}, column_of_names("state"), host, file}},
       {fixed_names[counters],
        {time, provider, name, {"value", real}, process, thread, host, file}},
       {fixed_names[logs],
        {time, provider, level, process, thread, activity, file, {"line"},
-        {"function", text}, message, host, {"file_2", text}}}};
+        column_of_names("function"), message, host, column_of_names("file_2")}}};
   // clang-format on
 }
 
@@ -89,7 +93,7 @@ void table_catalog::complete(std::span<const decode::event_type* const> types) {
   }
   // This comes last, so that a field named `file` keeps its name.
   for (auto& [name, known] : of_events_)
-    tables[known.index].columns.push_back({known.column_names.take("file"), column_type::text});
+    tables[known.index].columns.push_back(column_of_names(known.column_names.take("file")));
 }
 
 table_catalog::placement table_catalog::place(const decode::event_type& type) {
@@ -102,7 +106,7 @@ table_catalog::placement table_catalog::place(const decode::event_type& type) {
                        {"pid"},
                        {"tid"},
                        {"activity", column_type::text},
-                       {"host", column_type::text}}});
+                       column_of_names("host")}});
     known.column_names.take("day");  // Parquet's folders add it.
     for (const column& first : tables.back().columns) known.column_names.take(first.name);
   }

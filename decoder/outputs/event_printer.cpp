@@ -1,9 +1,11 @@
 #include "decoder/outputs/event_printer.hpp"
 
+#include "decoder/resolve/schema_gaps.hpp"
+
 namespace evtrace::inline v1::decode {
 
 event_printer::event_printer(std::unique_ptr<event_format> format, text_sink sink)
-    : trace_consumer{{.fields = true, .threads = true}}, format_{std::move(format)}, out_{std::move(sink)} {
+    : trace_consumer{{.threads = true}}, format_{std::move(format)}, out_{std::move(sink)} {
   format_->begin(out_);
 }
 
@@ -26,6 +28,7 @@ void event_printer::work_on(const event_batch& batch) {
     if (!next.selected.passes()) continue;
     own.format->print(own.text, own.decoded.decode(next),
                       next.type->schema->statement != nullptr ? *depth++ : 0);
+    if (batch.gaps != nullptr) batch.gaps->add_if_unchecked(own.decoded);
   }
 }
 

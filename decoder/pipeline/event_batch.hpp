@@ -5,16 +5,18 @@
 
 namespace evtrace::inline v1::decode {
 
+class schema_gaps;
+
 /// Some events in time order, few enough to stay in a core's cache, with all that they point to.
 class event_batch {
  public:
-  static constexpr std::size_t max_events = 128;
+  explicit event_batch(std::size_t max_events = 128) : events_(max_events) {}
 
   [[nodiscard]] std::span<event> events() { return std::span{events_}.first(count_); }
   [[nodiscard]] std::span<const event> events() const { return std::span{events_}.first(count_); }
 
   /// How many more events it takes. That is none once its events are large.
-  [[nodiscard]] std::size_t room() const { return weight_ < max_weight ? max_events - count_ : 0; }
+  [[nodiscard]] std::size_t room() const { return weight_ < max_weight ? events_.size() - count_ : 0; }
 
   void clear() {
     count_ = weight_ = 0;
@@ -42,11 +44,12 @@ class event_batch {
   }
 
   std::size_t lane = 0;  ///< Batches that are under way at the same time have different lanes.
+  schema_gaps* gaps = nullptr;  ///< It is null if all payloads have been checked before.
 
  private:
   static constexpr std::size_t max_weight = 128 << 10;
 
-  std::vector<event> events_ = std::vector<event>(max_events);
+  std::vector<event> events_;
   std::size_t count_ = 0;
   std::size_t weight_ = 0;
   std::vector<std::shared_ptr<etl::scanned_block>> blocks_;
@@ -57,7 +60,7 @@ class event_batch {
 /// What a reading will ask of its source.
 struct reading_plan {
   std::size_t helpers = 0;  ///< Threads that the source may start.
-  bool checks_payloads = true;
+  bool checks_payloads = false;
   etl::time_window window{};
 };
 
@@ -72,6 +75,8 @@ class event_source {
   virtual void plan(const reading_plan& /*wanted*/) {}
   /// Replaces the batch's events by the next. False if it has no more after those, for now.
   virtual bool fill(event_batch& batch) = 0;
+  /// After all its batches have been consumed.
+  virtual void finish() {}
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -10,7 +10,7 @@ struct consumer_needs {
   bool spans = false;    ///< Each Start and Stop has its span.
   bool owners = false;   ///< Each other event, and each span, has the span that it is in.
   bool starts = false;   ///< A span still has its Start when it ends.
-  bool fields = false;   ///< It decodes most events, so the user is told if some do not fit.
+  bool fields = false;   ///< Each payload is checked, and the user is told if some do not fit.
   bool threads = false;  ///< Most of its work is in work_on().
 };
 

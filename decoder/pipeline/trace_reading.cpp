@@ -25,7 +25,8 @@ void trace_reading::begin(consumer_list consumers) {
   // The tracker's spans last for one batch only, and the bytes of a live session for one pump().
   const bool shares_work = any_needs(&consumer_needs::threads) && !pairs_spans_ && !spans_.files().empty();
   const std::size_t cores = std::min(usable_cores(), max_lanes);
-  for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane) batches_.emplace_back().lane = lane;
+  // Threads take turns after each batch, which must be large enough to repay that.
+  for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane) batches_.emplace_back(shares_work && cores > 1 ? 1024 : 128).lane = lane;
   // Beyond three helpers, the stage that runs in order is the slower one.
   source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
                 .checks_payloads = any_needs(&consumer_needs::fields),
@@ -51,6 +52,7 @@ void trace_reading::pump() {
 }
 
 void trace_reading::finish() {
+  source_.finish();
   after_last_batch();
   spans_.finish();
   for (trace_consumer* const next : consumers_) next->finish();

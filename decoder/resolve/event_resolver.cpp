@@ -16,11 +16,6 @@ std::vector<const etl::trace_file*> files_out_of_order(std::span<const etl::trac
   return found;
 }
 
-/// evtrace writes each payload together with its schema, so only damage could make the two differ.
-bool may_have_gap(const event_type& type) {
-  return type.is_from_windows || type.missing != missing_schema::none;
-}
-
 bool is_empty(const event_extras& extras) {
   return extras.stack.empty() && extras.code_pointers.empty() && extras.completed.empty() &&
          extras.written_by == no_extras.written_by && !extras.is_idle;
@@ -32,12 +27,12 @@ event_resolver::event_resolver(record_source& records, const schema_sources& sou
                                const diagnostics& complain)
     : clock_{records.clock()},
       not_read_ahead_{files_out_of_order(records.files())},
-      checks_payloads_{!sources.manifests.empty() || !sources.formats.empty()},
       symbols_{sources.symbols, complain},
       types_{sources, complain, records.prescan() != nullptr ? &records.prescan()->schemas : nullptr},
       machine_{{clock_, records.prescan() != nullptr ? records.prescan()->machine_of
                                                      : std::span<const std::size_t>{}}},
       by_file_(std::max<std::size_t>(records.files().size(), 1)) {
+  gaps_.are_all_checked = !sources.manifests.empty() || !sources.formats.empty();
   if (windows_prescan* const prescan = records.prescan()) windows_.emplace(*prescan, machine_);
 }
 
@@ -74,7 +69,7 @@ void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
       const event_type* const lasting = resolve_alone(found, block, made, into);
       // Asking again forgets the block's types if that record was a definition.
       types_by_shape(block)[found.shape] = found.shape != 0 ? lasting : nullptr;
-      has_gaps_ = has_gaps_ || may_have_gap(*made.type);
+      has_gaps_ = has_gaps_ || schema_gaps::is_likely_in(*made.type);
       thread = nullptr;
     } else if (type->kind == etl::record_kind::message) {
       made.activity = thread->statement_activity;
@@ -87,8 +82,8 @@ void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
   if (!continued_traces_.empty()) {
     for (event& made : events) continue_trace(made, into);
   }
-  for (const event& made : events.first((has_gaps_ || checks_payloads_) && !run.is_repeat ? events.size() : 0)) {
-    if (checks_payloads_ || may_have_gap(*made.type)) gaps_.add(decoded_.decode(made));
+  for (const event& made : events.first((has_gaps_ || gaps_.are_all_checked) && !run.is_repeat ? events.size() : 0)) {
+    if (gaps_.are_all_checked || schema_gaps::is_likely_in(*made.type)) gaps_.add(decoded_.decode(made));
   }
   into.hold(*run.block);
   // A repeat is resolved too, since the later records of its own file may depend on it.

@@ -17,13 +17,9 @@ class event_resolver {
   /// Throws if a source of schemas or symbols cannot be read.
   event_resolver(record_source& records, const schema_sources& sources, const diagnostics& complain);
 
-  /// Otherwise it compares only those payloads with their schemas that evtrace has not written
-  /// together with them.
-  void check_all_payloads() { checks_payloads_ = true; }
-
   void resolve(const etl::record_run& run, event_batch& into);
 
-  [[nodiscard]] const schema_gaps& gaps() const { return gaps_; }
+  [[nodiscard]] schema_gaps& gaps() { return gaps_; }
   [[nodiscard]] const manifest_store& manifests() const { return types_.manifests(); }
 
  private:
@@ -44,7 +40,6 @@ class event_resolver {
 
   trace_clock clock_;
   std::vector<const etl::trace_file*> not_read_ahead_;
-  bool checks_payloads_;
   bool has_gaps_ = false;  ///< Some type so far may have them.
   symbolizer symbols_;
   type_table types_;

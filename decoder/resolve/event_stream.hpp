@@ -12,8 +12,9 @@ class event_stream final : public event_source {
       : records_{records}, complain_{complain}, resolver_{records, schemas, complain} {}
 
   void plan(const reading_plan& wanted) override;
-  /// At the end of the files it warns of all that they have lacked.
   bool fill(event_batch& batch) override;
+  /// It warns of all that the files have lacked.
+  void finish() override;
 
   [[nodiscard]] const manifest_store& manifests() const { return resolver_.manifests(); }
 
@@ -27,16 +28,10 @@ class event_stream final : public event_source {
 /// Decodes the events of a stream one at a time, on the caller's thread.
 class event_cursor {
  public:
-  explicit event_cursor(event_stream& events) : events_{events} { events.plan({}); }
+  explicit event_cursor(event_stream& events) : events_{events} {}
 
   /// It is valid until the next call, and null at the end.
-  const decoded_event* next() {
-    for (; rest_.empty(); rest_ = batch_.events()) {
-      if (!has_more_) return nullptr;
-      has_more_ = events_.fill(batch_);
-    }
-    return &decoded_.decode(std::exchange(rest_, rest_.subspan(1)).front());
-  }
+  const decoded_event* next();
 
  private:
   event_stream& events_;

@@ -42,16 +42,20 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
 [[gnu::always_inline]] inline std::uint32_t scanner::number_of(const shape_key& key,
                                                                std::uint64_t hint) {
   const auto& [form, id, more_id, descriptor, keywords] = key.header;
-  known_shape& known = recent_[(form + id + descriptor + hint) * 0x9E3779B97F4A7C15 >> 57];
-  const auto& other = known.key.header;
-  if (((form ^ other[0]) | (id ^ other[1]) | (more_id ^ other[2]) | (descriptor ^ other[3]) |
-       (keywords ^ other[4])) == 0 &&
-      key.description == known.key.description) [[likely]]
-    return known.number;
+  auto& [newer, older] = recent_[(form + id + descriptor + hint) * 0x9E3779B97F4A7C15 >> 57];
+  const auto is_it = [&key](const known_shape& known) {
+    std::uint64_t differences = 0;
+#pragma GCC unroll 5
+    for (std::size_t i = 0; i < key.header.size(); ++i) differences |= key.header[i] ^ known.key.header[i];
+    return differences == 0 && key.description == known.key.description;
+  };
+  if (is_it(newer)) [[likely]]
+    return newer.number;
+  if (is_it(older)) return older.number;
   const auto [entry, is_new] = shapes_.try_emplace(key, block_.shapes);
   if (is_new) ++block_.shapes;
-  known = {key, entry->second};
-  return known.number;
+  older = std::exchange(newer, {key, entry->second});
+  return newer.number;
 }
 
 [[gnu::always_inline]] inline bool scanner::scan_event(byte_view bytes, scanned_record& into) {

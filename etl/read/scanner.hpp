@@ -60,7 +60,7 @@ class scanner {
  private:
   /// All that a record's type depends on.
   struct shape_key {
-    std::array<std::uint64_t, 5> header{};
+    std::array<std::uint64_t, 5> header;
     std::string_view description;
 
     friend bool operator==(const shape_key&, const shape_key&) = default;
@@ -72,7 +72,7 @@ class scanner {
 
   struct known_shape {
     shape_key key;
-    std::uint32_t number = 0;
+    std::uint32_t number;
   };
 
   bool scan_event(byte_view bytes, scanned_record& into);
@@ -86,7 +86,7 @@ class scanner {
   trace_clock clock_;
   bool is_evtraces_;
   std::uint64_t ticks_at_origin_;
-  std::array<known_shape, 128> recent_;
+  std::array<std::pair<known_shape, known_shape>, 128> recent_{};
   boost::unordered_flat_map<shape_key, std::uint32_t> shapes_;
 };
 

@@ -121,32 +121,7 @@ thrift_struct statistics_of(const column_values& values, std::span<const std::ui
   return statistics;
 }
 
-/// Readers refuse a whole file for one string that is not UTF-8.
-void mend_text(column_values& values) {
-  std::uint64_t bits = 0;
-  byte_reader text{std::as_bytes(std::span{values.text.view()})};
-  while (text.rest().size() >= sizeof bits) bits |= text.read<std::uint64_t>();
-  while (!text.at_end()) bits |= text.read<std::uint8_t>();
-  const bool is_ascii = (bits & 0x8080808080808080) == 0;
-  if (is_ascii) return;
-  column_values mended{values.type, values.name};
-  for (std::size_t i = 0; i < values.words.size(); ++i) {
-    mended.text << as_utf8(values.text_at(i));
-    mended.words.push_back(mended.text.size());
-  }
-  values.text = std::move(mended.text);
-  values.words = std::move(mended.words);
-}
-
 }  // namespace
-
-std::size_t column_values::add_number_as_text(const analysis::cell& value) {
-  if (const auto* const real = std::get_if<double>(&value))
-    return add_text(fmt::format("{}", *real));
-  const auto* const large = std::get_if<std::uint64_t>(&value);
-  return add_text(large != nullptr ? std::to_string(*large)
-                                   : std::to_string(std::get<std::int64_t>(value)));
-}
 
 thrift_struct schema_element(const analysis::column& of) {
   thrift_struct element;
@@ -178,7 +153,7 @@ bool chunk_encoder::build_dictionary(const column_values& values) {
   slots_.assign(std::bit_ceil(4 * most), 0);
   distinct_.clear();
   codes_.clear();
-  const bool is_text = values.is_text();
+  const bool is_text = values.is_text() && !values.has_few_texts;
   const auto equal = [&](std::size_t a, std::size_t b) {
     return is_text ? values.text_at(a) == values.text_at(b) : values.words[a] == values.words[b];
   };
@@ -204,9 +179,9 @@ bool chunk_encoder::build_dictionary(const column_values& values) {
 void chunk_encoder::append_plain(const column_values& values, std::size_t index) {
   if (values.is_text()) {
     const std::string_view text = values.text_at(index);
-    page_.append(raw_bytes(static_cast<std::uint32_t>(text.size()))).append(text);
+    page_ << raw_bytes(static_cast<std::uint32_t>(text.size())) << text;
   } else {
-    page_ += raw_bytes(values.words[index]);
+    page_ << raw_bytes(values.words[index]);
   }
 }
 
@@ -214,11 +189,11 @@ std::size_t chunk_encoder::append_page(int type, int header_id, const thrift_str
                                        std::string& out) {
   compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(page_.size())));
   const std::size_t size = ZSTD_compressCCtx(compressor_.get(), compressed_.data(),
-                                             compressed_.size(), page_.data(), page_.size(), 1);
+                                             compressed_.size(), page_.view().data(), page_.size(), 1);
   if (ZSTD_isError(size) != 0) fail("zstd: {}", ZSTD_getErrorName(size));
   const std::string head = thrift_struct{}
                                .number(1, int32_field, type)
-                               .number(2, int32_field, std::ssize(page_))
+                               .number(2, int32_field, std::ssize(page_.view()))
                                .number(3, int32_field, static_cast<std::int64_t>(size))
                                .inner(header_id, header)
                                .bytes();
@@ -229,7 +204,7 @@ std::size_t chunk_encoder::append_page(int type, int header_id, const thrift_str
 thrift_struct chunk_encoder::encode(column_values& values, std::uint64_t offset, std::string& out,
                                     std::int64_t& plain_size) {
   const auto here = [&] { return static_cast<std::int64_t>(offset + out.size()); };
-  mend_text(values);
+  values.mend_text();
   const std::int64_t start = here();
   std::size_t plain = 0;
   const bool has_dictionary = build_dictionary(values);
@@ -246,17 +221,20 @@ thrift_struct chunk_encoder::encode(column_values& values, std::uint64_t offset,
   const std::int64_t data_start = here();
   const auto rows = static_cast<std::int64_t>(values.rows());
   const std::string levels = levels_of(values);
-  page_.assign(raw_bytes(static_cast<std::uint32_t>(levels.size()))).append(levels);
+  page_.clear();
+  page_ << raw_bytes(static_cast<std::uint32_t>(levels.size())) << levels;
+  std::string bits;
   if (has_dictionary) {
     const auto width = std::max(1U, static_cast<unsigned>(std::bit_width(distinct_.size() - 1)));
-    append_hybrid(page_ += static_cast<char>(width), codes_, width);
+    append_hybrid(bits += static_cast<char>(width), codes_, width);
   } else if (values.type == column_type::boolean) {
-    append_packed(page_, values.words, 1);
+    append_packed(bits, values.words, 1);
   } else if (!values.is_text()) {
-    page_ += as_text(std::as_bytes(std::span{values.words}));
+    page_ << as_text(std::as_bytes(std::span{values.words}));
   } else {
     for (std::size_t i = 0; i < values.words.size(); ++i) append_plain(values, i);
   }
+  page_ << bits;
   plain += append_page(
       parquet::data_page, 5,
       thrift_struct{}

@@ -29,7 +29,7 @@ class chunk_encoder {
   std::size_t append_page(int type, int header_id, const thrift_struct& header, std::string& out);
 
   std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> compressor_;
-  std::string page_;
+  decode::text_buffer page_;
   std::string compressed_;
   std::vector<std::uint32_t> slots_;     ///< A hash table of places in distinct_, plus one.
   std::vector<std::uint32_t> distinct_;  ///< The index of each distinct value's first use.

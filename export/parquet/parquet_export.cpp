@@ -1,13 +1,14 @@
 #include "export/parquet/parquet_export.hpp"
 
 #include <deque>
-#include <future>
 #include <numeric>
 
 #include "analysis/tables/row_maker.hpp"
 #include "export/parquet/hive_folder.hpp"
 #include "export/parquet/parquet_file.hpp"
 #include "support/fail.hpp"
+#include "support/job_pool.hpp"
+#include "support/pipeline.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -17,25 +18,36 @@ using analysis::table_row;
 using analysis::trace_tables;
 
 constexpr std::size_t most_group_bytes = 4 << 20;
-constexpr std::size_t most_queued_groups = 6;
-constexpr std::size_t most_held_bytes = 48 << 20;
+constexpr std::size_t most_held_bytes = 24 << 20;
 
 std::int64_t day_of(std::int64_t time) {
   constexpr std::int64_t day = 86'400'000'000'000;
   return time / day - (time % day < 0 ? 1 : 0);
 }
 
-/// Gathers rows into row groups, which a second thread encodes and writes.
+/// Gathers the rows of some tables into row groups, and encodes those.
 class row_groups {
  public:
-  row_groups(const trace_tables& tables, const std::string& folder)
-      : tables_{tables}, spool_{folder} {}
+  row_groups(const trace_tables& tables, const std::string& folder, bool has_events)
+      : tables_{tables}, has_events_{has_events}, spool_{folder} {}
+
+  /// The table of events is about half of the work.
+  [[nodiscard]] bool is_own(std::size_t table) const { return (table == analysis::table_catalog::events) == has_events_; }
+
+  void add_all_rows() {
+    analysis::row_maker maker{tables_};
+    tables_.for_each_row([&](analysis::row_id id) {
+      if (is_own(id.table)) add(maker.make(id));
+    });
+  }
 
   void add(const table_row& row) {
     partition& into = partition_for({row.table, row.file, day_of(row.time)});
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < into.values.size(); ++i)
       bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
+    ++rows[row.file];
+    yields[row.file].add(row);
     into.bytes += bytes;
     held_ += bytes;
     if (into.bytes > most_group_bytes) flush(into);
@@ -45,6 +57,7 @@ class row_groups {
   /// A query of one of the four fixed tables is not to fail for want of a file.
   void add_empty_tables(std::size_t file, std::int64_t day) {
     for (std::size_t table = 0; table < analysis::table_catalog::fixed_count; ++table) {
+      if (!is_own(table)) continue;
       const auto next = partitions_.lower_bound({table, file, INT64_MIN});
       if (next == partitions_.end() || next->first >= key{table, file + 1, INT64_MIN})
         partition_for({table, file, day});
@@ -54,7 +67,6 @@ class row_groups {
   /// The stamps are by source. They and this must outlive the parts.
   std::vector<hive_folder::table_part> finish(std::span<const export_stamp> stamps) {
     for (auto& [place, next] : partitions_) flush(next);
-    await_writing();
     std::vector<hive_folder::table_part> parts;
     for (const auto& [place, next] : partitions_) {
       const auto& [table, source, day] = place;
@@ -98,20 +110,10 @@ class row_groups {
   void flush(partition& full) {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
-    await_writing(most_queued_groups - 1);
-    const auto earlier = writing_.empty() ? std::shared_future<void>{} : writing_.back();
-    std::vector<column_values> filled = std::exchange(full.values, full.file.blank_columns());
+    full.file.add_row_group(full.values, encoder_);
     // With more, the room alone would be too much.
-    if (partitions_.size() <= most_held_bytes / most_group_bytes * 2) {
-      for (std::size_t i = 0; i < filled.size(); ++i) full.values[i].make_room_as(filled[i]);
-    }
-    auto write = [this, &file = full.file, earlier = earlier,
-                  values = std::move(filled)]() mutable {
-      if (earlier.valid()) std::exchange(earlier, {}).get();
-      file.add_row_group(values, encoder_);
-      values.clear();
-    };
-    writing_.emplace_back(std::async(std::launch::async, std::move(write)));
+    if (partitions_.size() > most_held_bytes / most_group_bytes * 2) full.values = full.file.blank_columns();
+    std::ranges::for_each(full.values, &column_values::clear);
   }
 
   void flush_largest() {
@@ -124,18 +126,18 @@ class row_groups {
     }
   }
 
-  void await_writing(std::size_t left = 0) {
-    for (; writing_.size() > left; writing_.pop_front()) writing_.front().get();
-  }
-
   const trace_tables& tables_;
+  bool has_events_;
   page_spool spool_;
   std::map<key, partition> partitions_;
   std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
   std::size_t held_ = 0;
   chunk_encoder encoder_;
-  /// Each waits for the one before. Last, as its end waits for the threads that use the rest.
-  std::deque<std::shared_future<void>> writing_;
+
+ public:
+  // These are by source.
+  std::vector<std::uint64_t> rows = std::vector<std::uint64_t>(tables_.hosts().size());
+  std::vector<file_yield> yields{rows.size()};
 };
 
 /// Why the new export might lack rows of the earlier one. Empty if it has them all.
@@ -159,28 +161,33 @@ void write_parquet(trace_tables& tables, const output::input_files& inputs, cons
   const std::span<const etl::trace_file> files = tables.index().tracker().files();
   const hive_folder folder{options.folder, files, inputs};
   tables.read();
-  row_groups groups{tables, options.folder};
+  row_groups of_events{tables, options.folder, true};
+  row_groups of_others{tables, options.folder, false};
+  job_pool jobs;
+  jobs.hire(usable_cores() > 1 ? 1 : 0);
+  std::future<void> helped = jobs.submit([&] { of_events.add_all_rows(); });
+  of_others.add_all_rows();
+  jobs.await(std::move(helped));
+
   std::vector<std::uint64_t> rows(files.size());
   const std::string& filter = options.filter;
   std::vector<export_stamp> stamps(
       files.size(), {filter.empty() ? 0 : detail::hash_bytes(filter.data(), filter.size())});
-  analysis::row_maker maker{tables};
-  tables.for_each_row([&](analysis::row_id id) {
-    const table_row row = maker.make(id);
-    groups.add(row);
-    ++rows[row.file];
-    stamps[row.file].yield.add(row);
-  });
   for (std::size_t i = 0; i < files.size(); ++i) {
+    rows[i] = of_events.rows[i] + of_others.rows[i];
+    stamps[i].yield = of_events.yields[i];
+    stamps[i].yield.whole_spans = of_others.yields[i].whole_spans;
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
       tell(files[i].path() +
            ": no event is selected that another file lacks, so the folder keeps what it has of it");
-    if (rows[i] != 0)
-      groups.add_empty_tables(
-          i, day_of(decode::unix_nanoseconds({files[i].header().back.start_time})));
+    const std::int64_t day = day_of(decode::unix_nanoseconds({files[i].header().back.start_time}));
+    for (row_groups* const groups : {&of_events, &of_others}) {
+      if (rows[i] != 0) groups->add_empty_tables(i, day);
+    }
   }
-  const std::vector<hive_folder::table_part> parts = groups.finish(stamps);
+  std::vector<hive_folder::table_part> parts = of_events.finish(stamps);
+  std::ranges::move(of_others.finish(stamps), std::back_inserter(parts));
   const auto earlier = folder.earlier_files(parts, tables.hosts());
   for (const auto& [path, source] : earlier) {
     if (options.overwrite) break;

@@ -6,7 +6,7 @@ namespace evtrace::inline v1::exports {
 std::vector<column_values> parquet_file::blank_columns() const {
   std::vector<column_values> blank;
   blank.reserve(columns_.size());
-  for (const analysis::column& next : columns_) blank.push_back({next.type, next.name});
+  for (const analysis::column& next : columns_) blank.emplace_back(next);
   return blank;
 }
 

@@ -24,12 +24,12 @@ void add_scalar(pbf_writer& annotation, const decode::typed_value& value) {
 
 }  // namespace
 
-void annotator::add_name(pbf_writer& annotation, const std::string& name) {
+void annotator::add_name(pbf_writer& annotation, std::string_view name) {
   annotation.add_uint64(perfetto::annotation::name_id,
                         packets_.intern(perfetto::interned::annotation_names, name));
 }
 
-void annotator::add(pbf_writer& event, const std::string& name, const decode::typed_value& value) {
+void annotator::add(pbf_writer& event, std::string_view name, const decode::typed_value& value) {
   pbf_writer annotation{event, perfetto::event::annotations};
   add_name(annotation, name);
   add_scalar(annotation, value);
@@ -49,7 +49,7 @@ void annotator::add_value(pbf_writer& annotation, const decode::field_value& val
   });
 }
 
-void annotator::add_fields(pbf_writer& event, const std::string& name,
+void annotator::add_fields(pbf_writer& event, std::string_view name,
                            const decode::decoded_event& from) {
   if (from.top_level.empty()) return;
   const auto& keys = keys_.get(from, [&] { return decode::field_keys(*from.schema); });

@@ -11,13 +11,13 @@ class annotator {
  public:
   explicit annotator(packet_stream& packets) : packets_{packets} {}
 
-  void add(pbf_writer& event, const std::string& name, const decode::typed_value& value);
+  void add(pbf_writer& event, std::string_view name, const decode::typed_value& value);
 
   /// As the members of one argument.
-  void add_fields(pbf_writer& event, const std::string& name, const decode::decoded_event& from);
+  void add_fields(pbf_writer& event, std::string_view name, const decode::decoded_event& from);
 
  private:
-  void add_name(pbf_writer& annotation, const std::string& name);
+  void add_name(pbf_writer& annotation, std::string_view name);
   void add_value(pbf_writer& annotation, const decode::field_value& value,
                  const decode::event_schema& schema);
 

@@ -26,15 +26,16 @@ void compress_in_place(std::string& packets) {
 
 packet_stream::packet_stream(const output::output_file& output) : output_{output} {}
 
-std::uint64_t packet_stream::intern(unsigned table, const std::string& name) {
-  const auto [entry, is_new] = ids_.at(table).try_emplace(name, ids_.at(table).size() + 1);
-  if (is_new) {
-    pbf_writer tables{new_names_};
-    pbf_writer added{tables, table};
-    added.add_uint64(perfetto::interned::id, entry->second);
-    add_text(added, perfetto::interned::name, name);
-  }
-  return entry->second;
+std::uint64_t packet_stream::intern(unsigned table, std::string_view name) {
+  auto& ids = ids_.at(table);
+  if (const auto known = ids.find(name); known != ids.end()) return known->second;
+  const std::uint64_t id = ids.size() + 1;
+  ids.emplace(names_.emplace_back(name), id);
+  pbf_writer tables{new_names_};
+  pbf_writer added{tables, table};
+  added.add_uint64(perfetto::interned::id, id);
+  add_text(added, perfetto::interned::name, name);
+  return id;
 }
 
 void packet_stream::add(unsigned field, const std::string& message,

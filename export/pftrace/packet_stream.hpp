@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "export/files/protobuf.hpp"
 #include "output/output_file.hpp"
@@ -14,7 +14,7 @@ class packet_stream {
   explicit packet_stream(const output::output_file& output);
 
   /// `table` is a field of InternedData. A new name goes out with the next packet.
-  std::uint64_t intern(unsigned table, const std::string& name);
+  std::uint64_t intern(unsigned table, std::string_view name);
 
   /// `field` is one of TracePacket, and `message` its value.
   void add(unsigned field, const std::string& message, std::optional<std::int64_t> time = {});
@@ -26,7 +26,8 @@ class packet_stream {
   void write_oldest();
 
   const output::output_file& output_;
-  std::array<std::unordered_map<std::string, std::uint64_t>, 4> ids_;  ///< By table.
+  std::array<boost::unordered_flat_map<std::string_view, std::uint64_t, std::hash<std::string_view>>, 4> ids_;  ///< By table.
+  std::deque<std::string> names_;  ///< Their keys point into these.
   std::string new_names_;
   std::string packets_;
   bool is_first_ = true;

@@ -94,7 +94,7 @@ class pftrace_writer {
                        packets_.intern(perfetto::interned::event_names, name));
   }
 
-  void add_details(pbf_writer& message, const std::string& name, const decoded_event& event) {
+  void add_details(pbf_writer& message, std::string_view name, const decoded_event& event) {
     if (event.schema->statement == nullptr) annotations_.add_fields(message, name, event);
     if (event.schema->has_message() && name != "result")
       annotations_.add(message, "message", values_.message(event));
@@ -109,7 +109,9 @@ class pftrace_writer {
   }
 
   std::uint64_t thread_track(const decoded_event& event) {
-    return tracks_.of_thread(tracker_.thread_of(*event.writer), event);
+    if (std::exchange(last_writer_, event.writer) != event.writer)
+      last_track_ = tracks_.of_thread(tracker_.thread_of(*event.writer), event);
+    return last_track_;
   }
 
   void add_sample(const decoded_event& event, const decode::field_value& value) {
@@ -218,6 +220,8 @@ class pftrace_writer {
   /// By process and kind.
   std::map<std::pair<std::uint64_t, std::size_t>, std::multimap<nanoseconds, std::uint64_t>>
       lanes_free_since_;
+  const decode::event_writer* last_writer_ = nullptr;
+  std::uint64_t last_track_ = 0;
   std::string event_;
   decode::value_formatter values_;
   decode::text_buffer activity_;

@@ -31,32 +31,16 @@ std::string_view declared_type(column_type type) {
   }
 }
 
-/// Gives `take` the value as SQLite can hold it.
-template <class Take>
-int as_sql_value(const analysis::cell& value, Take take) {
-  if (const auto* const text = std::get_if<std::string_view>(&value))
-    return is_utf8(*text) ? take(*text) : take(std::string_view{as_utf8(*text)});
-  if (const auto* const number = std::get_if<std::int64_t>(&value)) return take(*number);
-  if (const auto* const real = std::get_if<double>(&value)) return take(*real);
-  const auto* const large = std::get_if<std::uint64_t>(&value);
-  if (large == nullptr) return take(nullptr);
-  return *large <= INT64_MAX ? take(static_cast<std::int64_t>(*large)) : take(std::string_view{std::to_string(*large)});
-}
-
 /// SQLite takes a null pointer for NULL.
 const char* start_of(std::string_view text) { return text.empty() ? "" : text.data(); }
 
-struct binder {
-  sqlite3_stmt* statement;
-  int place;
-
-  int operator()(std::nullptr_t) const { return sqlite3_bind_null(statement, place); }
-  int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, place, number); }
-  int operator()(double number) const { return sqlite3_bind_double(statement, place, number); }
-  int operator()(std::string_view text) const {
-    return sqlite3_bind_text64(statement, place, start_of(text), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-  }
-};
+int bind_value(sqlite3_stmt* statement, int place, const analysis::cell& value) {
+  if (const auto* const text = std::get_if<std::string_view>(&value))
+    return sqlite3_bind_text64(statement, place, start_of(*text), text->size(), SQLITE_STATIC, SQLITE_UTF8);
+  if (const auto* const number = std::get_if<std::int64_t>(&value)) return sqlite3_bind_int64(statement, place, *number);
+  const auto* const real = std::get_if<double>(&value);
+  return real != nullptr ? sqlite3_bind_double(statement, place, *real) : sqlite3_bind_null(statement, place);
+}
 
 }  // namespace
 
@@ -73,14 +57,21 @@ std::string definition_of(const analysis::table& table) {
   return fmt::format("CREATE TABLE {} ({})", sql_name(table.name), columns);
 }
 
+analysis::cell storable_cell(const analysis::cell& value, std::string& room) {
+  if (const auto* const text = std::get_if<std::string_view>(&value); text != nullptr && !is_utf8(*text))
+    return room = as_utf8(*text);
+  const auto* const large = std::get_if<std::uint64_t>(&value);
+  if (large == nullptr) return value;
+  return *large <= INT64_MAX ? static_cast<std::int64_t>(*large) : analysis::cell{room = std::to_string(*large)};
+}
+
 void give_result(sqlite3_context* call, const analysis::cell& value) {
-  as_sql_value(value, [call]<class Value>(Value typed) {
-    if constexpr (std::is_same_v<Value, std::int64_t>) sqlite3_result_int64(call, typed);
-    if constexpr (std::is_same_v<Value, double>) sqlite3_result_double(call, typed);
-    if constexpr (std::is_same_v<Value, std::string_view>)
-      sqlite3_result_text64(call, start_of(typed), typed.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-    return SQLITE_OK;
-  });
+  std::string room;
+  const analysis::cell stored = storable_cell(value, room);
+  if (const auto* const number = std::get_if<std::int64_t>(&stored)) sqlite3_result_int64(call, *number);
+  if (const auto* const real = std::get_if<double>(&stored)) sqlite3_result_double(call, *real);
+  if (const auto* const text = std::get_if<std::string_view>(&stored))
+    sqlite3_result_text64(call, start_of(*text), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
 }
 
 sql_statement::sql_statement(sqlite3_stmt* handle) : handle_{handle, sqlite3_finalize} {}
@@ -91,12 +82,10 @@ bool sql_statement::step() {
   return outcome == SQLITE_ROW;
 }
 
-void sql_statement::bind(std::size_t place, const analysis::cell& value) {
-  if (as_sql_value(value, binder{handle_.get(), static_cast<int>(place + 1)}) != SQLITE_OK)
-    fail_in(sqlite3_db_handle(handle_.get()));
-}
-
-void sql_statement::run() {
+void sql_statement::run(std::span<const analysis::cell> values) {
+  for (int place = 0; const analysis::cell& next : values) {
+    if (bind_value(handle_.get(), ++place, next) != SQLITE_OK) fail_in(sqlite3_db_handle(handle_.get()));
+  }
   step();
   sqlite3_reset(handle_.get());
 }
@@ -124,6 +113,8 @@ analysis::cell sql_statement::value(std::size_t column) {
 }
 
 sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2} {
+  // Its statistics take a lock for each allocation. This does nothing once SQLite is in use.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* opened = nullptr;
   const int outcome =
       sqlite3_open_v2(vfs != nullptr ? "/export" : "", &opened,
@@ -142,7 +133,8 @@ sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2}
   };
   sqlite3_set_authorizer(opened, note_read, read_.get());
   // The last is for create(), and lets a provider's name begin with sqlite_.
-  for (const char* setting : {"journal_mode = OFF", "cache_size = -65536", "writable_schema = ON"})
+  // An export is only appended to, so it gains nothing from a large cache.
+  for (const char* setting : {"journal_mode = OFF", vfs != nullptr ? "cache_size = -2048" : "cache_size = -65536", "writable_schema = ON"})
     require(std::string{"PRAGMA "} + setting).step();
   require("BEGIN").step();
 }
@@ -189,12 +181,7 @@ void sql_database::create(std::span<const analysis::table* const> tables) {
     read_list_anew();
   }
   sql_statement list = require("INSERT INTO sqlite_master VALUES ('table', ?1, ?1, ?2, ?3)");
-  for (const auto& [name, page, sql] : entries) {
-    list.bind(0, name);
-    list.bind(1, page);
-    list.bind(2, sql);
-    list.run();
-  }
+  for (const auto& [name, page, sql] : entries) list.run(std::array<analysis::cell, 3>{name, page, sql});
   read_list_anew();
 }
 

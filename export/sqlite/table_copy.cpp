@@ -15,35 +15,36 @@ struct table_target {
 
 /// The rows of some events, with their texts.
 struct alignas(128) row_lane {
-  explicit row_lane(const analysis::trace_tables& tables) : maker{tables} {}
+  explicit row_lane(const analysis::trace_tables& tables) : maker{tables}, cells(tables.tables().size()) {}
 
-  void add(analysis::row_id id, table_target& target) {
+  void add(analysis::row_id id, const table_target& target) {
     const std::span<const analysis::cell> row = maker.make(id, target.wanted).cells;
-    targets.push_back(&target);
+    if (cells[id.table].empty()) filled.push_back(id.table);
     for (const std::size_t column : target.columns) {
-      if (auto* const text = std::get_if<std::string_view>(&cells.emplace_back(row[column])))
+      if (auto* const text = std::get_if<std::string_view>(&cells[id.table].emplace_back(storable_cell(row[column], room))))
         *text = as_text(decode::event_extras::copy_bytes(bytes_of(*text), texts));
     }
   }
 
   analysis::row_maker maker;
   std::uint64_t first_event = 0;
-  std::vector<table_target*> targets;  ///< By row.
-  std::vector<analysis::cell> cells;
-  std::vector<std::byte> first_room = std::vector<std::byte>(512 << 10);
-  std::pmr::monotonic_buffer_resource texts{first_room.data(), first_room.size()};
+  std::vector<std::vector<analysis::cell>> cells;  ///< By table.
+  std::vector<std::size_t> filled;                 ///< The tables that have some.
+  std::string room;
+  std::vector<std::byte> first_texts = std::vector<std::byte>(1 << 20);
+  std::pmr::monotonic_buffer_resource texts{first_texts.data(), first_texts.size()};
 };
 
 }  // namespace
 
 void copy_tables(const analysis::trace_tables& tables,
                  const std::map<std::size_t, std::vector<std::size_t>>& columns, sql_database& into) {
-  constexpr std::uint64_t events_in_a_lane = 512;
+  constexpr std::uint64_t events_in_a_lane = 1024;
   std::vector<const analysis::table*> created;
-  std::vector<std::optional<table_target>> targets(tables.tables().size());
+  std::vector<std::unique_ptr<table_target>> targets(tables.tables().size());
   for (const auto& [index, own] : columns) {
     created.push_back(&tables.tables()[index]);
-    targets[index] = {analysis::wanted_cells::of(tables, index, own), own, {into, *created.back(), own}};
+    targets[index] = std::make_unique<table_target>(table_target{analysis::wanted_cells::of(tables, index, own), own, {into, *created.back(), own}});
   }
   into.create(created);
 
@@ -56,22 +57,18 @@ void copy_tables(const analysis::trace_tables& tables,
   };
   const auto make_rows = [&](std::size_t index) {
     row_lane& lane = lanes[index];
-    lane.targets.clear();
-    lane.cells.clear();
     lane.texts.release();
     tables.for_each_row([&](analysis::row_id id) {
-      if (std::optional<table_target>& target = targets[id.table]) lane.add(id, *target);
+      if (targets[id.table]) lane.add(id, *targets[id.table]);
     }, lane.first_event, lane.first_event + events_in_a_lane);
   };
   const auto insert_rows = [&](std::size_t lane) {
-    std::span<const analysis::cell> rest = lanes[lane].cells;
-    for (table_target* const target : lanes[lane].targets)
-      target->inserter.add(std::exchange(rest, rest.subspan(target->columns.size())).first(target->columns.size()));
+    for (const std::size_t table : std::exchange(lanes[lane].filled, {})) {
+      targets[table]->inserter.add(lanes[lane].cells[table]);
+      lanes[lane].cells[table].clear();
+    }
   };
   run_pipeline(lanes.size(), {choose_events, make_rows, insert_rows});
-  for (std::optional<table_target>& target : targets) {
-    if (target) target->inserter.flush();
-  }
 }
 
 }  // namespace evtrace::inline v1::exports
