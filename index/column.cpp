@@ -15,7 +15,8 @@ void block_store::add_block() {
     write_at(file_.open, oldest * block_size_, {slot, block_size_},
              file_.name + " (the index of a large trace; set TMPDIR to move it)");
     if (oldest % blocks_in_an_extent == 0)
-      extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(), oldest * block_size_);
+      extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(),
+                            oldest * block_size_);
     blocks_[oldest] = &extents_.back().bytes()[oldest % blocks_in_an_extent * block_size_];
   }
   blocks_.push_back(slot);

@@ -6,8 +6,8 @@
 
 namespace evtrace::inline v1::indexing {
 
-/// Blocks of one size. The newest few MiB are in memory. Older ones go to an unlinked file, which is
-/// mapped, so all can still be read and changed.
+/// Blocks of one size. The newest few MiB are in memory. Older ones go to an unlinked file, which
+/// is mapped, so all can still be read and changed.
 class block_store {
  public:
   explicit block_store(std::size_t block_size) : block_size_{block_size} {}

@@ -14,7 +14,8 @@ event_loader::event_loader(const trace_index& index) : index_{index} {
 
 event_loader::cached_buffer& event_loader::entry_for(const etl::buffer_place* place) {
   if (cache_.front().place == place) return cache_.front();
-  const auto found = std::ranges::find(cache_.begin(), cache_.end() - 1, place, &cached_buffer::place);
+  const auto found =
+      std::ranges::find(cache_.begin(), cache_.end() - 1, place, &cached_buffer::place);
   std::rotate(cache_.begin(), found, found + 1);
   cached_buffer& entry = cache_.front();
   if (std::exchange(entry.place, place) != place) {
@@ -30,7 +31,8 @@ bool event_loader::take_from(const cached_buffer& buffer) {
   byte_view rest = buffer.bytes.subspan(offset);
   event_.bytes = rest.data();
   if (etl::take_record(rest, 8, record_) != nullptr) return false;
-  event_.size = static_cast<std::uint16_t>(record_.payload.data() + record_.payload.size() - event_.bytes);
+  event_.size =
+      static_cast<std::uint16_t>(record_.payload.data() + record_.payload.size() - event_.bytes);
   return true;
 }
 
@@ -42,7 +44,8 @@ const decode::event& event_loader::load(std::uint64_t serial) {
   // A few scattered records do not repay reading their whole buffer.
   for (constexpr unsigned max_parts = 4; !take_from(buffer); ++buffer.reads) {
     if (buffer.reads > max_parts)
-      fail("{}", file.describe(buffer.place->offset, "the file has been changed or deleted since it was read"));
+      fail("{}", file.describe(buffer.place->offset,
+                               "the file has been changed or deleted since it was read"));
     const bool is_whole = buffer.place->compressed || buffer.reads == max_parts;
     if (is_whole) buffer.reads = max_parts;
     buffer.start = is_whole ? 0 : event_.position;

@@ -11,7 +11,8 @@ bool follows_from_span(const decode::event& next) {
   const decode::tracked_span* const span = next.span;
   if (next.extras != &decode::no_extras) return false;
   if (next.step != span_step::begins) {
-    const bool has_its_start = span != nullptr && (next.step == span_step::inside || !span->was_never_open());
+    const bool has_its_start =
+        span != nullptr && (next.step == span_step::inside || !span->was_never_open());
     return next.related == guid{} && next.activity == (has_its_start ? span->activity : guid{});
   }
   if (next.related != span->parent) return false;
@@ -47,20 +48,20 @@ inline void trace_index::store(const decode::tracked_span& ended) {
   span_row& row = spans_[ended.number - 1];
   const std::uint32_t writer = row.writer;
   ::new (&row) span_row{.time = ended.time,
-         .activity = ended.activity,
-         .parent = ended.parent,
-         .serial = static_cast<std::uint32_t>(ended.serial),
-         .stop_serial = static_cast<std::uint32_t>(ended.stop_serial),
-         .owner = static_cast<std::uint32_t>(ended.owner),
-         .kind = static_cast<std::uint32_t>(ended.kind->index),
-         .writer = writer,
-         .state = ended.state,
-         .selected = ended.selected,
-         .has_own_activity = ended.has_own_activity,
-         .is_scope = ended.is_scope,
-         .is_one_event = ended.is_one_event,
-         .has_true_age = ended.has_true_age,
-         .has_process_exited = ended.has_process_exited};
+                        .activity = ended.activity,
+                        .parent = ended.parent,
+                        .serial = static_cast<std::uint32_t>(ended.serial),
+                        .stop_serial = static_cast<std::uint32_t>(ended.stop_serial),
+                        .owner = static_cast<std::uint32_t>(ended.owner),
+                        .kind = static_cast<std::uint32_t>(ended.kind->index),
+                        .writer = writer,
+                        .state = ended.state,
+                        .selected = ended.selected,
+                        .has_own_activity = ended.has_own_activity,
+                        .is_scope = ended.is_scope,
+                        .is_one_event = ended.is_one_event,
+                        .has_true_age = ended.has_true_age,
+                        .has_process_exited = ended.has_process_exited};
   decode::interval& zone = zones_[(ended.number - 1) / spans_in_a_zone];
   zone = {std::min(zone.start, ended.time.start), std::max(zone.end, ended.time.end)};
 }
@@ -68,7 +69,8 @@ inline void trace_index::store(const decode::tracked_span& ended) {
 void trace_index::take(const decode::event_batch& batch) {
   if (events_.size() + batch.events().size() >= UINT32_MAX)
     fail("the traces have more than the limit of {} events; give fewer files", UINT32_MAX - 1);
-  while (kinds_.size() < tracker_.kinds().size()) kinds_.push_back(&tracker_.kinds()[kinds_.size()]);
+  while (kinds_.size() < tracker_.kinds().size())
+    kinds_.push_back(&tracker_.kinds()[kinds_.size()]);
   for (const decode::event& next : batch.events()) {
     const std::uint32_t type = next.type->index;
     const std::uint32_t writer = next.writer->index;
@@ -80,20 +82,23 @@ void trace_index::take(const decode::event_batch& batch) {
       is_in_time_order_ = false;
     const bool has_context = !follows_from_span(next);
     const auto span = static_cast<std::uint32_t>(next.span != nullptr ? next.span->number : 0);
-    ::new (&events_.add()) event_row{.time = next.time,
-                     .type = type & ((1U << decode::event_type::index_bits) - 1),
-                     .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
-                     .position = next.position / 8 & ((1U << 21) - 1),
-                     .buffer = next.buffer->number & ((1U << buffer_bits) - 1),
-                     .step = static_cast<unsigned>(next.step) & 3,
-                     .when = static_cast<unsigned>(next.selected.when) & 3,
-                     .matches = next.selected.matches,
-                     .follows_damage = next.follows_damage,
-                     .has_context = has_context,
-                     .span = span};
+    ::new (&events_.add())
+        event_row{.time = next.time,
+                  .type = type & ((1U << decode::event_type::index_bits) - 1),
+                  .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
+                  .position = next.position / 8 & ((1U << 21) - 1),
+                  .buffer = next.buffer->number & ((1U << buffer_bits) - 1),
+                  .step = static_cast<unsigned>(next.step) & 3,
+                  .when = static_cast<unsigned>(next.selected.when) & 3,
+                  .matches = next.selected.matches,
+                  .follows_damage = next.follows_damage,
+                  .has_context = has_context,
+                  .span = span};
     if (has_context) {
       const bool has_extras = next.extras != &decode::no_extras;
-      contexts_.add() = {events_.size(), {next.activity, next.related, has_extras ? next.extras->copy_to(extras_) : next.extras}};
+      contexts_.add() = {
+          events_.size(),
+          {next.activity, next.related, has_extras ? next.extras->copy_to(extras_) : next.extras}};
     }
     if (span > spans_.size()) {
       if (spans_.size() % spans_in_a_zone == 0) zones_.push_back({INT64_MAX, INT64_MIN});
@@ -117,7 +122,8 @@ event_context trace_index::context_of(std::uint64_t serial) const {
   if (row.has_context != 0) return contexts_[first_context_from(serial)].context;
   if (row.span == 0) return {};
   const span_row& span = spans_[row.span - 1];
-  return {span.activity, static_cast<span_step>(row.step) == span_step::begins ? span.parent : guid{}};
+  return {span.activity,
+          static_cast<span_step>(row.step) == span_step::begins ? span.parent : guid{}};
 }
 
 decode::event trace_index::unloaded_event(std::uint64_t serial) const {
@@ -144,8 +150,8 @@ std::uint64_t trace_index::first_event_from(decode::nanoseconds time) const {
   return 1 + events_.partition_point([&](const event_row& row) { return row.time < time; });
 }
 
-void trace_index::for_each_span_during(const decode::interval& time,
-                                       const std::function<void(const decode::span&)>& visit) const {
+void trace_index::for_each_span_during(
+    const decode::interval& time, const std::function<void(const decode::span&)>& visit) const {
   const auto touches = [&](const decode::interval& other) {
     return other.start <= time.end && other.end >= time.start;
   };

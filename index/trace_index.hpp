@@ -45,7 +45,11 @@ class trace_index final : public decode::trace_consumer {
 
   [[nodiscard, gnu::always_inline]] indexed_event event_at(std::uint64_t serial) const {
     const event_row& row = events_[serial - 1];
-    return {serial, row.time, types_[row.type], writers_[row.writer], row.span,
+    return {serial,
+            row.time,
+            types_[row.type],
+            writers_[row.writer],
+            row.span,
             static_cast<decode::span_step>(row.step),
             {row.matches != 0, static_cast<decode::selection::time>(row.when)}};
   }
@@ -67,7 +71,8 @@ class trace_index final : public decode::trace_consumer {
   template <class Predicate>
   [[nodiscard]] std::uint64_t next_stray(std::uint64_t from, std::uint64_t until,
                                          Predicate is_wanted) const {
-    for (std::size_t row = first_context_from(from); row < contexts_.size() && contexts_[row].serial < until; ++row) {
+    for (std::size_t row = first_context_from(from);
+         row < contexts_.size() && contexts_[row].serial < until; ++row) {
       if (is_wanted(contexts_[row].context)) return contexts_[row].serial;
     }
     return until;

@@ -27,7 +27,8 @@ void read_pieces(const descriptor& file, const std::string& path, Take take) {
 
 mapping::mapping(std::size_t size, std::string_view purpose, int file, std::uint64_t offset) {
   void* const address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                               file >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, static_cast<off_t>(offset));
+                               file >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file,
+                               static_cast<off_t>(offset));
   if (address == MAP_FAILED) fail_with_errno(purpose, fmt::format("map {} bytes", size));
   if (::madvise(address, size, MADV_DONTFORK) != 0) {
     ::munmap(address, size);

@@ -10,11 +10,14 @@ constexpr std::size_t tree_budget = 16 << 20;
 
 class slowest_chooser final : public event_consumer<slowest_chooser> {
  public:
-  explicit slowest_chooser(const std::string& name) : event_consumer{{.spans = true}}, name_{name}, pattern_{name} {}
+  explicit slowest_chooser(const std::string& name)
+      : event_consumer{{.spans = true}}, name_{name}, pattern_{name} {}
 
   void on_span(const span& ended) {
     if (!ended.selected || !pattern_.matches(*ended.kind)) return;
-    std::optional<span>& longest = ended.is_ranked() ? ranked_ : ended.ran_throughout() ? open_ : broken_;
+    std::optional<span>& longest = ended.is_ranked()        ? ranked_
+                                   : ended.ran_throughout() ? open_
+                                                            : broken_;
     if (!longest || ended.time.length() > longest->time.length()) longest = ended;
   }
 
@@ -49,14 +52,17 @@ class activity_chooser final : public event_consumer<activity_chooser> {
     if (!is_wanted(ended.activity)) return;
     extend(ended.time, ended.thread, ended.activity);
     // By another machine's clock a child may be the earlier.
-    const auto order = [&](const span& next) { return std::pair{is_wanted(next.parent), next.serial}; };
+    const auto order = [&](const span& next) {
+      return std::pair{is_wanted(next.parent), next.serial};
+    };
     if (!outermost_ || order(ended) < order(*outermost_)) outermost_ = ended;
   }
 
   /// It has no kind if the activity is not one span.
   [[nodiscard]] span choice() const {
     if (!extent_)
-      throw unknown_name{"no event is in that activity; `evtrace spans` lists the activities of spans"};
+      throw unknown_name{
+          "no event is in that activity; `evtrace spans` lists the activities of spans"};
     if (!outermost_) return *extent_;
     const bool holds_all =
         outermost_->time.start == extent_->time.start && outermost_->time.end == extent_->time.end;
@@ -74,7 +80,8 @@ class activity_chooser final : public event_consumer<activity_chooser> {
 
   void extend(const interval& time, const thread_id& thread, const guid& activity) {
     if (!extent_) extent_ = span{.time = time, .thread = thread, .activity = activity};
-    extent_->time = {std::min(extent_->time.start, time.start), std::max(extent_->time.end, time.end)};
+    extent_->time = {std::min(extent_->time.start, time.start),
+                     std::max(extent_->time.end, time.end)};
   }
 
   const request_choice& wanted_;
@@ -91,7 +98,8 @@ explained_request::explained_request(trace_reading& reading, const request_choic
   slowest_chooser slowest{wanted.slowest};
   activity_chooser activity{wanted, reading.spans()};
   const bool is_by_activity = wanted.slowest.empty();
-  reading.run({&index, &usual_, is_by_activity ? static_cast<decode::trace_consumer*>(&activity) : &slowest});
+  reading.run({&index, &usual_,
+               is_by_activity ? static_cast<decode::trace_consumer*>(&activity) : &slowest});
   result_ = explainer{index, usual_, {tree_budget}}.explain(
       is_by_activity ? activity.choice() : slowest.choice(reading.spans(), open_for_longer));
 }

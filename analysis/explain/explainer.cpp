@@ -71,8 +71,10 @@ void explainer::gather(request_tree& tree, const span& root) const {
       tree.began(shown(index_.span_at(next.span)));
     } else if (next.step == span_step::ends) {
       tree.ended(shown(index_.span_at(next.span)));
-    } else if (next.type->is_of_program() && next.type->edge == model::scope_edge::none && may_show(next)) {
-      tree.add(next, next.span != 0 ? index_.span_at(next.span).serial : 0, index_.context_of(serial).activity);
+    } else if (next.type->is_of_program() && next.type->edge == model::scope_edge::none &&
+               may_show(next)) {
+      tree.add(next, next.span != 0 ? index_.span_at(next.span).serial : 0,
+               index_.context_of(serial).activity);
     }
   }
   for (std::size_t i = 0; tree.has_open_spans() && i < index_.unfinished().size(); ++i)
@@ -99,20 +101,25 @@ std::vector<timed_event> explainer::losses_during(const interval& time,
     if (next.time.start > time.end || next.time.end < time.start) continue;
     const indexed_event mark = index_.event_at(next.serial);
     const std::uint32_t recording = index_.tracker().thread_of(*mark.writer).recording;
-    if (may_show(mark) && recordings.contains(recording) && by_recording[recording].size() < most_losses)
+    if (may_show(mark) && recordings.contains(recording) &&
+        by_recording[recording].size() < most_losses)
       by_recording[recording].push_back({mark.time, loader_.keep(next.serial)});
   }
   std::vector<timed_event> all;
-  for (const auto& [recording, losses] : by_recording) all.insert(all.end(), losses.begin(), losses.end());
+  for (const auto& [recording, losses] : by_recording)
+    all.insert(all.end(), losses.begin(), losses.end());
   return all;
 }
 
-std::vector<unusual_counter> explainer::unusual_counters(const interval& time,
-                                                         const std::set<std::uint32_t>& left_out) const {
+std::vector<unusual_counter> explainer::unusual_counters(
+    const interval& time, const std::set<std::uint32_t>& left_out) const {
   const indexing::column<counter_sample>& samples = usual_.counters.samples;
   std::vector<std::optional<std::pair<double, double>>> ranges(usual_.counters.all.size());
-  const auto counts = [&](const counter_sample& sample) { return sample.passes || !options_.may_show; };
-  const std::size_t first = samples.partition_point([&](const counter_sample& sample) { return sample.time < time.start; });
+  const auto counts = [&](const counter_sample& sample) {
+    return sample.passes || !options_.may_show;
+  };
+  const std::size_t first = samples.partition_point(
+      [&](const counter_sample& sample) { return sample.time < time.start; });
   // Each counter still has the value that it was given last before the request.
   for (std::size_t row = first, unseen = ranges.size(); row > 0 && unseen > 0;) {
     const counter_sample& held = samples[--row];
@@ -121,7 +128,8 @@ std::vector<unusual_counter> explainer::unusual_counters(const interval& time,
     --unseen;
   }
   // A queue's length is often written only when it moves again.
-  for (std::size_t row = first; row < samples.size() && samples[row].time <= time.end + time.length() / 10; ++row) {
+  for (std::size_t row = first;
+       row < samples.size() && samples[row].time <= time.end + time.length() / 10; ++row) {
     const counter_sample& next = samples[row];
     if (!counts(next)) continue;
     const auto [least, most] = ranges[next.counter].value_or(std::pair{next.value, next.value});
@@ -135,8 +143,9 @@ std::vector<unusual_counter> explainer::unusual_counters(const interval& time,
     const double below = distance_from_usual(range->first, known.values);
     const double above = distance_from_usual(range->second, known.values);
     if (std::max(below, above) <= 1) continue;
-    by_distance.insert({std::max(below, above),
-                        {&known, above >= below ? range->second : range->first, known.values.median()}});
+    by_distance.insert(
+        {std::max(below, above),
+         {&known, above >= below ? range->second : range->first, known.values.median()}});
   }
   std::vector<unusual_counter> found;
   for (const auto& [distance, next] : by_distance) {

@@ -28,7 +28,8 @@ class explainer {
 
   void gather(request_tree& tree, const span& root) const;
   std::vector<kept_span> ancestors_of(const span& root);
-  std::vector<timed_event> losses_during(const interval& time, const std::set<std::uint32_t>& recordings);
+  std::vector<timed_event> losses_during(const interval& time,
+                                         const std::set<std::uint32_t>& recordings);
   [[nodiscard]] std::vector<unusual_counter> unusual_counters(
       const interval& time, const std::set<std::uint32_t>& left_out) const;
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/spans/covered_time.hpp"
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 

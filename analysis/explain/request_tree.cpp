@@ -68,7 +68,8 @@ span_node* request_tree::node_for(std::uint64_t owner, const guid& activity) con
 
 bool request_tree::may_take(const indexing::event_context& stray) const {
   return by_activity_.contains(stray.activity) || by_activity_.contains(stray.related) ||
-         (stray.related != guid{} && detail::family_of(stray.related) == detail::family_of(root_->activity));
+         (stray.related != guid{} &&
+          detail::family_of(stray.related) == detail::family_of(root_->activity));
 }
 
 void request_tree::note_as_open(span_node& node) {

@@ -42,7 +42,7 @@ class request_tree {
   /// Holds spans of the root's family that began before their parents, by another machine's clock.
   span_node early_;
   event_loader& loader_;
-  std::vector<bool> taken_;  ///< By serial.
+  std::vector<bool> taken_;                                    ///< By serial.
   boost::unordered_flat_map<std::uint64_t, span_node*> open_;  ///< By serial.
   std::map<guid, span_node*> by_activity_;
   std::size_t budget_;

@@ -39,7 +39,8 @@ double judge_strangeness(suspect& other, const interval& slow, nanoseconds trace
   const double times = static_cast<double>(length) / static_cast<double>(other.baseline.median + 1);
   const double own = other.state == span_state::whole ? static_cast<double>(length) : 0;
   other.usual_share = share(other.baseline.total - own, trace_length - length);
-  const double slowness = other.baseline.count != 0 && times >= 2 ? std::min(1., std::log10(times)) : 0;
+  const double slowness =
+      other.baseline.count != 0 && times >= 2 ? std::min(1., std::log10(times)) : 0;
   // A main loop runs all the time. One that hangs may too, but only since the slow part began.
   const nanoseconds hung = other.duration() ? 0 : other.time.overlap({slow.start, other.time.end});
   const double rarity = 0.8 * std::pow(1 - other.usual_share, 2) *
@@ -70,7 +71,8 @@ bool may_have_waited_for(const suspect& waiter, const suspect& holder, bool is_f
 
 /// The slow span may do its usual work first, and only then be held up. Where no other span tells
 /// how long that work takes, it gets a fifth of the time.
-nanoseconds latest_start_of_cause(const explanation& request, std::span<const kind_baseline> baselines) {
+nanoseconds latest_start_of_cause(const explanation& request,
+                                  std::span<const kind_baseline> baselines) {
   const interval& slow = request.slow_part;
   const span_kind* const kind = request.slow_span->kind;
   if (kind == nullptr || baselines[kind->index].count < 2) return slow.start + slow.length() / 5;
@@ -134,9 +136,10 @@ void suspect_finder::add(const span& finished) {
   kind.kept.insert(place, finished);
 }
 
-std::vector<suspect> suspect_finder::rank(const explanation& request, std::span<const kind_baseline> baselines,
-                                      nanoseconds trace_length,
-                                      const std::set<std::uint32_t>& left_out) const {
+std::vector<suspect> suspect_finder::rank(const explanation& request,
+                                          std::span<const kind_baseline> baselines,
+                                          nanoseconds trace_length,
+                                          const std::set<std::uint32_t>& left_out) const {
   const request_makeup makeup{request};
   const interval& slow = request.slow_part;
   const nanoseconds latest_start = latest_start_of_cause(request, baselines);

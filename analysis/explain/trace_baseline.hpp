@@ -8,7 +8,8 @@ namespace evtrace::inline v1::analysis {
 /// What is usual in a trace, whatever the filters, and where its losses and crashes are.
 class trace_baseline final : public event_consumer<trace_baseline> {
  public:
-  explicit trace_baseline(const span_tracker& tracker) : event_consumer{{.spans = true}}, tracker_{tracker} {}
+  explicit trace_baseline(const span_tracker& tracker)
+      : event_consumer{{.spans = true}}, tracker_{tracker} {}
 
   struct loss {
     std::uint64_t serial;
@@ -33,7 +34,8 @@ class trace_baseline final : public event_consumer<trace_baseline> {
   [[gnu::noinline]] void add_own_record(const event& next) {
     if (next.type->is(model::session_event::events_lost))
       losses.add() = {serial_, {next.time, end_of_loss(decoded_event{}.decode(next))}};
-    if (next.type->is(model::session_event::process_ended)) losses.add() = {serial_, {next.time, next.time}};
+    if (next.type->is(model::session_event::process_ended))
+      losses.add() = {serial_, {next.time, next.time}};
   }
 
   const span_tracker& tracker_;

@@ -21,8 +21,10 @@ class event_stacks {
     }
     if (is_sample != are_samples) return;
     const void* const first_step = is_sample ? static_cast<const void*>(next.writer) : next.type;
-    const auto [place, is_new] = places_.try_emplace({first_step, next.extras->stack.data()}, pending_.size());
-    if (is_new) pending_.push_back({next.type, next.writer, next.extras->stack, next.extras->symbols});
+    const auto [place, is_new] =
+        places_.try_emplace({first_step, next.extras->stack.data()}, pending_.size());
+    if (is_new)
+      pending_.push_back({next.type, next.writer, next.extras->stack, next.extras->symbols});
     ++pending_[place->second].events;
     if (pending_.size() == max_pending) paths();
   }

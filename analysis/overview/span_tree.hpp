@@ -12,10 +12,12 @@ namespace evtrace::inline v1::analysis {
 class span_tree final : public event_consumer<span_tree> {
  public:
   explicit span_tree(const span_tracker& tracker)
-      : event_consumer{{.owners = true}}, has_several_clocks_{tracker.sources().has_several_clocks()} {}
+      : event_consumer{{.owners = true}},
+        has_several_clocks_{tracker.sources().has_several_clocks()} {}
 
   void on_event(const event& next) {
-    if (next.step == span_step::begins && !has_several_clocks_) begin(*next.span, next.selected.matches);
+    if (next.step == span_step::begins && !has_several_clocks_)
+      begin(*next.span, next.selected.matches);
   }
   void on_span(const span& ended) { has_several_clocks_ ? held_.push_back(ended) : end(ended); }
   void finish() override;

@@ -20,7 +20,8 @@ class stack_tree {
     std::map<std::string, std::size_t, std::less<>> callees;
   };
 
-  void add(std::string_view first_step, std::span<const decode::stack_frame> stack, std::uint64_t events) {
+  void add(std::string_view first_step, std::span<const decode::stack_frame> stack,
+           std::uint64_t events) {
     std::size_t at = 0;
     nodes[at].events += events;
     bool is_whole = descend(at, first_step, events);

@@ -68,7 +68,8 @@ void timeline::add_mark(const indexed_event& next) {
   const std::size_t sort = next.type->is_warning_or_worse() ? next.type->descriptor.level - 1U : 3;
   marks& of_level = marks_by_level[sort];
   if (++of_level.count > most_marks_of_a_level || mark_bytes_[sort] > most_mark_bytes) return;
-  of_level.kept.push_back({{next.time, loader_.keep(next.serial)}, tracker_.thread_of(*next.writer)});
+  of_level.kept.push_back(
+      {{next.time, loader_.keep(next.serial)}, tracker_.thread_of(*next.writer)});
   mark_bytes_[sort] += of_level.kept.back().event->weight();
 }
 
@@ -90,7 +91,8 @@ void timeline::finish(std::span<const explanation> requests) {
   }
   // Their events are loaded in the order of the trace.
   std::map<std::uint64_t, kept_span*> by_serial;
-  for (auto next = spans.begin() + named; next != spans.end(); ++next) by_serial[next->serial] = &*next;
+  for (auto next = spans.begin() + named; next != spans.end(); ++next)
+    by_serial[next->serial] = &*next;
   for (std::size_t bytes = 0; const auto& [serial, next] : by_serial) {
     if (bytes < most_span_bytes) bytes += (*next = loader_.keep(*next)).weight();
   }

@@ -4,8 +4,8 @@
 
 #include "analysis/explain/explanation.hpp"
 #include "analysis/overview/thread_census.hpp"
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
+#include "analysis/vocabulary.hpp"
 #include "support/largest.hpp"
 
 namespace evtrace::inline v1::analysis {
@@ -34,7 +34,8 @@ class timeline {
     std::uint64_t count = 0;
   };
 
-  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole, const trace_index& index);
+  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole,
+           const trace_index& index);
 
   void add(const indexed_event& next);
   void add(const span& finished);

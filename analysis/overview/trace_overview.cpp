@@ -2,7 +2,6 @@
 
 #include <deque>
 
-
 namespace evtrace::inline v1::analysis {
 namespace {
 
@@ -10,7 +9,8 @@ constexpr std::size_t budget_of_a_request = 256 << 10;
 constexpr nanoseconds margin_of_a_request = 50'000'000;
 
 /// Each kind's slowest comes before any kind's second, and none that lies directly in another.
-std::vector<span> choose_requests(std::vector<largest<span>>& slowest, const trace_baseline& usual) {
+std::vector<span> choose_requests(std::vector<largest<span>>& slowest,
+                                  const trace_baseline& usual) {
   struct candidate {
     std::size_t place;
     double excess;
@@ -54,11 +54,16 @@ trace_overview::trace_overview(trace_reading& reading, trace_reading::consumer_l
   stacks_are_samples = event_stacks_.are_samples;
 
   // By another machine's clock, a request's children may be at any time.
-  explainer slowest{index, usual,
+  explainer slowest{index,
+                    usual,
                     {.budget = budget_of_a_request,
-                     .margin = tracker_.sources().has_several_clocks() ? 2 * trace_clock::farthest : margin_of_a_request,
-                     .may_show = [this](const indexed_event& next) { return may_show(*next.type, *next.writer, next.selected); }}};
-  for (const span& request : choose_requests(slowest_, usual)) requests.push_back(slowest.explain(request));
+                     .margin = tracker_.sources().has_several_clocks() ? 2 * trace_clock::farthest
+                                                                       : margin_of_a_request,
+                     .may_show = [this](const indexed_event& next) {
+                       return may_show(*next.type, *next.writer, next.selected);
+                     }}};
+  for (const span& request : choose_requests(slowest_, usual))
+    requests.push_back(slowest.explain(request));
   choose_plots();
   add_details(index);
 }
@@ -71,7 +76,8 @@ void trace_overview::on_span(const span& ended) {
   extend(ended.time);
   while (ended.kind->index >= slowest_.size()) slowest_.emplace_back(most_requests_of_a_kind);
   largest<span>& of_kind = slowest_[ended.kind->index];
-  if (ended.is_ranked() && of_kind.would_keep(ended.time.length())) of_kind.add(ended.time.length(), ended);
+  if (ended.is_ranked() && of_kind.would_keep(ended.time.length()))
+    of_kind.add(ended.time.length(), ended);
 }
 
 void trace_overview::on_event(const event& next) {
@@ -81,7 +87,8 @@ void trace_overview::on_event(const event& next) {
   extend({next.time, next.time});
   if (next.type->is_sessions_own) return;
   writers_.add_event(tracker_.thread_of(*next.writer));
-  if (std::exchange(last_writer_, next.writer) != next.writer) shown_processes_.insert(next.writer->process);
+  if (std::exchange(last_writer_, next.writer) != next.writer)
+    shown_processes_.insert(next.writer->process);
   event_stacks_.add(next);
 }
 
@@ -90,7 +97,8 @@ bool trace_overview::may_show(const event_type& type, const decode::event_writer
                               selection selected) const {
   if (!type.is_sessions_own) return selected.passes();
   if (selected.matches) return true;
-  if (type.is(model::session_event::process_ended)) return shown_processes_.contains(writer.process);
+  if (type.is(model::session_event::process_ended))
+    return shown_processes_.contains(writer.process);
   return !type.is(model::session_event::snapshot_cause);
 }
 
@@ -111,7 +119,8 @@ void trace_overview::add_details(const trace_index& index) {
     const span ended = index.span_at(number);
     if (!ended.selected) return;
     lanes.add(ended);
-    if (const auto plot = latencies.find(ended.kind->index); plot != latencies.end() && ended.duration())
+    if (const auto plot = latencies.find(ended.kind->index);
+        plot != latencies.end() && ended.duration())
       plot->second.add(ended.time.start, extent, static_cast<double>(ended.time.length()));
   };
   for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
@@ -124,7 +133,8 @@ void trace_overview::add_details(const trace_index& index) {
 
   for (std::size_t i = 0; i < usual.counters.samples.size(); ++i) {
     const counter_sample& next = usual.counters.samples[i];
-    if (next.passes && (counter_plots.size() < most_plotted_counters || counter_plots.contains(next.counter)))
+    if (next.passes &&
+        (counter_plots.size() < most_plotted_counters || counter_plots.contains(next.counter)))
       counter_plots[next.counter].add(next.time, extent, next.value);
   }
 }

@@ -26,7 +26,7 @@ class trace_overview final : public event_consumer<trace_overview> {
 
   trace_summary summary;
   trace_baseline usual;
-  interval extent{INT64_MAX, INT64_MIN};                                 ///< Of what the filters select.
+  interval extent{INT64_MAX, INT64_MIN};           ///< Of what the filters select.
   std::map<std::size_t, time_bins> latencies;      ///< Of the kinds that took the most time.
   std::map<std::size_t, time_bins> counter_plots;  ///< By the counters' indices.
   std::optional<timeline> threads;

@@ -14,7 +14,8 @@ class kind_pattern {
   explicit kind_pattern(std::string pattern) : pattern_{std::move(pattern)} {}
 
   bool matches(const span_kind& kind) {
-    return kind.index < verdicts_.size() && verdicts_[kind.index] ? *verdicts_[kind.index] : judge(kind);
+    return kind.index < verdicts_.size() && verdicts_[kind.index] ? *verdicts_[kind.index]
+                                                                  : judge(kind);
   }
 
   /// Throws, with the nearest names, unless it matches one of them.

@@ -5,12 +5,16 @@ namespace evtrace::inline v1::analysis {
 void counter_table::add(const event& next, const span_tracker& tracker) {
   const decode::field_value* const value = finite_counter_value(decoded_.decode(next));
   if (value == nullptr) return;
-  const auto [known, is_new] = by_type_and_writer_.try_emplace(std::uint64_t{next.type->index} << 32 | next.writer->index);
-  if (is_new) known->second = counter_for(*next.type, {tracker.thread_of(*next.writer).recording, next.writer->process});
+  const auto [known, is_new] =
+      by_type_and_writer_.try_emplace(std::uint64_t{next.type->index} << 32 | next.writer->index);
+  if (is_new)
+    known->second =
+        counter_for(*next.type, {tracker.thread_of(*next.writer).recording, next.writer->process});
   if (known->second == nullptr) return;
   const double number = decode::number_of(*value);
   known->second->values.add(number);
-  samples.add() = {next.time, number, static_cast<std::uint32_t>(known->second->index), next.selected.passes()};
+  samples.add() = {next.time, number, static_cast<std::uint32_t>(known->second->index),
+                   next.selected.passes()};
 }
 
 /// Null beyond the limit.
@@ -19,8 +23,8 @@ counter* counter_table::counter_for(const event_type& type, const thread_id& pro
   if (const auto named = by_name_.find(name); named != by_name_.end()) return named->second;
   has_left_out_some = all.size() == max_counters;
   if (has_left_out_some) return nullptr;
-  all.push_back({all.size(), type.provider_label, type.name_label, type.schema->fields.front().notes.unit,
-                 process.process, process.recording});
+  all.push_back({all.size(), type.provider_label, type.name_label,
+                 type.schema->fields.front().notes.unit, process.process, process.recording});
   return by_name_[name] = &all.back();
 }
 

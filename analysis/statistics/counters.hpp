@@ -4,17 +4,15 @@
 #include <deque>
 #include <map>
 
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/distribution.hpp"
+#include "analysis/vocabulary.hpp"
 #include "decoder/text/value_text.hpp"
 
 namespace evtrace::inline v1::analysis {
 
 /// The value of an EVTRACE_COUNTER, or null for any other event.
 inline const decode::field_value* counter_value(const decode::decoded_event& event) {
-  return event.type->is_counter && !event.top_level.empty()
-             ? &event.field(0)
-             : nullptr;
+  return event.type->is_counter && !event.top_level.empty() ? &event.field(0) : nullptr;
 }
 
 /// Null also for an infinity or NaN, which no chart can show.

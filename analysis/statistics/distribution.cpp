@@ -23,8 +23,10 @@ void distribution::for_each(const std::function<void(double, std::uint64_t)>& vi
     const std::uint64_t number = is_negative ? pages_.size() - 1 - rank : rank - half;
     for (std::size_t i = 0; pages_[number] && i < pages_[number]->size(); ++i) {
       const std::size_t slot = is_negative ? pages_[number]->size() - 1 - i : i;
-      const auto value = std::bit_cast<double>((number << page_bits | slot) << (mantissa_bits - page_bits));
-      if (const std::uint64_t times = (*pages_[number])[slot]) visit(std::clamp(value, least, most), times);
+      const auto value =
+          std::bit_cast<double>((number << page_bits | slot) << (mantissa_bits - page_bits));
+      if (const std::uint64_t times = (*pages_[number])[slot])
+        visit(std::clamp(value, least, most), times);
     }
   }
 }

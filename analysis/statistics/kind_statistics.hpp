@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/distribution.hpp"
+#include "analysis/vocabulary.hpp"
 
 namespace evtrace::inline v1::analysis {
 
@@ -26,7 +26,8 @@ class statistics_by_kind {
       ++of_kind.incomplete;
       return;
     }
-    if (of_kind.durations.count == 0 || ended.time.length() > of_kind.longest.time.length()) [[unlikely]]
+    if (of_kind.durations.count == 0 || ended.time.length() > of_kind.longest.time.length())
+        [[unlikely]]
       of_kind.longest = ended;
     of_kind.durations.add(static_cast<double>(ended.time.length()));
   }

@@ -11,8 +11,9 @@ void trace_summary::add_own_record(const event& record) {
     return;
   }
   // Each file of a series states it.
-  if (decoded_event rate; id == model::session_event::sampling && rate.decode(record).fits() && !rate.top_level.empty() &&
-      std::exchange(last_rate_, rate.field(0).bits()) == rate.field(0).bits())
+  if (decoded_event rate; id == model::session_event::sampling && rate.decode(record).fits() &&
+                          !rate.top_level.empty() &&
+                          std::exchange(last_rate_, rate.field(0).bits()) == rate.field(0).bits())
     return;
   if (id == model::session_event::unreached && std::exchange(has_unreached, true)) return;
   if (++note_count <= most_listed) notes.emplace_back(record);

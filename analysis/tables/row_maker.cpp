@@ -10,13 +10,15 @@
 
 namespace evtrace::inline v1::analysis {
 
-wanted_cells wanted_cells::of(const trace_tables& all, std::size_t table, std::span<const std::size_t> columns) {
+wanted_cells wanted_cells::of(const trace_tables& all, std::size_t table,
+                              std::span<const std::size_t> columns) {
   constexpr std::size_t first_field = 5;
   const std::vector<column>& known = all.tables()[table].columns;
   wanted_cells wanted{false, false, false, false};
   for (const std::size_t index : columns) {
     const std::string& name = known[index].name;
-    const bool is_field = table >= table_catalog::fixed_count && index >= first_field && index + 1 != known.size();
+    const bool is_field =
+        table >= table_catalog::fixed_count && index >= first_field && index + 1 != known.size();
     wanted.activities |= name.ends_with("activity") || name == "parent";
     wanted.message |= name == "message";
     wanted.fields |= is_field || name == "fields" || name == "value";
@@ -35,11 +37,14 @@ row_maker::text_or_null row_maker::id_text::of(const guid& id) {
 }
 
 row_maker::text_or_null row_maker::activity_of(const indexed_event& found, wanted_cells wanted) {
-  return wanted.activities ? activity_.of(index_.context_of(found.serial).activity) : text_or_null{};
+  return wanted.activities ? activity_.of(index_.context_of(found.serial).activity)
+                           : text_or_null{};
 }
 
 cell row_maker::message_of(const indexed_event& found, wanted_cells wanted) {
-  return wanted.message && found.type->schema->has_message() ? values_.message(loader_.decode(found.serial)) : cell{};
+  return wanted.message && found.type->schema->has_message()
+             ? values_.message(loader_.decode(found.serial))
+             : cell{};
 }
 
 table_row row_maker::make(row_id id, wanted_cells wanted) {
@@ -47,15 +52,17 @@ table_row row_maker::make(row_id id, wanted_cells wanted) {
   const indexed_event found = index_.event_at(id.number);
   const std::int64_t time = index_.tracker().clock().since_1970(found.time);
   return {id.table,
-          id.table == table_catalog::events ? of_event(found, time, wanted)
+          id.table == table_catalog::events     ? of_event(found, time, wanted)
           : id.table == table_catalog::counters ? of_counter(found, time, wanted)
-          : id.table == table_catalog::logs ? of_log(found, time, wanted)
-          : of_fields(found, time, wanted),
+          : id.table == table_catalog::logs     ? of_log(found, time, wanted)
+                                                : of_fields(found, time, wanted),
           found.writer->file, time,
-          wanted.fields && found.type->missing == decode::missing_schema::none && loader_.decode(id.number).fits()};
+          wanted.fields && found.type->missing == decode::missing_schema::none &&
+              loader_.decode(id.number).fits()};
 }
 
-row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t time,
+                                     wanted_cells wanted) {
   const event_type& type = *found.type;
   const decode::event_writer& writer = *found.writer;
   json_.clear();
@@ -66,55 +73,67 @@ row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t ti
   }
   stack_.clear();
   if (wanted.stack && !loader_.decode(found.serial).stack().empty()) {
-    decode::append_json_list(stack_, loader_.decode(found.serial).stack(), [&](const decode::stack_frame& call) {
-      stack_ << decode::json_string{call.name()};
-    });
+    decode::append_json_list(
+        stack_, loader_.decode(found.serial).stack(),
+        [&](const decode::stack_frame& call) { stack_ << decode::json_string{call.name()}; });
   }
-  const indexing::event_context context = wanted.activities ? index_.context_of(found.serial) : indexing::event_context{};
+  const indexing::event_context context =
+      wanted.activities ? index_.context_of(found.serial) : indexing::event_context{};
   return row(time, type.provider_label, type.name_label, type.descriptor.id, type.descriptor.level,
              id_or_null{writer.process}, id_or_null{writer.thread}, activity_.of(context.activity),
              related_.of(context.related), message_of(found, wanted), (json_ << '}').view(),
-             text_or_null{writer.host}, text_or_null{writer.process_name}, text_or_null{stack_.view()},
-             index_.buffer_of(found.serial).processor, writer.source->path());
+             text_or_null{writer.host}, text_or_null{writer.process_name},
+             text_or_null{stack_.view()}, index_.buffer_of(found.serial).processor,
+             writer.source->path());
 }
 
 table_row row_maker::of_span(std::uint32_t number, wanted_cells wanted) {
   const span found = index_.span_at(number);
   const std::int64_t start = index_.tracker().clock().since_1970(found.time.start);
-  return {table_catalog::spans,
-          row(found.kind->provider, found.kind->name, found.state != span_state::start_missing ? start : cell{},
-              found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
-              id_or_null{found.thread.thread}, activity_.of(wanted.activities ? found.activity : guid{}),
-              related_.of(wanted.activities ? found.parent : guid{}), state_name(found.state),
-              text_or_null{tables_.hosts()[found.file]}, index_.tracker().files()[found.file].path()),
-          found.file, start, found.duration().has_value()};
+  return {
+      table_catalog::spans,
+      row(found.kind->provider, found.kind->name,
+          found.state != span_state::start_missing ? start : cell{},
+          found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
+          id_or_null{found.thread.thread},
+          activity_.of(wanted.activities ? found.activity : guid{}),
+          related_.of(wanted.activities ? found.parent : guid{}), state_name(found.state),
+          text_or_null{tables_.hosts()[found.file]}, index_.tracker().files()[found.file].path()),
+      found.file, start, found.duration().has_value()};
 }
 
-row_maker::cells row_maker::of_counter(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
-  const decode::field_value* const sample = wanted.fields ? counter_value(loader_.decode(found.serial)) : nullptr;
+row_maker::cells row_maker::of_counter(const indexed_event& found, std::int64_t time,
+                                       wanted_cells wanted) {
+  const decode::field_value* const sample =
+      wanted.fields ? counter_value(loader_.decode(found.serial)) : nullptr;
   double value = sample != nullptr ? decode::number_of(*sample) : std::nan("");
   if (std::isfinite(value) && sample->field->in == model::in_type::float32)
     value = std::get<double>(decode::typed_value_of(*sample, *found.type->schema, values_));
   const decode::event_writer& writer = *found.writer;
-  return row(time, found.type->provider_label, found.type->name_label, std::isnan(value) ? cell{} : value,
-             id_or_null{writer.process}, id_or_null{writer.thread}, text_or_null{writer.host}, writer.source->path());
+  return row(time, found.type->provider_label, found.type->name_label,
+             std::isnan(value) ? cell{} : value, id_or_null{writer.process},
+             id_or_null{writer.thread}, text_or_null{writer.host}, writer.source->path());
 }
 
-row_maker::cells row_maker::of_log(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+row_maker::cells row_maker::of_log(const indexed_event& found, std::int64_t time,
+                                   wanted_cells wanted) {
   const model::statement& statement = *found.type->schema->statement;
   const decode::event_writer& writer = *found.writer;
-  return row(time, found.type->provider_label, found.type->descriptor.level, id_or_null{writer.process},
-             id_or_null{writer.thread}, activity_of(found, wanted), statement.file, statement.line,
-             statement.function, message_of(found, wanted), text_or_null{writer.host}, writer.source->path());
+  return row(time, found.type->provider_label, found.type->descriptor.level,
+             id_or_null{writer.process}, id_or_null{writer.thread}, activity_of(found, wanted),
+             statement.file, statement.line, statement.function, message_of(found, wanted),
+             text_or_null{writer.host}, writer.source->path());
 }
 
-row_maker::cells row_maker::of_fields(const indexed_event& found, std::int64_t time, wanted_cells wanted) {
+row_maker::cells row_maker::of_fields(const indexed_event& found, std::int64_t time,
+                                      wanted_cells wanted) {
   const auto& [table, columns] = tables_.placement_of(*found.type);
   const std::size_t width = tables_.tables()[table].columns.size();
   const decode::event_writer& writer = *found.writer;
   if (cells_.size() < width) cells_.resize(width);
   const std::size_t first_field = row(time, id_or_null{writer.process}, id_or_null{writer.thread},
-                                      activity_of(found, wanted), text_or_null{writer.host}).size();
+                                      activity_of(found, wanted), text_or_null{writer.host})
+                                      .size();
   for (std::size_t i = first_field; i < width; ++i) cells_[i] = std::monostate{};
   put(cells_[width - 1], writer.source->path());
   if (!wanted.fields) return {cells_.data(), width};

@@ -16,7 +16,8 @@ struct wanted_cells {
   bool stack = true;
 
   /// What these columns of a table need.
-  static wanted_cells of(const trace_tables& all, std::size_t table, std::span<const std::size_t> columns);
+  static wanted_cells of(const trace_tables& all, std::size_t table,
+                         std::span<const std::size_t> columns);
 
   [[nodiscard]] bool needs_payload() const { return message || fields || stack; }
 };

@@ -88,7 +88,8 @@ table_catalog::table_catalog() {
 
 void table_catalog::complete(std::span<const decode::event_type* const> types) {
   for (const decode::event_type* const type : types) {
-    const bool has_table = type != nullptr && type->is_occurrence && type->schema->statement == nullptr;
+    const bool has_table =
+        type != nullptr && type->is_occurrence && type->schema->statement == nullptr;
     placements.push_back(has_table ? place(*type) : placement{});
   }
   // This comes last, so that a field named `file` keeps its name.

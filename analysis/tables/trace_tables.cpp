@@ -14,8 +14,11 @@ using name_pair = std::array<std::string, 2>;
 std::vector<std::uint32_t> ranks_of(std::span<const name_pair> names, const row_selection& wanted) {
   std::map<std::vector<std::string_view>, std::vector<std::size_t>> groups;
   for (const name_pair& next : names) {
-    const auto part = [&](row_selection::name which) -> const std::string& { return next[static_cast<std::size_t>(which)]; };
-    if (!std::ranges::all_of(wanted.equal, [&](const auto& name) { return part(name.first) == name.second; }))
+    const auto part = [&](row_selection::name which) -> const std::string& {
+      return next[static_cast<std::size_t>(which)];
+    };
+    if (!std::ranges::all_of(wanted.equal,
+                             [&](const auto& name) { return part(name.first) == name.second; }))
       continue;
     std::vector<std::string_view> key;
     std::ranges::transform(wanted.order, std::back_inserter(key), part);
@@ -50,10 +53,13 @@ void trace_tables::select(std::size_t table, const row_selection& wanted,
   const bool is_of_spans = table == table_catalog::spans;
   std::vector<name_pair> names;
   if (is_of_spans) {
-    for (const span_kind& kind : index_.tracker().kinds()) names.push_back({as_utf8(kind.provider), as_utf8(kind.name)});
+    for (const span_kind& kind : index_.tracker().kinds())
+      names.push_back({as_utf8(kind.provider), as_utf8(kind.name)});
   } else {
     for (const event_type* const type : index_.types())
-      names.push_back(type != nullptr ? name_pair{as_utf8(type->provider_label), as_utf8(type->name_label)} : name_pair{});
+      names.push_back(type != nullptr
+                          ? name_pair{as_utf8(type->provider_label), as_utf8(type->name_label)}
+                          : name_pair{});
   }
   const std::vector<std::uint32_t> ranks = ranks_of(names, wanted);
   const trace_clock& clock = index_.tracker().clock();
@@ -61,8 +67,12 @@ void trace_tables::select(std::size_t table, const row_selection& wanted,
   const auto for_each_wanted = [&](auto take) {
     for_each_row([&](row_id row) {
       if (row.table != table) return;
-      const std::uint32_t rank = ranks[is_of_spans ? index_.span_at(row.number).kind->index : index_.event_at(row.number).type->index];
-      const std::int64_t time = !has_bounds ? 0 : clock.since_1970(is_of_spans ? index_.span_at(row.number).time.start : index_.event_at(row.number).time);
+      const std::uint32_t rank = ranks[is_of_spans ? index_.span_at(row.number).kind->index
+                                                   : index_.event_at(row.number).type->index];
+      const std::int64_t time =
+          !has_bounds ? 0
+                      : clock.since_1970(is_of_spans ? index_.span_at(row.number).time.start
+                                                     : index_.event_at(row.number).time);
       if (rank != unwanted && time >= wanted.from && time <= wanted.to) take(rank, row.number);
     });
   };

@@ -25,7 +25,8 @@ struct row_selection {
 /// makes their cells.
 class trace_tables {
  public:
-  explicit trace_tables(trace_reading& reading) : reading_{reading}, index_{reading.spans(), true} {}
+  explicit trace_tables(trace_reading& reading)
+      : reading_{reading}, index_{reading.spans(), true} {}
 
   /// Reads the trace, the first time that it is called. Until then there are only the four fixed
   /// tables, and they are empty.
@@ -54,11 +55,13 @@ class trace_tables {
       take(row_id{placement_of(*next.type).table, number});
     }
     if (first > index_.event_count() + 1 || end <= index_.event_count() + 1) return;
-    for (std::size_t i = 0; i < index_.unfinished().size(); ++i) take_span(index_.unfinished()[i], take);
+    for (std::size_t i = 0; i < index_.unfinished().size(); ++i)
+      take_span(index_.unfinished()[i], take);
   }
 
   /// The numbers of those rows of one table.
-  void select(std::size_t table, const row_selection& wanted, std::pmr::vector<std::uint32_t>& into) const;
+  void select(std::size_t table, const row_selection& wanted,
+              std::pmr::vector<std::uint32_t>& into) const;
 
  private:
   /// A span that reaches into the filters' time keeps the rows with its fields, for joins.
@@ -68,7 +71,8 @@ class trace_tables {
     const span found = index_.span_at(number);
     if (!found.selected) return;
     take(row_id{table_catalog::spans, number});
-    for (const std::uint64_t serial : {found.was_never_open() ? 0 : found.serial, found.stop_serial}) {
+    for (const std::uint64_t serial :
+         {found.was_never_open() ? 0 : found.serial, found.stop_serial}) {
       if (serial == 0 || found.is_scope) continue;
       const indexed_event edge = index_.event_at(serial);
       if (edge.selected.matches && !edge.selected.passes())

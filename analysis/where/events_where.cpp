@@ -146,7 +146,8 @@ struct verdict_collector final : event_consumer<verdict_collector> {
       return verdicts.add_stop(fields.judge(next), next.span->serial);
     const span* const around = next.step == span_step::inside ? next.span : next.span->above;
     verdicts.add(fields.judge(next), around != nullptr ? around->serial : 0);
-    if (next.step == span_step::begins && has_several_clocks) verdicts.note_for_other_clocks(*next.span);
+    if (next.step == span_step::begins && has_several_clocks)
+      verdicts.note_for_other_clocks(*next.span);
   }
 
   condition_judge fields;

@@ -5,10 +5,11 @@
 namespace evtrace::inline v1::cli {
 
 decode::diagnostics complaint_log::diagnostics() {
-  return {.damage = [this](const std::string& damage) {
-            has_damage_ = true;
-            complain(damage);
-          },
+  return {.damage =
+              [this](const std::string& damage) {
+                has_damage_ = true;
+                complain(damage);
+              },
           .warning = [this](const std::string& warning) { complain(warning); }};
 }
 

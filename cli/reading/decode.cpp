@@ -66,7 +66,8 @@ std::function<int()> decode_command(command_line& line) {
     trace_job work{given->inputs};
     std::optional<output::output_file> file;
     if (given->output.empty()) work.will_print_while_reading();
-    if (!given->output.empty()) file.emplace(work.open_output(given->output, output::if_exists::replace));
+    if (!given->output.empty())
+      file.emplace(work.open_output(given->output, output::if_exists::replace));
     const auto sink = [&](std::string_view text) { file ? file->write(text) : print(text); };
     decode::trace_reading& reading = work.reading();
     const std::unique_ptr<decode::trace_consumer> format =

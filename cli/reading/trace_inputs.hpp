@@ -14,8 +14,9 @@ struct trace_inputs {
   bool filters_pass_bookkeeping = false;
   event_filter_arguments filter{};
 
-  void declare(command_line& line,
-               const char* activity_help = "Only this activity and those that it caused, or this W3C trace");
+  void declare(
+      command_line& line,
+      const char* activity_help = "Only this activity and those that it caused, or this W3C trace");
 
   [[nodiscard]] decode::schema_sources schemas() const;
   /// The commands that read the same files in the same way.

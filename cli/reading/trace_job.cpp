@@ -1,10 +1,10 @@
 #include "cli/reading/trace_job.hpp"
 
-#include <csignal>
-#include <filesystem>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <filesystem>
 
 #include "analysis/where/events_where.hpp"
 #include "archive/zip_traces.hpp"
@@ -17,7 +17,8 @@ trace_job::trace_job(trace_inputs inputs)
       records_{paths_, complaints.diagnostics().damage, archive::unpack_traces},
       events_{records_, inputs_.schemas(), complaints.diagnostics()} {}
 
-decode::trace_reading& trace_job::start_reading(decode::event_source& source, decode::event_filter filter) {
+decode::trace_reading& trace_job::start_reading(decode::event_source& source,
+                                                decode::event_filter filter) {
   decode::trace_reading& started = readings_.emplace_back(source, records_, std::move(filter));
   started.before_batch = [this] {
     if (shows_progress_) complaints.show_progress(records_.progress());
@@ -43,7 +44,8 @@ decode::trace_reading& trace_job::reading() {
   decode::trace_reading& first = start_reading(events_, {});
   wanted.allowed = std::make_shared<std::vector<bool>>(
       analysis::events_where(first, where_index_.emplace(first.spans(), true), conditions));
-  return start_reading(where_source_.emplace(*where_index_), decode::event_filter{std::move(wanted)});
+  return start_reading(where_source_.emplace(*where_index_),
+                       decode::event_filter{std::move(wanted)});
 }
 
 void trace_job::will_print_while_reading() {

@@ -31,7 +31,8 @@ struct live_output {
   exports::otlp_destination* receiver;
   bool is_json;
 
-  [[nodiscard]] std::unique_ptr<decode::trace_consumer> make_consumer(const decode::trace_clock& clock) const {
+  [[nodiscard]] std::unique_ptr<decode::trace_consumer> make_consumer(
+      const decode::trace_clock& clock) const {
     if constexpr (exports::has_otlp) {
       if (receiver != nullptr) return exports::make_otlp_output(clock, *receiver);
     }

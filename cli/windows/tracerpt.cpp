@@ -3,8 +3,8 @@
 #include <map>
 
 #include "cli/commands.hpp"
-#include "cli/reading/trace_job.hpp"
 #include "cli/reading/report.hpp"
+#include "cli/reading/trace_job.hpp"
 #include "cli/windows/windows_flags.hpp"
 #include "decoder/outputs/event_printer.hpp"
 #include "manifest/model/session_provider.hpp"
@@ -92,15 +92,18 @@ int tracerpt_command(const arguments& words) {
   if (given.has("-o") || given.has("-of") ||
       (!given.has("-summary") && !given.has("-export") && !given.has("-report"))) {
     outputs.push_back(std::make_unique<decode::event_printer>(
-        (csv ? decode::make_csv_output : decode::make_xml_output)({.cell_per_field = true, .raw_times = given.has("-rts")}),
+        (csv ? decode::make_csv_output
+             : decode::make_xml_output)({.cell_per_field = true, .raw_times = given.has("-rts")}),
         sink_to(open("-o", csv ? "dumpfile.csv" : "dumpfile.xml"))));
   }
   if (given.has("-summary"))
-    outputs.push_back(views::make_tracerpt_summary(work.reading().spans(), sink_to(open("-summary", "summary.txt"))));
+    outputs.push_back(views::make_tracerpt_summary(work.reading().spans(),
+                                                   sink_to(open("-summary", "summary.txt"))));
   const auto* const exported = given.has("-export") ? open("-export", "schema.man") : nullptr;
   const auto* const report = given.has("-report") ? open("-report", "workload.html") : nullptr;
   decode::trace_reading::consumer_list consumers;
-  std::ranges::transform(outputs, std::back_inserter(consumers), [](const auto& next) { return next.get(); });
+  std::ranges::transform(outputs, std::back_inserter(consumers),
+                         [](const auto& next) { return next.get(); });
   report != nullptr ? write_report(work, *report, consumers) : work.reading().run(consumers);
   if (exported != nullptr)
     exported->write(model::write_manifest(work.manifests().used_providers(), ""));

@@ -53,7 +53,8 @@ struct event_extras {
 
   static byte_view copy_bytes(byte_view bytes, std::pmr::monotonic_buffer_resource& arena) {
     if (bytes.empty()) return {};
-    return {static_cast<std::byte*>(std::memcpy(arena.allocate(bytes.size(), 1), bytes.data(), bytes.size())),
+    return {static_cast<std::byte*>(
+                std::memcpy(arena.allocate(bytes.size(), 1), bytes.data(), bytes.size())),
             bytes.size()};
   }
 };

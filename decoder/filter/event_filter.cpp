@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace evtrace::inline v1::decode {
 
 namespace {
@@ -15,8 +14,7 @@ bool has_keyword(const detail::filter_rule& rule, const event_type& type) {
   if (type.descriptor.keywords == 0)
     return std::ranges::any_of(split(detail::padded_text(rule.keyword_names), ","), is_flag);
   const bool asks_for_none = rule.any_keywords == 0 && rule.keyword_names[0] == '\0';
-  return !asks_for_none &&
-         (type.descriptor.keywords & rule.wanted_keywords(*type.schema)) != 0;
+  return !asks_for_none && (type.descriptor.keywords & rule.wanted_keywords(*type.schema)) != 0;
 }
 
 bool is_enabled_by(const detail::filter_rule& rule, const event_type& type) {
@@ -38,9 +36,8 @@ bool is_named(const std::string& wanted, const event_type& type) {
                                   .name = type.schema->name,
                                   .of_span = type.schema->role == model::event_role::span};
   // Or with its provider, as text and summary print it. The name may hold a slash too.
-  const std::string whole = wanted.find('/') != std::string::npos
-                                ? type.provider_label + "/" + type.name_label
-                                : "";
+  const std::string whole =
+      wanted.find('/') != std::string::npos ? type.provider_label + "/" + type.name_label : "";
   return label.is_named(wanted) || is_edge_of(wanted, type) ||
          (!whole.empty() &&
           detail::event_label{.name = whole, .of_span = label.of_span}.has_name(wanted));

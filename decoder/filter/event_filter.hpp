@@ -51,7 +51,8 @@ class event_filter {
 
   /// The times outside which it need not see the events.
   [[nodiscard]] etl::time_window window() const {
-    const bool needs_all = !wanted_.activities.empty() || !wanted_.families.empty() || wanted_.allowed;
+    const bool needs_all =
+        !wanted_.activities.empty() || !wanted_.families.empty() || wanted_.allowed;
     return needs_all ? etl::time_window{} : etl::time_window{wanted_.from, wanted_.to};
   }
 

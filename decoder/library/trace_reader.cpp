@@ -70,7 +70,7 @@ struct trace_reader::state {
   std::vector<std::string> damage;
   std::vector<std::string> warnings;
   decode::diagnostics complain{[this](const std::string& text) { damage.push_back(text); },
-                           [this](const std::string& text) { warnings.push_back(text); }};
+                               [this](const std::string& text) { warnings.push_back(text); }};
   decode::file_source source;
   decode::event_stream stream;
   decode::event_cursor events{stream};

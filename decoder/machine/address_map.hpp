@@ -29,7 +29,6 @@ class address_map {
                                                                     : nullptr;
   }
 
-
  private:
   struct range {
     std::uint64_t start;

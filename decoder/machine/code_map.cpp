@@ -10,7 +10,8 @@ void code_map::load_module(const process_key& process, std::uint64_t start, std:
 
 void code_map::load_method(const process_key& process, std::uint64_t start, std::uint64_t size,
                            std::string name) {
-  processes_.obtain(process).methods.put(start, size, &*method_names_.insert(std::move(name)).first);
+  processes_.obtain(process).methods.put(start, size,
+                                         &*method_names_.insert(std::move(name)).first);
 }
 
 void code_map::unload_module(const process_key& process, std::uint64_t start) {

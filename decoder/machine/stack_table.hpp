@@ -15,7 +15,8 @@ class stack_table {
     const std::string_view bytes = as_text(std::as_bytes(frames));
     auto known = known_.find(bytes);
     if (known == known_.end()) {
-      auto* const copy = std::pmr::polymorphic_allocator<code_address>{&arena_}.allocate(frames.size());
+      auto* const copy =
+          std::pmr::polymorphic_allocator<code_address>{&arena_}.allocate(frames.size());
       std::ranges::uninitialized_copy(frames, std::span{copy, frames.size()});
       known = known_.insert(as_text(std::as_bytes(std::span{copy, frames.size()}))).first;
     }

@@ -24,16 +24,17 @@ thread_table::thread_state& thread_table::find(const etl::scanned_block& block,
   thread_state& state = threads_[{{block.file, process}, thread}];
   if (std::exchange(state.version, version_) == version_) return state;
   const std::size_t machine = machine_of(block.file);
-  const event_writer now{.index = static_cast<std::uint32_t>(writers_.size()),
-                         .file = block.file,
-                         .machine = static_cast<std::uint32_t>(machine),
-                         .process = process,
-                         .thread = thread,
-                         .source = block.source,
-                         .clock = &clock_,
-                         .host = name_in(hosts_, machine),
-                         .process_name = name_in(process_names_, process_key{machine, process}),
-                         .thread_name = name_in(thread_names_, thread_key{{machine, process}, thread})};
+  const event_writer now{
+      .index = static_cast<std::uint32_t>(writers_.size()),
+      .file = block.file,
+      .machine = static_cast<std::uint32_t>(machine),
+      .process = process,
+      .thread = thread,
+      .source = block.source,
+      .clock = &clock_,
+      .host = name_in(hosts_, machine),
+      .process_name = name_in(process_names_, process_key{machine, process}),
+      .thread_name = name_in(thread_names_, thread_key{{machine, process}, thread})};
   const auto names = [](const event_writer& of) {
     return std::tie(of.host, of.process_name, of.thread_name);
   };

@@ -112,8 +112,7 @@ class text_output final : public event_format {
 
   std::string_view writer_text(const decoded_event& event) {
     const etl::event_header& header = event.header();
-    if (std::exchange(last_writer_, event.writer) == event.writer)
-        [[likely]]
+    if (std::exchange(last_writer_, event.writer) == event.writer) [[likely]]
       return writer_.view();
     writer_.clear();
     writer_ << terminal_text{event.process_name()} << '['

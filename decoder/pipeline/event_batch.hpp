@@ -16,7 +16,9 @@ class event_batch {
   [[nodiscard]] std::span<const event> events() const { return std::span{events_}.first(count_); }
 
   /// How many more events it takes. That is none once its events are large.
-  [[nodiscard]] std::size_t room() const { return weight_ < max_weight ? events_.size() - count_ : 0; }
+  [[nodiscard]] std::size_t room() const {
+    return weight_ < max_weight ? events_.size() - count_ : 0;
+  }
 
   void clear() {
     count_ = weight_ = 0;

@@ -23,10 +23,12 @@ void trace_reading::begin(consumer_list consumers) {
                }});
   pairs_spans_ = any_needs(&consumer_needs::spans) || any_needs(&consumer_needs::owners);
   // The tracker's spans last for one batch only, and the bytes of a live session for one pump().
-  const bool shares_work = any_needs(&consumer_needs::threads) && !pairs_spans_ && !spans_.files().empty();
+  const bool shares_work =
+      any_needs(&consumer_needs::threads) && !pairs_spans_ && !spans_.files().empty();
   const std::size_t cores = std::min(usable_cores(), max_lanes);
   // Threads take turns after each batch, which must be large enough to repay that.
-  for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane) batches_.emplace_back(shares_work && cores > 1 ? 1024 : 128).lane = lane;
+  for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane)
+    batches_.emplace_back(shares_work && cores > 1 ? 1024 : 128).lane = lane;
   // Beyond three helpers, the stage that runs in order is the slower one.
   source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
                 .checks_payloads = any_needs(&consumer_needs::fields),
@@ -45,10 +47,11 @@ void trace_reading::pump() {
     const bool has_more = source_.fill(batch);
     filter_.select(batch.events(), spans_.clock());
     if (pairs_spans_) spans_.pair(batch.events());
-    to_all(&trace_consumer::take)(lane);
+    to_all (&trace_consumer::take)(lane);
     return has_more;
   };
-  run_pipeline(batches_.size(), {fill, to_all(&trace_consumer::work_on), to_all(&trace_consumer::deliver)});
+  run_pipeline(batches_.size(),
+               {fill, to_all(&trace_consumer::work_on), to_all(&trace_consumer::deliver)});
 }
 
 void trace_reading::finish() {

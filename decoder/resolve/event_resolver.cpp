@@ -28,7 +28,8 @@ event_resolver::event_resolver(record_source& records, const schema_sources& sou
     : clock_{records.clock()},
       not_read_ahead_{files_out_of_order(records.files())},
       symbols_{sources.symbols, complain},
-      types_{sources, complain, records.prescan() != nullptr ? &records.prescan()->schemas : nullptr},
+      types_{sources, complain,
+             records.prescan() != nullptr ? &records.prescan()->schemas : nullptr},
       machine_{{clock_, records.prescan() != nullptr ? records.prescan()->machine_of
                                                      : std::span<const std::size_t>{}}},
       by_file_(std::max<std::size_t>(records.files().size(), 1)) {
@@ -63,8 +64,11 @@ void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
       thread_ids = ids;
     }
     // An assignment would build it on the stack first, which takes most of this loop's time.
-    event& made = *::new (next++) event{found.time, found.bytes, found.activity, found.related, type, writer, &no_extras, nullptr,
-            place.buffer, place.position, found.size, found.follows_damage, span_step::inside, {}};
+    event& made = *::new (next++) event{found.time,        found.bytes, found.activity,
+                                        found.related,     type,        writer,
+                                        &no_extras,        nullptr,     place.buffer,
+                                        place.position,    found.size,  found.follows_damage,
+                                        span_step::inside, {}};
     if (type == nullptr) [[unlikely]] {
       const event_type* const lasting = resolve_alone(found, block, made, into);
       // Asking again forgets the block's types if that record was a definition.
@@ -82,8 +86,10 @@ void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
   if (!continued_traces_.empty()) {
     for (event& made : events) continue_trace(made, into);
   }
-  for (const event& made : events.first((has_gaps_ || gaps_.are_all_checked) && !run.is_repeat ? events.size() : 0)) {
-    if (gaps_.are_all_checked || schema_gaps::is_likely_in(*made.type)) gaps_.add(decoded_.decode(made));
+  for (const event& made :
+       events.first((has_gaps_ || gaps_.are_all_checked) && !run.is_repeat ? events.size() : 0)) {
+    if (gaps_.are_all_checked || schema_gaps::is_likely_in(*made.type))
+      gaps_.add(decoded_.decode(made));
   }
   into.hold(*run.block);
   // A repeat is resolved too, since the later records of its own file may depend on it.
@@ -173,12 +179,15 @@ void event_resolver::take_definition(const decoded_event& record,
   if (name == nullptr || name->bytes.empty()) return;
   const std::string_view text = values_.plain_text(*name);
   if (type.is(session_event::host)) machine_.threads.name_host(record.record.file, text);
-  if (type.is(session_event::process_name)) machine_.threads.name_process(process_of(record.record), text);
-  if (type.is(session_event::thread_name)) machine_.threads.name_thread(thread_of(record.record), text);
+  if (type.is(session_event::process_name))
+    machine_.threads.name_process(process_of(record.record), text);
+  if (type.is(session_event::thread_name))
+    machine_.threads.name_thread(thread_of(record.record), text);
 }
 
 void event_resolver::continue_trace(event& start, event_batch& batch) {
-  if (start.related == guid{} || start.type->schema->role != model::event_role::span || start.type->edge != scope_edge::enter)
+  if (start.related == guid{} || start.type->schema->role != model::event_role::span ||
+      start.type->edge != scope_edge::enter)
     return;
   const detail::trace_id* const trace = continued_traces_.find(start.activity);
   if (trace == nullptr) return;

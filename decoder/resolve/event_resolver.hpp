@@ -15,7 +15,8 @@ namespace evtrace::inline v1::decode {
 class event_resolver {
  public:
   /// Throws if a source of schemas or symbols cannot be read.
-  event_resolver(record_source& records, const schema_sources& sources, const diagnostics& complain);
+  event_resolver(record_source& records, const schema_sources& sources,
+                 const diagnostics& complain);
 
   void resolve(const etl::record_run& run, event_batch& into);
 

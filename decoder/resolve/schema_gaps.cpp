@@ -38,11 +38,12 @@ void schema_gaps::count(const decoded_event& event) {
   } else if (event.type->missing == missing_schema::kernel_layout) {
     if (tally& type = without_layout_[event.schema]; type.count++ == 0)
       type.detail = std::to_string(event.header().descriptor.version);
-  } else if (tally& misfit = misfits_[event.schema]; misfit.count++ == 0 || event.record.time < misfit.first) {
+  } else if (tally& misfit = misfits_[event.schema];
+             misfit.count++ == 0 || event.record.time < misfit.first) {
     misfit.first = event.record.time;
     misfit.detail =
         event.record.describe(event.unfit != nullptr ? "'" + event.unfit->name + "' does not fit"
-                                                      : "bytes are left over");
+                                                     : "bytes are left over");
   }
 }
 

@@ -35,7 +35,8 @@ struct event_info_records {
 /// Makes schemas of them, at first use.
 class event_info_store {
  public:
-  event_info_store(const event_info_records& records, schema_arena& arena, const diagnostics& complain);
+  event_info_store(const event_info_records& records, schema_arena& arena,
+                   const diagnostics& complain);
 
   /// Null unless the traces describe this very event and version.
   const event_schema* schema_for(const etl::record& record);

@@ -12,7 +12,8 @@ namespace evtrace::inline v1::decode {
 /// The formats of WPP messages, from .tmf files and from the traces themselves.
 class statement_store {
  public:
-  statement_store(schema_arena& arena, const diagnostics& complain) : arena_{arena}, complain_{complain} {}
+  statement_store(schema_arena& arena, const diagnostics& complain)
+      : arena_{arena}, complain_{complain} {}
 
   /// A file, or every .tmf file in and below a folder. One that is named after a GUID, as they
   /// usually are, is read only when a message needs it.

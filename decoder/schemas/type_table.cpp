@@ -67,7 +67,8 @@ const event_type& type_table::type_of(const etl::located_record& record, bool fi
 const event_type& type_table::add_type(const etl::located_record& record, const found_schema& found,
                                        bool fits) {
   if (types_.size() >> event_type::index_bits != 0)
-    fail("{}", record.describe(fmt::format("the traces have more than the limit of {} types of event", types_.size())));
+    fail("{}", record.describe(fmt::format(
+                   "the traces have more than the limit of {} types of event", types_.size())));
   const event_schema& schema = found.schema;
   event_type type{.index = static_cast<std::uint32_t>(types_.size()),
                   .kind = record.kind,

@@ -26,8 +26,8 @@ class type_table {
   type_table& operator=(const type_table&) = delete;
   ~type_table() = default;
 
-  /// It also takes the record in if that is a piece of a manifest. Throws beyond the limit of types.
-  /// A disk request whose payload does not fit ends no span.
+  /// It also takes the record in if that is a piece of a manifest. Throws beyond the limit of
+  /// types. A disk request whose payload does not fit ends no span.
   const event_type& type_of(const etl::located_record& record, bool fits = true);
   /// Takes a SchemaBinding or a MessageFormat, and ignores the session's other records.
   void define(const decoded_event& record);
@@ -55,7 +55,8 @@ class type_table {
   const event_schema* described_in_trace(const etl::record& record);
   const event_schema& take_manifest_piece(const etl::located_record& record);
   const event_schema& placeholder(const guid& provider);
-  const event_type& add_type(const etl::located_record& record, const found_schema& found, bool fits);
+  const event_type& add_type(const etl::located_record& record, const found_schema& found,
+                             bool fits);
 
   diagnostics complain_;
   bool use_embedded_;

@@ -53,7 +53,9 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
 
 file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
                          const unpacker& unpack)
-    : files_{open_all(expand_folders(paths), report, unpack)}, clock_{files_.empty() ? etl::trace_clock{} : etl::clock_for(files_)}, merger_{files_, clock_, report} {}
+    : files_{open_all(expand_folders(paths), report, unpack)},
+      clock_{files_.empty() ? etl::trace_clock{} : etl::clock_for(files_)},
+      merger_{files_, clock_, report} {}
 
 void file_source::plan(std::size_t helpers, const etl::time_window& wanted) {
   merger_.use_helpers(helpers);

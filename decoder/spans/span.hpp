@@ -49,9 +49,9 @@ inline std::string_view state_name(span_state state) {
 
 struct span {
   const span_kind* kind = nullptr;
-  std::uint64_t serial = 0;  ///< The number of its first event in the reading, from 1.
+  std::uint64_t serial = 0;       ///< The number of its first event in the reading, from 1.
   std::uint64_t stop_serial = 0;  ///< The number of its Stop, or 0.
-  std::uint64_t owner = 0;   ///< The serial of the open span that it began in, or 0.
+  std::uint64_t owner = 0;        ///< The serial of the open span that it began in, or 0.
   /// Without a Start it is the Stop's time alone. Without a Stop it ends with its recording or
   /// its process.
   interval time{};

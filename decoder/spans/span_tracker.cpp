@@ -26,10 +26,12 @@ inline const span_tracker::edge_type& span_tracker::edge_type_of(const event_typ
   return is_known ? edge_types_[type.index] : add_edge_type(type);
 }
 
-[[gnu::noinline]] const span_tracker::edge_type& span_tracker::add_edge_type(const event_type& type) {
+[[gnu::noinline]] const span_tracker::edge_type& span_tracker::add_edge_type(
+    const event_type& type) {
   const std::string name = type.span_name();
   const span_kind*& kind = kinds_by_name_[{type.provider_label, name}];
-  if (kind == nullptr) kind = &kinds_.emplace_back(span_kind{kinds_.size(), type.provider_label, name});
+  if (kind == nullptr)
+    kind = &kinds_.emplace_back(span_kind{kinds_.size(), type.provider_label, name});
   const std::uint16_t task = type.descriptor.task;
   const auto [entry, is_new] = pairing_numbers_.try_emplace(
       {type.provider, task, task != 0 ? "" : name}, static_cast<std::uint32_t>(pairings_.size()));
@@ -87,10 +89,12 @@ inline void span_tracker::pair_one(event& next, thread_state& thread) {
   if (type.edge == scope_edge::enter && start(next, thread)) return;
   if (type.is_sessions_own && !type.is(session_event::statement_activity)) [[unlikely]]
     note_session_record(next, thread);
-  if (options_.finds_owners && type.is_occurrence) next.span = owner_of(thread, next.activity, nullptr);
+  if (options_.finds_owners && type.is_occurrence)
+    next.span = owner_of(thread, next.activity, nullptr);
 }
 
-[[gnu::noinline]] void span_tracker::note_session_record(const event& record, const thread_state& thread) {
+[[gnu::noinline]] void span_tracker::note_session_record(const event& record,
+                                                         const thread_state& thread) {
   const event_type& type = *record.type;
   const std::uint32_t recording = thread.thread.recording;
   decoded_.decode(record);
@@ -139,8 +143,9 @@ inline const tracked_span* span_tracker::owner_of(const thread_state& thread, co
   return open_.all().size != 0 ? search_owner(thread.thread, activity, beginning) : nullptr;
 }
 
-[[gnu::noinline]] const tracked_span* span_tracker::search_owner(const thread_id& thread, const guid& activity,
-                                               const span_kind* beginning) {
+[[gnu::noinline]] const tracked_span* span_tracker::search_owner(const thread_id& thread,
+                                                                 const guid& activity,
+                                                                 const span_kind* beginning) {
   const span_chain* const on_thread = open_.at({}, thread);
   const tracked_span* const innermost = on_thread != nullptr ? tracked(on_thread->newest) : nullptr;
   const span_chain* const in_activity = activity != guid{} ? open_.at(activity, thread) : nullptr;
@@ -154,8 +159,9 @@ inline const tracked_span* span_tracker::owner_of(const thread_state& thread, co
 }
 
 /// .NET writes one Start in each version that it has.
-[[gnu::noinline]] bool span_tracker::repeats_in_other_version(const event& edge, std::uint32_t pairing,
-                                            const thread_state& thread) {
+[[gnu::noinline]] bool span_tracker::repeats_in_other_version(const event& edge,
+                                                              std::uint32_t pairing,
+                                                              const thread_state& thread) {
   const bool is_scope = edge.type->schema->statement != nullptr;
   const span_chain* const there = open_.at(is_scope ? guid{} : edge.activity, thread.thread);
   const tracked_span* const last = there != nullptr ? tracked(there->newest) : nullptr;
@@ -167,7 +173,8 @@ inline const tracked_span* span_tracker::owner_of(const thread_state& thread, co
 /// False if it begins no span after all.
 inline bool span_tracker::start(event& edge, thread_state& thread) {
   const edge_type& type = edge_type_of(*edge.type);
-  if (edge.type->is_from_windows && repeats_in_other_version(edge, type.pairing, thread)) return false;
+  if (edge.type->is_from_windows && repeats_in_other_version(edge, type.pairing, thread))
+    return false;
   tracked_span& begun = new_span(edge, type, thread);
   edge.step = span_step::begins;
   begun.ends = {&edge, nullptr};
@@ -188,13 +195,15 @@ inline bool span_tracker::start(event& edge, thread_state& thread) {
 
 /// TraceLogging lets the two ends of an activity have different names. A name that has both Starts
 /// and Stops is not used in that way.
-[[gnu::noinline]] tracked_span* span_tracker::renamed_partner(const event& edge, std::uint32_t pairing) {
+[[gnu::noinline]] tracked_span* span_tracker::renamed_partner(const event& edge,
+                                                              std::uint32_t pairing) {
   const pairing_facts& of_stop = pairings_[pairing];
   if (edge.activity == guid{} || !of_stop.taskless_provider || of_stop.has_starts) return nullptr;
   const span_chain* const there = open_.at(edge.activity, {});
   if (there == nullptr) return nullptr;
   const pairing_facts& of_start = pairings_[there->newest->pairing];
-  const bool is_renamed = of_start.taskless_provider == of_stop.taskless_provider && !of_start.has_stops;
+  const bool is_renamed =
+      of_start.taskless_provider == of_stop.taskless_provider && !of_start.has_stops;
   return is_renamed ? tracked(there->newest) : nullptr;
 }
 
@@ -227,7 +236,8 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
 }
 
 /// For a Stop that has no Start, or needs none.
-[[gnu::noinline]] void span_tracker::stop_alone(event& edge, const edge_type& type, const thread_state& thread) {
+[[gnu::noinline]] void span_tracker::stop_alone(event& edge, const edge_type& type,
+                                                const thread_state& thread) {
   tracked_span& lone = new_span(edge, type, thread);
   lone.is_one_event = edge.type->schema->ends_disk_request();
   lone.time.start -= lone.is_one_event ? edge.extras->duration : 0;
@@ -258,7 +268,8 @@ inline void span_tracker::note_as_ended(tracked_span& span) {
 }
 
 [[gnu::noinline]] void span_tracker::recycle_ended() {
-  if (ended_ != nullptr) first_ended_->among_all.older = std::exchange(spares_, std::exchange(ended_, nullptr));
+  if (ended_ != nullptr)
+    first_ended_->among_all.older = std::exchange(spares_, std::exchange(ended_, nullptr));
   for (kept_event* const start : spent_starts_) {
     kept_bytes_ -= start->weight();
     std::pmr::polymorphic_allocator<>{&pool_}.delete_object(start);
@@ -291,10 +302,12 @@ void span_tracker::finish() {
   }
 }
 
-[[gnu::noinline]] void span_tracker::end_without_stop(tracked_span& open, span_state state, nanoseconds end) {
+[[gnu::noinline]] void span_tracker::end_without_stop(tracked_span& open, span_state state,
+                                                      nanoseconds end) {
   open.state = state;
   open.time.end = std::max(open.time.start, end);
-  open.selected = open.start_selected.matches && open.start_selected.when != selection::time::after &&
+  open.selected = open.start_selected.matches &&
+                  open.start_selected.when != selection::time::after &&
                   open.time.end >= options_.selected_from;
   options_.on_unfinished(open);
   open_.remove(open);

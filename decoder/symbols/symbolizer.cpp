@@ -46,9 +46,10 @@ std::vector<std::string> symbolizer::candidates_for(const module_file& file) {
 
 void symbolizer::search(module_file& file) {
   if (file.build_id.empty()) {
-    complain_.warning(file.path +
-                  ": was linked without a build id, so no file can be trusted to match it; link "
-                  "with --build-id");
+    complain_.warning(
+        file.path +
+        ": was linked without a build id, so no file can be trusted to match it; link "
+        "with --build-id");
     return;
   }
   for (const std::string& path : candidates_for(file)) {

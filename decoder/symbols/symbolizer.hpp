@@ -34,7 +34,6 @@ class symbolizer {
     std::map<std::uint64_t, std::vector<stack_frame>> frames;
   };
 
-
   /// `before`: how far before the address the instruction of interest lies.
   void append_frames(std::vector<stack_frame>& to, const code_address& code, std::uint64_t before);
   void search(module_file& file);

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "decoder/windows/facts.hpp"
 #include "decoder/machine/lifetimes.hpp"
+#include "decoder/windows/facts.hpp"
 #include "etl/read/located_record.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -15,7 +15,6 @@ class machine_state {
 
   /// Sets the process and thread that the record is about, where its header has others or none.
   void identify(const fact& found, etl::located_record& record);
-
 
   /// Empty if the trace does not tell.
   std::string_view file_name(const fact& found);

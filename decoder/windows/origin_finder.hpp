@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "decoder/windows/late_notes.hpp"
 #include "decoder/machine/lifetimes.hpp"
+#include "decoder/windows/late_notes.hpp"
 
 namespace evtrace::inline v1::decode {
 

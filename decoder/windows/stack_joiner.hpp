@@ -55,7 +55,7 @@ class stack_joiner {
   std::deque<candidate> recent_;
   std::unordered_map<std::uint64_t, keyed_frames> keys_;
   std::unordered_map<std::uint32_t, late_notes::place> awaited_user_parts_;  ///< By thread.
-  recent_map<std::uint32_t, std::uint64_t, 1 << 12> last_of_runtime_;       ///< By thread.
+  recent_map<std::uint32_t, std::uint64_t, 1 << 12> last_of_runtime_;        ///< By thread.
 };
 
 }  // namespace evtrace::inline v1::decode

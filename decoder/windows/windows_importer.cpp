@@ -63,7 +63,8 @@ void windows_importer::apply_to_code(const fact& found) {
   const process_key owner{machine_index_, found.code_owner()};
   const bool is_image = found.about == subject::image;
   if (found.stage == life_stage::ends) {
-    is_image ? model_.code.unload_module(owner, found.key) : model_.code.unload_method(owner, found.key);
+    is_image ? model_.code.unload_module(owner, found.key)
+             : model_.code.unload_method(owner, found.key);
   } else if (is_image) {
     model_.code.load_module(owner, found.key, found.size, found.key,
                             {.path = found.name, .is_of_windows = true});
@@ -84,7 +85,8 @@ void windows_importer::take_notes(etl::located_record& record, std::uint64_t num
     std::vector<code_address>& frames = note.kind == runtime_frames ? runtimes : stack_;
     const std::size_t earlier = frames.size();
     for (byte_reader reader{bytes}; reader.rest().size() >= note.pointer_size;)
-      frames.push_back(model_.code.locate({machine_index_, note.process}, take_pointer(reader, note.pointer_size)));
+      frames.push_back(model_.code.locate({machine_index_, note.process},
+                                          take_pointer(reader, note.pointer_size)));
     const auto at = [&](std::size_t i) { return frames.begin() + static_cast<std::ptrdiff_t>(i); };
     std::rotate(at(note.kind == user_frames ? in_kernel : 0), at(earlier), frames.end());
     if (note.kind == kernel_frames) in_kernel += frames.size() - earlier;
@@ -97,7 +99,8 @@ std::uint64_t windows_importer::number_for(field_role role) const {
   return meaning.has(role) ? values_.field(meaning.field_for(role)).unsigned_bits() : 0;
 }
 
-std::int64_t windows_importer::duration_of(const etl::located_record& record, const fact& found) const {
+std::int64_t windows_importer::duration_of(const etl::located_record& record,
+                                           const fact& found) const {
   __extension__ using product = unsigned __int128;
   constexpr std::int64_t longest = INT64_MAX / 8;
   const etl::logfile_header& file = record.source->header();
@@ -111,14 +114,14 @@ std::int64_t windows_importer::duration_of(const etl::located_record& record, co
   return static_cast<std::int64_t>(std::min<product>(length, longest));
 }
 
-void windows_importer::complete_kernel_record(const etl::located_record& record, const fact& found, event_extras& extras) {
+void windows_importer::complete_kernel_record(const etl::located_record& record, const fact& found,
+                                              event_extras& extras) {
   constexpr std::uint64_t in_dpc_or_interrupt = 3;
   const model::kernel_meaning& meaning = schema_->kernel;
   if (meaning.has(field_role::path))
     return replace_path(record, values_.field(meaning.field_for(field_role::path)));
   if (!meaning.hides_rest && meaning.stored_fields == schema_->fields.size()) return;
-  append_bytes(completed_,
-               record.payload.first(record.payload.size() - values_.undecoded.size()));
+  append_bytes(completed_, record.payload.first(record.payload.size() - values_.undecoded.size()));
   if (meaning.has(field_role::file_name)) {
     append_bytes(completed_, bytes_of(machine_->file_name(found)));
     completed_.emplace_back();
@@ -142,7 +145,8 @@ void windows_importer::complete_file_event(const etl::located_record& record) {
   }
 }
 
-void windows_importer::replace_path(const etl::located_record& record, const model::field_value& path) {
+void windows_importer::replace_path(const etl::located_record& record,
+                                    const model::field_value& path) {
   const std::string stored = from_utf16le(path.bytes);
   const std::string known = prescan_.volumes[machine_index_].with_drive(stored);
   if (known == stored) return;

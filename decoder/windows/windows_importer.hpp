@@ -21,10 +21,12 @@ class windows_importer {
   void apply(fact& found, const etl::located_record& record);
   void apply_to_code(const fact& found);
   void take_notes(etl::located_record& record, std::uint64_t number);
-  void complete_kernel_record(const etl::located_record& record, const fact& found, event_extras& extras);
+  void complete_kernel_record(const etl::located_record& record, const fact& found,
+                              event_extras& extras);
   void complete_file_event(const etl::located_record& record);
   void replace_path(const etl::located_record& record, const model::field_value& path);
-  [[nodiscard]] std::int64_t duration_of(const etl::located_record& record, const fact& found) const;
+  [[nodiscard]] std::int64_t duration_of(const etl::located_record& record,
+                                         const fact& found) const;
   [[nodiscard]] std::uint64_t number_for(field_role role) const;
 
   windows_prescan& prescan_;

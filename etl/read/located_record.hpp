@@ -28,8 +28,7 @@ struct located_record : record, record_place {
     take_record(bytes, pointer_size_of(place.source), *this);
     static_cast<record_place&>(*this) = place;
     processor = buffer != nullptr ? buffer->processor : 0;
-    time = has_ticks && source != nullptr ? source->header().time_of(header.ticks)
-                                          : clock.at(when);
+    time = has_ticks && source != nullptr ? source->header().time_of(header.ticks) : clock.at(when);
   }
 
   void assign(const scanned_record& found, const scanned_block& block, const trace_clock& clock) {

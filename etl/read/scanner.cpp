@@ -46,7 +46,8 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   const auto is_it = [&key](const known_shape& known) {
     std::uint64_t differences = 0;
 #pragma GCC unroll 5
-    for (std::size_t i = 0; i < key.header.size(); ++i) differences |= key.header[i] ^ known.key.header[i];
+    for (std::size_t i = 0; i < key.header.size(); ++i)
+      differences |= key.header[i] ^ known.key.header[i];
     return differences == 0 && key.description == known.key.description;
   };
   if (is_it(newer)) [[likely]]
@@ -91,10 +92,10 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   into.activity = load_at<guid>(bytes, offsetof(header, activity));
   into.thread = load_at<std::uint32_t>(bytes, offsetof(header, thread_id));
   into.process = load_at<std::uint32_t>(bytes, offsetof(header, process_id));
-  into.shape = number_of(
-      {{std::uint64_t{into.process} << 32 | std::uint64_t{flags} << 2 | 1, word(0), word(1), word(2), word(3)},
-       as_text(bytes.subspan(description, end - description))},
-      hint);
+  into.shape = number_of({{std::uint64_t{into.process} << 32 | std::uint64_t{flags} << 2 | 1,
+                           word(0), word(1), word(2), word(3)},
+                          as_text(bytes.subspan(description, end - description))},
+                         hint);
   return true;
 }
 
@@ -144,7 +145,8 @@ const char* scanner::scan(byte_view& bytes, std::uint8_t buffer) {
   byte_view rest = bytes;
   const char* fault = nullptr;
   scanned_record* next = block_.room.data() + block_.records.size();
-  for (const scanned_record* end = block_.room.data() + block_.room.size(); !rest.empty() && !is_at_filler(rest); ++next) {
+  for (const scanned_record* end = block_.room.data() + block_.room.size();
+       !rest.empty() && !is_at_filler(rest); ++next) {
     if (next == end) [[unlikely]] {
       next = grow();
       end = block_.room.data() + block_.room.size();
@@ -155,8 +157,9 @@ const char* scanner::scan(byte_view& bytes, std::uint8_t buffer) {
     if (is_evtraces_ && rest.size() >= sizeof(event_header)) [[likely]] {
       const auto front = load_at<message_header>(rest, 0);
       const byte_view whole = rest.first(front.size <= rest.size() ? front.size : 0);
-      if (front.marker == typed_marker ? front.type == header_type::event64 && scan_event(whole, into)
-                                       : front.marker == message_marker && scan_statement(whole, into)) [[likely]]
+      if (front.marker == typed_marker
+              ? front.type == header_type::event64 && scan_event(whole, into)
+              : front.marker == message_marker && scan_statement(whole, into)) [[likely]]
         size = into.size = front.size;
     }
     if (size == 0) [[unlikely]] {

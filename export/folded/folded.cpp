@@ -35,7 +35,8 @@ struct stack_collector final : analysis::event_consumer<stack_collector> {
 
 }  // namespace
 
-void write_folded(analysis::trace_reading& reading, bool only_spans, const output::output_file& output) {
+void write_folded(analysis::trace_reading& reading, bool only_spans,
+                  const output::output_file& output) {
   stack_collector calls;
   analysis::span_tree spans{reading.spans()};
   only_spans ? reading.run({&spans}) : reading.run({&spans, &calls});

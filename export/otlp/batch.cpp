@@ -13,7 +13,8 @@ otlp_batch::otlp_batch() : given_attributes_{otel_pairs("OTEL_RESOURCE_ATTRIBUTE
 
 void otlp_batch::add(const decode::event_writer& writer, const std::string& provider,
                      std::string_view item) {
-  pbf_writer{items_[{std::string{writer.host}, std::string{writer.process_name}, writer.process}][provider]}
+  pbf_writer{items_[{std::string{writer.host}, std::string{writer.process_name}, writer.process}]
+                   [provider]}
       .add_message(otlp::of_scope::items, item.data(), item.size());
   ++count_;
   bytes_ += item.size();

@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
+#include "analysis/vocabulary.hpp"
 #include "export/otlp/attributes.hpp"
 #include "export/otlp/batch.hpp"
 #include "export/otlp/fields.hpp"
@@ -35,23 +35,29 @@ void add_thread(pbf_writer& message, unsigned field, const decoded_event& event)
 class otlp_output final : public event_consumer<otlp_output> {
  public:
   otlp_output(const trace_clock& clock, otlp_destination& destination)
-      : event_consumer{{.owners = true, .starts = true, .fields = true}}, destination_{destination}, clock_{clock} {}
+      : event_consumer{{.owners = true, .starts = true, .fields = true}},
+        destination_{destination},
+        clock_{clock} {}
 
   void on_event(const event& next) {
     if (next.step == span_step::begins) return begin_span(*next.span, next);
-    if (!next.selected.passes() || !next.type->is_of_program() || next.type->edge != scope_edge::none) return;
+    if (!next.selected.passes() || !next.type->is_of_program() ||
+        next.type->edge != scope_edge::none)
+      return;
     open_state* const inside = next.span != nullptr ? &open_.at(next.span->serial) : nullptr;
     if (next.type->schema->statement != nullptr) {
       if (!destination_.takes_logs()) ++unsent_logs_;
       if (destination_.takes_logs())
-        add_log(decoded_.decode(next), inside != nullptr ? inside->ids : ids_.of_activity(next.activity));
+        add_log(decoded_.decode(next),
+                inside != nullptr ? inside->ids : ids_.of_activity(next.activity));
     } else if (inside != nullptr && !next.type->is_counter) {
       add_span_event(decoded_.decode(next), *inside);
     }
   }
 
   void on_span(const tracked_span& ended) {
-    end_span(ended, ended.ends.start, ended.ends.stop != nullptr ? &decoded_.decode(*ended.ends.stop) : nullptr);
+    end_span(ended, ended.ends.start,
+             ended.ends.stop != nullptr ? &decoded_.decode(*ended.ends.stop) : nullptr);
   }
 
   void catch_up() override {
@@ -142,7 +148,8 @@ class otlp_output final : public event_consumer<otlp_output> {
     return has_thrown ? "an exception ended it" : "";
   }
 
-  void add_span_attributes(pbf_writer& message, const span& found, const event* start, const decoded_event* stop) {
+  void add_span_attributes(pbf_writer& message, const span& found, const event* start,
+                           const decoded_event* stop) {
     constexpr unsigned field = otlp::span::attributes;
     std::vector<std::string> taken;
     if (start != nullptr && !found.is_scope) {
@@ -218,7 +225,8 @@ class otlp_output final : public event_consumer<otlp_output> {
 
 }  // namespace
 
-std::unique_ptr<trace_consumer> make_otlp_output(const trace_clock& clock, otlp_destination& destination) {
+std::unique_ptr<trace_consumer> make_otlp_output(const trace_clock& clock,
+                                                 otlp_destination& destination) {
   return std::make_unique<otlp_output>(clock, destination);
 }
 

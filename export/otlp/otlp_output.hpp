@@ -6,6 +6,7 @@
 namespace evtrace::inline v1::exports {
 
 /// The destination must outlive it.
-std::unique_ptr<decode::trace_consumer> make_otlp_output(const decode::trace_clock& clock, otlp_destination& destination);
+std::unique_ptr<decode::trace_consumer> make_otlp_output(const decode::trace_clock& clock,
+                                                         otlp_destination& destination);
 
 }  // namespace evtrace::inline v1::exports

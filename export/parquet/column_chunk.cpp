@@ -188,8 +188,9 @@ void chunk_encoder::append_plain(const column_values& values, std::size_t index)
 std::size_t chunk_encoder::append_page(int type, int header_id, const thrift_struct& header,
                                        std::string& out) {
   compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(page_.size())));
-  const std::size_t size = ZSTD_compressCCtx(compressor_.get(), compressed_.data(),
-                                             compressed_.size(), page_.view().data(), page_.size(), 1);
+  const std::size_t size =
+      ZSTD_compressCCtx(compressor_.get(), compressed_.data(), compressed_.size(),
+                        page_.view().data(), page_.size(), 1);
   if (ZSTD_isError(size) != 0) fail("zstd: {}", ZSTD_getErrorName(size));
   const std::string head = thrift_struct{}
                                .number(1, int32_field, type)

@@ -19,11 +19,16 @@ std::uint64_t column_values::number_of(std::string_view value) {
 void column_values::mend_text() {
   if (text_.size() == 0) return;
   // A value may begin in the middle of what looks like a character of the one before.
-  if (std::ranges::all_of(words, [&](std::uint64_t end) { return end >= text_.size() || (text_.view()[end] & 0xC0) != 0x80; }) && is_utf8(text_.view()))
+  if (std::ranges::all_of(words,
+                          [&](std::uint64_t end) {
+                            return end >= text_.size() || (text_.view()[end] & 0xC0) != 0x80;
+                          }) &&
+      is_utf8(text_.view()))
     return;
   decode::text_buffer mended;
   std::vector<std::uint64_t> ends;
-  for (std::size_t i = 0; i < words.size(); ++i) ends.push_back((mended << as_utf8(text_at(i))).size());
+  for (std::size_t i = 0; i < words.size(); ++i)
+    ends.push_back((mended << as_utf8(text_at(i))).size());
   text_ = std::move(mended);
   words = std::move(ends);
 }

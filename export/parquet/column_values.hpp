@@ -10,7 +10,8 @@ namespace evtrace::inline v1::exports {
 /// One column of a row group that has not been written yet.
 class column_values {
  public:
-  explicit column_values(const analysis::column& of) : type{of.type}, name{of.name}, has_few_texts{of.has_few_texts} {}
+  explicit column_values(const analysis::column& of)
+      : type{of.type}, name{of.name}, has_few_texts{of.has_few_texts} {}
 
   /// Returns roughly the bytes that it took.
   [[gnu::always_inline]] std::size_t add(const analysis::cell& value) {

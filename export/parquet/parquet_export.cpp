@@ -32,7 +32,9 @@ class row_groups {
       : tables_{tables}, has_events_{has_events}, spool_{folder} {}
 
   /// The table of events is about half of the work.
-  [[nodiscard]] bool is_own(std::size_t table) const { return (table == analysis::table_catalog::events) == has_events_; }
+  [[nodiscard]] bool is_own(std::size_t table) const {
+    return (table == analysis::table_catalog::events) == has_events_;
+  }
 
   void add_all_rows() {
     analysis::row_maker maker{tables_};
@@ -101,8 +103,7 @@ class row_groups {
       const auto host_column = static_cast<std::size_t>(host - columns.begin());
       columns.erase(host);
       parquet_file file{spool_, columns};
-      found =
-          partitions_.emplace(wanted, partition{std::move(file), host_column}).first;
+      found = partitions_.emplace(wanted, partition{std::move(file), host_column}).first;
     }
     return (last = &*found)->second;
   }
@@ -112,7 +113,8 @@ class row_groups {
     held_ -= std::exchange(full.bytes, 0);
     full.file.add_row_group(full.values, encoder_);
     // With more, the room alone would be too much.
-    if (partitions_.size() > most_held_bytes / most_group_bytes * 2) full.values = full.file.blank_columns();
+    if (partitions_.size() > most_held_bytes / most_group_bytes * 2)
+      full.values = full.file.blank_columns();
     std::ranges::for_each(full.values, &column_values::clear);
   }
 
@@ -157,7 +159,8 @@ std::string_view reason_for_loss(const std::optional<export_stamp>& earlier,
 
 }  // namespace
 
-void write_parquet(trace_tables& tables, const output::input_files& inputs, const parquet_options& options) {
+void write_parquet(trace_tables& tables, const output::input_files& inputs,
+                   const parquet_options& options) {
   const std::span<const etl::trace_file> files = tables.index().tracker().files();
   const hive_folder folder{options.folder, files, inputs};
   tables.read();

@@ -14,6 +14,7 @@ struct parquet_options {
 
 /// Writes all tables into the folder, in place of the rows that it has of these files. Without
 /// `overwrite` it throws if some of those might not come back.
-void write_parquet(analysis::trace_tables& tables, const output::input_files& inputs, const parquet_options& options);
+void write_parquet(analysis::trace_tables& tables, const output::input_files& inputs,
+                   const parquet_options& options);
 
 }  // namespace evtrace::inline v1::exports

@@ -71,7 +71,8 @@ class capture_converter {
         names_[{event.record.file, is_of_pktmon, static_cast<std::uint32_t>(*number)}] = {
             text(name_field), text("Description")};
     };
-    event.provider() == pktmon::provider ? name(true, "Id", "Name") : name(false, "InterfaceIndex", "Alias");
+    event.provider() == pktmon::provider ? name(true, "Id", "Name")
+                                         : name(false, "InterfaceIndex", "Alias");
   }
 
   void add(const decoded_event& event) {
@@ -192,8 +193,11 @@ packet_counts write_pcapng(analysis::trace_reading& reading, const output::outpu
   for (const bool is_naming : {true, false}) {
     for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
       const analysis::indexed_event next = index.event_at(serial);
-      if (is_naming && capture_converter::may_name(*next.type)) converter.learn_names(loader.decode(serial));
-      if (!is_naming && next.selected.passes() && (next.type->provider == pktmon::provider || next.type->provider == ndis::provider)) converter.add(loader.decode(serial));
+      if (is_naming && capture_converter::may_name(*next.type))
+        converter.learn_names(loader.decode(serial));
+      if (!is_naming && next.selected.passes() &&
+          (next.type->provider == pktmon::provider || next.type->provider == ndis::provider))
+        converter.add(loader.decode(serial));
     }
   }
   return converter.finish();

@@ -4,8 +4,8 @@
 #include <deque>
 #include <utility>
 
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
+#include "analysis/vocabulary.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
 #include "export/perfetto/track_layout.hpp"
@@ -19,7 +19,9 @@ using namespace decode;
 class perfetto_output final : public event_consumer<perfetto_output> {
  public:
   perfetto_output(const trace_clock& clock, text_sink sink)
-      : event_consumer{{.owners = true, .starts = true, .fields = true}}, clock_{clock}, out_{std::move(sink)} {
+      : event_consumer{{.owners = true, .starts = true, .fields = true}},
+        clock_{clock},
+        out_{std::move(sink)} {
     out_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
   }
 
@@ -37,7 +39,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   void on_span(const tracked_span& ended) {
     const slice_placement placement = layout_.end(ended);
     if (!ended.selected) return;
-    if (ended.ends.stop != nullptr && ended.ends.stop->selected.passes()) name_tracks(out_, *ended.ends.stop->writer);
+    if (ended.ends.stop != nullptr && ended.ends.stop->selected.passes())
+      name_tracks(out_, *ended.ends.stop->writer);
     write_ends(out_, ended, placement.nests_on_thread);
     if (placement.has_incoming_flow || !placement.outgoing_flows.empty())
       write_flows(out_, ended, placement);
@@ -108,7 +111,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     const auto state = [&](const char* kind, std::string& known, std::string_view name) {
       if (name.empty() || name == known) return;
       known = name;
-      open_entry(out, 'M', kind, "__metadata", writer.process, writer.thread, -trace_clock::farthest);
+      open_entry(out, 'M', kind, "__metadata", writer.process, writer.thread,
+                 -trace_clock::farthest);
       out << R"(,"args":{"name":)" << json_string{name} << "}}";
     };
     state("process_name", threads_[{writer.process, UINT32_MAX}], writer.process_name);
@@ -133,7 +137,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     if (start != nullptr) {
       start_.decode(*start);
       // It may lie before the filters' time.
-      if (!threads_.contains({found.thread.process, found.thread.thread})) name_tracks(out, *start->writer);
+      if (!threads_.contains({found.thread.process, found.thread.thread}))
+        name_tracks(out, *start->writer);
     }
     if (found.duration()) return write_slice(out, found, decoded_.decode(*stop), nests_on_thread);
     if (found.ran_throughout()) {
@@ -147,7 +152,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   }
 
   /// One that moves between threads, or overlaps another without nesting, gets a track of its own.
-  void write_slice(text_buffer& out, const span& found, const decoded_event& stop, bool nests_on_thread) {
+  void write_slice(text_buffer& out, const span& found, const decoded_event& stop,
+                   bool nests_on_thread) {
     const auto [begin, end] = found.time;
     const std::uint32_t thread = found.thread.thread;
     if (nests_on_thread) {

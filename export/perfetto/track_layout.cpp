@@ -9,9 +9,9 @@ void track_layout::begin(const decode::tracked_span& begun) {
   if (owner == nullptr) return;
   open_slice& above = open_.at(owner->serial);
   if (above.nesting_child == 0) above.nesting_child = begun.serial;
-  own.placement.has_incoming_flow = owner->thread != begun.thread && begun.start_selected.passes() &&
-                                    owner->start_selected.matches &&
-                                    above.placement.outgoing_flows.size() < max_flows;
+  own.placement.has_incoming_flow =
+      owner->thread != begun.thread && begun.start_selected.passes() &&
+      owner->start_selected.matches && above.placement.outgoing_flows.size() < max_flows;
   if (own.placement.has_incoming_flow) above.placement.outgoing_flows.push_back(begun.serial);
 }
 
@@ -28,13 +28,17 @@ slice_placement track_layout::end(const decode::tracked_span& ended) {
   const auto thread = nested_.find({ended.thread.process, ended.thread.thread});
   if (thread == nested_.end()) return placement;
   std::deque<std::uint64_t>& stack = thread->second;
-  const auto place = !stack.empty() && stack.back() == ended.serial ? std::prev(stack.end()) : std::ranges::lower_bound(stack, ended.serial);
+  const auto place = !stack.empty() && stack.back() == ended.serial
+                         ? std::prev(stack.end())
+                         : std::ranges::lower_bound(stack, ended.serial);
   if (place == stack.end() || *place != ended.serial) return placement;
   const decode::event* const stop = ended.ends.stop;
-  const bool ends_here = stop != nullptr && thread->first == std::pair{stop->writer->process, stop->writer->thread};
+  const bool ends_here =
+      stop != nullptr && thread->first == std::pair{stop->writer->process, stop->writer->thread};
   placement.nests_on_thread = ends_here || stop == nullptr;
   // Those that began inside its slice and outlast it cannot nest.
-  stack.erase(place, ends_here && ended.selected && ended.duration() ? stack.end() : std::next(place));
+  stack.erase(place,
+              ends_here && ended.selected && ended.duration() ? stack.end() : std::next(place));
   if (stack.empty() && nested_.size() > 1000) nested_.erase(thread);
   return placement;
 }

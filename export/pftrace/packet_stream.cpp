@@ -14,12 +14,14 @@ namespace {
 void compress_in_place(std::string& packets) {
   uLongf size = compressBound(packets.size());
   std::string deflated(size, '\0');
-  const int outcome = compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
-                                reinterpret_cast<const Bytef*>(packets.data()), packets.size(), Z_BEST_SPEED);
+  const int outcome =
+      compress2(reinterpret_cast<Bytef*>(deflated.data()), &size,
+                reinterpret_cast<const Bytef*>(packets.data()), packets.size(), Z_BEST_SPEED);
   if (outcome != Z_OK) fail("zlib: {}", zError(outcome));
   packets.clear();
   pbf_writer trace{packets};
-  pbf_writer{trace, perfetto::trace_packet}.add_bytes(perfetto::packet::compressed, deflated.data(), size);
+  pbf_writer{trace, perfetto::trace_packet}.add_bytes(perfetto::packet::compressed, deflated.data(),
+                                                      size);
 }
 
 }  // namespace

@@ -26,7 +26,9 @@ class packet_stream {
   void write_oldest();
 
   const output::output_file& output_;
-  std::array<boost::unordered_flat_map<std::string_view, std::uint64_t, std::hash<std::string_view>>, 4> ids_;  ///< By table.
+  std::array<
+      boost::unordered_flat_map<std::string_view, std::uint64_t, std::hash<std::string_view>>, 4>
+      ids_;                        ///< By table.
   std::deque<std::string> names_;  ///< Their keys point into these.
   std::string new_names_;
   std::string packets_;

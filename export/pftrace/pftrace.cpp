@@ -3,11 +3,11 @@
 #include <cmath>
 #include <deque>
 
-#include "analysis/vocabulary.hpp"
 #include "analysis/statistics/counters.hpp"
+#include "analysis/vocabulary.hpp"
+#include "export/perfetto/track_layout.hpp"
 #include "export/pftrace/annotations.hpp"
 #include "export/pftrace/fields.hpp"
-#include "export/perfetto/track_layout.hpp"
 #include "export/pftrace/track_table.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -38,7 +38,8 @@ struct shape_collector final : event_consumer<shape_collector> {
   void on_span(const tracked_span& ended) {
     const slice_placement found = layout.end(ended);
     while (shapes.size() < ended.number) shapes.add();
-    shapes[ended.number - 1] = {found.nests_on_thread, found.nests_in_owner, found.has_incoming_flow,
+    shapes[ended.number - 1] = {found.nests_on_thread, found.nests_in_owner,
+                                found.has_incoming_flow,
                                 static_cast<std::uint8_t>(found.outgoing_flows.size() & 15)};
   }
 
@@ -59,7 +60,8 @@ class pftrace_writer {
         begin_slice(index_.span_at(next.span), shapes[next.span - 1]);
       } else if (next.step == span_step::ends) {
         end_slice(index_.span_at(next.span));
-      } else if (next.selected.passes() && next.type->is_occurrence && next.type->edge == model::scope_edge::none) {
+      } else if (next.selected.passes() && next.type->is_occurrence &&
+                 next.type->edge == model::scope_edge::none) {
         const decoded_event& decoded = loader_.decode(serial);
         const decode::field_value* const sample = finite_counter_value(decoded);
         sample != nullptr ? add_sample(decoded, *sample) : add_instant(decoded);
@@ -115,7 +117,8 @@ class pftrace_writer {
   }
 
   void add_sample(const decoded_event& event, const decode::field_value& value) {
-    new_event(perfetto::event::counter, tracks_.of_counter(tracker_.thread_of(*event.writer), event))
+    new_event(perfetto::event::counter,
+              tracks_.of_counter(tracker_.thread_of(*event.writer), event))
         .add_double(perfetto::event::counter_value, decode::number_of(value));
     emit(event);
   }
@@ -130,8 +133,8 @@ class pftrace_writer {
 
   void choose_track(open_slice& slice, const span& begun, const decoded_event& start,
                     const open_slice* owner) {
-    const bool follows_owner = owner != nullptr && owner->is_async &&
-                               owner->thread.shares_process(begun.thread);
+    const bool follows_owner =
+        owner != nullptr && owner->is_async && owner->thread.shares_process(begun.thread);
     slice.is_async = follows_owner || !slice.shape.nests_on_thread;
     if (!slice.is_async) {
       slice.track = thread_track(start);
@@ -159,7 +162,8 @@ class pftrace_writer {
     add_names(message, begun.kind->provider, begun.kind->name);
     add_details(message, "fields", start);
     activity_.clear();
-    if (begun.activity != guid{}) annotations_.add(message, "activity", (activity_ << begun.activity).view());
+    if (begun.activity != guid{})
+      annotations_.add(message, "activity", (activity_ << begun.activity).view());
     if (slice.is_async) annotations_.add(message, "tid", std::int64_t{begun.thread.thread});
     if (!begun.ran_throughout()) annotations_.add(message, "untimed", std::string_view{"start"});
     for (unsigned i = 1; i <= slice.shape.flows; ++i)

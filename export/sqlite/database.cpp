@@ -36,10 +36,13 @@ const char* start_of(std::string_view text) { return text.empty() ? "" : text.da
 
 int bind_value(sqlite3_stmt* statement, int place, const analysis::cell& value) {
   if (const auto* const text = std::get_if<std::string_view>(&value))
-    return sqlite3_bind_text64(statement, place, start_of(*text), text->size(), SQLITE_STATIC, SQLITE_UTF8);
-  if (const auto* const number = std::get_if<std::int64_t>(&value)) return sqlite3_bind_int64(statement, place, *number);
+    return sqlite3_bind_text64(statement, place, start_of(*text), text->size(), SQLITE_STATIC,
+                               SQLITE_UTF8);
+  if (const auto* const number = std::get_if<std::int64_t>(&value))
+    return sqlite3_bind_int64(statement, place, *number);
   const auto* const real = std::get_if<double>(&value);
-  return real != nullptr ? sqlite3_bind_double(statement, place, *real) : sqlite3_bind_null(statement, place);
+  return real != nullptr ? sqlite3_bind_double(statement, place, *real)
+                         : sqlite3_bind_null(statement, place);
 }
 
 }  // namespace
@@ -53,22 +56,26 @@ std::string sql_name(std::string_view name) {
 std::string definition_of(const analysis::table& table) {
   std::string columns;
   for (const analysis::column& next : table.columns)
-    columns += fmt::format("{}{}{}", columns.empty() ? "" : ",", sql_name(next.name), declared_type(next.type));
+    columns += fmt::format("{}{}{}", columns.empty() ? "" : ",", sql_name(next.name),
+                           declared_type(next.type));
   return fmt::format("CREATE TABLE {} ({})", sql_name(table.name), columns);
 }
 
 analysis::cell storable_cell(const analysis::cell& value, std::string& room) {
-  if (const auto* const text = std::get_if<std::string_view>(&value); text != nullptr && !is_utf8(*text))
+  if (const auto* const text = std::get_if<std::string_view>(&value);
+      text != nullptr && !is_utf8(*text))
     return room = as_utf8(*text);
   const auto* const large = std::get_if<std::uint64_t>(&value);
   if (large == nullptr) return value;
-  return *large <= INT64_MAX ? static_cast<std::int64_t>(*large) : analysis::cell{room = std::to_string(*large)};
+  return *large <= INT64_MAX ? static_cast<std::int64_t>(*large)
+                             : analysis::cell{room = std::to_string(*large)};
 }
 
 void give_result(sqlite3_context* call, const analysis::cell& value) {
   std::string room;
   const analysis::cell stored = storable_cell(value, room);
-  if (const auto* const number = std::get_if<std::int64_t>(&stored)) sqlite3_result_int64(call, *number);
+  if (const auto* const number = std::get_if<std::int64_t>(&stored))
+    sqlite3_result_int64(call, *number);
   if (const auto* const real = std::get_if<double>(&stored)) sqlite3_result_double(call, *real);
   if (const auto* const text = std::get_if<std::string_view>(&stored))
     sqlite3_result_text64(call, start_of(*text), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
@@ -84,7 +91,8 @@ bool sql_statement::step() {
 
 void sql_statement::run(std::span<const analysis::cell> values) {
   for (int place = 0; const analysis::cell& next : values) {
-    if (bind_value(handle_.get(), ++place, next) != SQLITE_OK) fail_in(sqlite3_db_handle(handle_.get()));
+    if (bind_value(handle_.get(), ++place, next) != SQLITE_OK)
+      fail_in(sqlite3_db_handle(handle_.get()));
   }
   step();
   sqlite3_reset(handle_.get());
@@ -134,7 +142,9 @@ sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2}
   sqlite3_set_authorizer(opened, note_read, read_.get());
   // The last is for create(), and lets a provider's name begin with sqlite_.
   // An export is only appended to, so it gains nothing from a large cache.
-  for (const char* setting : {"journal_mode = OFF", vfs != nullptr ? "cache_size = -2048" : "cache_size = -65536", "writable_schema = ON"})
+  for (const char* setting :
+       {"journal_mode = OFF", vfs != nullptr ? "cache_size = -2048" : "cache_size = -65536",
+        "writable_schema = ON"})
     require(std::string{"PRAGMA "} + setting).step();
   require("BEGIN").step();
 }
@@ -181,7 +191,8 @@ void sql_database::create(std::span<const analysis::table* const> tables) {
     read_list_anew();
   }
   sql_statement list = require("INSERT INTO sqlite_master VALUES ('table', ?1, ?1, ?2, ?3)");
-  for (const auto& [name, page, sql] : entries) list.run(std::array<analysis::cell, 3>{name, page, sql});
+  for (const auto& [name, page, sql] : entries)
+    list.run(std::array<analysis::cell, 3>{name, page, sql});
   read_list_anew();
 }
 

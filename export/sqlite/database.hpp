@@ -21,7 +21,8 @@ class sql_statement {
 
   /// False after the last row.
   bool step();
-  /// Runs one that gives no rows, with these storable values for its parameters. It can then be run again.
+  /// Runs one that gives no rows, with these storable values for its parameters. It can then be run
+  /// again.
   void run(std::span<const analysis::cell> values);
 
   [[nodiscard]] bool only_reads() const;
@@ -74,8 +75,8 @@ std::string sql_name(std::string_view name);
 /// The statement that creates it.
 std::string definition_of(const analysis::table& table);
 
-/// The value as SQLite can hold it: text is UTF-8, and a number beyond 2^63 is text. A text that has
-/// to be made goes into `room`.
+/// The value as SQLite can hold it: text is UTF-8, and a number beyond 2^63 is text. A text that
+/// has to be made goes into `room`.
 analysis::cell storable_cell(const analysis::cell& value, std::string& room);
 
 /// Makes it the result of a function or of a virtual table's column.

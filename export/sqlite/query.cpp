@@ -50,7 +50,8 @@ class prepared_query {
     tables_.read();
     if (!is_one_pass()) {
       std::map<std::size_t, std::vector<std::size_t>> columns;
-      for (const std::size_t index : named_) columns[index] = needed_columns(tables_.tables()[index]);
+      for (const std::size_t index : named_)
+        columns[index] = needed_columns(tables_.tables()[index]);
       copy_tables(tables_, columns, database_);
     }
     return database_.require(text_);

@@ -9,13 +9,15 @@ namespace evtrace::inline v1::exports {
 class row_inserter {
  public:
   /// The database must outlive it. `columns` is not empty.
-  row_inserter(sql_database& database, const analysis::table& into, std::span<const std::size_t> columns);
+  row_inserter(sql_database& database, const analysis::table& into,
+               std::span<const std::size_t> columns);
 
   /// `cells` are those columns of any number of rows.
   void add(std::span<const analysis::cell> cells);
 
  private:
-  void insert(std::optional<sql_statement>& statement, std::size_t rows, std::span<const analysis::cell>& cells);
+  void insert(std::optional<sql_statement>& statement, std::size_t rows,
+              std::span<const analysis::cell>& cells);
 
   sql_database* database_;
   std::string head_;  ///< Of the statements.

@@ -15,13 +15,15 @@ struct table_target {
 
 /// The rows of some events, with their texts.
 struct alignas(128) row_lane {
-  explicit row_lane(const analysis::trace_tables& tables) : maker{tables}, cells(tables.tables().size()) {}
+  explicit row_lane(const analysis::trace_tables& tables)
+      : maker{tables}, cells(tables.tables().size()) {}
 
   void add(analysis::row_id id, const table_target& target) {
     const std::span<const analysis::cell> row = maker.make(id, target.wanted).cells;
     if (cells[id.table].empty()) filled.push_back(id.table);
     for (const std::size_t column : target.columns) {
-      if (auto* const text = std::get_if<std::string_view>(&cells[id.table].emplace_back(storable_cell(row[column], room))))
+      if (auto* const text = std::get_if<std::string_view>(
+              &cells[id.table].emplace_back(storable_cell(row[column], room))))
         *text = as_text(decode::event_extras::copy_bytes(bytes_of(*text), texts));
     }
   }
@@ -38,13 +40,15 @@ struct alignas(128) row_lane {
 }  // namespace
 
 void copy_tables(const analysis::trace_tables& tables,
-                 const std::map<std::size_t, std::vector<std::size_t>>& columns, sql_database& into) {
+                 const std::map<std::size_t, std::vector<std::size_t>>& columns,
+                 sql_database& into) {
   constexpr std::uint64_t events_in_a_lane = 1024;
   std::vector<const analysis::table*> created;
   std::vector<std::unique_ptr<table_target>> targets(tables.tables().size());
   for (const auto& [index, own] : columns) {
     created.push_back(&tables.tables()[index]);
-    targets[index] = std::make_unique<table_target>(table_target{analysis::wanted_cells::of(tables, index, own), own, {into, *created.back(), own}});
+    targets[index] = std::make_unique<table_target>(table_target{
+        analysis::wanted_cells::of(tables, index, own), own, {into, *created.back(), own}});
   }
   into.create(created);
 
@@ -58,9 +62,11 @@ void copy_tables(const analysis::trace_tables& tables,
   const auto make_rows = [&](std::size_t index) {
     row_lane& lane = lanes[index];
     lane.texts.release();
-    tables.for_each_row([&](analysis::row_id id) {
-      if (targets[id.table]) lane.add(id, *targets[id.table]);
-    }, lane.first_event, lane.first_event + events_in_a_lane);
+    tables.for_each_row(
+        [&](analysis::row_id id) {
+          if (targets[id.table]) lane.add(id, *targets[id.table]);
+        },
+        lane.first_event, lane.first_event + events_in_a_lane);
   };
   const auto insert_rows = [&](std::size_t lane) {
     for (const std::size_t table : std::exchange(lanes[lane].filled, {})) {

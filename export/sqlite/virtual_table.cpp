@@ -14,17 +14,22 @@ struct table_source {
   const analysis::trace_tables& tables;
   std::size_t table;
 
-  [[nodiscard]] const std::vector<analysis::column>& columns() const { return tables.tables()[table].columns; }
+  [[nodiscard]] const std::vector<analysis::column>& columns() const {
+    return tables.tables()[table].columns;
+  }
 
   /// Empty unless the column is that of the provider, or of the event's or span's name.
   [[nodiscard]] std::optional<row_selection::name> name_in(int column) const {
     if (table >= table_catalog::fixed_count || column < 0) return std::nullopt;
     const std::string& name = columns()[static_cast<std::size_t>(column)].name;
     if (name == "provider") return row_selection::name::provider;
-    return name == "event" || name == "name" ? std::optional{row_selection::name::event} : std::nullopt;
+    return name == "event" || name == "name" ? std::optional{row_selection::name::event}
+                                             : std::nullopt;
   }
 
-  [[nodiscard]] bool is_time(int column) const { return column == (table == table_catalog::spans ? 2 : 0); }
+  [[nodiscard]] bool is_time(int column) const {
+    return column == (table == table_catalog::spans ? 2 : 0);
+  }
 };
 
 /// One way to go through a table, which SQLite may choose.
@@ -40,7 +45,8 @@ struct virtual_table : sqlite3_vtab {
 };
 
 struct table_cursor : sqlite3_vtab_cursor {
-  explicit table_cursor(const table_source& of) : sqlite3_vtab_cursor{}, source{of}, maker{of.tables} {}
+  explicit table_cursor(const table_source& of)
+      : sqlite3_vtab_cursor{}, source{of}, maker{of.tables} {}
 
   const table_source& source;
   analysis::row_maker maker;
@@ -64,7 +70,8 @@ int guarded(sqlite3_vtab* table, Work work) noexcept try {
 int connect_table(sqlite3* database, void* given, int /*count*/, const char* const* /*words*/,
                   sqlite3_vtab** made, char** /*complaint*/) noexcept try {
   const auto& source = *static_cast<const table_source*>(given);
-  const int outcome = sqlite3_declare_vtab(database, definition_of(source.tables.tables()[source.table]).c_str());
+  const int outcome =
+      sqlite3_declare_vtab(database, definition_of(source.tables.tables()[source.table]).c_str());
   if (outcome == SQLITE_OK) *made = new virtual_table{{}, source};
   return outcome;
 } catch (const std::bad_alloc&) {
@@ -76,12 +83,16 @@ bool take_order(const table_source& source, const sqlite3_index_info& query, sca
   const std::span terms{query.aOrderBy, static_cast<std::size_t>(query.nOrderBy)};
   if (std::ranges::any_of(terms, [](const auto& term) { return term.desc != 0; })) return false;
   if (terms.size() == 1 && source.is_time(terms[0].iColumn)) {
-    const bool follows_events = source.table != table_catalog::spans && source.table < table_catalog::logs;
+    const bool follows_events =
+        source.table != table_catalog::spans && source.table < table_catalog::logs;
     return follows_events && source.tables.index().is_in_time_order();
   }
-  if (plan.cells.needs_payload() || !std::ranges::all_of(terms, [&](const auto& term) { return source.name_in(term.iColumn).has_value(); }))
+  if (plan.cells.needs_payload() || !std::ranges::all_of(terms, [&](const auto& term) {
+        return source.name_in(term.iColumn).has_value();
+      }))
     return false;
-  for (const auto& term : terms) plan.order.push_back(source.name_in(term.iColumn).value_or(row_selection::name{}));
+  for (const auto& term : terms)
+    plan.order.push_back(source.name_in(term.iColumn).value_or(row_selection::name{}));
   return true;
 }
 
@@ -96,8 +107,9 @@ void plan_scan(virtual_table& table, sqlite3_index_info& query) {
   query.orderByConsumed = take_order(source, query, plan) ? 1 : 0;
   for (int i = 0; i < query.nConstraint; ++i) {
     const auto& term = query.aConstraint[i];
-    const bool is_bound = term.op == SQLITE_INDEX_CONSTRAINT_GT || term.op == SQLITE_INDEX_CONSTRAINT_GE ||
-                          term.op == SQLITE_INDEX_CONSTRAINT_LT || term.op == SQLITE_INDEX_CONSTRAINT_LE;
+    const bool is_bound =
+        term.op == SQLITE_INDEX_CONSTRAINT_GT || term.op == SQLITE_INDEX_CONSTRAINT_GE ||
+        term.op == SQLITE_INDEX_CONSTRAINT_LT || term.op == SQLITE_INDEX_CONSTRAINT_LE;
     const bool is_name = term.op == SQLITE_INDEX_CONSTRAINT_EQ && source.name_in(term.iColumn) &&
                          equal_ignoring_case(sqlite3_vtab_collation(&query, i), "BINARY");
     if (term.usable == 0 || !(is_name || (is_bound && source.is_time(term.iColumn)))) continue;
@@ -118,7 +130,8 @@ void start_scan(table_cursor& cursor, const scan_plan& plan, sqlite3_value** val
     const auto name = cursor.source.name_in(column);
     if (name && sqlite3_value_type(value) == SQLITE_TEXT) {
       const auto* const text = reinterpret_cast<const char*>(sqlite3_value_text(value));
-      wanted.equal.emplace_back(*name, std::string{text, static_cast<std::size_t>(sqlite3_value_bytes(value))});
+      wanted.equal.emplace_back(
+          *name, std::string{text, static_cast<std::size_t>(sqlite3_value_bytes(value))});
     } else if (!name && sqlite3_value_type(value) == SQLITE_INTEGER) {
       const bool is_lower = op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
       (is_lower ? wanted.from : wanted.to) = sqlite3_value_int64(value);
@@ -132,7 +145,8 @@ void start_scan(table_cursor& cursor, const scan_plan& plan, sqlite3_value** val
 
 void give_cell(table_cursor& cursor, sqlite3_context* call, int column) {
   if (cursor.cells.empty())
-    cursor.cells = cursor.maker.make({cursor.source.table, cursor.rows[cursor.at]}, cursor.wanted).cells;
+    cursor.cells =
+        cursor.maker.make({cursor.source.table, cursor.rows[cursor.at]}, cursor.wanted).cells;
   give_result(call, cursor.cells[static_cast<std::size_t>(column)]);
 }
 
@@ -150,22 +164,28 @@ sqlite3_module make_module() {
     return guarded(table, [&] { plan_scan(*static_cast<virtual_table*>(table), *query); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** made) {
-    return guarded(table, [&] { *made = new table_cursor{static_cast<virtual_table*>(table)->source}; });
+    return guarded(table,
+                   [&] { *made = new table_cursor{static_cast<virtual_table*>(table)->source}; });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
     delete &cursor_of(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int plan, const char*, int, sqlite3_value** values) {
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int plan, const char*, int,
+                      sqlite3_value** values) {
     const auto& plans = static_cast<virtual_table*>(cursor->pVtab)->plans;
-    return guarded(cursor->pVtab, [&] { start_scan(cursor_of(cursor), plans[static_cast<std::size_t>(plan)], values); });
+    return guarded(cursor->pVtab, [&] {
+      start_scan(cursor_of(cursor), plans[static_cast<std::size_t>(plan)], values);
+    });
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) {
     ++cursor_of(cursor).at;
     cursor_of(cursor).cells = {};
     return SQLITE_OK;
   };
-  module.xEof = [](sqlite3_vtab_cursor* cursor) { return cursor_of(cursor).at < cursor_of(cursor).rows.size() ? 0 : 1; };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) {
+    return cursor_of(cursor).at < cursor_of(cursor).rows.size() ? 0 : 1;
+  };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* call, int column) {
     return guarded(cursor->pVtab, [&] { give_cell(cursor_of(cursor), call, column); });
   };
@@ -178,11 +198,13 @@ sqlite3_module make_module() {
 
 }  // namespace
 
-void add_virtual_table(sql_database& database, const analysis::trace_tables& tables, std::size_t table) {
+void add_virtual_table(sql_database& database, const analysis::trace_tables& tables,
+                       std::size_t table) {
   static const sqlite3_module module = make_module();
-  const int outcome = sqlite3_create_module_v2(database.handle(), tables.tables()[table].name.c_str(), &module,
-                                               new table_source{tables, table},
-                                               [](void* source) { delete static_cast<table_source*>(source); });
+  const int outcome =
+      sqlite3_create_module_v2(database.handle(), tables.tables()[table].name.c_str(), &module,
+                               new table_source{tables, table},
+                               [](void* source) { delete static_cast<table_source*>(source); });
   if (outcome != SQLITE_OK) throw std::bad_alloc{};
 }
 

@@ -7,6 +7,7 @@ namespace evtrace::inline v1::exports {
 
 /// Lets queries read that table straight from the index, unless a real one has its name. The tables
 /// must outlive the database, and must have been read before a query runs.
-void add_virtual_table(sql_database& database, const analysis::trace_tables& tables, std::size_t table);
+void add_virtual_table(sql_database& database, const analysis::trace_tables& tables,
+                       std::size_t table);
 
 }  // namespace evtrace::inline v1::exports

@@ -117,7 +117,8 @@ placement encoder::write_message(writer_context& writer, const pending_event& ev
       return front;
   }
   const etl::message_header front{static_cast<std::uint16_t>(size), etl::header_type::message,
-                     etl::message_marker, model::statement_message_number, header::options};
+                                  etl::message_marker, model::statement_message_number,
+                                  header::options};
   detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
                         writer.thread.thread_id, writer.thread.process_id),
                event_data{event.untrusted_payload});

@@ -46,7 +46,9 @@ const trigger_watch::type_facts& trigger_watch::facts_of(const event_type& type)
   }
   entry->second.pairing =
       pairings_.try_emplace(type.provider + "/" + type.span, pairings_.size()).first->second;
-  entry->second.is_timed = std::ranges::any_of(entry->second.triggers, [](const trigger* next) { return next->kind == trigger_kind::slower; });
+  entry->second.is_timed = std::ranges::any_of(entry->second.triggers, [](const trigger* next) {
+    return next->kind == trigger_kind::slower;
+  });
   return entry->second;
 }
 
@@ -55,14 +57,15 @@ void trigger_watch::see(const writer_context& writer, const event_type& type, st
   for (const trigger* concerned : facts.triggers) {
     if (concerned->kind == trigger_kind::slower) continue;
     set_off_(*concerned, time, [&] {
-      return fmt::format("{}/{} in {}", type.provider, type.name, whereabouts(writer.thread.process_id, writer.activity));
+      return fmt::format("{}/{} in {}", type.provider, type.name,
+                         whereabouts(writer.thread.process_id, writer.activity));
     });
   }
   if (facts.is_timed) follow_span(writer, type, facts, time);
 }
 
-void trigger_watch::follow_span(const writer_context& writer, const event_type& type, const type_facts& facts,
-                                std::uint64_t time) {
+void trigger_watch::follow_span(const writer_context& writer, const event_type& type,
+                                const type_facts& facts, std::uint64_t time) {
   const span_matching::thread_id thread{0, writer.thread.process_id, writer.thread.thread_id};
   span_matching::span_stack& stack = stacks_[thread];
   stack.thread = thread;
@@ -70,8 +73,10 @@ void trigger_watch::follow_span(const writer_context& writer, const event_type& 
   const guid home = type.definition != nullptr ? writer.activity : guid{};
   if (type.edge == model::scope_edge::enter) {
     if (spans_.size() < most_open_spans)
-      open_.add(spans_[++spans_begun_] = {{}, &type, &facts, time, writer.activity}, stack, home, facts.pairing);
-  } else if (auto* const open = static_cast<timed_span*>(open_.partner_of(stack, home, facts.pairing))) {
+      open_.add(spans_[++spans_begun_] = {{}, &type, &facts, time, writer.activity}, stack, home,
+                facts.pairing);
+  } else if (auto* const open =
+                 static_cast<timed_span*>(open_.partner_of(stack, home, facts.pairing))) {
     check_age(*open, time, true);
     forget(*open);
   }
@@ -97,7 +102,9 @@ void trigger_watch::see_time(std::uint64_t time) {
   for (span_matching::open_span* next = open_.all().oldest; next != nullptr;) {
     auto& span = static_cast<timed_span&>(*std::exchange(next, next->among_all.newer));
     check_age(span, time, false);
-    const auto is_spent = [&](const trigger* limit) { return limit->kind != trigger_kind::slower || limit->bound_ns < span.told_age; };
+    const auto is_spent = [&](const trigger* limit) {
+      return limit->kind != trigger_kind::slower || limit->bound_ns < span.told_age;
+    };
     if (std::ranges::all_of(span.facts->triggers, is_spent)) forget(span);
   }
   std::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
@@ -106,11 +113,14 @@ void trigger_watch::see_time(std::uint64_t time) {
 void trigger_watch::check_age(timed_span& span, std::uint64_t time, bool has_ended) const {
   const std::uint64_t age = time - span.since;
   for (const trigger* const limit : span.facts->triggers) {
-    if (limit->kind != trigger_kind::slower || age <= limit->bound_ns || limit->bound_ns < span.told_age) continue;
+    if (limit->kind != trigger_kind::slower || age <= limit->bound_ns ||
+        limit->bound_ns < span.told_age)
+      continue;
     set_off_(*limit, time, [&] {
       return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider, span.type->span,
                          whereabouts(span.stack->thread.process, span.activity),
-                         has_ended ? "took" : "had not ended after", static_cast<double>(age) / 1e6);
+                         has_ended ? "took" : "had not ended after",
+                         static_cast<double>(age) / 1e6);
     });
   }
   span.told_age = age;

@@ -43,7 +43,8 @@ class trigger_watch {
   };
 
   const type_facts& facts_of(const event_type& type);
-  void follow_span(const writer_context& writer, const event_type& type, const type_facts& facts, std::uint64_t time);
+  void follow_span(const writer_context& writer, const event_type& type, const type_facts& facts,
+                   std::uint64_t time);
   void check_age(timed_span& span, std::uint64_t time, bool has_ended) const;
   void forget(timed_span& span);
 

@@ -84,9 +84,7 @@ class explanation_writer {
     } else if (row.event != nullptr) {
       const event_type& type = *row.event->event->type;
       cells(' ', duration_text(row.event->time - root_.time.start),
-            type.is_warning_or_worse()
-                ? model::standard_levels[type.descriptor.level].word
-                : "",
+            type.is_warning_or_worse() ? model::standard_levels[type.descriptor.level].word : "",
             "", words_.describe(*row.event->event));
     } else {
       cells(' ', "", "", "", row.skipped_text());

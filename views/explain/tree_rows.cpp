@@ -3,7 +3,6 @@
 #include <queue>
 #include <set>
 
-
 namespace evtrace::inline v1::views {
 namespace {
 

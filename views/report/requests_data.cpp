@@ -39,8 +39,8 @@ void add_waterfall_row(page_data& page, const tree_row& row, const thread_id& ho
 void add_request(page_data& page, const explanation& request) {
   const span_node& root = *request.root;
   page.out << '{';
-  page.text("norm",
-            root.duration() ? against_baseline(root.time.length(), request.baseline) : state_text(root));
+  page.text("norm", root.duration() ? against_baseline(root.time.length(), request.baseline)
+                                    : state_text(root));
   page.text("command", page.source.next.explain(root, page.overview.clock()), 2000);
   page.text("slowPart", slow_part_text(request), 400);
   page.key("slowFrom") << page.time(request.slow_part.start);

@@ -72,13 +72,13 @@ void span_json::append_event(text_buffer& out, const decode::event& event,
                              analysis::nanoseconds shift) {
   decoded_.decode(event);
   const etl::event_header& header = decoded_.header();
-  out << R"({"time_ns":)"
-      << clock_.since_1970(event.time + shift)
-      << R"(,"provider":)" << json_string{decoded_.provider_label()} << R"(,"event":)"
+  out << R"({"time_ns":)" << clock_.since_1970(event.time + shift) << R"(,"provider":)"
+      << json_string{decoded_.provider_label()} << R"(,"event":)"
       << json_string{decoded_.name_label()} << R"(,"level":)" << header.descriptor.level
       << R"(,"pid":)" << decode::json_id{header.process_id} << R"(,"tid":)"
       << decode::json_id{header.thread_id};
-  if (decoded_.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(decoded_)};
+  if (decoded_.schema->has_message())
+    out << R"(,"message":)" << json_string{values_.message(decoded_)};
   append_fields(out << R"(,"fields":)", decoded_, decoded_.top_level.size());
   out << '}';
 }

@@ -12,7 +12,9 @@ class span_json {
   explicit span_json(const analysis::trace_clock& clock) : clock_{clock} {}
 
   void append(decode::text_buffer& out, const analysis::span& found, analysis::span_ends ends);
-  void append(decode::text_buffer& out, const analysis::kept_span& found) { append(out, found, found.ends()); }
+  void append(decode::text_buffer& out, const analysis::kept_span& found) {
+    append(out, found, found.ends());
+  }
 
   /// A whole object. `shift` is added to its time.
   void append_event(decode::text_buffer& out, const decode::event& event,

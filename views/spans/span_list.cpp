@@ -71,7 +71,7 @@ class span_list final : public event_consumer<span_list> {
   text_buffer& after_heading() {
     if (!is_json_ && !std::exchange(has_heading_, true))
       out_ << fmt::format("{:<30} {:>10} {:>7}  {:<36}  Span\n", "Start", "Duration", "Thread",
-                           "Activity");
+                          "Activity");
     return out_;
   }
 
@@ -122,7 +122,8 @@ class span_list final : public event_consumer<span_list> {
 
 }  // namespace
 
-std::unique_ptr<trace_consumer> make_span_list(const span_tracker& spans, span_list_options options, text_sink sink) {
+std::unique_ptr<trace_consumer> make_span_list(const span_tracker& spans, span_list_options options,
+                                               text_sink sink) {
   return std::make_unique<span_list>(spans, std::move(options), std::move(sink));
 }
 

@@ -14,6 +14,7 @@ struct span_list_options {
 
 /// Its finish() throws if a name is wrong.
 std::unique_ptr<decode::trace_consumer> make_span_list(const decode::span_tracker& spans,
-                                                       span_list_options options, decode::text_sink sink);
+                                                       span_list_options options,
+                                                       decode::text_sink sink);
 
 }  // namespace evtrace::inline v1::views

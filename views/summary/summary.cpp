@@ -12,7 +12,11 @@ using namespace decode;
 class summary_view final : public event_consumer<summary_view> {
  public:
   summary_view(const span_tracker& spans, next_commands next, summary_form form, text_sink sink)
-      : event_consumer{{.spans = true}}, spans_{spans}, next_{std::move(next)}, form_{form}, out_{std::move(sink)} {}
+      : event_consumer{{.spans = true}},
+        spans_{spans},
+        next_{std::move(next)},
+        form_{form},
+        out_{std::move(sink)} {}
 
   void on_event(const event& next) { summary_.add(next); }
   void on_span(const span& ended) { summary_.add(ended); }
@@ -20,7 +24,8 @@ class summary_view final : public event_consumer<summary_view> {
   void finish() override {
     summary_.events_lost = spans_.sources().events_lost();
     const summarised_trace trace{spans_.files(), summary_, spans_.clock(), next_};
-    form_ == summary_form::json ? append_summary_json(out_, trace) : append_summary_text(out_, trace);
+    form_ == summary_form::json ? append_summary_json(out_, trace)
+                                : append_summary_text(out_, trace);
     out_.flush();
   }
 
@@ -56,7 +61,8 @@ std::vector<const kind_statistics*> summarised_trace::kinds() const {
   return found;
 }
 
-std::unique_ptr<trace_consumer> make_summary(const span_tracker& spans, next_commands next, summary_form form, text_sink sink) {
+std::unique_ptr<trace_consumer> make_summary(const span_tracker& spans, next_commands next,
+                                             summary_form form, text_sink sink) {
   return std::make_unique<summary_view>(spans, std::move(next), form, std::move(sink));
 }
 

@@ -8,10 +8,12 @@ namespace evtrace::inline v1::views {
 enum class summary_form : bool { text, json };
 
 /// Counts by event, the time span, losses, and the durations of spans.
-std::unique_ptr<decode::trace_consumer> make_summary(const decode::span_tracker& spans, next_commands next,
-                                                     summary_form form, decode::text_sink sink);
+std::unique_ptr<decode::trace_consumer> make_summary(const decode::span_tracker& spans,
+                                                     next_commands next, summary_form form,
+                                                     decode::text_sink sink);
 
 /// tracerpt's summary.txt.
-std::unique_ptr<decode::trace_consumer> make_tracerpt_summary(const decode::span_tracker& spans, decode::text_sink sink);
+std::unique_ptr<decode::trace_consumer> make_tracerpt_summary(const decode::span_tracker& spans,
+                                                              decode::text_sink sink);
 
 }  // namespace evtrace::inline v1::views

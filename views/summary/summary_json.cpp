@@ -35,8 +35,8 @@ void append_summary_json(text_buffer& out, const summarised_trace& trace) {
   out << R"(,"events":)" << summary.counts.total << R"(,"start_ns":)"
       << unix_nanoseconds(etl::earliest_start(trace.files));
   if (summary.counts.total != 0) {
-    out << R"(,"first_ns":)" << trace.clock.since_1970(summary.counts.time.start) << R"(,"last_ns":)"
-        << trace.clock.since_1970(summary.counts.time.end);
+    out << R"(,"first_ns":)" << trace.clock.since_1970(summary.counts.time.start)
+        << R"(,"last_ns":)" << trace.clock.since_1970(summary.counts.time.end);
   } else {
     out << R"(,"first_ns":null,"last_ns":null)";
   }

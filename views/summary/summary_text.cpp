@@ -14,7 +14,8 @@ void write_records(text_buffer& out, std::string_view before,
                    const std::deque<kept_event>& records) {
   event_wording words;
   for (const kept_event& kept : records) {
-    out << before << utc_text(kept.writer->clock->at(kept.time)) << "  " << printable(words.message(kept)) << '\n';
+    out << before << utc_text(kept.writer->clock->at(kept.time)) << "  "
+        << printable(words.message(kept)) << '\n';
   }
 }
 
@@ -26,14 +27,13 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
   out << "Events  " << summary.counts.total << '\n';
   const interval& time = summary.counts.time;
   if (summary.counts.total != 0) {
-    out << fmt::format("Time    {} to {} ({})\n", utc_text(trace.clock.at(time.start)), utc_text(trace.clock.at(time.end)),
-        duration_text(time.length()));
+    out << fmt::format("Time    {} to {} ({})\n", utc_text(trace.clock.at(time.start)),
+                       utc_text(trace.clock.at(time.end)), duration_text(time.length()));
   }
   const moment start = etl::earliest_start(trace.files);
   out << "Began   " << utc_text(start) << ", from which --from and --to count";
   if (summary.counts.total != 0 && trace.clock.of(start) < time.start)
-    out << "; the first event is at about "
-        << duration_text(time.start - trace.clock.of(start));
+    out << "; the first event is at about " << duration_text(time.start - trace.clock.of(start));
   out << '\n';
   out << "Lost    ";
   if (trace.buffers_lost() != 0) {

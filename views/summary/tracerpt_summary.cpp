@@ -1,7 +1,7 @@
 #include <fmt/chrono.h>
 
-#include "decoder/spans/recordings.hpp"
 #include "analysis/statistics/event_counts.hpp"
+#include "decoder/spans/recordings.hpp"
 #include "manifest/kernel/kernel_classes.hpp"
 #include "views/summary/summary.hpp"
 
@@ -24,7 +24,8 @@ class tracerpt_summary final : public event_consumer<tracerpt_summary> {
 
   void on_event(const event& next) {
     counts_.add(next);
-    if (next.type->is(model::session_event::events_lost)) recordings_.note_loss(decoded_event{}.decode(next));
+    if (next.type->is(model::session_event::events_lost))
+      recordings_.note_loss(decoded_event{}.decode(next));
   }
 
   void finish() override {
@@ -45,8 +46,8 @@ class tracerpt_summary final : public event_consumer<tracerpt_summary> {
     line("Total Events  Lost", recordings_.events_lost());
     line("Start Time", long_date(first));
     line("End Time", long_date(last));
-    line("Elapsed Time", fmt::format("{} sec", (last.filetime - first.filetime) /
-                                                   filetime_per_second));
+    line("Elapsed Time",
+         fmt::format("{} sec", (last.filetime - first.filetime) / filetime_per_second));
     write_table(out, fmt::format("{:<16}{:<16}", "Task", "Opcode"), [](const auto& kind) {
       return fmt::format("{:<16}{:<16}", kind.task, kind.opcode);
     });
