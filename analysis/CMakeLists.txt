@@ -1,3 +1,3 @@
 evtrace_component(analysis PROGRAM_ONLY
-  USES sdk/common support etl manifest decoder index
+  USES sdk/common base support etl manifest decoder index
   LIBRARIES ${evtrace_fmt})

@@ -1,6 +1,6 @@
 # Apart from the decoder, so that the users of that library need no libzip.
 evtrace_component(archive PROGRAM_ONLY
-  USES sdk/common support etl manifest decoder
+  USES sdk/common base support etl manifest decoder
   LIBRARIES ${evtrace_fmt})
 if(TARGET evtrace_zip)
   target_link_libraries(evtrace_archive PRIVATE evtrace_zip)

@@ -6,8 +6,8 @@
 
 #include "cli/command.hpp"
 #include "cli/quantities.hpp"
-#include "manifest/model/levels.hpp"
-#include "support/text.hpp"
+#include "base/model/levels.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::cli {
 

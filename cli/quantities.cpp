@@ -6,9 +6,9 @@
 #include <cstdlib>
 
 #include "cli/command.hpp"
-#include "manifest/model/levels.hpp"
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/levels.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

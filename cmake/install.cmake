@@ -24,10 +24,10 @@ install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC REGEX "/examples/CMakeLists\\.txt$" EXCLUDE)
 
 # For pkg-config: evtrace is the SDK alone, and the others add their libraries to it.
-set(manifest_libraries "-levtrace_manifest -levtrace_etl -levtrace_support -lpugixml -lfmt -pthread")
+set(manifest_libraries "-levtrace_manifest -levtrace_etl -levtrace_support -levtrace_base -lpugixml -lfmt -pthread")
 set(libraries_of_sdk "-levtrace_sdk -l${evtrace_cxx_runtime}")
 set(libraries_of_manifest "${manifest_libraries} -levtrace_sdk")
-set(libraries_of_session "-levtrace_session ${manifest_libraries} -levtrace_sdk")
+set(libraries_of_session "-levtrace_session -levtrace_writer ${manifest_libraries} -levtrace_sdk")
 set(libraries_of_decoder "-levtrace_decoder ${manifest_libraries} -ldw -lelf -levtrace_sdk")
 set(libraries_of_watch "-levtrace_watch -levtrace_sdk -pthread -Wl,-z,nodelete")
 file(RELATIVE_PATH to_prefix /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)

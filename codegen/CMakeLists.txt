@@ -1,3 +1,3 @@
 evtrace_component(codegen PROGRAM_ONLY
-  USES sdk/common support output manifest
+  USES sdk/common base support output manifest
   LIBRARIES ${evtrace_fmt} EXPAT::EXPAT)

@@ -6,7 +6,7 @@
 
 #include "codegen/undeclared_listing.hpp"
 #include "manifest/resources/manifest_files.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 

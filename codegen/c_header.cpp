@@ -8,8 +8,8 @@
 
 #include "codegen/event_struct.hpp"
 #include "codegen/mc_signature.hpp"
-#include "manifest/model/vocabulary.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "sdk/common/schema_writer.hpp"
 
 namespace evtrace::inline v1::codegen {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::codegen {
 

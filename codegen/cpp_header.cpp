@@ -11,9 +11,9 @@
 #include "codegen/event_struct.hpp"
 #include "codegen/mc_functions.hpp"
 #include "codegen/mc_signature.hpp"
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/text.hpp"
-#include "support/unique_names.hpp"
+#include "base/text.hpp"
+#include "base/unique_names.hpp"
 
 // The only ways by which a manifest's text enters generated code.
 namespace evtrace::inline v1::codegen {

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "codegen/cpp_text.hpp"
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

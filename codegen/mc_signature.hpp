@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codegen/cpp_text.hpp"
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::codegen {
 

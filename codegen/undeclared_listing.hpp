@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/text.hpp"
 
 // What a binary can write beyond its manifest.
 namespace evtrace::inline v1::codegen {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

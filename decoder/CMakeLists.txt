@@ -1,5 +1,5 @@
 evtrace_component(decoder
-  USES sdk/common support etl manifest
+  USES sdk/common base support etl manifest
   LIBRARIES ${evtrace_fmt} dw elf)
 
 include(text/status_names.cmake)

@@ -1,3 +1,3 @@
 evtrace_component(etl
-  USES sdk/common support
+  USES sdk/common base support
   LIBRARIES ${evtrace_fmt})

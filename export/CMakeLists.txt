@@ -1,5 +1,5 @@
 evtrace_component(export PROGRAM_ONLY
-  USES sdk/common support etl output manifest decoder index analysis
+  USES sdk/common base support etl output manifest decoder index analysis
   LIBRARIES ${evtrace_fmt})
 target_compile_definitions(evtrace_export PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 

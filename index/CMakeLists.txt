@@ -1,3 +1,3 @@
 evtrace_component(index PROGRAM_ONLY
-  USES sdk/common support etl manifest decoder
+  USES sdk/common base support etl manifest decoder
   LIBRARIES ${evtrace_fmt})

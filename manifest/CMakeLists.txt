@@ -1,3 +1,3 @@
 evtrace_component(manifest
-  USES sdk/common support
+  USES sdk/common base support
   LIBRARIES ${evtrace_fmt} pugixml::pugixml)

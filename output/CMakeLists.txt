@@ -1,3 +1,3 @@
 evtrace_component(output PROGRAM_ONLY
-  USES sdk/common support etl
+  USES sdk/common base support etl
   LIBRARIES ${evtrace_fmt})

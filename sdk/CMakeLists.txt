@@ -1,11 +1,6 @@
 if(WIN32)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS portable/*.cpp windows/*.cpp)
-  # There is no collector to describe the events, so the SDK has that code, which needs no library.
-  foreach(shared support/text support/unicode manifest/model/tracelogging manifest/model/vocabulary
-          manifest/schema_bytes/described_fields manifest/schema_bytes/described_provider
-          manifest/schema_bytes/schema_view manifest/schema_bytes/undeclared_event manifest/xml/xml_writer)
-    list(APPEND sources ../${shared}.cpp)
-  endforeach()
+  # There is no collector to describe the events, so the SDK holds the component that does.
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS portable/*.cpp windows/*.cpp ../base/*.cpp)
   evtrace_component(sdk SOURCES ${sources})
   target_compile_definitions(evtrace_sdk PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
   target_link_libraries(evtrace_sdk PRIVATE advapi32)

@@ -6,7 +6,7 @@
 #include "session/drain/event_screen.hpp"
 #include "session/drain/merger.hpp"
 #include "session/drain/process_watch.hpp"
-#include "session/encode/encoder.hpp"
+#include "writer/encode/encoder.hpp"
 
 namespace evtrace::inline v1::collect {
 

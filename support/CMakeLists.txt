@@ -1,3 +1,3 @@
 evtrace_component(support
-  USES sdk/common
+  USES sdk/common base
   LIBRARIES ${evtrace_fmt} Threads::Threads)

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "support/descriptor.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 // Files and mappings for set-up and tools: failures throw.
 namespace evtrace::inline v1 {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1 {
 namespace {

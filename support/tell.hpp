@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <functional>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1 {
 

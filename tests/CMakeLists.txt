@@ -43,7 +43,7 @@ if(EVTRACE_ALL_TESTS)
   evtrace_warnings(every_c_form)
 
   test_program(raw_events ${evtrace_fmt})
-  evtrace_uses(raw_events sdk/common support etl manifest decoder)
+  evtrace_uses(raw_events sdk/common base support etl manifest decoder)
 
   add_executable(printing_back_end programs/any_back_end.cpp)
   target_include_directories(printing_back_end PRIVATE programs support ../sdk/include)
@@ -86,7 +86,7 @@ target_include_directories(evtrace_tests PRIVATE support)
 set_target_properties(evtrace_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)  # GoogleTest is slow to parse.
 target_compile_definitions(evtrace_tests PRIVATE
   BUILD_DIR="${PROJECT_BINARY_DIR}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-set(components sdk/common sdk/shm sdk/linux support etl output manifest session decoder archive index analysis views export)
+set(components sdk/common sdk/shm sdk/linux base support etl output manifest writer session decoder archive index analysis views export)
 evtrace_uses(evtrace_tests ${components})
 if(TARGET evtrace_watch)
   evtrace_uses(evtrace_tests watch)

@@ -1,5 +1,5 @@
 evtrace_component(views PROGRAM_ONLY
-  USES sdk/common support etl manifest decoder index analysis
+  USES sdk/common base support etl manifest decoder index analysis
   LIBRARIES ${evtrace_fmt})
 
 include(report/page.cmake)

@@ -168,6 +168,7 @@ explanation explainer::explain(const span& root) {
   std::erase_if(result.ancestors, [](const span& outer) { return !outer.selected; });
   result.root = tree.finish();
   if (root.kind != nullptr) result.baseline = baselines_[root.kind->index];
+  if (index_.tracker().sees_only_part()) result.baseline_time = index_.tracker().recorded_time();
   find_slow_part(result, baselines_);
 
   request_sources sources;

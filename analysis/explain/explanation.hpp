@@ -64,6 +64,8 @@ struct explanation {
   /// Without a kind if it stands for an activity that is not one span.
   std::unique_ptr<span_node> root;
   kind_baseline baseline;
+  /// If only the time around the filters' was read, this is its length.
+  std::optional<nanoseconds> baseline_time;
   std::vector<kept_span> ancestors;  ///< From its parent outwards.
   /// For each other clock that had to be shifted, the span for which the request waited longest.
   std::vector<const span_node*> shifted;

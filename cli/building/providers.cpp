@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "codegen/binary_schemas.hpp"
 #include "codegen/undeclared_listing.hpp"
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"

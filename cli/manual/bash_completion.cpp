@@ -4,8 +4,8 @@
 #include <span>
 
 #include "cli/manual/manual.hpp"
-#include "manifest/model/levels.hpp"
-#include "support/text.hpp"
+#include "base/model/levels.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

@@ -1,7 +1,5 @@
 #include "cli/reading/complaint_log.hpp"
 
-#include "support/nearest_names.hpp"
-
 namespace evtrace::inline v1::cli {
 
 decode::diagnostics complaint_log::diagnostics() {
@@ -25,16 +23,6 @@ void complaint_log::complain(const std::string& complaint) {
 void complaint_log::show_progress(double fraction) {
   const std::scoped_lock lock{mutex_};
   progress_.show(fraction);
-}
-
-int complaint_log::status_of(const std::function<void()>& job) const {
-  try {
-    job();
-  } catch (const unknown_name& cause) {
-    tell(cause.what());
-    if (!has_damage_) return failure;
-  }
-  return status();
 }
 
 }  // namespace evtrace::inline v1::cli

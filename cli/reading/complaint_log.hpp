@@ -17,9 +17,6 @@ class complaint_log {
   void erase_progress() { progress_.erase(); }
 
   [[nodiscard]] int status() const { return has_damage_ ? damaged_input : success; }
-  /// Runs the job. A name that it finds missing may have been in a damaged part, and then the
-  /// status is that of damage.
-  int status_of(const std::function<void()>& job) const;
 
   /// Some of what the user has been told. It is sorted, since the order of the threads varies.
   [[nodiscard]] const std::vector<std::string>& kept() const { return kept_; }

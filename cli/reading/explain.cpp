@@ -34,8 +34,7 @@ std::function<int()> explain_command(command_line& line) {
   given->inputs.declare(line, "The span with this activity, or the first of this W3C trace");
   return [given] {
     const analysis::request_choice wanted = to_choice(given->slowest, given->inputs.filter);
-    trace_job work{given->inputs};
-    return work.complaints.status_of([&] {
+    return trace_job::run_with_names(given->inputs, [&](trace_job& work) {
       const analysis::explained_request request{work.reading(), wanted};
       print(given->json ? views::explanation_json(request)
                         : views::explanation_text(request, work.inputs().next_commands()));

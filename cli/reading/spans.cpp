@@ -27,8 +27,7 @@ std::function<int()> spans_command(command_line& line) {
           std::min<std::uint64_t>(to_nanoseconds("--slower-than", given->slower_than), INT64_MAX));
     }
     if (!given->top.empty()) list.top = to_number("--top", given->top, UINT32_MAX);
-    trace_job work{given->inputs};
-    return work.complaints.status_of([&] {
+    return trace_job::run_with_names(given->inputs, [&](trace_job& work) {
       if (!list.top) work.will_print_while_reading();
       work.reading().run({views::make_span_list(work.reading().spans(), list, print).get()});
     });

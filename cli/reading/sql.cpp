@@ -39,9 +39,9 @@ std::function<int()> sql_command(command_line& line) {
     const result_form form = given->json  ? result_form::json
                              : given->csv ? result_form::csv
                                           : result_form::table;
-    trace_job work{given->inputs};
-    analysis::trace_tables tables{work.reading()};
-    return work.complaints.status_of([&] {
+    return trace_job::run_with_names(given->inputs, [&](trace_job& work) {
+      if (given->query.empty()) work.read_all();
+      analysis::trace_tables tables{work.reading()};
       if constexpr (exports::has_sqlite)
         given->query.empty() ? exports::list_tables(tables, form, print)
                              : exports::run_query(tables, given->query, form, print);

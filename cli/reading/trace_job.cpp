@@ -8,6 +8,7 @@
 
 #include "analysis/where/events_where.hpp"
 #include "archive/zip_traces.hpp"
+#include "support/nearest_names.hpp"
 
 namespace evtrace::inline v1::cli {
 
@@ -17,9 +18,27 @@ trace_job::trace_job(trace_inputs inputs)
       records_{paths_, complaints.diagnostics().damage, archive::unpack_traces},
       events_{records_, inputs_.schemas(), complaints.diagnostics()} {}
 
+int trace_job::run_with_names(const trace_inputs& inputs, const std::function<void(trace_job&)>& job) {
+  for (bool may_seek = true;; may_seek = false) {
+    trace_job work{inputs};
+    work.may_seek_ = may_seek;
+    try {
+      job(work);
+    } catch (const unknown_name& cause) {
+      if (!work.readings_.empty() && work.readings_.back().spans().sees_only_part()) continue;
+      tell(cause.what());
+      // It may have been in the damaged part, and then damage is the cause.
+      if (work.complaints.status() == success) return failure;
+    }
+    return work.complaints.status();
+  }
+}
+
 decode::trace_reading& trace_job::start_reading(decode::event_source& source,
                                                 decode::event_filter filter) {
   decode::trace_reading& started = readings_.emplace_back(source, records_, std::move(filter));
+  // Standard input cannot be opened again.
+  started.may_seek = may_seek_ && std::ranges::find(paths_, "-") == paths_.end();
   started.before_batch = [this] {
     if (shows_progress_) complaints.show_progress(records_.progress());
   };

@@ -13,6 +13,13 @@ class trace_job {
  public:
   explicit trace_job(trace_inputs inputs);
 
+  /// Runs a job that looks for names in the trace, and returns the exit status. A name that is
+  /// missing around --from and --to may be elsewhere, so then it runs again on all of the trace.
+  static int run_with_names(const trace_inputs& inputs, const std::function<void(trace_job&)>& job);
+
+  /// The reading will then have all events, whatever the filters.
+  void read_all() { may_seek_ = false; }
+
   /// It has the filters. With --where, the first call reads the trace into an index, which the
   /// result then goes through.
   decode::trace_reading& reading();
@@ -36,6 +43,7 @@ class trace_job {
   trace_inputs inputs_;
   arguments paths_;  ///< Of the traces, with those in folders.
   std::optional<output::input_files> input_files_;
+  bool may_seek_ = true;
   bool shows_progress_ = true;
   decode::file_source records_;
   decode::event_stream events_;

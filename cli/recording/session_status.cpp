@@ -8,7 +8,7 @@
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_list.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "session/control/file_names.hpp"
+#include "writer/files/file_names.hpp"
 #include "session/control/proc_files.hpp"
 #include "session/control/unmatched_rules.hpp"
 #include "session/control/warnings.hpp"

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "cli/quantities.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "cli/provider_spec.hpp"
 #include "cli/quantities.hpp"
-#include "session/control/file_names.hpp"
+#include "writer/files/file_names.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::cli {

@@ -8,7 +8,7 @@
 #include "cli/windows/windows_flags.hpp"
 #include "decoder/outputs/event_printer.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "views/summary/summary.hpp"
 

@@ -5,7 +5,7 @@
 #include "decoder/outputs/event_format.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

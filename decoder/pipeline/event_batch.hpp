@@ -64,6 +64,7 @@ struct reading_plan {
   std::size_t helpers = 0;  ///< Threads that the source may start.
   bool checks_payloads = false;
   etl::time_window window{};
+  bool pairs_spans = false;
 };
 
 /// Where a reading gets its events from.
@@ -74,7 +75,8 @@ class event_source {
   event_source& operator=(const event_source&) = delete;
   virtual ~event_source() = default;
 
-  virtual void plan(const reading_plan& /*wanted*/) {}
+  /// Returns the time whose events it will give. It also gives the session's own of other times.
+  virtual etl::time_window plan(const reading_plan& /*wanted*/) { return {}; }
   /// Replaces the batch's events by the next. False if it has no more after those, for now.
   virtual bool fill(event_batch& batch) = 0;
   /// After all its batches have been consumed.

@@ -1,5 +1,6 @@
 #include "decoder/pipeline/trace_reading.hpp"
 
+#include "decoder/spans/span_reach.hpp"
 #include "support/pipeline.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -15,12 +16,6 @@ void trace_reading::begin(consumer_list consumers) {
   const auto any_needs = [&](bool consumer_needs::* need) {
     return std::ranges::any_of(consumers_, [&](auto* next) { return next->needs.*need; });
   };
-  spans_.plan({.finds_owners = any_needs(&consumer_needs::owners),
-               .keeps_starts = any_needs(&consumer_needs::starts),
-               .selected_from = spans_.clock().of(filter_.from()),
-               .on_unfinished = [this](const tracked_span& open) {
-                 for (trace_consumer* const next : consumers_) next->take_unfinished(open);
-               }});
   pairs_spans_ = any_needs(&consumer_needs::spans) || any_needs(&consumer_needs::owners);
   // The tracker's spans last for one batch only, and the bytes of a live session for one pump().
   const bool shares_work =
@@ -30,9 +25,18 @@ void trace_reading::begin(consumer_list consumers) {
   for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane)
     batches_.emplace_back(shares_work && cores > 1 ? 1024 : 128).lane = lane;
   // Beyond three helpers, the stage that runs in order is the slower one.
-  source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
+  const etl::time_window wanted = may_seek ? filter_.window() : etl::time_window{};
+  const etl::time_window window = source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
                 .checks_payloads = any_needs(&consumer_needs::fields),
-                .window = pairs_spans_ ? etl::time_window{} : filter_.window()});
+                .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted) : wanted,
+                .pairs_spans = pairs_spans_});
+  spans_.plan({.finds_owners = any_needs(&consumer_needs::owners),
+               .keeps_starts = any_needs(&consumer_needs::starts),
+               .window = window,
+               .selected_from = spans_.clock().of(filter_.from()),
+               .on_unfinished = [this](const tracked_span& open) {
+                 for (trace_consumer* const next : consumers_) next->take_unfinished(open);
+               }});
 }
 
 void trace_reading::pump() {

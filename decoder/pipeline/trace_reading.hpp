@@ -29,6 +29,7 @@ class trace_reading {
   [[nodiscard]] const span_tracker& spans() const { return spans_; }
   [[nodiscard]] const event_filter& filter() const { return filter_; }
 
+  bool may_seek = true;
   std::function<void()> before_batch = [] {};
   std::function<void()> after_last_batch = [] {};
 

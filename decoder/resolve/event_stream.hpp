@@ -9,9 +9,9 @@ class event_stream final : public event_source {
  public:
   /// Throws if a source of schemas or symbols cannot be read. `records` must outlive it.
   event_stream(record_source& records, const schema_sources& schemas, const diagnostics& complain)
-      : records_{records}, complain_{complain}, resolver_{records, schemas, complain} {}
+      : records_{records}, complain_{complain}, resolver_{records, schemas, complain}, has_imports_{!schemas.formats.empty() || !schemas.manifests.empty() || !schemas.embedded_manifests} {}
 
-  void plan(const reading_plan& wanted) override;
+  etl::time_window plan(const reading_plan& wanted) override;
   bool fill(event_batch& batch) override;
   /// It warns of all that the files have lacked.
   void finish() override;
@@ -22,6 +22,8 @@ class event_stream final : public event_source {
   record_source& records_;
   diagnostics complain_;
   event_resolver resolver_;
+  bool has_imports_;
+  std::optional<std::pair<nanoseconds, nanoseconds>> window_;
   bool has_warned_ = false;
 };
 

@@ -4,8 +4,8 @@
 
 #include "manifest/model/resolve.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::decode {
 

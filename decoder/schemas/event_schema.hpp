@@ -6,7 +6,7 @@
 #include "decoder/schemas/message_template.hpp"
 #include "decoder/schemas/statement_message.hpp"
 #include "manifest/kernel/kernel_meaning.hpp"
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::decode {
 

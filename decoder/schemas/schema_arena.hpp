@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "decoder/schemas/event_schema.hpp"
-#include "support/unique_names.hpp"
+#include "base/unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "manifest/tmf/tmf_text.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -59,8 +59,7 @@ file_source::file_source(const std::vector<std::string>& paths, const etl::damag
 
 void file_source::plan(std::size_t helpers, const etl::time_window& wanted) {
   merger_.use_helpers(helpers);
-  // The notes of a prescan go by the records' numbers.
-  if (prescan() == nullptr) merger_.skip_outside(wanted);
+  merger_.skip_outside(wanted);
 }
 
 windows_prescan* file_source::prescan() {

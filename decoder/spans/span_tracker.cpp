@@ -282,7 +282,7 @@ void span_tracker::finish() {
     recording_state& state = states_[recording];
     if (const auto end = recordings_.end_of(recording))
       state.time.end = std::max(state.time.end, clock_.of(*end));
-    if (recordings_.lacks_its_end(recording)) state.lost_until = INT64_MAX;
+    if (recordings_.lacks_its_end(recording) || options_.window.to != etl::time_window{}.to) state.lost_until = INT64_MAX;
   }
   while (tracked_span* const open = tracked(open_.all().oldest)) {
     const recording_state& state = states_[open->thread.recording];
@@ -322,9 +322,9 @@ nanoseconds span_tracker::recorded_time() const {
   }
   std::ranges::sort(times, {}, &interval::start);
   nanoseconds total = 0;
-  nanoseconds reached = -trace_clock::farthest;
+  nanoseconds reached = clock_.of(options_.window.from);
   for (const interval& next : times) {
-    total += next.overlap({reached, trace_clock::farthest});
+    total += next.overlap({reached, clock_.of(options_.window.to)});
     reached = std::max(reached, next.end);
   }
   return total;

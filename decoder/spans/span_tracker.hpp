@@ -4,6 +4,7 @@
 #include <set>
 
 #include "decoder/spans/recordings.hpp"
+#include "etl/read/record_merger.hpp"
 #include "support/spilling_memory.hpp"
 
 namespace evtrace::inline v1::decode {
@@ -20,6 +21,7 @@ class span_tracker {
   struct options {
     bool finds_owners = false;
     bool keeps_starts = false;
+    etl::time_window window{};              ///< The time whose events it gets.
     nanoseconds selected_from = INT64_MIN;  ///< Where the filter's time begins.
     span_handler on_unfinished{};           ///< It gets each span that never has a Stop.
   };
@@ -41,7 +43,9 @@ class span_tracker {
   [[nodiscard]] thread_id thread_of(const event_writer& writer) const {
     return recordings_.thread_of(writer);
   }
-  /// For how long at least one recording ran. The time between unrelated files does not count.
+  /// Whether it gets only the events of the time around the filter's.
+  [[nodiscard]] bool sees_only_part() const { return !options_.window.is_all(); }
+  /// For how long at least one recording ran in that time. The time between unrelated files does not count.
   [[nodiscard]] nanoseconds recorded_time() const;
   [[nodiscard]] const std::deque<span_kind>& kinds() const { return kinds_; }
 

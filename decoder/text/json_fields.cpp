@@ -6,7 +6,7 @@
 
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_list.hpp"
-#include "support/unique_names.hpp"
+#include "base/unique_names.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sdk/common/trace_context.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -9,7 +9,7 @@
 #include "decoder/text/statement_text.hpp"
 #include "decoder/text/windows_values.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "decoder/events/decoded_event.hpp"
 #include "decoder/text/time_text.hpp"
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 

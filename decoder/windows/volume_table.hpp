@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "etl/format/layout.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 // The record that opens a file, both ways.
 namespace evtrace::inline v1::etl {

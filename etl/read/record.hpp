@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "etl/format/layout.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::etl {
 

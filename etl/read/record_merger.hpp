@@ -9,6 +9,8 @@ namespace evtrace::inline v1::etl {
 struct time_window {
   moment from{};
   moment to{INT64_MAX};
+
+  [[nodiscard]] bool is_all() const { return from == moment{} && to == moment{INT64_MAX}; }
 };
 
 /// Records that follow each other, in time and in their block.

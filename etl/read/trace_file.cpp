@@ -121,7 +121,7 @@ void trace_file::index_buffers(const damage_handler& report) {
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     const std::uint16_t processor = head.processor & (wide ? processor_mask : 0xFF);
-    by_processor[processor].push_back({offset, offset == 0 ? 0 : head.sequence, head.ticks,
+    by_processor[processor].push_back({offset, offset == 0 ? 0 : head.sequence, head.ticks, head.links[1],
                                        static_cast<std::uint32_t>(stored - sizeof head),
                                        static_cast<std::uint32_t>(head.used - sizeof head),
                                        static_cast<std::uint32_t>(found), processor, compressed,

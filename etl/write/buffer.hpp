@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "etl/format/layout.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::etl {
 
@@ -16,6 +16,7 @@ struct stored_buffer {
   byte_view bytes;
   std::size_t expanded_size;
   bool stands_alone = false;
+  std::uint64_t spans_since = 0;
 };
 
 /// The records of one buffer while it fills. The file writer adds the header and the filler.
@@ -39,9 +40,13 @@ class buffer {
   /// It holds what the records of later buffers are decoded by.
   void mark_as_needed() { is_needed_ = true; }
 
+  /// No span that is open as it begins is older.
+  void mark_spans_since(std::uint64_t ticks) { spans_since_ = ticks; }
+
   /// Its records, or `packed` in their place.
   [[nodiscard]] stored_buffer stored(stored_buffer packed) const {
     packed.stands_alone = !is_needed_;
+    packed.spans_since = spans_since_;
     return packed;
   }
   [[nodiscard]] stored_buffer stored() const { return stored(records()); }
@@ -49,12 +54,14 @@ class buffer {
   void clear() {
     used_ = 0;
     is_needed_ = false;
+    spans_since_ = 0;
   }
 
  private:
   std::vector<std::byte> bytes_;
   std::size_t used_ = 0;
   bool is_needed_ = false;
+  std::uint64_t spans_since_ = 0;
 };
 
 /// Copies values and byte views one after another, and returns their end.

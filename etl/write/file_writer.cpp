@@ -70,6 +70,7 @@ std::size_t file_writer::stage(const stored_buffer& records, std::uint64_t ticks
   header.state = buffer_header::xpress_state;
   header.flags = buffer_header::wide_processor_index;
   if (records.stands_alone) header.links[0] = buffer_header::stands_alone;
+  header.links[1] = records.spans_since;
   if (identity_.compressed)
     header.size = static_cast<std::uint32_t>(sizeof header + records.bytes.size());
   if (records.bytes.size() < records.expanded_size) header.flags |= buffer_header::compressed;

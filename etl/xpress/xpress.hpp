@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 // MS-XCA's plain LZ77, in which .etl buffers are compressed.
 namespace evtrace::inline v1::etl {

@@ -2,7 +2,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
-#include "support/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace evtrace::inline v1::exports {
 

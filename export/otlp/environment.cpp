@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "support/fail.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::exports {
 

@@ -3,7 +3,7 @@
 #include <curl/curl.h>
 
 #include "support/fail.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {

@@ -8,7 +8,7 @@
 #include "export/otlp/batch.hpp"
 #include "export/otlp/fields.hpp"
 #include "export/otlp/w3c_ids.hpp"
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {

@@ -8,7 +8,7 @@
 #include <evtrace/detail/declaring/schema_format.hpp>
 
 #include "support/fail.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {

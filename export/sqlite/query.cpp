@@ -37,7 +37,7 @@ class prepared_query {
     while (!(statement = database_.prepare(query, refusal))) {
       if (refusal.empty()) fail("--query: it holds no statement");
       const auto missing = after("no such table: ", refusal);
-      if (!missing) fail("--query: {}{}", refusal, hint_for(refusal));
+      if (!missing) throw unknown_name{fmt::format("--query: {}{}", refusal, hint_for(refusal))};
       create(after("main.", *missing).value_or(*missing));
     }
     if (!statement->only_reads()) fail("--query: a query can only read, as SELECT does");

@@ -4,7 +4,7 @@
 
 #include "decoder/text/csv_cells.hpp"
 #include "decoder/text/escaping.hpp"
-#include "support/unique_names.hpp"
+#include "base/unique_names.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "manifest/model/layout_text.hpp"
 #include "manifest/model/resolve.hpp"
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

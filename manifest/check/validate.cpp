@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

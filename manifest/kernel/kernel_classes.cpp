@@ -8,7 +8,7 @@
 #include "manifest/kernel/tables/network.hpp"
 #include "manifest/kernel/tables/profiling.hpp"
 #include "manifest/kernel/tables/storage.hpp"
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

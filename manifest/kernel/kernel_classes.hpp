@@ -1,7 +1,7 @@
 #pragma once
 
 #include "manifest/kernel/kernel_meaning.hpp"
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "manifest/kernel/kernel_meaning.hpp"
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 // The notation of the tables of kernel records. A table that breaks it does not compile.
 namespace evtrace::inline v1::model::kernel {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::model {
 

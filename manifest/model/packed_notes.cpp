@@ -1,6 +1,6 @@
 #include "manifest/model/packed_notes.hpp"
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/text.hpp"
 
 // An event's role and its fields' notes, for a TraceLogging event, whose metadata has no room for
 // them. docs/file-format.md has the layout.

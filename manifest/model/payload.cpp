@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

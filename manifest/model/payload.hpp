@@ -1,7 +1,7 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/text.hpp"
 
 // The wire form of every field type, for whoever has to take a payload apart.
 namespace evtrace::inline v1::model {

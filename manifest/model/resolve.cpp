@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 // The records that a trace session adds of its own. Stored files depend on these numbers and
 // layouts, which docs/file-format.md specifies.

@@ -4,7 +4,7 @@
 
 #include "manifest/resources/pe_resources.hpp"
 #include "manifest/resources/wevt_reader.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 // The RT_MESSAGETABLE resource.
 namespace evtrace::inline v1::model {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

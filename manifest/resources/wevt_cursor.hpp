@@ -2,7 +2,7 @@
 
 #include "manifest/resources/wevt_layout.hpp"
 #include "support/fail.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

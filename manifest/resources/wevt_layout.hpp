@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 // The WEVT_TEMPLATE resource. Offsets count from its start, and 0 stands for none. A name is a u32
 // size that includes itself, UTF-16, a zero, and padding to 4 bytes.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 #include "manifest/resources/bin_xml.hpp"
 #include "manifest/resources/wevt_cursor.hpp"
 #include "manifest/xml/message_parameters.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 #include "manifest/resources/message_table.hpp"
 
 namespace evtrace::inline v1::model {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <evtrace/detail/statements/braces.hpp>
 
-#include "manifest/schema_bytes/described_fields.hpp"
+#include "base/schema_bytes/described_fields.hpp"
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"
 #include "support/fail.hpp"

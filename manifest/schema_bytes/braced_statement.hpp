@@ -1,7 +1,7 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/text.hpp"
 
 // The statement of an EVTRACE_FMT, which is the one event of `owner`. It is stored in WPP's terms,
 // which any reader knows, with its own beside them.

@@ -4,8 +4,8 @@
 #include <evtrace/detail/statements/arguments.hpp>
 #include <evtrace/detail/statements/place.hpp>
 
-#include "manifest/model/levels.hpp"
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/levels.hpp"
+#include "base/model/vocabulary.hpp"
 #include "manifest/schema_bytes/braced_statement.hpp"
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"

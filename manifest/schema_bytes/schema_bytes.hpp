@@ -1,30 +1,9 @@
 #pragma once
 
-#include <evtrace/detail/declaring/schema_format.hpp>
-
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/schema_bytes/schema_view.hpp"
 
 namespace evtrace::inline v1::model {
-
-/// Schema bytes whose size, sections and hash have been checked.
-struct schema_view {
-  detail::schema_header header;
-  byte_view bytes;
-  std::vector<byte_view> sections;  ///< None if it has been stripped.
-
-  [[nodiscard]] bool is_statement() const {
-    return header.kind == detail::schema_kind::statement ||
-           header.kind == detail::schema_kind::stripped_statement;
-  }
-  [[nodiscard]] bool is_undeclared() const {
-    return header.kind == detail::schema_kind::undeclared_event;
-  }
-  [[nodiscard]] bool is_provider() const { return !is_statement() && !is_undeclared(); }
-};
-
-/// Empty unless a whole schema starts here.
-std::optional<schema_view> view_schema(byte_view from);
 
 void require_known_version(const schema_view& schema);
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {

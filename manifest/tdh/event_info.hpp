@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "manifest/model/model.hpp"
-#include "support/text.hpp"
+#include "base/model/model.hpp"
+#include "base/text.hpp"
 
 // The structures in which Windows' TDH describes an event, as merged traces carry them.
 namespace evtrace::inline v1::model {

@@ -3,7 +3,7 @@
 #include <array>
 #include <evtrace/detail/declaring/schema_format.hpp>
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 // The types that a .tmf file gives to arguments, such as ItemLong, both ways.
 namespace evtrace::inline v1::model {

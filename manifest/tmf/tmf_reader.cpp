@@ -6,12 +6,12 @@
 #include <map>
 #include <utility>
 
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/braced_statement.hpp"
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

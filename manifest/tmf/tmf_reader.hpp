@@ -1,6 +1,6 @@
 #pragma once
 
-#include "manifest/model/model.hpp"
+#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -5,7 +5,7 @@
 
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -3,8 +3,8 @@
 #include <pugixml.hpp>
 
 #include "manifest/model/findings.hpp"
-#include "manifest/model/vocabulary.hpp"
-#include "support/text.hpp"
+#include "base/model/vocabulary.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -1,9 +1,9 @@
 #include "sdk/windows/descriptions.hpp"
 
-#include "manifest/model/tracelogging.hpp"
-#include "manifest/schema_bytes/described_provider.hpp"
-#include "manifest/schema_bytes/undeclared_event.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/model/tracelogging.hpp"
+#include "base/schema_bytes/described_provider.hpp"
+#include "base/schema_bytes/undeclared_event.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "sdk/portable/late_sites/lasting_memory.hpp"
 

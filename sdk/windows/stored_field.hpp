@@ -3,7 +3,7 @@
 #include <evtrace/detail/declaring/schema_format.hpp>
 #include <optional>
 
-#include "manifest/model/vocabulary.hpp"
+#include "base/model/vocabulary.hpp"
 #include "sdk/common/byte_reader.hpp"
 
 namespace evtrace::inline v1::detail {

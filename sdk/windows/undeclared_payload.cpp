@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <evtrace/detail/wire/payload.hpp>
 
-#include "manifest/schema_bytes/undeclared_event.hpp"
+#include "base/schema_bytes/undeclared_event.hpp"
 #include "sdk/windows/descriptions.hpp"
 #include "sdk/windows/text/values.hpp"
 

@@ -1,7 +1,7 @@
 #include <evtrace/detail/back_end/windows/write.hpp>
 #include <evtrace/detail/wire/field_encoding.hpp>
 
-#include "manifest/model/tracelogging.hpp"
+#include "base/model/tracelogging.hpp"
 #include "sdk/windows/descriptions.hpp"
 #include "sdk/windows/registration.hpp"
 #include "sdk/windows/text/statement_text.hpp"

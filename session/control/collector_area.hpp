@@ -1,9 +1,10 @@
 #pragma once
 
-#include "etl/write/file_writer.hpp"
 #include "sdk/common/filter_rule.hpp"
+#include "sdk/common/fixed_text.hpp"
 #include "sdk/linux/system.hpp"
 #include "sdk/shm/pool_layout.hpp"
+#include "writer/sinks/file_sink.hpp"
 
 // The part of a pool that writers never touch: what the session is, how it is doing, how it is
 // steered, and from where it can be recovered.
@@ -43,6 +44,18 @@ struct session_description {
   session_settings settings{};
   std::uint32_t collector_process = 0;
   bool self_recording = false;
+
+  [[nodiscard]] file_plan files() const {
+    return {.session_name = std::string{detail::padded_text(name)},
+            .path = std::string{detail::padded_text(path)},
+            .buffer_size = settings.buffer_size,
+            .size_limit = settings.size_limit,
+            .files_to_keep = settings.files_to_keep,
+            .rotate = settings.rotate,
+            .overwrite = settings.overwrite,
+            .write_through = settings.write_through,
+            .compress = settings.compress};
+  }
 };
 
 struct session_status {
@@ -87,14 +100,6 @@ struct session_mailbox {
 struct clock_point {
   std::uint64_t ticks = 0;
   std::uint64_t nanoseconds = 0;
-};
-
-struct sink_position {
-  etl::file_position file{};
-  etl::time_anchor anchor{};
-  std::uint64_t earlier_bytes = 0;  ///< In the files before this one.
-  std::uint64_t earlier_losses = 0;
-  std::uint32_t file_number = 0;
 };
 
 /// What is safely in the file. A chunk is freed only after a checkpoint covers it, so recovery cuts

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "session/control/collector_area.hpp"
+#include "writer/files/file_names.hpp"
 #include "support/files.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -81,5 +82,10 @@ class pool {
   mapping memory_;
   detail::pool_view view_;
 };
+
+/// The file that the session writes now, or wrote last.
+inline std::string current_file(const pool& shared) {
+  return numbered_path(shared.path(), shared.area().status.file_number);
+}
 
 }  // namespace evtrace::inline v1::collect

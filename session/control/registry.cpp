@@ -7,7 +7,7 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <filesystem>
 
-#include "session/control/file_names.hpp"
+#include "writer/files/file_names.hpp"
 #include "session/control/orphaned_pools.hpp"
 #include "session/control/other_versions.hpp"
 #include "support/fail.hpp"

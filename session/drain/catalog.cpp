@@ -9,9 +9,9 @@
 
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
-#include "manifest/schema_bytes/undeclared_event.hpp"
+#include "base/schema_bytes/undeclared_event.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "session/control/collector_area.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -34,6 +34,12 @@ void name_type(event_type& type, const model::provider& owner, const model::even
 }
 
 }  // namespace
+
+void catalog::name_and_number(event_type& type, const model::provider& owner, const model::event& event) {
+  name_type(type, owner, event);
+  const std::uint16_t task = event.descriptor.task;
+  type.pairing = pairings_.try_emplace({owner.id, task, task != 0 ? "" : type.span}, static_cast<std::uint32_t>(pairings_.size())).first->second;
+}
 
 catalog::catalog(const detail::pool_view& pool) : pool_{pool} {}
 
@@ -130,7 +136,7 @@ void catalog::add_provider(const model::schema_view& view) {
         detail::type_key(schema.hash, event.descriptor.id, event.descriptor.version);
     const auto [entry, is_new] =
         types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
-    if (is_new) name_type(entry->second, owner, event);
+    if (is_new) name_and_number(entry->second, owner, event);
   }
 }
 
@@ -145,7 +151,7 @@ void catalog::add_undeclared(const model::schema_view& view) {
     const auto [entry, is_new] =
         types_.emplace(key, event_type{key, &schema, &event, {.provider = owner.id}});
     if (!is_new) continue;
-    name_type(entry->second, owner, event);
+    name_and_number(entry->second, owner, event);
     entry->second.undeclared = &owner;
   }
 }
@@ -172,7 +178,7 @@ void catalog::add_statement(const model::schema_view& view) {
                                    {.provider = model::message_id_of(schema.hash),
                                     .descriptor = {.id = model::statement_message_number}}});
   }
-  if (owner) name_type(types_.at(key), *owner, owner->events.at(0));
+  if (owner) name_and_number(types_.at(key), *owner, owner->events.at(0));
 }
 
 }  // namespace evtrace::inline v1::collect

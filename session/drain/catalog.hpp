@@ -1,51 +1,13 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <unordered_map>
 
-#include "etl/format/layout.hpp"
 #include "manifest/schema_bytes/schema_bytes.hpp"
-#include "sdk/common/filter_rule.hpp"
-#include "sdk/shm/pool_layout.hpp"
+#include "writer/encode/pending_event.hpp"
 
 namespace evtrace::inline v1::collect {
-
-/// A provider as one build declares it, or a log statement.
-struct known_schema {
-  std::uint64_t hash = 0;
-  guid provider{};
-  std::string text{};  ///< The manifest, or the .tmf text; empty for a stripped statement.
-  std::vector<std::byte> bytes{};
-  model::provider definition{};
-  bool is_statement = false;
-  std::size_t serial = 0;  ///< Dense. A stripped statement gets a new one with its text.
-};
-
-struct known_module {
-  std::string build_id;  ///< In hexadecimal.
-  std::string path;
-};
-
-struct event_type {
-  std::uint64_t key = 0;
-  const known_schema* schema = nullptr;
-  const model::event* definition = nullptr;  ///< Null for a log statement.
-  etl::event_header header{};  ///< With all that every event of the type has in common.
-  // As the decoder names them. A stripped statement has none, nor a level.
-  std::string provider{};
-  std::string name{};
-  std::string span{};  ///< That it starts or stops.
-  model::scope_edge edge = model::scope_edge::none;
-  /// What `definition` is part of, if not of its schema's: no manifest has it.
-  const model::provider* undeclared = nullptr;
-
-  [[nodiscard]] bool is_of_span() const {
-    return definition != nullptr && definition->role == model::event_role::span;
-  }
-  [[nodiscard]] detail::event_label label() const {
-    return {header.descriptor.id, definition == nullptr, provider, name, is_of_span()};
-  }
-};
 
 /// The schemas that writers have published in a pool, copied out and checked.
 class catalog {
@@ -76,6 +38,7 @@ class catalog {
   const event_type* look_up(std::uint64_t key);
   /// False if it must wait: for its provider, or for the turn of its kind.
   bool try_add(byte_view bytes, bool providers);
+  void name_and_number(event_type& type, const model::provider& owner, const model::event& event);
   void add_module(byte_view bytes);
   void add_provider(const model::schema_view& view);
   void add_undeclared(const model::schema_view& view);
@@ -95,6 +58,7 @@ class catalog {
   /// Statements and undeclared events whose provider has not been read yet.
   std::vector<std::vector<std::byte>> waiting_;
   std::unordered_map<std::uint64_t, event_type> types_;
+  std::map<std::tuple<guid, std::uint16_t, std::string>, std::uint32_t> pairings_;
   std::array<const event_type*, 1024> cache_{};
 };
 

@@ -1,31 +1,8 @@
 #pragma once
 
-#include "sdk/common/trace_context.hpp"
 #include "session/drain/catalog.hpp"
 
 namespace evtrace::inline v1::collect {
-
-/// Who is writing. The rest is room for the encoder to note what it has said of this writer.
-struct writer_context {
-  detail::thread_context thread{};
-  detail::process_origin origin{};
-  bool is_placed = false;  ///< thread.process_id is the trace's, and no longer the writer's own.
-  std::uint32_t inner_id = 0;  ///< That one, if the process is in another pid namespace.
-  guid activity{};
-  const known_schema* announced_schema = nullptr;
-  std::uint64_t announced_epoch = 0;
-};
-
-/// An event in a chunk. Its header has been copied and checked; its payload is still shared.
-struct pending_event {
-  const event_type* type = nullptr;
-  std::uint64_t ticks = 0;
-  byte_view untrusted_payload{};
-  std::optional<guid> related_activity{};
-  std::optional<detail::trace_id> continued_trace{};
-  byte_view untrusted_stack{};
-  std::vector<std::pair<detail::module_place, const known_module*>> modules{};
-};
 
 /// Reads one claim of one chunk, trusting nothing in it.
 class chunk_reader {

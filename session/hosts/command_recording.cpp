@@ -8,7 +8,7 @@
 #include <set>
 
 #include "sdk/linux/interest.hpp"
-#include "session/control/file_names.hpp"
+#include "writer/files/file_names.hpp"
 #include "session/reach/target.hpp"
 #include "support/fail.hpp"
 #include "support/tell.hpp"

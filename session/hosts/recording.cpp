@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "session/control/file_names.hpp"
-#include "session/files/series.hpp"
-#include "session/sinks/compressing_sink.hpp"
-#include "session/sinks/file_sink.hpp"
+#include "writer/files/file_names.hpp"
+#include "writer/files/series.hpp"
+#include "writer/sinks/compressing_sink.hpp"
+#include "writer/sinks/file_sink.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -64,13 +64,13 @@ recording::recording(const pool& shared, detail::slot_view slot, file_store& fil
   switch (settings.target) {
     case destination::file:
       sink_ =
-          compressed_if_asked(std::make_unique<file_sink>(files, session, anchor_now()), settings);
+          compressed_if_asked(std::make_unique<file_sink>(files, session.files(), anchor_now()), settings.compress, settings.buffer_size);
       break;
     case destination::live: sink_ = std::make_unique<live_sink>(anchor_now()); break;
     case destination::ring: {
       auto owned = std::make_unique<ring_sink>(shared, anchor_now());
       ring_sink& ring = *owned;
-      sink_ = compressed_if_asked(std::move(owned), settings);
+      sink_ = compressed_if_asked(std::move(owned), settings.compress, settings.buffer_size);
       flight_recorder_.emplace(shared, ring, *sink_, files, options.snapshots, tell);
     }
   }

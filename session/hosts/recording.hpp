@@ -2,7 +2,7 @@
 
 #include "session/hosts/service.hpp"
 #include "session/ring/flight_recorder.hpp"
-#include "session/sinks/live_sink.hpp"
+#include "session/live_sink.hpp"
 
 namespace evtrace::inline v1::collect {
 

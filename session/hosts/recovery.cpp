@@ -3,12 +3,12 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 
 #include "session/collector.hpp"
-#include "session/control/file_names.hpp"
+#include "writer/files/file_names.hpp"
 #include "session/control/session_description.hpp"
-#include "session/files/series.hpp"
+#include "writer/files/series.hpp"
 #include "session/ring/ring_sink.hpp"
-#include "session/sinks/compressing_sink.hpp"
-#include "session/sinks/file_sink.hpp"
+#include "writer/sinks/compressing_sink.hpp"
+#include "writer/sinks/file_sink.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -67,7 +67,7 @@ class recovery {
     if (result_.path.empty()) {
       try {
         result_.path = numbered_path(own_path_, last_.position.file_number);
-        return std::make_unique<file_sink>(files_, session_, last_.position, open_);
+        return std::make_unique<file_sink>(files_, session_.files(), last_.position, open_);
       } catch (const error& cause) {
         result_.path = path_instead(cause.what());
       }
@@ -79,14 +79,14 @@ class recovery {
                           .compress = session_.settings.compress});
     other.collector_process = session_.collector_process;
     other.self_recording = session_.self_recording;
-    auto file = std::make_unique<file_sink>(files_, other, last_.position.anchor);
+    auto file = std::make_unique<file_sink>(files_, other.files(), last_.position.anchor);
     // Checkpoints will refer to this file, and another attempt must look there.
     pool_.area().description = other;
     return file;
   }
 
   void complete_file() {
-    const std::unique_ptr<sink> output = compressed_if_asked(open_file(), session_.settings);
+    const std::unique_ptr<sink> output = compressed_if_asked(open_file(), session_.settings.compress, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     if (const std::string failure = output->current_state().failure; !failure.empty())
@@ -126,7 +126,7 @@ class recovery {
     }
     auto owned = std::make_unique<ring_sink>(pool_, last_);
     const ring_sink& ring = *owned;
-    const std::unique_ptr<sink> output = compressed_if_asked(std::move(owned), session_.settings);
+    const std::unique_ptr<sink> output = compressed_if_asked(std::move(owned), session_.settings.compress, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     catalog types{pool_.view()};

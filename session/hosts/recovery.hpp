@@ -1,7 +1,7 @@
 #pragma once
 
 #include "session/control/pool.hpp"
-#include "session/files/file_store.hpp"
+#include "writer/files/file_store.hpp"
 #include "session/ring/trigger.hpp"
 
 namespace evtrace::inline v1::collect {

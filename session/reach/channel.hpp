@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "support/descriptor.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "etl/format/logfile_header.hpp"
-#include "session/control/file_names.hpp"
-#include "session/files/file_store.hpp"
+#include "writer/files/file_names.hpp"
+#include "writer/files/file_store.hpp"
 #include "session/reach/careful_paths.hpp"
 #include "session/reach/file_requests.hpp"
 #include "support/fail.hpp"

@@ -1,7 +1,7 @@
 #include "session/reach/file_rules.hpp"
 
-#include "session/control/file_names.hpp"
-#include "session/files/series.hpp"
+#include "writer/files/file_names.hpp"
+#include "writer/files/series.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "session/files/file_store.hpp"
+#include "writer/files/file_store.hpp"
 #include "session/reach/channel.hpp"
 #include "session/reach/file_requests.hpp"
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "session/control/requests.hpp"
-#include "session/files/series.hpp"
+#include "writer/files/series.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <vector>
 
-#include "session/sinks/sink.hpp"
+#include "writer/sinks/sink.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "etl/xpress/record_compressor.hpp"
-#include "session/encode/record_list.hpp"
+#include "writer/encode/record_list.hpp"
+#include "writer/record_file.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -27,19 +27,13 @@ class snapshot_writer {
   }
 
   void write(std::unique_ptr<etl::sector_file> file) {
-    file_.emplace(std::move(file), identity_);
+    file_.emplace(std::move(file), identity_, snapshot_.totals.time);
     const record_list front = front_records();
-    for (const auto& record : front.records()) append(record);
+    for (const auto& record : front.records()) file_->add_records(record);
     for (const ring_snapshot::part& next : parts_) {
-      if (!file_->failed()) add_segment(next.segment->read(next.size));
+      if (file_->failure().empty()) add_segment(next.segment->read(next.size));
     }
-    seal();
-    file_->commit(
-        open_,
-        {etl::commit_kind::close, snapshot_.totals.time, result.lost,
-         snapshot_.totals.crashes != start_.crashes},
-        [this](bool, const etl::file_position& reached) { result.bytes = reached.length; });
-    file_->wait();
+    result.bytes = file_->close(result.lost, snapshot_.totals.crashes != start_.crashes);
     result.has_file = true;
     result.failure = file_->failure();
   }
@@ -50,7 +44,7 @@ class snapshot_writer {
   [[nodiscard]] record_list front_records() const {
     using model::session_event;
     const etl::time_anchor& anchor = identity_.anchor;
-    record_list front{{.time = start_.time}, open_.capacity()};
+    record_list front{{.time = start_.time}, file_->buffer_capacity()};
     front.add_session_manifest();
     front.add(session_event::snapshot_start, result.complete_from, result.overwritten);
     front.add_session_facts(snapshot_.sample_one_in);
@@ -76,33 +70,11 @@ class snapshot_writer {
     while (!entries.at_end()) {
       const auto entry = entries.read<ring_entry>();
       const byte_view stored = entries.bytes(entry.stored);
-      if (stored.empty() || entry.expanded > open_.capacity() || entry.stored > entry.expanded)
+      if (stored.empty() || entry.expanded > file_->buffer_capacity() || entry.stored > entry.expanded)
         return;
-      if (!identity_.compressed) {
-        append(stored);
-        continue;
-      }
-      seal();
-      add({stored, entry.expanded});
+      file_->add_buffer({stored, entry.expanded});
+      ++progress_;
     }
-  }
-
-  void append(byte_view records) {
-    if (records.size() > open_.room()) seal();
-    etl::put(open_.append(records.size()), records);
-  }
-
-  void seal() {
-    if (open_.empty()) return;
-    add(identity_.compressed ? compressor_.pack(open_.records()) : open_.records());
-    open_.clear();
-  }
-
-  void add(const etl::stored_buffer& records) {
-    file_->add(records, snapshot_.totals.time);
-    ++progress_;
-    etl::buffer nothing_open{sizeof(etl::buffer_header)};
-    if (file_->batch_is_full()) file_->commit(nothing_open, {}, {});
   }
 
   const ring_snapshot& snapshot_;
@@ -110,9 +82,7 @@ class snapshot_writer {
   trace_totals start_;
   std::atomic<std::uint64_t>& progress_;
   etl::file_identity identity_ = snapshot_.identity;
-  etl::buffer open_{identity_.buffer_size};
-  etl::record_compressor compressor_;
-  std::optional<etl::file_writer> file_;
+  std::optional<record_file> file_;
 };
 
 }  // namespace

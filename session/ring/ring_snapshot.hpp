@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "session/drain/catalog.hpp"
-#include "session/files/file_store.hpp"
+#include "writer/files/file_store.hpp"
 #include "session/ring/ring_segment.hpp"
 
 namespace evtrace::inline v1::collect {

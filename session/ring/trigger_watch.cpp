@@ -7,7 +7,6 @@
 namespace evtrace::inline v1::collect {
 namespace {
 
-constexpr std::size_t most_open_spans = 1 << 17;
 constexpr std::uint64_t look_period_ns = 20'000'000;
 
 std::string whereabouts(std::uint32_t process_id, const guid& activity) {
@@ -38,53 +37,31 @@ bool trigger_watch::needs_events() const {
                              [](const trigger& next) { return next.kind != trigger_kind::crash; });
 }
 
-const trigger_watch::type_facts& trigger_watch::facts_of(const event_type& type) {
-  const auto [entry, is_new] = types_.try_emplace(&type);
+const std::vector<const trigger*>& trigger_watch::triggers_of(const event_type& type) {
+  const auto [entry, is_new] = by_type_.try_emplace(&type);
   if (!is_new) return entry->second;
   for (const trigger& candidate : triggers_) {
-    if (concerns(candidate, type)) entry->second.triggers.push_back(&candidate);
+    if (concerns(candidate, type)) entry->second.push_back(&candidate);
   }
-  entry->second.pairing =
-      pairings_.try_emplace(type.provider + "/" + type.span, pairings_.size()).first->second;
-  entry->second.is_timed = std::ranges::any_of(entry->second.triggers, [](const trigger* next) {
-    return next->kind == trigger_kind::slower;
-  });
   return entry->second;
 }
 
 void trigger_watch::see(const writer_context& writer, const event_type& type, std::uint64_t time) {
-  const type_facts& facts = facts_of(type);
-  for (const trigger* concerned : facts.triggers) {
+  bool is_timed = false;
+  for (const trigger* concerned : triggers_of(type)) {
+    is_timed = is_timed || concerned->kind == trigger_kind::slower;
     if (concerned->kind == trigger_kind::slower) continue;
     set_off_(*concerned, time, [&] {
-      return fmt::format("{}/{} in {}", type.provider, type.name,
-                         whereabouts(writer.thread.process_id, writer.activity));
+      return fmt::format("{}/{} in {}", type.provider, type.name, whereabouts(writer.thread.process_id, writer.activity));
     });
   }
-  if (facts.is_timed) follow_span(writer, type, facts, time);
-}
-
-void trigger_watch::follow_span(const writer_context& writer, const event_type& type,
-                                const type_facts& facts, std::uint64_t time) {
-  const span_matching::thread_id thread{0, writer.thread.process_id, writer.thread.thread_id};
-  span_matching::span_stack& stack = stacks_[thread];
-  stack.thread = thread;
-  // A scope stays on its thread, but may end in another activity than it began in.
-  const guid home = type.definition != nullptr ? writer.activity : guid{};
+  if (!is_timed) return;
   if (type.edge == model::scope_edge::enter) {
-    if (spans_.size() < most_open_spans)
-      open_.add(spans_[++spans_begun_] = {{}, &type, &facts, time, writer.activity}, stack, home,
-                facts.pairing);
-  } else if (auto* const open =
-                 static_cast<timed_span*>(open_.partner_of(stack, home, facts.pairing))) {
-    check_age(*open, time, true);
-    forget(*open);
+    open_.begin(writer, type, time);
+  } else if (open_span_list::entry* const ended = open_.partner_of(writer, type)) {
+    check_age(*ended, time, true);
+    open_.remove(*ended);
   }
-}
-
-void trigger_watch::forget(timed_span& span) {
-  open_.remove(span);
-  spans_.erase(std::uint64_t{span.order});
 }
 
 void trigger_watch::see(const process_ending& ending, std::uint64_t time) const {
@@ -99,23 +76,20 @@ void trigger_watch::see(const process_ending& ending, std::uint64_t time) const 
 void trigger_watch::see_time(std::uint64_t time) {
   if (time < next_look_) return;
   next_look_ = time + look_period_ns;
-  for (span_matching::open_span* next = open_.all().oldest; next != nullptr;) {
-    auto& span = static_cast<timed_span&>(*std::exchange(next, next->among_all.newer));
-    check_age(span, time, false);
-    const auto is_spent = [&](const trigger* limit) {
-      return limit->kind != trigger_kind::slower || limit->bound_ns < span.told_age;
-    };
-    if (std::ranges::all_of(span.facts->triggers, is_spent)) forget(span);
+  for (open_span_list::entry* next = open_.oldest(); next != nullptr;) {
+    open_span_list::entry& span = *std::exchange(next, static_cast<open_span_list::entry*>(next->among_all.newer));
+    if (!check_age(span, time, false)) open_.remove(span);
   }
-  std::erase_if(stacks_, [](const auto& entry) { return entry.second.size == 0; });
 }
 
-void trigger_watch::check_age(timed_span& span, std::uint64_t time, bool has_ended) const {
+bool trigger_watch::check_age(open_span_list::entry& span, std::uint64_t time, bool has_ended) {
   const std::uint64_t age = time - span.since;
-  for (const trigger* const limit : span.facts->triggers) {
-    if (limit->kind != trigger_kind::slower || age <= limit->bound_ns ||
-        limit->bound_ns < span.told_age)
-      continue;
+  const std::uint64_t earlier_age = std::exchange(span.note, age);
+  bool is_awaited = false;
+  for (const trigger* const limit : triggers_of(*span.type)) {
+    if (limit->kind != trigger_kind::slower || limit->bound_ns < earlier_age) continue;
+    is_awaited = is_awaited || age <= limit->bound_ns;
+    if (age <= limit->bound_ns) continue;
     set_off_(*limit, time, [&] {
       return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider, span.type->span,
                          whereabouts(span.stack->thread.process, span.activity),
@@ -123,7 +97,7 @@ void trigger_watch::check_age(timed_span& span, std::uint64_t time, bool has_end
                          static_cast<double>(age) / 1e6);
     });
   }
-  span.told_age = age;
+  return is_awaited;
 }
 
 }  // namespace evtrace::inline v1::collect

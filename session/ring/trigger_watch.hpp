@@ -4,7 +4,7 @@
 
 #include "session/drain/process_watch.hpp"
 #include "session/ring/trigger.hpp"
-#include "support/open_spans.hpp"
+#include "writer/encode/open_span_list.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -28,34 +28,15 @@ class trigger_watch {
   void see_time(std::uint64_t time);
 
  private:
-  struct type_facts {
-    std::vector<const trigger*> triggers;
-    std::uint32_t pairing;  ///< A number for its provider and span.
-    bool is_timed;          ///< By one of those triggers.
-  };
-
-  struct timed_span : span_matching::open_span {
-    const event_type* type;
-    const type_facts* facts;
-    std::uint64_t since;
-    guid activity;
-    std::uint64_t told_age = 0;  ///< The triggers with a lower bound have been set off.
-  };
-
-  const type_facts& facts_of(const event_type& type);
-  void follow_span(const writer_context& writer, const event_type& type, const type_facts& facts,
-                   std::uint64_t time);
-  void check_age(timed_span& span, std::uint64_t time, bool has_ended) const;
-  void forget(timed_span& span);
+  const std::vector<const trigger*>& triggers_of(const event_type& type);
+  /// Returns whether a trigger has a higher bound still. The span's note is the age that it had at
+  /// the check before.
+  bool check_age(open_span_list::entry& span, std::uint64_t time, bool has_ended);
 
   std::vector<trigger> triggers_;
   alarm set_off_;
-  std::unordered_map<const event_type*, type_facts> types_;
-  std::map<std::string, std::uint32_t> pairings_;
-  span_matching::open_spans open_;
-  std::unordered_map<std::uint64_t, timed_span> spans_;  ///< By their order.
-  std::uint64_t spans_begun_ = 0;
-  std::map<span_matching::thread_id, span_matching::span_stack> stacks_;
+  std::unordered_map<const event_type*, std::vector<const trigger*>> by_type_;
+  open_span_list open_;
   std::uint64_t next_look_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include "codegen/cpp_header.hpp"
 #include "decoding.hpp"
 #include "manifest/check/validate.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "trace_builder.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {

@@ -6,7 +6,7 @@
 
 #include "every_type.hpp"
 #include "harness.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace {
 using namespace harness;

@@ -3,7 +3,7 @@
 
 #include "every_feature.hpp"
 #include "harness.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 #include "test_events.hpp"
 
 namespace {

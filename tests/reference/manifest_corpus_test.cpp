@@ -8,10 +8,10 @@
 #include "manifest/model/session_provider.hpp"
 #include "manifest/resources/manifest_files.hpp"
 #include "manifest/schema_bytes/schema_bytes.hpp"
-#include "manifest/xml/xml_writer.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "span_events.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace {
 using namespace harness;

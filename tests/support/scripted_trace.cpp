@@ -4,7 +4,7 @@
 #include <evtrace/guid.hpp>
 
 #include "harness.hpp"
-#include "support/text.hpp"
+#include "base/text.hpp"
 #include "trace_builder.hpp"
 
 namespace harness {

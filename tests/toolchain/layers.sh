@@ -23,7 +23,7 @@ is_blind_to() {
 sees decoder etl/read/record.hpp
 sees session sdk/linux/system.hpp
 is_blind_to support sdk/linux/system.hpp
-is_blind_to etl manifest/model/model.hpp
+is_blind_to etl base/model/model.hpp
 is_blind_to session decoder/event_stream.hpp
 is_blind_to decoder session/collector.hpp
 is_blind_to decoder analysis/spans/span_tracker.hpp

@@ -1,5 +1,5 @@
 #include "decoder/text/escaping.hpp"
-#include "manifest/model/levels.hpp"
+#include "base/model/levels.hpp"
 #include "views/explain/explanation_output.hpp"
 #include "views/explain/tree_rows.hpp"
 #include "views/spans/span_words.hpp"
@@ -56,6 +56,7 @@ class explanation_writer {
     line(fmt::format("At {} in {}{}", utc_text(clock_.at(root_.time.start)),
                      writer_text(root_, {.process = root_.thread.process + 1}),
                      root_.activity != guid{} ? ", activity " + to_string(root_.activity) : ""));
+    if (request_.baseline_time) line(baseline_text(request_));
     for (const kept_span& outer : request_.ancestors) {
       line(fmt::format("Inside {}{}", described(outer),
                        outer.duration() ? ", which took " + length_of(outer) : ""),

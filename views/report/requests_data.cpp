@@ -62,6 +62,7 @@ void add_request(page_data& page, const explanation& request) {
     if (&outer == request.ancestors.data() || &outer == &request.ancestors.back())
       remarks.push_back("It ran inside " + label_of(outer) + ".");
   }
+  if (request.baseline_time) remarks.push_back(baseline_text(request));
   for (const span_node* const moved : request.shifted) remarks.push_back(shift_text(*moved));
   for (const unusual_counter& odd : request.counters)
     remarks.push_back("The counter " + counter_text(odd) + ".");

@@ -109,6 +109,11 @@ std::string slow_part_text(const analysis::explanation& request) {
                          : duration_text(request.slow_part_uncovered) + " of it");
 }
 
+std::string baseline_text(const analysis::explanation& request) {
+  if (!request.baseline_time) return "";
+  return fmt::format("What is usual comes from the {} around --from and --to, as only that was read.", duration_text(*request.baseline_time));
+}
+
 std::string shift_text(const analysis::span& moved) {
   return fmt::format(
       "{} lay outside its parent: their clocks disagree, or it was not waited for. It is shown {} "

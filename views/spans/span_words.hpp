@@ -18,6 +18,8 @@ std::string against_baseline(analysis::nanoseconds time, const analysis::kind_ba
 std::string reason_text(const analysis::suspect& other, const analysis::interval& slow_part);
 std::string counter_text(const analysis::unusual_counter& found);
 std::string slow_part_text(const analysis::explanation& request);
+/// Empty unless what is usual comes from only a part of the trace.
+std::string baseline_text(const analysis::explanation& request);
 std::string shift_text(const analysis::span& moved);
 std::string label_of(const analysis::span& found);
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "decoder/spans/recordings.hpp"
+#include "etl/read/record_merger.hpp"
+
+namespace evtrace::inline v1::decode {
+
+/// The time that must be read so that each span that overlaps `wanted` is found whole, and so is
+/// each span that overlaps one of those. It has some more around that, to tell what is usual. It is
+/// all time where the files' buffers do not say since when spans are open, or the files are small.
+etl::time_window time_to_read(std::span<const etl::trace_file> files, const recordings& sources, const etl::time_window& wanted);
+
+}  // namespace evtrace::inline v1::decode

@@ -1,0 +1,86 @@
+#include "writer/encode/self_description.hpp"
+
+#include "manifest/model/packed_notes.hpp"
+#include "manifest/model/resolve.hpp"
+#include "base/model/tracelogging.hpp"
+#include "base/model/vocabulary.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+namespace tl = model::tracelogging;
+using model::in_type;
+
+template <class T>
+void append_bytes(std::string& to, const T& value) {
+  to += as_text(object_bytes(value));
+}
+
+void append_counted(std::string& to, std::string_view bytes) {
+  append_bytes(to, static_cast<std::uint16_t>(bytes.size()));
+  to += bytes;
+}
+
+void append_item(std::string& to, etl::item_type type, bool more, std::string_view content) {
+  const auto size = static_cast<std::uint16_t>(content.size() + 2);
+  append_bytes(
+      to, etl::item_header{static_cast<std::uint16_t>(sizeof(etl::item_header) + etl::align8(size)),
+                           type, more ? std::uint16_t{1} : std::uint16_t{0}, size});
+  append_bytes(to, size);
+  to += content;
+  to.resize(etl::align8(to.size()));
+}
+
+std::string items_for(const model::provider& owner, const model::event& event) {
+  const std::string schema = tl::describe_event(model::display_name(event), owner.fields_of(event));
+  std::string traits = owner.name + '\0';
+  if (const std::string notes = model::pack_notes(event.role, owner.fields_of(event));
+      !notes.empty()) {
+    append_bytes(traits, static_cast<std::uint16_t>(3 + notes.size()));
+    append_bytes(traits, tl::notes_trait);
+    traits += notes;
+  }
+  std::string items;
+  append_item(items, etl::item_type::provider_traits, true, traits);
+  append_item(items, etl::item_type::event_schema, false, schema);
+  return items;
+}
+
+}  // namespace
+
+byte_view self_description::of(const pending_event& event, std::size_t room) {
+  const model::provider& owner =
+      event.type->undeclared != nullptr ? *event.type->undeclared : event.type->schema->definition;
+  const model::event& definition = *event.type->definition;
+  std::string& items = items_[event.type];
+  if (items.empty()) items = items_for(owner, definition);
+  // Copied first: its writer could change it between two looks.
+  copy_.assign(event.untrusted_payload.begin(), event.untrusted_payload.end());
+  values_.read(owner.fields_of(definition), copy_, sizeof(void*));
+  if (!values_.fits()) return {};
+  result_ = items;
+  for (const model::field_value& value : values_.values) append_value(value, owner);
+  return result_.size() <= room ? bytes_of(result_) : byte_view{};
+}
+
+void self_description::append_value(const model::field_value& value, const model::provider& owner) {
+  const model::field& field = *value.field;
+  if (value.form == model::field_value::shape::array) {
+    std::uint16_t count = 0;
+    value.for_each_child([&](const model::field_value&) { ++count; });
+    append_bytes(result_, count);
+  } else if (tl::is_mapped(field)) {
+    mapped_.clear();
+    model::append_mapped(mapped_, owner.maps[*field.map], value);
+    append_counted(result_, mapped_);
+  } else if (const in_type type = tl::type_of(field);
+             type == in_type::unicode_string || type == in_type::ansi_string) {
+    result_.append(as_text(value.bytes)).append(type == in_type::ansi_string ? 1 : 2, '\0');
+  } else if (model::fixed_size(type) != 0 || type == in_type::sid || type == in_type::structure) {
+    result_ += as_text(value.bytes);
+  } else {
+    append_counted(result_, as_text(value.bytes));
+  }
+}
+
+}  // namespace evtrace::inline v1::collect
