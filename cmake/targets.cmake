@@ -33,6 +33,12 @@ function(evtrace_uses target)
   endforeach()
 endfunction()
 
+# For a source that CMake has written, which holds long strings.
+function(evtrace_generated_source target file)
+  target_sources(${target} PRIVATE ${file})
+  set_source_files_properties(${file} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
 # A static library of SOURCES, or all in and below the folder. Its include/ is public. USES lists every
 # component whose headers it includes, also through others. A PROGRAM_ONLY one is not installed.
 function(evtrace_component name)

@@ -1,25 +1,32 @@
 #include "index/column.hpp"
 
+#include "support/pipeline.hpp"
+
 namespace evtrace::inline v1::indexing {
 
 void block_store::add_block() {
+  const std::size_t in_memory = std::max<std::size_t>(3, (4 << 20) / block_size_);
+  if (blocks_.empty()) memory_ = {in_memory * block_size_, "the index"};
+  finish_spilling();
+  blocks_.push_back(&memory_.bytes()[blocks_.size() % in_memory * block_size_]);
+  if (blocks_.size() < in_memory) return;
+  // The oldest makes room for the next. Writing it costs less than the page faults of a mapping.
+  leaving_ = blocks_.size() - in_memory;
+  if (leaving_ == 0) file_ = make_temporary_file("hold the index of a large trace");
+  spilling_ = std::async(usable_cores() > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                         [this, offset = leaving_ * block_size_, bytes = blocks_[leaving_]] {
+    write_at(file_.open, offset, {bytes, block_size_}, file_.name + " (the index of a large trace; set TMPDIR to move it)");
+  });
+}
+
+void block_store::finish_spilling() {
   constexpr std::size_t blocks_in_an_extent = 64;
-  const std::size_t in_memory = std::max<std::size_t>(2, (4 << 20) / block_size_);
-  const std::size_t count = blocks_.size();
-  if (count == 0) memory_ = {in_memory * block_size_, "the index"};
-  std::byte* const slot = &memory_.bytes()[count % in_memory * block_size_];
-  if (count >= in_memory) {
-    // Writing a block costs less than the page faults of filling it in place.
-    const std::size_t oldest = count - in_memory;
-    if (oldest == 0) file_ = make_temporary_file("hold the index of a large trace");
-    write_at(file_.open, oldest * block_size_, {slot, block_size_},
-             file_.name + " (the index of a large trace; set TMPDIR to move it)");
-    if (oldest % blocks_in_an_extent == 0)
-      extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(),
-                            oldest * block_size_);
-    blocks_[oldest] = &extents_.back().bytes()[oldest % blocks_in_an_extent * block_size_];
-  }
-  blocks_.push_back(slot);
+  if (!spilling_.valid()) return;
+  spilling_.get();
+  if (leaving_ % blocks_in_an_extent == 0)
+    extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(), leaving_ * block_size_);
+  blocks_[leaving_] = &extents_.back().bytes()[leaving_ % blocks_in_an_extent * block_size_];
+  leaving_ = SIZE_MAX;
 }
 
 }  // namespace evtrace::inline v1::indexing

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <future>
 
 #include "support/files.hpp"
 
@@ -14,14 +14,24 @@ class block_store {
 
   /// It may move an earlier block. Throws if the disk has no room.
   void add_block();
-  [[nodiscard]] std::byte* operator[](std::size_t block) const { return blocks_[block]; }
+  [[nodiscard]] const std::byte* operator[](std::size_t block) const { return blocks_[block]; }
+
+  std::byte* to_change(std::size_t block) {
+    if (block == leaving_) [[unlikely]]
+      finish_spilling();
+    return blocks_[block];
+  }
 
  private:
+  void finish_spilling();
+
   std::size_t block_size_;
   std::vector<std::byte*> blocks_;
   mapping memory_;
   temporary_file file_;
   std::vector<mapping> extents_;
+  std::size_t leaving_ = SIZE_MAX;  ///< The block that another thread is writing to the file.
+  std::future<void> spilling_;      ///< It is last, as its end waits for that thread.
 };
 
 /// Any number of rows. A reference to one lasts until the next is added.
@@ -33,11 +43,13 @@ class column {
   Row& add() {
     if (size_ % block_rows == 0) [[unlikely]]
       store_.add_block();
-    return (*this)[size_++];
+    return change(size_++);
   }
 
-  [[nodiscard]] Row& operator[](std::size_t row) const {
-    return reinterpret_cast<Row*>(store_[row / block_rows])[row % block_rows];
+  Row& change(std::size_t row) { return reinterpret_cast<Row*>(store_.to_change(row / block_rows))[row % block_rows]; }
+
+  [[nodiscard]] const Row& operator[](std::size_t row) const {
+    return reinterpret_cast<const Row*>(store_[row / block_rows])[row % block_rows];
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -54,7 +66,7 @@ class column {
   }
 
  private:
-  static constexpr std::size_t block_rows = 1 << 14;
+  static constexpr std::size_t block_rows = 1 << 15;
 
   block_store store_{block_rows * sizeof(Row)};
   std::size_t size_ = 0;

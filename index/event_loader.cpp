@@ -12,7 +12,7 @@ event_loader::event_loader(const trace_index& index) : index_{index} {
   cache_.resize(3 + streams + std::min(index.tracker().files().size(), max_files_at_once));
 }
 
-event_loader::cached_buffer& event_loader::entry_for(const etl::buffer_place* place) {
+event_loader::cached_buffer& event_loader::entry_for(const etl::buffer_entry* place) {
   if (cache_.front().place == place) return cache_.front();
   const auto found =
       std::ranges::find(cache_.begin(), cache_.end() - 1, place, &cached_buffer::place);

@@ -31,14 +31,14 @@ class event_loader {
 
  private:
   struct cached_buffer {
-    const etl::buffer_place* place = nullptr;
+    const etl::buffer_entry* place = nullptr;
     std::vector<std::byte> storage;
     std::uint32_t start = 0;  ///< Of the part that has been read.
     byte_view bytes;
     unsigned reads = 0;
   };
 
-  cached_buffer& entry_for(const etl::buffer_place* place);
+  cached_buffer& entry_for(const etl::buffer_entry* place);
   bool take_from(const cached_buffer& buffer);
 
   const trace_index& index_;

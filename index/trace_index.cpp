@@ -25,9 +25,9 @@ bool follows_from_span(const decode::event& next) {
 trace_index::trace_index(const decode::span_tracker& spans, bool decodes_most)
     : trace_consumer{{.owners = true, .fields = decodes_most}}, tracker_{spans} {
   for (const etl::trace_file& file : spans.files()) {
-    std::vector<const etl::buffer_place*>& by_number = buffers_.emplace_back();
+    std::vector<const etl::buffer_entry*>& by_number = buffers_.emplace_back();
     for (const etl::buffer_stream& stream : file.streams()) {
-      for (const etl::buffer_place& place : stream) {
+      for (const etl::buffer_entry& place : stream) {
         by_number.resize(std::max<std::size_t>(by_number.size(), place.number + 1));
         by_number[place.number] = &place;
       }
@@ -45,7 +45,7 @@ trace_index::trace_index(const decode::span_tracker& spans, bool decodes_most)
 }
 
 inline void trace_index::store(const decode::tracked_span& ended) {
-  span_row& row = spans_[ended.number - 1];
+  span_row& row = spans_.change(ended.number - 1);
   const std::uint32_t writer = row.writer;
   ::new (&row) span_row{.time = ended.time,
                         .activity = ended.activity,

@@ -54,7 +54,7 @@ class trace_index final : public decode::trace_consumer {
             {row.matches != 0, static_cast<decode::selection::time>(row.when)}};
   }
 
-  [[nodiscard]] const etl::buffer_place& buffer_of(std::uint64_t serial) const {
+  [[nodiscard]] const etl::buffer_entry& buffer_of(std::uint64_t serial) const {
     const event_row& row = events_[serial - 1];
     return *buffers_[writers_[row.writer]->file][row.buffer];
   }
@@ -77,6 +77,8 @@ class trace_index final : public decode::trace_consumer {
     }
     return until;
   }
+
+  [[nodiscard]] std::size_t span_count() const { return spans_.size(); }
 
   /// Spans are numbered from 1, in the order of their first events.
   [[nodiscard, gnu::always_inline]] decode::span span_at(std::uint32_t number) const {
@@ -163,7 +165,7 @@ class trace_index final : public decode::trace_consumer {
   std::vector<const decode::event_type*> types_;
   std::vector<const decode::event_writer*> writers_;
   std::vector<const decode::span_kind*> kinds_;
-  std::vector<std::vector<const etl::buffer_place*>> buffers_;  ///< By file and number.
+  std::vector<std::vector<const etl::buffer_entry*>> buffers_;  ///< By file and number.
   column<event_row> events_;
   column<context_row> contexts_;  ///< Only those that do not follow from a span.
   column<span_row> spans_;

@@ -45,8 +45,8 @@ class turnstile {
 
 class pipeline {
  public:
-  pipeline(std::size_t most_threads, const pipeline_stages& stages)
-      : stages_{stages}, failures_(most_threads) {}
+  pipeline(std::size_t max_threads, const pipeline_stages& stages)
+      : stages_{stages}, failures_(max_threads) {}
 
   void run() {
     serve(0);
@@ -90,8 +90,8 @@ class pipeline {
 
 }  // namespace
 
-void run_pipeline(std::size_t most_threads, const pipeline_stages& stages) {
-  pipeline{most_threads, stages}.run();
+void run_pipeline(std::size_t max_threads, const pipeline_stages& stages) {
+  pipeline{max_threads, stages}.run();
 }
 
 std::size_t usable_cores() {

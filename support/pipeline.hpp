@@ -14,7 +14,7 @@ struct pipeline_stages {
 
 /// Each thread takes a batch through all stages, so that it stays in one core's cache. A single
 /// batch starts no thread. Throws what a stage threw.
-void run_pipeline(std::size_t most_threads, const pipeline_stages& stages);
+void run_pipeline(std::size_t max_threads, const pipeline_stages& stages);
 
 /// Those that this process may run on.
 std::size_t usable_cores();

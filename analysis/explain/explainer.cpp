@@ -8,8 +8,8 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
-constexpr std::size_t most_losses = 10;
-constexpr std::size_t most_unusual_counters = 10;
+constexpr std::size_t max_losses = 10;
+constexpr std::size_t max_unusual_counters = 10;
 
 /// In multiples of the median or of the usual spread, whichever is more. 0 among the middle 80%.
 double distance_from_usual(double value, const distribution& values) {
@@ -102,7 +102,7 @@ std::vector<timed_event> explainer::losses_during(const interval& time,
     const indexed_event mark = index_.event_at(next.serial);
     const std::uint32_t recording = index_.tracker().thread_of(*mark.writer).recording;
     if (may_show(mark) && recordings.contains(recording) &&
-        by_recording[recording].size() < most_losses)
+        by_recording[recording].size() < max_losses)
       by_recording[recording].push_back({mark.time, loader_.keep(next.serial)});
   }
   std::vector<timed_event> all;
@@ -149,7 +149,7 @@ std::vector<unusual_counter> explainer::unusual_counters(
   }
   std::vector<unusual_counter> found;
   for (const auto& [distance, next] : by_distance) {
-    if (found.size() < most_unusual_counters) found.push_back(next);
+    if (found.size() < max_unusual_counters) found.push_back(next);
   }
   return found;
 }

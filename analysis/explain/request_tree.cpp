@@ -7,7 +7,7 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
-constexpr std::size_t most_early_spans = 1000;
+constexpr std::size_t max_early_spans = 1000;
 
 void sort_children(span_node& node) {
   std::ranges::sort(node.children, {},
@@ -99,7 +99,7 @@ void request_tree::began(const span& begun) {
   if (above != nullptr) {
     open_in(*above, begun);
   } else if (begun.owner == 0 && begun.parent != guid{} && root_->activity != guid{} &&
-             early_.children.size() < most_early_spans &&
+             early_.children.size() < max_early_spans &&
              begun.thread.recording != root_->thread.recording &&
              detail::family_of(begun.parent) == detail::family_of(root_->activity)) {
     open_in(early_, begun);

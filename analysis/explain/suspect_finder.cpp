@@ -5,10 +5,10 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
-constexpr std::size_t most_kept_of_a_kind = 16;
-constexpr std::size_t most_compared = 200;
-constexpr std::size_t most_named = 10;
-constexpr std::size_t most_named_of_a_kind = 2;
+constexpr std::size_t max_kept_of_a_kind = 16;
+constexpr std::size_t max_compared = 200;
+constexpr std::size_t max_named = 10;
+constexpr std::size_t max_named_of_a_kind = 2;
 
 template <class Part, class Whole>
 double share(Part part, Whole whole) {
@@ -110,8 +110,8 @@ std::vector<suspect> the_first_few(const std::vector<suspect>& ranked,
     const std::size_t most =
         next.why == suspect::reason::burst || next.why == suspect::reason::usual
             ? 1
-            : most_named_of_a_kind;
-    if (named.size() < most_named && of_kind[is_fellow ? SIZE_MAX : next.kind->index]++ < most)
+            : max_named_of_a_kind;
+    if (named.size() < max_named && of_kind[is_fellow ? SIZE_MAX : next.kind->index]++ < most)
       named.push_back(next);
   }
   return named;
@@ -128,7 +128,7 @@ void suspect_finder::add(const span& finished) {
   const auto order = [&](const span& next) {
     return std::pair{-next.time.overlap(request_), next.time.length()};
   };
-  if (kind.kept.size() == most_kept_of_a_kind) {
+  if (kind.kept.size() == max_kept_of_a_kind) {
     if (order(finished) >= order(kind.kept.back())) return;
     kind.kept.pop_back();
   }
@@ -171,7 +171,7 @@ std::vector<suspect> suspect_finder::rank(const explanation& request,
     }
   }
   sort_by_score(all);
-  all.resize(std::min(all.size(), most_compared));
+  all.resize(std::min(all.size(), max_compared));
   for (suspect& waiter : all) {
     const auto held_it_up = [&](const suspect& holder) {
       return !makeup.kinds.contains(holder.kind->index) &&

@@ -9,7 +9,7 @@ namespace evtrace::inline v1::analysis {
 /// How often each path of calls was taken.
 class stack_tree {
  public:
-  static constexpr std::size_t most_nodes = 250'000;
+  static constexpr std::size_t max_nodes = 250'000;
   static constexpr std::size_t deepest = 1000;
   static constexpr std::size_t longest_name = 200;
 
@@ -37,7 +37,7 @@ class stack_tree {
     if (const auto known = nodes[at].callees.find(name); known != nodes[at].callees.end()) {
       at = known->second;
     } else {
-      if (nodes.size() == most_nodes || nodes[at].depth == deepest) return false;
+      if (nodes.size() == max_nodes || nodes[at].depth == deepest) return false;
       nodes[at].callees.emplace(name, nodes.size());
       const std::size_t depth = nodes[at].depth + 1;
       at = nodes.size();

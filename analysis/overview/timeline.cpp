@@ -9,8 +9,8 @@
 namespace evtrace::inline v1::analysis {
 namespace {
 
-constexpr std::size_t most_span_bytes = 40 << 20;
-constexpr std::size_t most_mark_bytes = 4 << 20;
+constexpr std::size_t max_span_bytes = 40 << 20;
+constexpr std::size_t max_mark_bytes = 4 << 20;
 
 /// Each kind gets an equal share, and leaves to the others what it does not need.
 std::vector<std::size_t> shares_of(std::size_t room, const statistics_by_kind& spans) {
@@ -39,11 +39,11 @@ void list_path(const span_node& node, std::vector<kept_span>& into) {
 
 }  // namespace
 
-timeline::timeline(const statistics_by_kind& selected, const thread_census& writers,
+timeline::timeline(const statistics_by_kind& selected, const thread_ranking& writers,
                    const interval& whole, const trace_index& index)
     : whole_{whole}, tracker_{index.tracker()}, loader_{index}, by_writer_(index.writers().size()) {
-  for (const thread_id& id : writers.foremost(most_threads)) threads.try_emplace(id);
-  for (const std::size_t share : shares_of(most_spans, selected)) longest_.emplace_back(share);
+  for (const thread_id& id : writers.foremost(max_threads)) threads.try_emplace(id);
+  for (const std::size_t share : shares_of(max_spans, selected)) longest_.emplace_back(share);
 }
 
 void timeline::add(const indexed_event& next) {
@@ -67,7 +67,7 @@ void timeline::add(const indexed_event& next) {
 void timeline::add_mark(const indexed_event& next) {
   const std::size_t sort = next.type->is_warning_or_worse() ? next.type->descriptor.level - 1U : 3;
   marks& of_level = marks_by_level[sort];
-  if (++of_level.count > most_marks_of_a_level || mark_bytes_[sort] > most_mark_bytes) return;
+  if (++of_level.count > max_marks_of_a_level || mark_bytes_[sort] > max_mark_bytes) return;
   of_level.kept.push_back(
       {{next.time, loader_.keep(next.serial)}, tracker_.thread_of(*next.writer)});
   mark_bytes_[sort] += of_level.kept.back().event->weight();
@@ -94,7 +94,7 @@ void timeline::finish(std::span<const explanation> requests) {
   for (auto next = spans.begin() + named; next != spans.end(); ++next)
     by_serial[next->serial] = &*next;
   for (std::size_t bytes = 0; const auto& [serial, next] : by_serial) {
-    if (bytes < most_span_bytes) bytes += (*next = loader_.keep(*next)).weight();
+    if (bytes < max_span_bytes) bytes += (*next = loader_.keep(*next)).weight();
   }
   std::ranges::stable_sort(spans.begin() + named, spans.end(), std::greater{},
                            [](const span& next) { return next.time.length(); });
@@ -102,7 +102,7 @@ void timeline::finish(std::span<const explanation> requests) {
   std::erase_if(spans, [&](const span& next) { return !seen.insert(next.serial).second; });
   // What ran meanwhile may be on a thread that is not among the foremost.
   for (const span& next : spans) {
-    if (threads.size() < most_threads) threads.try_emplace(next.thread);
+    if (threads.size() < max_threads) threads.try_emplace(next.thread);
   }
   std::erase_if(spans, [&](const span& next) { return !threads.contains(next.thread); });
 }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "analysis/explain/explanation.hpp"
-#include "analysis/overview/thread_census.hpp"
+#include "analysis/overview/thread_ranking.hpp"
 #include "analysis/statistics/kind_statistics.hpp"
 #include "analysis/vocabulary.hpp"
 #include "support/largest.hpp"
@@ -13,9 +13,9 @@ namespace evtrace::inline v1::analysis {
 /// As much of each thread as a page can hold. Of too many spans it keeps each kind's longest.
 class timeline {
  public:
-  static constexpr std::size_t most_spans = 25'000;
-  static constexpr std::size_t most_threads = 200;
-  static constexpr std::size_t most_marks_of_a_level = 1500;
+  static constexpr std::size_t max_spans = 25'000;
+  static constexpr std::size_t max_threads = 200;
+  static constexpr std::size_t max_marks_of_a_level = 1500;
   static constexpr std::size_t density_bins = 800;
 
   struct thread {
@@ -34,9 +34,10 @@ class timeline {
     std::uint64_t count = 0;
   };
 
-  timeline(const statistics_by_kind& selected, const thread_census& writers, const interval& whole,
+  timeline(const statistics_by_kind& selected, const thread_ranking& writers, const interval& whole,
            const trace_index& index);
 
+  /// These two may run at the same time.
   void add(const indexed_event& next);
   void add(const span& finished);
 
@@ -46,9 +47,9 @@ class timeline {
   std::map<thread_id, thread> threads;
   std::uint64_t events_of_other_threads = 0;
   std::vector<kept_span> spans;  ///< The ones that matter most come first.
-  std::uint64_t span_count = 0;
+  alignas(128) std::uint64_t span_count = 0;
   /// Events that are neither counters nor ends of spans: critical, errors, warnings, and the rest.
-  std::array<marks, 4> marks_by_level;
+  alignas(128) std::array<marks, 4> marks_by_level;
 
  private:
   void add_mark(const indexed_event& next);

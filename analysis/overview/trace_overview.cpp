@@ -1,5 +1,8 @@
 #include "analysis/overview/trace_overview.hpp"
 
+#include "support/job_pool.hpp"
+#include "support/pipeline.hpp"
+
 #include <deque>
 
 namespace evtrace::inline v1::analysis {
@@ -34,7 +37,7 @@ std::vector<span> choose_requests(std::vector<largest<span>>& slowest,
     return outer != excess_by_serial.end() && outer->second >= next.excess / 2;
   });
   std::ranges::sort(all, {}, [](const candidate& c) { return std::pair{c.place, -c.excess}; });
-  all.resize(std::min(all.size(), trace_overview::most_requests));
+  all.resize(std::min(all.size(), trace_overview::max_requests));
   std::ranges::stable_sort(all, std::greater{}, &candidate::excess);
   std::vector<span> chosen;
   std::ranges::transform(all, std::back_inserter(chosen), &candidate::request);
@@ -74,7 +77,7 @@ void trace_overview::on_span(const span& ended) {
   writers_.add(ended);
   if (!ended.ran_throughout()) return;
   extend(ended.time);
-  while (ended.kind->index >= slowest_.size()) slowest_.emplace_back(most_requests_of_a_kind);
+  while (ended.kind->index >= slowest_.size()) slowest_.emplace_back(max_requests_of_a_kind);
   largest<span>& of_kind = slowest_[ended.kind->index];
   if (ended.is_ranked() && of_kind.would_keep(ended.time.length()))
     of_kind.add(ended.time.length(), ended);
@@ -86,9 +89,11 @@ void trace_overview::on_event(const event& next) {
   if (!next.selected.passes()) return;
   extend({next.time, next.time});
   if (next.type->is_sessions_own) return;
-  writers_.add_event(tracker_.thread_of(*next.writer));
-  if (std::exchange(last_writer_, next.writer) != next.writer)
+  if (std::exchange(last_writer_, next.writer) != next.writer) {
+    last_thread_ = tracker_.thread_of(*next.writer);
     shown_processes_.insert(next.writer->process);
+  }
+  writers_.add_event(last_thread_);
   event_stacks_.add(next);
 }
 
@@ -108,33 +113,37 @@ void trace_overview::choose_plots() {
     if (kind.durations.count != 0) by_total.emplace(kind.durations.sum, kind.kind->index);
   }
   for (const auto& [total, index] : by_total) {
-    if (latencies.size() < most_plotted_kinds) latencies.try_emplace(index);
+    if (latencies.size() < max_plotted_kinds) latencies.try_emplace(index);
   }
 }
 
 /// These need the extent, which only the end of the reading tells.
 void trace_overview::add_details(const trace_index& index) {
   timeline& lanes = threads.emplace(summary.spans, writers_, extent, index);
-  const auto add_span = [&](std::uint32_t number) {
-    const span ended = index.span_at(number);
-    if (!ended.selected) return;
-    lanes.add(ended);
-    if (const auto plot = latencies.find(ended.kind->index);
-        plot != latencies.end() && ended.duration())
-      plot->second.add(ended.time.start, extent, static_cast<double>(ended.time.length()));
-  };
-  for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
-    const indexed_event next = index.event_at(serial);
-    if (next.step == span_step::ends) add_span(next.span);
-    if (next.selected.passes() && next.type->is_of_program()) lanes.add(next);
+  job_pool jobs;
+  jobs.hire(usable_cores() > 1 && index.event_count() > 100'000 ? 1 : 0);
+  std::future<void> with_events = jobs.submit([&] {
+    for (std::uint64_t serial = 1; serial <= index.event_count(); ++serial) {
+      const indexed_event next = index.event_at(serial);
+      if (next.selected.passes() && next.type->is_of_program()) lanes.add(next);
+    }
+  });
+  std::vector<time_bins*> plots(tracker_.kinds().size());
+  for (auto& [kind, plot] : latencies) plots[kind] = &plot;
+  for (std::uint32_t number = 1; number <= index.span_count(); ++number) {
+    const span next = index.span_at(number);
+    if (!next.selected) continue;
+    lanes.add(next);
+    if (time_bins* const plot = plots[next.kind->index]; plot != nullptr && next.duration())
+      plot->add(next.time.start, extent, static_cast<double>(next.time.length()));
   }
-  for (std::size_t i = 0; i < index.unfinished().size(); ++i) add_span(index.unfinished()[i]);
+  jobs.await(std::move(with_events));
   lanes.finish(requests);
 
   for (std::size_t i = 0; i < usual.counters.samples.size(); ++i) {
     const counter_sample& next = usual.counters.samples[i];
     if (next.passes &&
-        (counter_plots.size() < most_plotted_counters || counter_plots.contains(next.counter)))
+        (counter_plots.size() < max_plotted_counters || counter_plots.contains(next.counter)))
       counter_plots[next.counter].add(next.time, extent, next.value);
   }
 }

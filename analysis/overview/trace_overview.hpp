@@ -11,10 +11,10 @@ namespace evtrace::inline v1::analysis {
 /// All that the report shows, without anything that the filters exclude.
 class trace_overview final : public event_consumer<trace_overview> {
  public:
-  static constexpr std::size_t most_plotted_kinds = 60;
-  static constexpr std::size_t most_plotted_counters = 60;
-  static constexpr std::size_t most_requests = 20;
-  static constexpr std::size_t most_requests_of_a_kind = 5;
+  static constexpr std::size_t max_plotted_kinds = 60;
+  static constexpr std::size_t max_plotted_counters = 60;
+  static constexpr std::size_t max_requests = 20;
+  static constexpr std::size_t max_requests_of_a_kind = 5;
 
   /// It reads the trace, also for the `others`.
   explicit trace_overview(trace_reading& reading, trace_reading::consumer_list others = {});
@@ -44,10 +44,11 @@ class trace_overview final : public event_consumer<trace_overview> {
   void add_details(const trace_index& index);
 
   const span_tracker& tracker_;
-  thread_census writers_;
+  thread_ranking writers_;
   event_stacks event_stacks_;
   std::set<std::uint32_t> shown_processes_;
   const decode::event_writer* last_writer_ = nullptr;
+  thread_id last_thread_;
   std::vector<largest<span>> slowest_;  ///< By the kinds' indices.
 };
 

@@ -11,7 +11,7 @@ std::string process_label(std::uint32_t id, std::string_view name) {
 
 cpu_usage::of_process& cpu_usage::totals::entry_for(const decode::event_writer& writer) {
   std::tuple key{writer.machine, writer.process, writer.process_name};
-  if (by_process.size() >= most_processes && !by_process.contains(key)) key = {0, etl::no_id, ""};
+  if (by_process.size() >= max_processes && !by_process.contains(key)) key = {0, etl::no_id, ""};
   const auto [entry, is_new] = by_process.try_emplace(key);
   if (is_new) entry->second = {std::get<1>(key), std::string{std::get<2>(key)}};
   return entry->second;

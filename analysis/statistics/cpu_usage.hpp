@@ -17,7 +17,7 @@ std::string process_label(std::uint32_t id, std::string_view name);
 /// switches.
 class cpu_usage {
  public:
-  static constexpr std::size_t most_processes = 1 << 16;
+  static constexpr std::size_t max_processes = 1 << 16;
 
   struct of_process {
     std::uint32_t id = etl::no_id;  ///< Unknown also for all that are beyond the limit.

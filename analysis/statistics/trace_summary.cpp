@@ -7,7 +7,7 @@ void trace_summary::add_own_record(const event& record) {
   if (record.selected.when != selection::time::inside) return;
   const auto id = static_cast<model::session_event>(record.type->descriptor.id);
   if (id < model::session_event::process_ended) {
-    if (++gap_count <= most_listed) gaps.emplace_back(record);
+    if (++gap_count <= max_listed) gaps.emplace_back(record);
     return;
   }
   // Each file of a series states it.
@@ -16,17 +16,17 @@ void trace_summary::add_own_record(const event& record) {
                           std::exchange(last_rate_, rate.field(0).bits()) == rate.field(0).bits())
     return;
   if (id == model::session_event::unreached && std::exchange(has_unreached, true)) return;
-  if (++note_count <= most_listed) notes.emplace_back(record);
+  if (++note_count <= max_listed) notes.emplace_back(record);
 }
 
 void trace_summary::add_host(std::string_view name) {
   last_host_ = name.data();
-  if (!name.empty() && hosts.size() < most_listed) hosts.emplace(name);
+  if (!name.empty() && hosts.size() < max_listed) hosts.emplace(name);
 }
 
 void trace_summary::add_untimed(const span& ended) {
   ++(ended.state == span_state::uncertain ? uncertain : unpaired);
-  if (ended.state <= span_state::stop_missing && unfinished.size() < most_kept_unfinished)
+  if (ended.state <= span_state::stop_missing && unfinished.size() < max_kept_unfinished)
     unfinished.push_back(ended);
 }
 

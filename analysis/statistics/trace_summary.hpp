@@ -13,8 +13,8 @@ namespace evtrace::inline v1::analysis {
 /// What the filters select of a trace, in memory that does not grow with it.
 class trace_summary {
  public:
-  static constexpr std::size_t most_listed = 50;
-  static constexpr std::size_t most_kept_unfinished = 10;
+  static constexpr std::size_t max_listed = 50;
+  static constexpr std::size_t max_kept_unfinished = 10;
 
   void add(const event& next) {
     const event_type& type = *next.type;

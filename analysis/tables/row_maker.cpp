@@ -5,7 +5,7 @@
 #include "analysis/statistics/counters.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
-#include "decoder/text/json_list.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "decoder/text/typed_value.hpp"
 
 namespace evtrace::inline v1::analysis {

@@ -6,12 +6,12 @@
 
 #include "cli/command.hpp"
 #include "decoder/text/escaping.hpp"
-#include "decoder/text/json_list.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "writer/files/file_names.hpp"
 #include "session/control/proc_files.hpp"
 #include "session/control/unmatched_rules.hpp"
 #include "session/control/warnings.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {
@@ -169,34 +169,37 @@ std::string status_text(const collect::registry& table, const collect::listed_se
 }
 
 std::string status_json(const collect::registry& table, const collect::listed_session& session) {
-  using decode::json_string;
+  using decode::json_key;
+  using decode::json_member;
   const collect::pool& shared = session.shared;
   const collect::session_settings& settings = shared.description().settings;
   const session_report report = shared.report();
   const collect::session_filter filter = filter_of(table, session);
   decode::text_buffer out;
-  out << "{\"name\":" << json_string{shared.name()}
-      << ",\"file\":" << json_string{current_file(shared)};
-  out << fmt::format(
-      R"(,"state":"{}","mode":"{}","pid":{},"events":{},"lost":{},"bytes":{},"direct_io":{},"write_through":{},"buffer_size":{},)"
-      R"("buffers":{},"flush_period_ms":{},"blocking_deadline_ms":{},"size_limit":{},"processes":[{}],"lost_by_cause":{{)",
-      state_of(session), mode_of(shared), shared.description().collector_process, report.events,
-      report.lost.total(), report.bytes, report.direct_io, settings.write_through,
-      settings.buffer_size, settings.buffer_count, settings.flush_period_ms,
-      settings.blocking_deadline_ms, settings.size_limit, fmt::join(filter.processes, ","));
+  out << '{' << json_member{"name", shared.name()} << json_member{"file", current_file(shared)}
+      << json_member{"state", state_of(session)} << json_member{"mode", mode_of(shared)}
+      << json_member{"pid", shared.description().collector_process}
+      << json_member{"events", report.events} << json_member{"lost", report.lost.total()}
+      << json_member{"bytes", report.bytes} << json_member{"direct_io", report.direct_io}
+      << json_member{"write_through", settings.write_through}
+      << json_member{"buffer_size", settings.buffer_size}
+      << json_member{"buffers", settings.buffer_count}
+      << json_member{"flush_period_ms", settings.flush_period_ms}
+      << json_member{"blocking_deadline_ms", settings.blocking_deadline_ms}
+      << json_member{"size_limit", settings.size_limit};
+  append_json_list(out << json_key{"processes"}, filter.processes)
+      << json_key{"lost_by_cause"} << '{';
   const auto lost = std::bit_cast<collect::loss_array>(report.lost);
   for (std::size_t cause = 0; cause < lost.size(); ++cause)
-    next_in_json(out) << json_string{model::loss_cause_names[cause]} << ':' << lost[cause];
-  out << '}';
+    append_json_key(out, model::loss_cause_names[cause]) << lost[cause];
   const collect::stored_options& options = shared.area().options;
-  out << ",\"triggers\":" << json_string{detail::padded_text(options.triggers)}
-      << ",\"snapshot_dir\":" << json_string{snapshot_folder(shared)}
-      << fmt::format(R"(,"snapshots":{},"sample":{})", shared.area().ring.snapshots_saved.load(),
-                     std::max(options.sample_one_in, 1U));
-  const auto append_text = [&out](const std::string& text) { out << json_string{text}; };
-  append_json_list(out << ",\"providers\":", rule_texts(filter), append_text);
-  append_json_list(out << ",\"warnings\":", warnings_of(table, shared, filter), append_text);
-  return std::string{(out << ",\"error\":" << json_string{report.error} << '}').view()};
+  out << '}' << json_member{"triggers", detail::padded_text(options.triggers)}
+      << json_member{"snapshot_dir", snapshot_folder(shared)}
+      << json_member{"snapshots", shared.area().ring.snapshots_saved.load()}
+      << json_member{"sample", std::max(options.sample_one_in, 1U)};
+  append_json_list(out << json_key{"providers"}, rule_texts(filter));
+  append_json_list(out << json_key{"warnings"}, warnings_of(table, shared, filter));
+  return std::string{(out << json_member{"error", report.error} << '}').view()};
 }
 
 std::string sessions_text(const collect::registry& table) {

@@ -8,7 +8,7 @@ namespace evtrace::inline v1::cli {
 namespace {
 
 void take_snapshot(const std::string& name, const std::string& output, bool overwrite) {
-  const collect::snapshot_slip slip = collect::request_snapshot(name, output, overwrite);
+  const collect::snapshot_request slip = collect::request_snapshot(name, output, overwrite);
   tell(fmt::format("{} in {}, complete from {}{}; {} overwritten", counted(slip.events, "event"),
                    output, decode::utc_text({slip.complete_from}),
                    slip.lost != 0 ? fmt::format(" but for {} lost", slip.lost) : "",

@@ -84,7 +84,7 @@ struct event {
   const event_writer* writer;
   const event_extras* extras;
   const tracked_span* span;  ///< The one that it begins or ends, or else is inside of, or null.
-  const etl::buffer_place* buffer;
+  const etl::buffer_entry* buffer;
   std::uint32_t position;  ///< In that buffer.
   std::uint16_t size;
   bool follows_damage;

@@ -4,6 +4,7 @@
 #include "decoder/text/csv_cells.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "decoder/text/json_writer.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -72,7 +73,7 @@ class csv_output final : public event_format {
     object_.clear();
     object_ << '{';
     if (event.schema->statement != nullptr) {
-      object_ << R"("message":)" << json_string{values_.message(event)};
+      object_ << json_member{"message", values_.message(event)};
     } else {
       append_json_fields(object_, event, frame.keys, values_);
     }

@@ -56,7 +56,7 @@ void event_resolver::resolve(const etl::record_run& run, event_batch& into) {
   std::uint64_t thread_ids = 0;
   for (event* next = events.data(); const etl::scanned_record& found : run.records) {
     const event_type* const type = types[found.shape];
-    const etl::record_place place = place_of(found, block);
+    const etl::record_origin place = place_of(found, block);
     const std::uint64_t ids = std::uint64_t{found.process} << 32 | found.thread;
     if (type != nullptr && (thread == nullptr || ids != thread_ids)) {
       thread = &machine_.threads.at(block, found.process, found.thread);

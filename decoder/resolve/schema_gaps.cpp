@@ -8,15 +8,15 @@ namespace evtrace::inline v1::decode {
 
 namespace {
 
-constexpr std::size_t most_ids_listed = 64;
+constexpr std::size_t max_ids_listed = 64;
 
 /// "a, b and 3 more".
-std::string list_of(const std::vector<std::string>& items, std::size_t most_listed = 8) {
+std::string list_of(const std::vector<std::string>& items, std::size_t max_listed = 8) {
   std::string text;
-  for (const std::string& item : std::span{items}.first(std::min(items.size(), most_listed)))
+  for (const std::string& item : std::span{items}.first(std::min(items.size(), max_listed)))
     text += (text.empty() ? "" : ", ") + item;
-  return items.size() > most_listed
-             ? fmt::format("{} and {} more", text, items.size() - most_listed)
+  return items.size() > max_listed
+             ? fmt::format("{} and {} more", text, items.size() - max_listed)
              : text;
 }
 
@@ -91,7 +91,7 @@ void schema_gaps::add_unknown_versions(std::vector<std::string>& lines) const {
         fmt::format("{} of {} {} shown as bytes, as its manifest is of another build and "
                     "lacks event {}",
                     counted(lacking.count, "event"), provider, lacking.count == 1 ? "is" : "are",
-                    list_of(std::exchange(items, {}), most_ids_listed)));
+                    list_of(std::exchange(items, {}), max_ids_listed)));
   }
   std::uint64_t total = 0;
   for (const auto& [schema, type] : without_layout_) {

@@ -5,7 +5,7 @@
 namespace evtrace::inline v1::decode {
 
 std::vector<braced_piece> parse_braced_message(const model::statement& source) {
-  constexpr std::size_t most_inserts = 256;
+  constexpr std::size_t max_inserts = 256;
   const std::vector<std::size_t> positions = model::argument_positions(source);
   const auto place = [&](int& argument) {
     if (argument == detail::replacement::absent) return;
@@ -16,7 +16,7 @@ std::vector<braced_piece> parse_braced_message(const model::statement& source) {
   const detail::brace_fault fault = detail::brace_scanner{source.braces}.scan(
       [&](char c) { pieces.back().text += c; },
       [&](detail::replacement next) {
-        if (pieces.size() > most_inserts) {
+        if (pieces.size() > max_inserts) {
           pieces.back().text += "{}";
           return;
         }

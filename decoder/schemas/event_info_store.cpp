@@ -5,19 +5,19 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-constexpr std::size_t most_faults = 20;
+constexpr std::size_t max_faults = 20;
 
 /// Each schema has its own copy of its maps.
-constexpr std::size_t most_map_bytes = 128 << 20;
+constexpr std::size_t max_map_bytes = 128 << 20;
 
 }  // namespace
 
 bool event_info_records::has_room_for(const etl::located_record& record) {
-  if (bytes_ > most_bytes) return false;
+  if (bytes_ > max_bytes) return false;
   bytes_ += record.payload.size();
-  if (bytes_ > most_bytes)
+  if (bytes_ > max_bytes)
     faults.push_back(record.describe("the embedded schemas exceed the limit of 64 MiB"));
-  return bytes_ <= most_bytes;
+  return bytes_ <= max_bytes;
 }
 
 void event_info_records::add_event(const etl::located_record& record) {
@@ -33,7 +33,7 @@ void event_info_records::add_map(const etl::located_record& record) try {
   std::pair key{provider, map.name};
   if (!maps.contains(key) && has_room_for(record)) maps.emplace(std::move(key), std::move(map));
 } catch (const error& cause) {
-  if (faults.size() < most_faults)
+  if (faults.size() < max_faults)
     faults.push_back(
         record.describe(std::string{"an embedded map cannot be read: "} + cause.what()));
 }
@@ -60,7 +60,7 @@ const event_schema* event_info_store::make_schema(const event_info_records::stor
                                                   bool is_classic) try {
   const auto find_map = [&](const guid& provider, const std::string& name) {
     const auto found = records_.maps.find({provider, name});
-    if (found == records_.maps.end() || map_bytes_ > most_map_bytes)
+    if (found == records_.maps.end() || map_bytes_ > max_map_bytes)
       return static_cast<const model::value_map*>(nullptr);
     map_bytes_ += model::memory_of(found->second.entries);
     return &found->second;

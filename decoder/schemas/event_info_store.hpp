@@ -12,7 +12,7 @@ namespace evtrace::inline v1::decode {
 
 /// The TRACE_EVENT_INFO and EVENT_MAP_INFO records of merged traces. The first of each counts.
 struct event_info_records {
-  static constexpr std::size_t most_bytes = 64 << 20;
+  static constexpr std::size_t max_bytes = 64 << 20;
 
   struct stored_info {
     std::vector<std::byte> bytes;

@@ -64,7 +64,7 @@ std::string manifest_store::add_piece(const etl::located_record& record) {
     partial.next_piece = 0;
     return {};
   }
-  if (embedded_bytes_ + payload.rest().size() > most_embedded_bytes)
+  if (embedded_bytes_ + payload.rest().size() > max_embedded_bytes)
     return "the embedded manifests exceed the limit of 256 MiB";
   embedded_bytes_ += payload.rest().size();
   partial.text += as_text(payload.rest());

@@ -14,7 +14,7 @@ namespace evtrace::inline v1::decode {
 /// The manifests of a decoding, imported or found in the traces, and which one each process uses.
 class manifest_store {
  public:
-  static constexpr std::size_t most_embedded_bytes = 256 << 20;
+  static constexpr std::size_t max_embedded_bytes = 256 << 20;
 
   manifest_store(schema_arena& arena, const diagnostics& complain);
 

@@ -43,7 +43,7 @@ message_template::message_template(std::string_view text, std::size_t field_coun
       const std::size_t field = parse_number(text.substr(1, digits)).value_or(0) - 1;
       const std::size_t length =
           1 + digits + (escapes ? format_length(text.substr(1 + digits)) : 0);
-      if (field < field_count && pieces.size() < most_inserts) {
+      if (field < field_count && pieces.size() < max_inserts) {
         pieces.push_back({std::exchange(literal, {}), field});
         kept = 0;
       } else {

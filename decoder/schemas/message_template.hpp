@@ -8,7 +8,7 @@ namespace evtrace::inline v1::decode {
 
 /// Text with inserts, taken apart once for all the events that use it.
 struct message_template {
-  static constexpr std::size_t most_inserts = 256;
+  static constexpr std::size_t max_inserts = 256;
   static constexpr std::size_t no_field = SIZE_MAX;
 
   struct piece {

@@ -10,14 +10,14 @@ namespace evtrace::inline v1::decode {
 /// Owns the schemas of one decoding.
 class schema_arena {
  public:
-  static constexpr std::size_t most_schemas = 1 << 18;
-  static constexpr std::size_t most_fields = 1 << 21;
+  static constexpr std::size_t max_schemas = 1 << 18;
+  static constexpr std::size_t max_fields = 1 << 21;
 
   schema_arena() { add({.fields_known = false}); }
 
   [[nodiscard]] const event_schema& unknown() const { return schemas_.front(); }
   [[nodiscard]] bool full() const {
-    return schemas_.size() >= most_schemas || fields_ >= most_fields;
+    return schemas_.size() >= max_schemas || fields_ >= max_fields;
   }
 
   /// Beyond the limits, events are kept without a schema.

@@ -12,7 +12,7 @@ namespace evtrace::inline v1::decode {
 
 namespace {
 
-constexpr std::size_t most_pieces = 256;
+constexpr std::size_t max_pieces = 256;
 
 /// What %!NAME! stands for: a text, or one of the prefix's numbered inserts.
 statement_piece named_insert(const model::statement& source, std::string_view name) {
@@ -72,7 +72,7 @@ std::vector<statement_piece> parse_statement_message(const model::statement& sou
   std::vector<statement_piece> pieces;
   std::string literal;
   for (std::size_t inserts = 0; text.find('%') != std::string_view::npos &&
-                                inserts < 16 * most_pieces && pieces.size() < most_pieces;
+                                inserts < 16 * max_pieces && pieces.size() < max_pieces;
        ++inserts) {
     literal += text.substr(0, text.find('%'));
     text.remove_prefix(text.find('%') + 1);

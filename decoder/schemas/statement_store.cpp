@@ -43,7 +43,7 @@ void statement_store::add(model::tmf_content&& content) {
   for (const std::string& complaint : content.complaints) complain_.warning(complaint);
   for (model::provider& format : content.statements) {
     const key id{format.events[0].statement->message_id, format.events[0].descriptor.id};
-    if (formats_.size() < schema_arena::most_schemas &&
+    if (formats_.size() < schema_arena::max_schemas &&
         formats_.try_emplace(id, std::move(format)).second)
       schemas_.erase(id);
   }

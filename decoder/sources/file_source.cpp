@@ -15,7 +15,7 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
   std::vector<etl::trace_file> files;
   files.reserve(paths.size());
   // The first stay open, since a running session deletes the oldest of its files.
-  constexpr std::size_t most_open_files = 16;
+  constexpr std::size_t max_open_files = 16;
   for (const std::string& path : paths) {
     opened_trace whole{path, open_for_seeking(path)};
     std::vector<opened_trace> members =
@@ -23,7 +23,7 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
     for (opened_trace& next : members) files.emplace_back(next.name, std::move(next.file), report);
     if (!members.empty()) continue;
     files.emplace_back(path, std::move(whole.file), report);
-    if (files.size() > most_open_files) files.back().close_between_loads();
+    if (files.size() > max_open_files) files.back().close_between_loads();
   }
   return files;
 }

@@ -24,7 +24,7 @@ std::map<std::uint32_t, stretches> stretches_of(std::span<const etl::trace_file>
     if (!header.is_evtraces() || files[index].streams().size() != 1) return {};
     stretches& own = all[sources.thread_of({.file = index}).recording];
     moment reached = header.time_of(header.record.ticks);
-    for (const etl::buffer_place& place : std::span{files[index].streams().front()}.subspan(1)) {
+    for (const etl::buffer_entry& place : std::span{files[index].streams().front()}.subspan(1)) {
       const moment end = header.time_of(place.ticks);
       if (end < reached || place.follows_damage || (!own.empty() && end < own.back().end)) return {};
       own.push_back({std::exchange(reached, end), end, place.spans_since != 0 ? header.time_of(place.spans_since) : moment{}});

@@ -68,7 +68,7 @@ void symbolizer::search(module_file& file) {
 
 void symbolizer::append_frames(std::vector<stack_frame>& to, const code_address& code,
                                std::uint64_t before) {
-  constexpr std::size_t most_cached = 1 << 15;
+  constexpr std::size_t max_cached = 1 << 15;
   if (code.module == nullptr || code.module->is_of_windows) {
     stack_frame& frame = to.emplace_back(stack_frame{code.address});
     if (code.method != nullptr) frame.function = *code.method;
@@ -83,7 +83,7 @@ void symbolizer::append_frames(std::vector<stack_frame>& to, const code_address&
     static_cast<module_identity&>(file) = *code.module;
     search(file);
   }
-  if (file.frames.size() >= most_cached) file.frames.clear();
+  if (file.frames.size() >= max_cached) file.frames.clear();
   const std::uint64_t offset = code.address - code.load_bias;
   std::vector<stack_frame>& frames = file.frames[offset - before];
   if (frames.empty()) {

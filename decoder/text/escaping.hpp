@@ -11,14 +11,6 @@ struct xml_text {
 };
 text_buffer& operator<<(text_buffer& out, xml_text escaped);
 
-/// Of a process or thread: null if it is unknown.
-struct json_id {
-  std::uint32_t id;
-  friend text_buffer& operator<<(text_buffer& out, json_id value) {
-    return value.id != UINT32_MAX ? out << value.id : out << "null";
-  }
-};
-
 /// With its quotes.
 struct json_string {
   std::string_view text;

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
-#include "decoder/text/escaping.hpp"
-#include "decoder/text/json_list.hpp"
 #include "base/unique_names.hpp"
+#include "decoder/text/json_writer.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -33,14 +31,14 @@ bool has_unit_in_variant(const std::vector<model::field>& fields, bool in_varian
 
 void append_json_stack(text_buffer& out, const decoded_event& event) {
   append_json_list(out, event.stack(), [&out](const stack_frame& call) {
-    (out << R"({"address":")").hex(call.address) << '"';
+    (out << '{' << json_key{"address"} << '"').hex(call.address) << '"';
     if (!call.module.empty())
-      (out << R"(,"module":)" << json_string{call.module} << R"(,"offset":")").hex(call.offset)
+      (out << json_member{"module", call.module} << json_key{"offset"} << '"').hex(call.offset)
           << '"';
-    if (!call.function.empty()) out << R"(,"function":)" << json_string{call.function};
-    if (!call.file.empty())
-      out << R"(,"file":)" << json_string{call.file} << R"(,"line":)" << call.line;
-    out << (call.inlined ? R"(,"inlined":true})" : "}");
+    if (!call.function.empty()) out << json_member{"function", call.function};
+    if (!call.file.empty()) out << json_member{"file", call.file} << json_member{"line", call.line};
+    if (call.inlined) out << json_member{"inlined", true};
+    out << '}';
   });
 }
 
@@ -68,22 +66,18 @@ void append_json(text_buffer& out, const field_value& value, const event_schema&
   }
   const bool is_array = value.form == field_value::shape::array;
   out << (is_array ? '[' : '{');
-  bool any = false;
   value.for_each_shown_child([&](const field_value& child) {
-    if (std::exchange(any, true)) out << ',';
-    if (!is_array) out << json_string{child.field->label()} << ':';
+    is_array ? next_in_json(out) : append_json_key(out, child.field->label());
     append_json(out, child, schema, values);
   });
   out << (is_array ? ']' : '}');
 }
 
 void append_json_extras(text_buffer& out, const decoded_event& event) {
-  const auto member = [&out](std::string_view key) -> text_buffer& {
-    return next_in_json(out) << '"' << key << "\":";
-  };
-  if (!event.stack().empty()) append_json_stack(member("stack"), event);
-  if (event.unfit != nullptr) member("missing_from") << json_string{event.unfit->name};
-  if (!event.undecoded.empty()) (member("payload") << '"').hex_bytes(event.undecoded) << '"';
+  if (!event.stack().empty()) append_json_stack(out << json_key{"stack"}, event);
+  if (event.unfit != nullptr) out << json_member{"missing_from", event.unfit->name};
+  if (!event.undecoded.empty())
+    (out << json_key{"payload"} << '"').hex_bytes(event.undecoded) << '"';
 }
 
 std::vector<std::string> field_keys(const event_schema& schema) {
@@ -114,19 +108,16 @@ std::string json_units(const decoded_event& event) {
   std::map<std::string, std::string_view> units;
   find_units(event.schema->fields, "", event, units);
   text_buffer out;
-  for (const auto& [path, unit] : units)
-    out << (out.size() == 0 ? R"(,"units":{)" : ",") << json_string{path} << ':'
-        << json_string{unit};
+  out << json_key{"units"} << '{';
+  for (const auto& [path, unit] : units) append_json_key(out, path) << json_string{unit};
   return units.empty() ? "" : std::string{(out << '}').view()};
 }
 
 void append_json_fields(text_buffer& out, const decoded_event& event,
                         std::span<const std::string> keys, value_formatter& values) {
-  bool any = false;
   for (std::size_t i = 0; i < std::min(event.top_level.size(), keys.size()); ++i) {
     if (event.field(i).is_hidden()) continue;
-    if (std::exchange(any, true)) out << ',';
-    append_json(out << keys[i], event.field(i), *event.schema, values);
+    append_json(next_in_json(out) << keys[i], event.field(i), *event.schema, values);
   }
 }
 

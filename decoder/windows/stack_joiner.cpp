@@ -5,9 +5,9 @@
 namespace evtrace::inline v1::decode {
 namespace {
 
-constexpr std::size_t most_recent_events = 1 << 18;
-constexpr std::size_t most_at_one_time = 256;
-constexpr std::uint8_t most_parts = 4;
+constexpr std::size_t max_recent_events = 1 << 18;
+constexpr std::size_t max_at_one_time = 256;
+constexpr std::uint8_t max_parts = 4;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void stack_joiner::add(std::uint64_t number, const etl::located_record& record, 
   if (is_of_runtime(record)) last_of_runtime_.set(record.header.thread_id, number);
   // What a merge has put in has the time and thread of the event that it describes.
   if (record.kind == etl::record_kind::classic) return;
-  if (recent_.size() == most_recent_events) recent_.pop_front();
+  if (recent_.size() == max_recent_events) recent_.pop_front();
   const std::uint32_t writer = record.header.thread_id;
   recent_.push_back(
       {record.time, number, writer != no_id ? writer : found.thread, record.processor});
@@ -35,7 +35,7 @@ void stack_joiner::add(std::uint64_t number, const etl::located_record& record, 
 
 late_notes::place stack_joiner::keep_frames(const etl::record& record, const fact& found) {
   return notes_.keep(found.frames.first(
-      std::min(found.frames.size(), most_frames_in_a_part * record.pointer_size)));
+      std::min(found.frames.size(), max_frames_in_a_part * record.pointer_size)));
 }
 
 late_notes::place stack_joiner::frames_for(std::uint64_t key) {
@@ -70,7 +70,7 @@ void stack_joiner::add_part(const etl::located_record& record, const fact& found
   using enum late_notes::note_kind;
   candidate* const event = event_for(record, found, part);
   const auto attach = [&](late_notes::note_kind kind, late_notes::place content) {
-    if (event != nullptr && event->parts < most_parts) {
+    if (event != nullptr && event->parts < max_parts) {
       ++event->parts;
       notes_.attach(event->number, {kind, record.pointer_size, found.process, content});
     }
@@ -100,7 +100,7 @@ stack_joiner::candidate* stack_joiner::event_for(const etl::located_record& reco
   candidate* best = nullptr;
   int best_fit = 0;
   auto next = std::ranges::lower_bound(recent_, time, {}, &candidate::time);
-  for (std::size_t i = 0; i < most_at_one_time && next != recent_.end() && next->time == time;
+  for (std::size_t i = 0; i < max_at_one_time && next != recent_.end() && next->time == time;
        ++i, ++next) {
     const int by_place =
         (next->thread == found.thread ? 8 : 0) + (next->processor == record.processor ? 4 : 0);

@@ -15,7 +15,7 @@ namespace evtrace::inline v1::decode {
 /// defined when it drops out of Windows' cache, and is then used again.
 class stack_joiner {
  public:
-  static constexpr std::size_t most_frames_in_a_part = 512;
+  static constexpr std::size_t max_frames_in_a_part = 512;
 
   explicit stack_joiner(late_notes& notes) : notes_{notes} {}
 

@@ -11,9 +11,9 @@ namespace evtrace::inline v1::decode {
 class volume_table {
  public:
   void add(std::string device, std::string drive) {
-    constexpr std::size_t most_volumes = 256;
+    constexpr std::size_t max_volumes = 256;
     constexpr std::size_t longest_drive = 1024;
-    if (device.empty() || drive.size() > longest_drive || volumes_.size() >= most_volumes) return;
+    if (device.empty() || drive.size() > longest_drive || volumes_.size() >= max_volumes) return;
     // The loader names Windows' own images without any volume.
     if (device == "\\SystemRoot\\" && drive.size() > 3 && drive[1] == ':')
       volumes_.push_back({drive.substr(2), drive});

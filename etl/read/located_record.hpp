@@ -5,28 +5,28 @@
 namespace evtrace::inline v1::etl {
 
 /// Where a record is stored. A live session has no source and no buffer.
-struct record_place {
+struct record_origin {
   const trace_file* source = nullptr;
-  const buffer_place* buffer = nullptr;
+  const buffer_entry* buffer = nullptr;
   std::uint32_t file = 0;      ///< The source's index among the merged files.
   std::uint32_t position = 0;  ///< Among the expanded records of the buffer.
 };
 
-inline record_place place_of(const scanned_record& found, const scanned_block& block) {
+inline record_origin place_of(const scanned_record& found, const scanned_block& block) {
   const auto& [buffer, start] = block.buffers[found.buffer];
   return {block.source, buffer, block.file, static_cast<std::uint32_t>(found.bytes - start)};
 }
 
 /// All of a record, and where and when it was found.
-struct located_record : record, record_place {
+struct located_record : record, record_origin {
   std::uint16_t processor = 0;
   moment time{};
 
   /// The scanner has checked the bytes. `when` is for a record that has no time of its own.
-  void assign(byte_view bytes, const record_place& place, nanoseconds when,
+  void assign(byte_view bytes, const record_origin& place, nanoseconds when,
               const trace_clock& clock) {
     take_record(bytes, pointer_size_of(place.source), *this);
-    static_cast<record_place&>(*this) = place;
+    static_cast<record_origin&>(*this) = place;
     processor = buffer != nullptr ? buffer->processor : 0;
     time = has_ticks && source != nullptr ? source->header().time_of(header.ticks) : clock.at(when);
   }

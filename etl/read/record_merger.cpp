@@ -26,7 +26,7 @@ record_merger::record_merger(std::span<const trace_file> files, const trace_cloc
     for (const buffer_stream& stream : file.streams()) {
       cursors_.push_back({&file, index, stream,
                           clock.of({std::max<std::int64_t>(0, file.header().back.start_time)}),
-                          std::ranges::max(stream, {}, &buffer_place::used).used});
+                          std::ranges::max(stream, {}, &buffer_entry::used).used});
       buffers_ += stream.size();
     }
   }

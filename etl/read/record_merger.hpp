@@ -49,11 +49,11 @@ class record_merger {
   struct cursor {
     const trace_file* file;
     std::uint32_t index;  ///< Of the file.
-    std::span<const buffer_place> ahead;
+    std::span<const buffer_entry> ahead;
     nanoseconds time;  ///< Of the next record. Until one has been read, of the file's start.
     std::size_t memory;
     bool has_begun = false;
-    const buffer_place* previous = nullptr;
+    const buffer_entry* previous = nullptr;
     std::vector<std::pair<std::shared_ptr<scanned_block>, std::future<void>>> ordered{};
     std::shared_ptr<scanned_block> block{};
     std::span<const scanned_record> rest{};

@@ -183,7 +183,7 @@ void scanner::load_and_scan() {
   block_.storage.resize(std::max(block_.storage.size(), block_.buffers.size()));
   bool& is_damaged = block_.ends_in_damage;
   for (std::size_t i = 0; i < block_.buffers.size(); ++i) {
-    const buffer_place& place = *block_.buffers[i].place;
+    const buffer_entry& place = *block_.buffers[i].place;
     byte_view rest = file.load(place, block_.storage[i], report);
     block_.buffers[i].start = rest.data();
     is_damaged = is_damaged || place.follows_damage || rest.size() < place.used;

@@ -30,7 +30,7 @@ struct scanned_block {
   static constexpr nanoseconds no_time = INT64_MIN;
 
   struct buffer {
-    const buffer_place* place = nullptr;  ///< Null in a live session.
+    const buffer_entry* place = nullptr;  ///< Null in a live session.
     const std::byte* start = nullptr;
   };
 

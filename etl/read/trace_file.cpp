@@ -27,9 +27,9 @@ logfile_header read_logfile_header(const descriptor& file, const std::string& pa
 }
 
 /// One of them is damaged then, and none can say which buffers a window needs.
-void distrust_times_out_of_order(std::vector<buffer_place>& buffers) {
-  if (std::ranges::is_sorted(buffers, {}, &buffer_place::ticks)) return;
-  for (buffer_place& place : buffers) place.stands_alone = false;
+void distrust_times_out_of_order(std::vector<buffer_entry>& buffers) {
+  if (std::ranges::is_sorted(buffers, {}, &buffer_entry::ticks)) return;
+  for (buffer_entry& place : buffers) place.stands_alone = false;
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ std::uint64_t trace_file::next_buffer(std::uint64_t after, bool& only_zeros) con
 }
 
 void trace_file::index_buffers(const damage_handler& report) {
-  std::map<std::uint16_t, std::vector<buffer_place>> by_processor;
+  std::map<std::uint16_t, std::vector<buffer_entry>> by_processor;
   std::uint64_t found = 0;
   bool damaged = false;
   bool passed_over = false;
@@ -141,7 +141,7 @@ void trace_file::index_buffers(const damage_handler& report) {
   closed_ = closed_ || damaged;
   for (auto& [processor, buffers] : by_processor) {
     // A circular file that has wrapped holds its newest buffers first.
-    if (circular) std::ranges::stable_sort(buffers, {}, &buffer_place::sequence);
+    if (circular) std::ranges::stable_sort(buffers, {}, &buffer_entry::sequence);
     distrust_times_out_of_order(buffers);
     streams_.push_back(std::move(buffers));
   }
@@ -163,7 +163,7 @@ descriptor trace_file::open_again() const {
   return std::pair{status.st_dev, status.st_ino} == identity_ ? std::move(file) : descriptor{};
 }
 
-byte_view trace_file::load(const buffer_place& place, std::vector<std::byte>& storage,
+byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& storage,
                            const damage_handler& report) const {
   const descriptor reopened = file_ ? descriptor{} : open_again();
   const descriptor& file = file_ ? file_ : reopened;

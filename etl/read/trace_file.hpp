@@ -10,7 +10,7 @@ namespace evtrace::inline v1::etl {
 /// Told of each damaged place: "FILE: offset 0x...: what is wrong".
 using damage_handler = std::function<void(const std::string&)>;
 
-struct buffer_place {
+struct buffer_entry {
   std::uint64_t offset;
   std::uint64_t sequence;
   std::uint64_t ticks;        ///< Of its last record, or later.
@@ -25,8 +25,8 @@ struct buffer_place {
   bool stands_alone;
 
   /// Up to `size` bytes of its records, which must not be compressed.
-  [[nodiscard]] buffer_place part(std::uint32_t position, std::uint32_t size) const {
-    buffer_place found = *this;
+  [[nodiscard]] buffer_entry part(std::uint32_t position, std::uint32_t size) const {
+    buffer_entry found = *this;
     found.offset += position;
     found.stored = std::min(size, stored - std::min(stored, position));
     return found;
@@ -34,7 +34,7 @@ struct buffer_place {
 };
 
 /// The buffers of one processor, in the order in which they were filled.
-using buffer_stream = std::vector<buffer_place>;
+using buffer_stream = std::vector<buffer_entry>;
 
 /// An .etl file that is open for reading, with an index of the buffers that it had then.
 class trace_file {
@@ -56,7 +56,7 @@ class trace_file {
   /// Gives up its descriptor. From here on the file is opened for each load().
   void close_between_loads();
   /// The records of a buffer, or as many of their bytes as can be had. They are kept in `storage`.
-  byte_view load(const buffer_place& place, std::vector<std::byte>& storage,
+  byte_view load(const buffer_entry& place, std::vector<std::byte>& storage,
                  const damage_handler& report) const;
 
   [[nodiscard]] std::string describe(std::uint64_t offset, std::string_view damage) const;

@@ -55,7 +55,7 @@ void write_folded(analysis::trace_reading& reading, bool only_spans,
                                               "spans are moved into their parents"));
   if (tree.cut_short != 0) {
     tell(fmt::format("{} cut short: there are more than {} frames, or {} in one path",
-                     counted(tree.cut_short, "path is", "paths are"), stack_tree::most_nodes,
+                     counted(tree.cut_short, "path is", "paths are"), stack_tree::max_nodes,
                      stack_tree::deepest));
   }
 }

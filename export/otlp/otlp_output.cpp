@@ -81,8 +81,8 @@ class otlp_output final : public event_consumer<otlp_output> {
   }
 
  private:
-  static constexpr std::size_t most_events_of_a_span = 128;
-  static constexpr std::size_t most_event_bytes = 32 << 20;
+  static constexpr std::size_t max_events_of_a_span = 128;
+  static constexpr std::size_t max_event_bytes = 32 << 20;
 
   struct open_state {
     w3c_ids ids;
@@ -99,7 +99,7 @@ class otlp_output final : public event_consumer<otlp_output> {
   }
 
   void add_span_event(const decoded_event& event, open_state& inside) {
-    if (inside.event_count == most_events_of_a_span || event_bytes_ > most_event_bytes) {
+    if (inside.event_count == max_events_of_a_span || event_bytes_ > max_event_bytes) {
       ++inside.dropped_events;
       return;
     }

@@ -17,10 +17,10 @@ using namespace std::chrono_literals;
 using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 
-constexpr int most_tries = 5;
+constexpr int max_tries = 5;
 constexpr auto first_pause = 500ms;
 constexpr auto longest_pause = 5min;
-constexpr std::size_t most_reasons = 10;
+constexpr std::size_t max_reasons = 10;
 constexpr std::size_t longest_reason = 300;
 
 http_settings settings_for(const std::string& url, const std::string& signal, const char* path) {
@@ -122,7 +122,7 @@ class channel {
   http_reply post_with_retries(const std::string& request) {
     for (int tries = 1;; ++tries) {
       http_reply reply = client_.post(request);
-      if (!is_worth_a_retry(reply) || tries == most_tries || reply.retry_after > longest_pause)
+      if (!is_worth_a_retry(reply) || tries == max_tries || reply.retry_after > longest_pause)
         return reply;
       const double jitter = std::uniform_real_distribution{0.5, 1.}(random_);
       if (reply.retry_after > 0s) {
@@ -141,7 +141,7 @@ class channel {
   /// With a count of 0 it is only a warning.
   void refuse(std::uint64_t count, std::string reason) {
     reason.resize(std::min(reason.size(), longest_reason));
-    if (refusals_.size() >= most_reasons && !refusals_.contains(reason)) reason = "other reasons";
+    if (refusals_.size() >= max_reasons && !refusals_.contains(reason)) reason = "other reasons";
     const auto [entry, is_new] = refusals_.try_emplace(reason);
     entry->second += count;
     if (is_new && count == 0) tell(fmt::format("{}: {}", client_.shown_url(), reason));

@@ -17,8 +17,8 @@ namespace {
 using analysis::table_row;
 using analysis::trace_tables;
 
-constexpr std::size_t most_group_bytes = 4 << 20;
-constexpr std::size_t most_held_bytes = 24 << 20;
+constexpr std::size_t max_group_bytes = 3 << 20;
+constexpr std::size_t max_held_bytes = 24 << 20;
 
 std::int64_t day_of(std::int64_t time) {
   constexpr std::int64_t day = 86'400'000'000'000;
@@ -52,8 +52,8 @@ class row_groups {
     yields[row.file].add(row);
     into.bytes += bytes;
     held_ += bytes;
-    if (into.bytes > most_group_bytes) flush(into);
-    if (held_ > most_held_bytes) flush_largest();
+    if (into.bytes > max_group_bytes) flush(into);
+    if (held_ > max_held_bytes) flush_largest();
   }
 
   /// A query of one of the four fixed tables is not to fail for want of a file.
@@ -69,6 +69,7 @@ class row_groups {
   /// The stamps are by source. They and this must outlive the parts.
   std::vector<hive_folder::table_part> finish(std::span<const export_stamp> stamps) {
     for (auto& [place, next] : partitions_) flush(next);
+    await_encoding();
     std::vector<hive_folder::table_part> parts;
     for (const auto& [place, next] : partitions_) {
       const auto& [table, source, day] = place;
@@ -87,6 +88,7 @@ class row_groups {
     parquet_file file;
     std::size_t host_column;  ///< Which the folder's name holds, and not the file.
     std::vector<column_values> values = file.blank_columns();
+    std::vector<column_values> spare{};
     std::size_t bytes = 0;
   };
 
@@ -111,11 +113,19 @@ class row_groups {
   void flush(partition& full) {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
-    full.file.add_row_group(full.values, encoder_);
-    // With more, the room alone would be too much.
-    if (partitions_.size() > most_held_bytes / most_group_bytes * 2)
-      full.values = full.file.blank_columns();
-    std::ranges::for_each(full.values, &column_values::clear);
+    await_encoding();
+    // The two sets of columns take turns, unless there are so many that their room would be too much.
+    if (full.spare.empty()) full.spare = full.file.blank_columns();
+    std::swap(full.values, full.spare);
+    encoding_ = std::async(std::launch::async | std::launch::deferred, [this, &full, keeps_room = partitions_.size() <= max_held_bytes / max_group_bytes * 2] {
+      full.file.add_row_group(full.spare, encoder_);
+      std::ranges::for_each(full.spare, &column_values::clear);
+      if (!keeps_room) full.spare.clear();
+    });
+  }
+
+  void await_encoding() {
+    if (encoding_.valid()) encoding_.get();
   }
 
   void flush_largest() {
@@ -124,7 +134,7 @@ class row_groups {
     for (auto& [place, next] : partitions_) all.push_back(&next);
     std::ranges::sort(all, std::greater{}, &partition::bytes);
     for (partition* const next : all) {
-      if (held_ > most_held_bytes * 3 / 4) flush(*next);
+      if (held_ > max_held_bytes * 3 / 4) flush(*next);
     }
   }
 
@@ -135,6 +145,7 @@ class row_groups {
   std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
   std::size_t held_ = 0;
   chunk_encoder encoder_;
+  std::future<void> encoding_;  ///< Its end waits for the thread that uses the members above.
 
  public:
   // These are by source.

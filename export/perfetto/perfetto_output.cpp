@@ -6,7 +6,7 @@
 
 #include "analysis/statistics/counters.hpp"
 #include "analysis/vocabulary.hpp"
-#include "decoder/text/escaping.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "decoder/text/json_fields.hpp"
 #include "export/perfetto/track_layout.hpp"
 
@@ -22,7 +22,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
       : event_consumer{{.owners = true, .starts = true, .fields = true}},
         clock_{clock},
         out_{std::move(sink)} {
-    out_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
+    out_ << '{' << json_member{"displayTimeUnit", "ns"} << json_key{"traceEvents"} << '[' ;
   }
 
   void on_event(const event& next) {
@@ -48,9 +48,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   }
 
   void finish() override {
-    out_ << "\n],\"otherData\":{\"start\":\"";
-    if (first_time_) time_formatter{}.append(out_, clock_.at(*first_time_));
-    out_ << "\"}}\n";
+    out_ << "\n]" << json_key{"otherData"} << '{' << json_member{"start", first_time_ ? utc_text(clock_.at(*first_time_)) : ""} << "}}\n";
     out_.flush();
   }
 
@@ -62,9 +60,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
 
   void open_entry(text_buffer& out, char phase, std::string_view name, std::string_view category,
                   std::uint32_t process, std::uint32_t thread, std::int64_t time) {
-    out << (std::exchange(any_, true) ? ",\n" : "\n") << R"({"ph":")" << phase << R"(","name":)"
-        << json_string{name} << R"(,"cat":)" << json_string{category} << R"(,"pid":)" << process
-        << R"(,"tid":)" << thread << R"(,"ts":)";
+    out << (std::exchange(any_, true) ? ",\n{" : "\n{") << json_member{"ph", std::string_view{&phase, 1}} << json_member{"name", name} << json_member{"cat", category} << json_member{"pid", process}
+        << json_member{"tid", thread} << json_key{"ts"};
     append_microseconds(out, time - first_time_.value_or(time));
   }
 
@@ -80,13 +77,13 @@ class perfetto_output final : public event_consumer<perfetto_output> {
                                  : event.name_label();
     open_entry(out, 'i', name, event.provider_label(), event.header().process_id,
                event.header().thread_id, clock_.of(event.record.time));
-    append_details(out << R"(,"s":"t","args":)", event, of_span) << '}';
+    append_details(out << json_member{"s", "t"} << json_key{"args"}, event, of_span) << '}';
   }
 
   void write_sample(text_buffer& out, const decoded_event& event, const field_value& value) {
     open_entry(out, 'C', event.name_label(), event.provider_label(), event.header().process_id,
                event.header().thread_id, clock_.of(event.record.time));
-    out << fmt::format(R"(,"args":{{"value":{}}}}})", number_of(value));
+    out << json_key{"args"} << '{' << json_member{"value", number_of(value)} << "}}";
   }
 
   /// A flow holds on to a slice of a thread, so a span that has none gets a mark there.
@@ -95,25 +92,27 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     if (!placement.nests_on_thread || !found.duration()) {
       open_entry(out, 'i', found.kind->name + " begins", found.kind->provider, process, thread,
                  found.time.start);
-      out << R"(,"s":"t"})";
+      out << json_member{"s", "t"} << '}' ;
     }
     const auto write_end = [&](char phase, std::uint64_t id) {
       open_entry(out, phase, "child", "flow", process, thread, found.time.start);
-      out << R"(,"id":)" << id << (phase == 'f' ? R"(,"bp":"e"})" : "}");
+      out << json_member{"id", id};
+      if (phase == 'f') out << json_member{"bp", "e"};
+      out << '}';
     };
     if (placement.has_incoming_flow) write_end('f', found.serial);
     for (const std::uint64_t id : placement.outgoing_flows) write_end('s', id);
   }
 
   void name_tracks(text_buffer& out, const event_writer& writer) {
-    constexpr std::size_t most_tracks = 1 << 14;
-    if (threads_.size() > most_tracks) threads_.clear();
+    constexpr std::size_t max_tracks = 1 << 14;
+    if (threads_.size() > max_tracks) threads_.clear();
     const auto state = [&](const char* kind, std::string& known, std::string_view name) {
       if (name.empty() || name == known) return;
       known = name;
       open_entry(out, 'M', kind, "__metadata", writer.process, writer.thread,
                  -trace_clock::farthest);
-      out << R"(,"args":{"name":)" << json_string{name} << "}}";
+      out << json_key{"args"} << '{' << json_member{"name", name} << "}}";
     };
     state("process_name", threads_[{writer.process, UINT32_MAX}], writer.process_name);
     state("thread_name", threads_[{writer.process, writer.thread}], writer.thread_name);
@@ -122,12 +121,12 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   text_buffer& append_details(text_buffer& out, const decoded_event& event,
                               const span* incomplete = nullptr) {
     const auto& keys = keys_.get(event, [&] { return json_keys(*event.schema); });
-    append_json_fields(out << R"({"fields":{)", event, keys, values_);
+    append_json_fields(out << '{' << json_key{"fields"} << '{' , event, keys, values_);
     out << '}';
-    if (event.schema->has_message()) out << R"(,"message":)" << json_string{values_.message(event)};
+    if (event.schema->has_message()) out << json_member{"message", values_.message(event)};
     if (event.header().activity != guid{})
-      out << R"(,"activity":")" << event.header().activity << '"';
-    if (incomplete != nullptr) out << R"(,"state":")" << state_name(incomplete->state) << '"';
+      out << json_member{"activity", event.header().activity};
+    if (incomplete != nullptr) out << json_member{"state", state_name(incomplete->state)};
     append_json_extras(out, event);
     return out << '}';
   }
@@ -143,7 +142,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     if (found.duration()) return write_slice(out, found, decoded_.decode(*stop), nests_on_thread);
     if (found.ran_throughout()) {
       open_entry(out, 'b', found, found.thread.thread, found.time.start);
-      append_details(out << R"(,"id":)" << ++async_id_ << R"(,"args":)", start_, &found) << '}';
+      append_details(out << json_key{"id"} << ++async_id_ << json_key{"args"}, start_, &found) << '}';
       return;
     }
     // Any slice would have a length, and this one's is not known.
@@ -158,17 +157,17 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     const std::uint32_t thread = found.thread.thread;
     if (nests_on_thread) {
       open_entry(out, 'X', found, thread, begin);
-      append_microseconds(out << R"(,"dur":)", end - begin);
-      append_details(out << R"(,"args":{"start":)", start_);
-      append_details(out << R"(,"stop":)", stop) << "}}";
+      append_microseconds(out << json_key{"dur"}, end - begin);
+      append_details(out << json_key{"args"} << '{' << json_key{"start"}, start_);
+      append_details(out << json_key{"stop"}, stop) << "}}";
       return;
     }
     open_entry(out, 'b', found, thread, begin);
-    out << R"(,"id":)" << ++async_id_;
-    if (!found.is_one_event) append_details(out << R"(,"args":{"start":)", start_) << '}';
+    out << json_key{"id"} << ++async_id_;
+    if (!found.is_one_event) append_details(out << json_key{"args"} << '{' << json_key{"start"}, start_) << '}';
     out << '}';
     open_entry(out, 'e', found, stop.header().thread_id, end);
-    append_details(out << R"(,"id":)" << async_id_ << R"(,"args":{"stop":)", stop) << "}}";
+    append_details(out << json_member{"id", async_id_} << json_key{"args"} << '{' << json_key{"stop"}, stop) << "}}";
   }
 
   trace_clock clock_;

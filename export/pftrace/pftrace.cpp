@@ -38,7 +38,7 @@ struct shape_collector final : event_consumer<shape_collector> {
   void on_span(const tracked_span& ended) {
     const slice_placement found = layout.end(ended);
     while (shapes.size() < ended.number) shapes.add();
-    shapes[ended.number - 1] = {found.nests_on_thread, found.nests_in_owner,
+    shapes.change(ended.number - 1) = {found.nests_on_thread, found.nests_in_owner,
                                 found.has_incoming_flow,
                                 static_cast<std::uint8_t>(found.outgoing_flows.size() & 15)};
   }
@@ -175,14 +175,14 @@ class pftrace_writer {
 
   /// It is known only at its end, so it takes a lane that has been free since its start.
   void add_whole_slice(const span& found, const decoded_event& stop) {
-    constexpr std::size_t most_lanes = 4096;
+    constexpr std::size_t max_lanes = 4096;
     const std::uint64_t process = tracks_.of_process(found.thread, stop);
     std::multimap<nanoseconds, std::uint64_t>& lanes =
         lanes_free_since_[{process, found.kind->index}];
     const bool has_free = !lanes.empty() && lanes.begin()->first <= found.time.start;
     const std::uint64_t lane =
         has_free ? lanes.begin()->second : tracks_.new_lane(process, *found.kind);
-    if (has_free || lanes.size() == most_lanes) lanes.erase(lanes.begin());
+    if (has_free || lanes.size() == max_lanes) lanes.erase(lanes.begin());
     lanes.emplace(found.time.end, lane);
     pbf_writer message = new_event(perfetto::event::begin, lane);
     add_names(message, found.kind->provider, found.kind->name);

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "decoder/text/csv_cells.hpp"
-#include "decoder/text/escaping.hpp"
 #include "base/unique_names.hpp"
+#include "decoder/text/csv_cells.hpp"
+#include "decoder/text/json_writer.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {
@@ -55,8 +55,7 @@ void result_printer::add(std::span<const cell> row) {
   for (std::size_t i = 0; i < row.size(); ++i) {
     const auto* const text = std::get_if<std::string_view>(&row[i]);
     if (form_ == result_form::json) {
-      append_json_cell(out << (i == 0 ? '{' : ',') << decode::json_string{names_[i]} << ':',
-                       row[i]);
+      append_json_cell(append_json_key(i == 0 ? out << '{' : out, names_[i]), row[i]);
     } else if (form_ == result_form::csv) {
       if (i != 0) out << ',';
       text != nullptr ? append_text_cell(out, *text)

@@ -77,7 +77,7 @@ struct request_counter {
   std::atomic<std::uint32_t> done;
 };
 
-struct snapshot_slip {
+struct snapshot_request {
   std::array<char, 4096> path;
   bool overwrite;
   std::array<char, 4608> failure;
@@ -93,7 +93,7 @@ struct session_mailbox {
   request_counter snapshot;
   /// Of a ring; shows an asker that it is worth waiting.
   std::atomic<std::uint64_t> buffers_saved;
-  snapshot_slip slip;  ///< The asker's until it asks, then the collector's until it is done.
+  snapshot_request slip;  ///< The asker's until it asks, then the collector's until it is done.
 };
 
 /// One reading of both clocks.

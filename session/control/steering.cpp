@@ -44,7 +44,7 @@ void update_session(const std::string& name,
   if (session.shared.area().relay.process_id != 0) flush();
 }
 
-snapshot_slip ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,
+snapshot_request ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,
                                const std::function<void(request_counter&)>& ask_and_wait) {
   session_mailbox& mailbox = shared.area().mailbox;
   const std::string path = std::filesystem::absolute(output);
@@ -55,7 +55,7 @@ snapshot_slip ask_for_snapshot(const pool& shared, const std::string& output, bo
   return mailbox.slip;
 }
 
-snapshot_slip request_snapshot(const std::string& name, const std::string& output, bool overwrite) {
+snapshot_request request_snapshot(const std::string& name, const std::string& output, bool overwrite) {
   const pool shared = find_running(registry{}, name).shared;
   if (shared.description().settings.target != destination::ring) {
     fail("'{}' is not a flight recorder (--ring); `evtrace flush` brings its file up to date",
@@ -66,7 +66,7 @@ snapshot_slip request_snapshot(const std::string& name, const std::string& outpu
       mailbox.snapshot.asked != mailbox.snapshot.done) {
     fail("another snapshot of '{}' is being saved; try again", name);
   }
-  const snapshot_slip slip = ask_for_snapshot(
+  const snapshot_request slip = ask_for_snapshot(
       shared, output, overwrite, [&](request_counter& request) { ask_collector(shared, request); });
   if (slip.failure[0] != '\0') fail("{}", detail::padded_text(slip.failure));
   return slip;

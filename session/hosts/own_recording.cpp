@@ -130,7 +130,7 @@ void own_recording::note_other_releases() const {
       *binary != '\0' ? binary : program_invocation_short_name));
 }
 
-snapshot_slip own_recording::snapshot(const std::string& path) {
+snapshot_request own_recording::snapshot(const std::string& path) {
   const std::scoped_lock lock{one_snapshot_at_a_time_};
   return ask_for_snapshot(pool_, path, pool_.description().settings.overwrite,
                           [&](request_counter& counter) {

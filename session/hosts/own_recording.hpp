@@ -18,7 +18,7 @@ class own_recording {
   void flush();
   void stop();
   /// Only for a ring, and not from the collector's thread.
-  snapshot_slip snapshot(const std::string& path);
+  snapshot_request snapshot(const std::string& path);
   [[nodiscard]] std::vector<std::string> notes() const { return pool_.notes(); }
   [[nodiscard]] session_report report() const { return pool_.report(); }
 

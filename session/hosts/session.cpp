@@ -107,7 +107,7 @@ class session::state {
         fail("{}: only a trace session with a ring_size has snapshots", path);
       if (!running) fail("{}: the trace session is not running", path);
       if (running->is_calling()) return {.error = path + ": on_error cannot wait for a snapshot"};
-      const collect::snapshot_slip slip = running->snapshot(path);
+      const collect::snapshot_request slip = running->snapshot(path);
       result = {.events = slip.events,
                 .lost = running->report().lost,
                 .error = std::string{detail::padded_text(slip.failure)}};

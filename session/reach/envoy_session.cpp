@@ -33,7 +33,7 @@ class envoy_session {
         break;
       case envoy_request::flush: ask_and_wait(mailbox.flush); break;
       case envoy_request::snapshot:
-        mailbox.slip = expect(value_in<snapshot_slip>(request, 1));
+        mailbox.slip = expect(value_in<snapshot_request>(request, 1));
         detail::set_padded_text(mailbox.slip.failure, "the trace session has ended");
         ask_and_wait(mailbox.snapshot);
         break;
@@ -75,7 +75,7 @@ class envoy_session {
     return plan;
   }
 
-  snapshot_slip expect(const snapshot_slip& request) {
+  snapshot_request expect(const snapshot_request& request) {
     const std::scoped_lock lock{mutex_};
     expected_snapshot_ = detail::padded_text(request.path);
     return request;

@@ -105,7 +105,7 @@ bool relayed_recording::relay_requests() {
     files_->allow(std::string{detail::padded_text(mailbox.slip.path)}, mailbox.slip.overwrite);
     const message result = envoy_->ask({field_of(envoy_request::snapshot), field_of(mailbox.slip)});
     files_->allow("", false);
-    mailbox.slip = value_in<snapshot_slip>(result, 2);
+    mailbox.slip = value_in<snapshot_request>(result, 2);
     take_report(result);
     answer(mailbox.snapshot, asked);
   }

@@ -157,7 +157,7 @@ void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind ki
     pool_.note("a snapshot is missing, or lacks its oldest events: " + failure);
 }
 
-void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_slip& request,
+void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_request& request,
                                      std::uint32_t asked) {
   session_mailbox& mailbox = pool_.area().mailbox;
   const std::string path{detail::padded_text(request.path)};
@@ -166,7 +166,7 @@ void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_
           ? taken.save(files_, path, request.overwrite, mailbox.buffers_saved)
           : saved_snapshot{.failure =
                                "only the user who started this trace session can have it saved"};
-  snapshot_slip& slip = mailbox.slip;
+  snapshot_request& slip = mailbox.slip;
   detail::set_padded_text(slip.failure, saved.failure);
   slip.complete_from = saved.complete_from;
   slip.events = saved.events;

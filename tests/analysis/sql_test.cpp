@@ -158,4 +158,47 @@ TEST(Sql, HasEveryRowInOrderAndEveryColumnHoweverTheQueryReachesIt) {
   }
 }
 
+TEST(Sql, OnePassOverTheIndexAnswersAsARealTableDoes) {
+  scripted_trace trace;
+  for (int i = 0; i < 30; ++i)
+    trace.span(10 * i, 10 * i + i % 7,
+               i % 3 == 0   ? "b"
+               : i % 3 == 1 ? "A"
+                            : "c",
+               {.activity = static_cast<unsigned>(i + 1)});
+  trace.save();
+  const std::string middle =
+      jq(".t", rows_for("SELECT start_ns || '' AS t FROM spans LIMIT 1 OFFSET 12"));
+  for (const std::string& query : words{
+           "SELECT name, count(*), sum(duration_ns) FROM spans GROUP BY name",
+           "SELECT event, provider, count(*) FROM events GROUP BY event, provider",
+           "SELECT name, activity FROM spans ORDER BY name DESC, start_ns",
+           "SELECT name, start_ns FROM spans ORDER BY name COLLATE NOCASE, start_ns",
+           "SELECT activity FROM spans WHERE name = 'a' COLLATE NOCASE",
+           "SELECT activity FROM spans WHERE name IN ('c', 'A', 5) ORDER BY 1",
+           "SELECT activity FROM spans WHERE start_ns > " + middle + " AND provider = 'App'",
+           "SELECT event, fields FROM events WHERE time_ns <= '" + middle + "' ORDER BY time_ns"}) {
+    const std::string rows = rows_for(query);
+    EXPECT_NE(rows, "") << query;
+    // A query that mentions rowid gets real tables.
+    EXPECT_EQ(rows, rows_for(query + " -- rowid")) << query;
+  }
+}
+
+TEST(Sql, EachTableNamesItsFileWithoutTakingAnOlderColumnsName) {
+  {
+    evtrace::session session{{.path = "t.etl"}};
+    session.enable<spans::Db>();
+    const std::string_view file = "notes.txt";
+    EVTRACE_SPAN(spans::Db, info, "Save", file);
+    EVTRACE_FMT(spans::Db, warning, "{} left", 3);
+  }
+  EXPECT_EQ(rows_for("SELECT DISTINCT e.file, processor, s.file AS s FROM events e, spans s"),
+            "{\"file\":\"t.etl\",\"processor\":0,\"s\":\"t.etl\"}\n");
+  EXPECT_EQ(rows_for(R"(SELECT file, file_2 FROM "Db/SaveStart")"),
+            "{\"file\":\"notes.txt\",\"file_2\":\"t.etl\"}\n");
+  EXPECT_EQ(rows_for("SELECT substr(file, -12) AS file, file_2 FROM logs"),
+            "{\"file\":\"sql_test.cpp\",\"file_2\":\"t.etl\"}\n");
+}
+
 }  // namespace

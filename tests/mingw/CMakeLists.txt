@@ -18,7 +18,7 @@ function(use_stand_in target library)
 endfunction()
 
 foreach(source provider_test.cpp ../programs/any_back_end.cpp ../programs/random_fields.cpp
-        ../programs/every_form.cpp ../programs/every_c_form.c ${root}/examples/one_line.cpp
+        ../programs/every_form.cpp ../programs/format_cases.cpp ../programs/every_c_form.c ${root}/examples/one_line.cpp
         ${root}/examples/own_type.cpp ${root}/examples/stall.cpp ${root}/examples/coroutines.cpp
         ${root}/examples/portable.cpp ${root}/examples/in_c.c ${root}/examples/manifest_first/transfer.cpp)
   get_filename_component(name ${source} NAME_WE)

@@ -41,6 +41,10 @@ with_paths() { "$evtrace" decode "$1" --format json --event Others | jq -ce 'sel
 with_paths linux.etl >linux.txt
 with_paths windows.etl | diff linux.txt -
 
+STAND_IN_TRACE=cases.etl on_windows format_cases | tr -d '\r' >cases.txt
+test -s cases.txt
+"$evtrace" decode cases.etl --json -p Cases | jq -r '.fields.message // empty' | diff cases.txt -
+
 # These write times, or from several threads.
 kinds_in() {
   "$evtrace" decode "$1" --format json |

@@ -10,7 +10,7 @@ namespace {
 using namespace analysis;
 using namespace decode;
 
-constexpr std::size_t most_tree_lines = 60;
+constexpr std::size_t max_tree_lines = 60;
 
 class explanation_writer {
  public:
@@ -94,7 +94,7 @@ class explanation_writer {
 
   void write_tree() {
     out << fmt::format("\n  {:>10} {:>10} {:>10}\n", "Start", "Duration", "Own");
-    for (const tree_row& row : rows_of(request_, most_tree_lines)) write_row(row);
+    for (const tree_row& row : rows_of(request_, max_tree_lines)) write_row(row);
     if (root_.ran_throughout())
       line("* marks the path that took the time. " + slow_part_text(request_), "\n");
     for (const span_node* const moved : request_.shifted) {

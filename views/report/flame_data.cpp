@@ -6,7 +6,7 @@ namespace evtrace::inline v1::views {
 
 /// The widest frames first, so that what is cut off is what could hardly be seen.
 void add_flame_graph(page_data& page) {
-  constexpr std::size_t most_frames = 4000;
+  constexpr std::size_t max_frames = 4000;
   const analysis::stack_tree& stacks = page.overview.stacks;
   struct frame {
     std::uint64_t events;
@@ -18,13 +18,13 @@ void add_flame_graph(page_data& page) {
   std::vector<frame> frames;
   std::priority_queue<frame> offered;
   if (stacks.nodes[0].events != 0) offered.push({stacks.nodes[0].events, 0, "all", 0});
-  while (!offered.empty() && frames.size() < most_frames) {
+  while (!offered.empty() && frames.size() < max_frames) {
     frames.push_back(offered.top());
     offered.pop();
     for (const auto& [name, node] : stacks.nodes[frames.back().node].callees)
       offered.push({stacks.nodes[node].events, node, name, frames.size() - 1});
   }
-  page.key("framesAreSamples") << (page.overview.stacks_are_samples ? "true" : "false");
+  page.out << decode::json_member{"framesAreSamples", page.overview.stacks_are_samples};
   const std::size_t shown = page.list("frames", frames, 500'000, [&](const frame& next) {
     page.out << '[' << next.caller << ',' << next.events << ',';
     page.text(next.name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decoder/text/json_list.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "views/report/report.hpp"
 #include "views/spans/span_words.hpp"
 
@@ -11,9 +11,7 @@ struct page_data {
   explicit page_data(const report_source& from) : source{from}, overview{from.overview} {}
 
   /// Begins a member.
-  decode::text_buffer& key(std::string_view name) {
-    return next_in_json(out) << '"' << name << "\":";
-  }
+  decode::text_buffer& key(std::string_view name) { return append_json_key(out, name); }
 
   /// A string that is cut to about so many bytes, and cannot end the element that it stands in.
   void text(std::string_view value, std::size_t most = 200);

@@ -82,7 +82,7 @@ void add_plots(page_data& page) {
         page.out << '}';
       });
   if (plotted < overview.counter_plots.size() ||
-      plotted == analysis::trace_overview::most_plotted_counters)
+      plotted == analysis::trace_overview::max_plotted_counters)
     page.shows(plotted, overview.usual.counters.all.size(),
                overview.usual.counters.has_left_out_some ? "or more counters" : "counters",
                "are plotted. Choose others with --event or --pid.");

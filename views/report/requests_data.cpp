@@ -6,7 +6,7 @@ namespace {
 
 using namespace analysis;
 
-constexpr std::size_t most_waterfall_rows = 24;
+constexpr std::size_t max_waterfall_rows = 24;
 
 void add_span_members(page_data& page, const kept_span& found, const thread_id& home) {
   page.key("serial") << found.serial;
@@ -25,7 +25,7 @@ void add_waterfall_row(page_data& page, const tree_row& row, const thread_id& ho
   if (row.span != nullptr) {
     add_span_members(page, *row.span, home);
     if (row.span->own_time) page.key("own") << *row.span->own_time;
-    page.key("critical") << (row.span->is_critical ? "true" : "false");
+    page.out << decode::json_member{"critical", row.span->is_critical};
   } else if (row.event != nullptr) {
     page.text("text", page.words.describe(*row.event->event));
     page.key("time") << page.time(row.event->time);
@@ -45,14 +45,14 @@ void add_request(page_data& page, const explanation& request) {
   page.text("slowPart", slow_part_text(request), 400);
   page.key("slowFrom") << page.time(request.slow_part.start);
   page.key("slowLength") << request.slow_part.length();
-  page.list("rows", rows_of(request, most_waterfall_rows), 100'000,
+  page.list("rows", rows_of(request, max_waterfall_rows), 100'000,
             [&](const tree_row& row) { add_waterfall_row(page, row, root.thread); });
   page.list("meanwhile", request.meanwhile, 50'000, [&](const suspect& other) {
     page.out << '{';
     page.key("depth") << 0;
     add_span_members(page, other, root.thread);
     page.text("reason", reason_text(other, request.slow_part));
-    page.key("critical") << (is_suspicious(other) ? "true" : "false");
+    page.out << decode::json_member{"critical", is_suspicious(other)};
     page.out << '}';
   });
   std::vector<std::string> remarks;

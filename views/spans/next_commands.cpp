@@ -5,7 +5,7 @@
 namespace evtrace::inline v1::views {
 namespace {
 
-constexpr std::size_t most_named_files = 3;
+constexpr std::size_t max_named_files = 3;
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](char c) {
@@ -61,7 +61,7 @@ next_commands::next_commands(std::vector<std::string> files, const std::vector<o
     file = as_no_option(file);
     inputs_ += " " + shell_word(file);
   }
-  if (const auto pattern = files.size() > most_named_files ? pattern_for_just(files) : std::nullopt)
+  if (const auto pattern = files.size() > max_named_files ? pattern_for_just(files) : std::nullopt)
     inputs_ = " " + *pattern;
   for (const auto& [name, path] : options)
     inputs_ += " " + name + (path.empty() ? "" : " " + shell_word(as_no_option(path)));

@@ -1,19 +1,11 @@
 #include "views/spans/span_json.hpp"
 
-#include "decoder/text/escaping.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "decoder/text/json_fields.hpp"
 
 namespace evtrace::inline v1::views {
-namespace {
 
-using decode::json_string;
-using decode::text_buffer;
-
-text_buffer& append_id(text_buffer& out, const guid& id) {
-  return id != guid{} ? out << '"' << id << '"' : out << "null";
-}
-
-}  // namespace
+using namespace decode;
 
 void span_json::append_fields(text_buffer& out, const decode::decoded_event& event,
                               std::size_t count) {
@@ -23,41 +15,27 @@ void span_json::append_fields(text_buffer& out, const decode::decoded_event& eve
 }
 
 void span_json::append(text_buffer& out, const analysis::span& found, analysis::span_ends ends) {
-  if (found.kind == nullptr) {
-    out << R"("provider":null,"name":null)";
-  } else {
-    names_.resize(std::max(names_.size(), found.kind->index + 1));
-    std::string& names = names_[found.kind->index];
-    if (names.empty()) {
-      text_buffer text;
-      text << R"("provider":)" << json_string{found.kind->provider} << R"(,"name":)"
-           << json_string{found.kind->name};
-      names = text.view();
-    }
-    out << names;
-  }
-  out << R"(,"start_ns":)";
-  found.state != analysis::span_state::start_missing ? out << clock_.since_1970(found.time.start)
-                                                     : out << "null";
-  out << R"(,"duration_ns":)";
-  found.duration() && found.kind != nullptr ? out << found.time.length() : out << "null";
-  out << R"(,"pid":)" << decode::json_id{found.thread.process} << R"(,"tid":)"
-      << decode::json_id{found.thread.thread};
-  append_id(append_id(out << R"(,"activity":)", found.activity) << R"(,"parent":)", found.parent);
-  out << R"(,"state":")" << (found.kind != nullptr ? state_name(found.state) : "activity") << '"';
-  if (found.state == analysis::span_state::start_missing)
-    out << R"(,"stop_ns":)" << clock_.since_1970(found.time.end);
-  if (!found.duration() && found.ran_throughout()) out << R"(,"age_ns":)" << found.time.length();
-  if (found.shift != 0) out << R"(,"clock_shift_ns":)" << found.shift;
-
-  out << R"(,"fields":)";
+  const bool is_span = found.kind != nullptr;
+  const bool has_start = found.state != span_state::start_missing;
+  out << json_member{"provider", only_if(is_span, is_span ? std::string_view{found.kind->provider} : "")}
+      << json_member{"name", only_if(is_span, is_span ? std::string_view{found.kind->name} : "")}
+      << json_member{"start_ns", only_if(has_start, clock_.since_1970(found.time.start))}
+      << json_member{"duration_ns", is_span ? found.duration() : std::nullopt}
+      << json_member{"pid", json_id{found.thread.process}} << json_member{"tid", json_id{found.thread.thread}}
+      << json_member{"activity", only_if(found.activity != guid{}, found.activity)}
+      << json_member{"parent", only_if(found.parent != guid{}, found.parent)}
+      << json_member{"state", is_span ? state_name(found.state) : "activity"};
+  if (!has_start) out << json_member{"stop_ns", clock_.since_1970(found.time.end)};
+  if (!found.duration() && found.ran_throughout()) out << json_member{"age_ns", found.time.length()};
+  if (found.shift != 0) out << json_member{"clock_shift_ns", found.shift};
+  out << json_key{"fields"};
   if (ends.start != nullptr) {
     decoded_.decode(*ends.start);
     append_fields(out, decoded_, decoded_.top_level.size());
   } else {
     out << "null";
   }
-  out << R"(,"result":)";
+  out << json_key{"result"};
   if (ends.stop == nullptr) {
     out << "null";
     return;
@@ -65,21 +43,18 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
   const std::size_t count = decoded_.decode(*ends.stop).result_fields();
   append_fields(out, decoded_, count);
   if (count != decoded_.top_level.size())
-    append_json(out << R"(,"ended":)", decoded_.field(count), *decoded_.schema, values_);
+    append_json(out << json_key{"ended"}, decoded_.field(count), *decoded_.schema, values_);
 }
 
 void span_json::append_event(text_buffer& out, const decode::event& event,
                              analysis::nanoseconds shift) {
   decoded_.decode(event);
   const etl::event_header& header = decoded_.header();
-  out << R"({"time_ns":)" << clock_.since_1970(event.time + shift) << R"(,"provider":)"
-      << json_string{decoded_.provider_label()} << R"(,"event":)"
-      << json_string{decoded_.name_label()} << R"(,"level":)" << header.descriptor.level
-      << R"(,"pid":)" << decode::json_id{header.process_id} << R"(,"tid":)"
-      << decode::json_id{header.thread_id};
+  out << '{' << json_member{"time_ns", clock_.since_1970(event.time + shift)} << json_member{"provider", decoded_.provider_label()} << json_member{"event", decoded_.name_label()} << json_member{"level", header.descriptor.level}
+      << json_member{"pid", decode::json_id{header.process_id}} << json_member{"tid", decode::json_id{header.thread_id}};
   if (decoded_.schema->has_message())
-    out << R"(,"message":)" << json_string{values_.message(decoded_)};
-  append_fields(out << R"(,"fields":)", decoded_, decoded_.top_level.size());
+    out << json_member{"message", values_.message(decoded_)};
+  append_fields(out << json_key{"fields"}, decoded_, decoded_.top_level.size());
   out << '}';
 }
 

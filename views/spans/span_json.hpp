@@ -25,7 +25,6 @@ class span_json {
                      std::size_t count);
 
   analysis::trace_clock clock_;
-  std::vector<std::string> names_;  ///< By the kinds' indices.
   decode::type_cache<std::vector<std::string>> keys_;
   decode::decoded_event decoded_;
   decode::value_formatter values_;

@@ -1,5 +1,6 @@
-#include "decoder/text/escaping.hpp"
-#include "decoder/text/json_list.hpp"
+#include <cmath>
+
+#include "decoder/text/json_writer.hpp"
 #include "views/spans/span_json.hpp"
 #include "views/summary/summary_forms.hpp"
 
@@ -11,16 +12,17 @@ using namespace decode;
 
 void append_kind(text_buffer& out, const kind_statistics& of_kind, const summarised_trace& trace) {
   const distribution& times = of_kind.durations;
-  out << R"({"provider":)" << json_string{of_kind.kind->provider} << R"(,"name":)"
-      << json_string{of_kind.kind->name} << R"(,"count":)" << times.count << R"(,"incomplete":)"
-      << of_kind.incomplete;
-  if (times.count == 0) {
-    out << R"(,"median_ns":null,"p99_ns":null,"longest_ns":null,"explain":null})";
-    return;
-  }
-  out << fmt::format(R"(,"median_ns":{:.0f},"p99_ns":{:.0f},"longest_ns":{},"explain":)",
-                     times.median(), times.percentile(99), of_kind.longest.time.length())
-      << json_string{trace.next.explain(of_kind.longest, trace.clock)} << '}';
+  out << '{' << json_member{"provider", of_kind.kind->provider}
+      << json_member{"name", of_kind.kind->name} << json_member{"count", times.count}
+      << json_member{"incomplete", of_kind.incomplete};
+  const bool is_timed = times.count != 0;
+  out << json_member{"median_ns", only_if(is_timed, std::llround(times.median()))}
+      << json_member{"p99_ns", only_if(is_timed, std::llround(times.percentile(99)))}
+      << json_member{"longest_ns", only_if(is_timed, of_kind.longest.time.length())}
+      << json_member{"explain",
+                     only_if(is_timed,
+                             is_timed ? trace.next.explain(of_kind.longest, trace.clock) : "")}
+      << '}';
 }
 
 }  // namespace
@@ -28,42 +30,40 @@ void append_kind(text_buffer& out, const kind_statistics& of_kind, const summari
 void append_summary_json(text_buffer& out, const summarised_trace& trace) {
   const trace_summary& summary = trace.summary;
   span_json json{trace.clock};
-  append_json_list(out << R"({"files":)", trace.files,
+  append_json_list(out << '{' << json_key{"files"}, trace.files,
                    [&](const etl::trace_file& file) { out << json_string{file.path()}; });
-  append_json_list(out << R"(,"hosts":)", summary.hosts,
-                   [&](const std::string& host) { out << json_string{host}; });
-  out << R"(,"events":)" << summary.counts.total << R"(,"start_ns":)"
-      << unix_nanoseconds(etl::earliest_start(trace.files));
-  if (summary.counts.total != 0) {
-    out << R"(,"first_ns":)" << trace.clock.since_1970(summary.counts.time.start)
-        << R"(,"last_ns":)" << trace.clock.since_1970(summary.counts.time.end);
-  } else {
-    out << R"(,"first_ns":null,"last_ns":null)";
-  }
-  out << R"(,"lost":)" << summary.events_lost << R"(,"buffers_lost":)" << trace.buffers_lost();
+  append_json_list(out << json_key{"hosts"}, summary.hosts);
+  out << json_member{"events", summary.counts.total}
+      << json_member{"start_ns", unix_nanoseconds(etl::earliest_start(trace.files))};
+  const bool has_events = summary.counts.total != 0;
+  const interval time = has_events ? summary.counts.time : interval{};
+  out << json_member{"first_ns", only_if(has_events, trace.clock.since_1970(time.start))}
+      << json_member{"last_ns", only_if(has_events, trace.clock.since_1970(time.end))};
+  out << json_member{"lost", summary.events_lost}
+      << json_member{"buffers_lost", trace.buffers_lost()};
   const auto append_record = [&](const kept_event& record) { json.append_event(out, record); };
-  append_json_list(out << R"(,"gap_count":)" << summary.gap_count << R"(,"gaps":)", summary.gaps,
-                   append_record);
-  append_json_list(out << R"(,"note_count":)" << summary.note_count << R"(,"notes":)",
+  append_json_list(out << json_member{"gap_count", summary.gap_count} << json_key{"gaps"},
+                   summary.gaps, append_record);
+  append_json_list(out << json_member{"note_count", summary.note_count} << json_key{"notes"},
                    summary.notes, append_record);
-  append_json_list(out << R"(,"counts":)", trace.counts(), [&](const auto& row) {
-    out << R"({"provider":)" << json_string{row.first.provider} << R"(,"event":)"
-        << json_string{row.first.name} << R"(,"id":)" << row.first.id << R"(,"version":)"
-        << row.first.version << R"(,"count":)" << row.second << '}';
+  append_json_list(out << json_key{"counts"}, trace.counts(), [&](const auto& row) {
+    out << '{' << json_member{"provider", row.first.provider}
+        << json_member{"event", row.first.name} << json_member{"id", row.first.id}
+        << json_member{"version", row.first.version} << json_member{"count", row.second} << '}';
   });
   append_json_list(
-      out << R"(,"cpu":)", summary.cpu.processes(), [&](const cpu_usage::of_process& row) {
-        out << R"({"pid":)" << json_id{row.id} << R"(,"process":)" << json_string{row.name}
-            << (summary.cpu.is_sampled() ? R"(,"samples":)" : R"(,"switches":)") << row.count
-            << fmt::format(R"(,"cpu_ns":{:.0f}}})", row.time);
+      out << json_key{"cpu"}, summary.cpu.processes(), [&](const cpu_usage::of_process& row) {
+        out << '{' << json_member{"pid", json_id{row.id}} << json_member{"process", row.name};
+        append_json_key(out, summary.cpu.is_sampled() ? "samples" : "switches")
+            << row.count << json_key{"cpu_ns"} << fmt::format("{:.0f}", row.time) << '}';
       });
-  append_json_list(out << R"(,"spans":)", trace.kinds(),
+  append_json_list(out << json_key{"spans"}, trace.kinds(),
                    [&](const kind_statistics* of_kind) { append_kind(out, *of_kind, trace); });
-  append_json_list(out << R"(,"unfinished":)", summary.unfinished, [&](const span& open) {
+  append_json_list(out << json_key{"unfinished"}, summary.unfinished, [&](const span& open) {
     json.append(out << '{', open, {});
-    out << R"(,"explain":)" << json_string{trace.next.explain(open, trace.clock)} << '}';
+    out << json_member{"explain", trace.next.explain(open, trace.clock)} << '}';
   });
-  out << R"(,"unpaired":)" << summary.unpaired << "}\n";
+  out << json_member{"unpaired", summary.unpaired} << "}\n";
 }
 
 }  // namespace evtrace::inline v1::views

@@ -57,7 +57,7 @@ void write_totals(text_buffer& out, const summarised_trace& trace) {
 }
 
 void write_cpu(text_buffer& out, const summarised_trace& trace) {
-  constexpr std::size_t most_rows = 20;
+  constexpr std::size_t max_rows = 20;
   const cpu_usage& cpu = trace.summary.cpu;
   const std::vector<cpu_usage::of_process> processes = cpu.processes();
   if (processes.empty()) return;
@@ -70,13 +70,13 @@ void write_cpu(text_buffer& out, const summarised_trace& trace) {
   out << fmt::format("\n{:>12} {:>10} {:>7}  Process\n", cpu.is_sampled() ? "Samples" : "Switches",
                      "CPU time", "Share");
   for (const cpu_usage::of_process& next :
-       std::span{processes}.first(std::min(processes.size(), most_rows))) {
+       std::span{processes}.first(std::min(processes.size(), max_rows))) {
     out << fmt::format("{:>12} {:>10} {:>6.1f}%  {}\n", next.count, text(next.time),
                        100 * next.time / std::max(busy, 1.),
                        printable(process_label(next.id, next.name)));
   }
-  if (processes.size() > most_rows)
-    out << fmt::format("{:>32}and {} more, which --json lists\n", "", processes.size() - most_rows);
+  if (processes.size() > max_rows)
+    out << fmt::format("{:>32}and {} more, which --json lists\n", "", processes.size() - max_rows);
   if (cpu.idle_time() > 0) out << fmt::format("{:>23} {:>7}  Idle\n", text(cpu.idle_time()), "");
   if (cpu.is_sampled()) out << fmt::format("{:>14}stacks:  {}\n", "", trace.next.report());
 }

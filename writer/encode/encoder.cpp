@@ -10,7 +10,7 @@ namespace evtrace::inline v1::collect {
 namespace {
 
 /// Beyond this the names are forgotten, and stated again, so that memory stays bounded.
-constexpr std::size_t most_remembered_threads = 65536;
+constexpr std::size_t max_remembered_threads = 65536;
 
 template <class Map>
 bool holds(const Map& map, const typename Map::key_type& key,
@@ -177,7 +177,7 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   if (type.schema->is_statement && told.lacks(writer.activity, open_number_))
     told = {thread, writer.activity, open_number_};
   any_activity_told_ = any_activity_told_ || told.activity != guid{};
-  if (threads_.size() + modules_.size() >= most_remembered_threads) forget_names();
+  if (threads_.size() + modules_.size() >= max_remembered_threads) forget_names();
   defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
   defined_[type.schema->serial] = true;
   // Programs whose pid namespaces are unknown may have one id. Each must then be named anew.

@@ -8,7 +8,7 @@
 namespace evtrace::inline v1::analysis {
 
 /// Which threads matter most: those with the longest spans, and then those with the most events.
-class thread_census {
+class thread_ranking {
  public:
   void add_event(const thread_id& writer) {
     if (std::int64_t* const weight = weight_of(writer)) ++*weight;
@@ -29,13 +29,13 @@ class thread_census {
 
  private:
   static constexpr std::int64_t beyond_any_count = std::int64_t{1} << 50;
-  static constexpr std::size_t most_counted = 500'000;
+  static constexpr std::size_t max_counted = 500'000;
 
-  std::int64_t* weight_of(const thread_id& id) {
-    if (last_weight_ == nullptr || id != last_) {
+  [[gnu::always_inline]] std::int64_t* weight_of(const thread_id& id) {
+    if (last_weight_ == nullptr || id != last_) [[unlikely]] {
       last_ = id;
       last_weight_ =
-          weights_.size() < most_counted || weights_.contains(id) ? &weights_[id] : nullptr;
+          weights_.size() < max_counted || weights_.contains(id) ? &weights_[id] : nullptr;
     }
     return last_weight_;
   }
