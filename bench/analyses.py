@@ -1,92 +1,117 @@
-"""Times the analyses against summary, and the exports against JSON. It also runs by itself."""
+"""Times the analyses and the exports beside the last release. It also runs by itself.
 
+Set BENCH_WINDOWS_TRACE to a kernel trace of Windows to time that too.
+"""
+
+import json
+import os
 import statistics
+from collections.abc import Mapping
 
-from tracers import BUILD, EVTRACE, OUT, clear_output, seconds_and_mebibytes, shell
+from tables import heading
+from tracers import BASELINE, BUILD, EVTRACE, OUT, clear_output, seconds_for, shell
 
 ROUNDS = 3
-SIZES = (1_000_000, 10_000_000)
-COMMANDS = {
+EVENTS = 5_000_000
+RESULT = OUT / "result"
+MIX = f"{BUILD}/bench/peer_evtrace"
+STORE = f"{BUILD}/bench/busy_store"
+RECORDERS = {
+    "mix": f"{MIX} {{}} sustained mix 1 {EVENTS}",
+    "packed": f"{MIX} {{}} sustained mix 1 {EVENTS}",
+    "one-line": f"{STORE} {{}} {EVENTS}",
+    "eight-threads": f"{MIX} {{}} sustained mix 8 {EVENTS}",
+    "async": f"{STORE} {{}} {EVENTS} async",
+    "stacks": f"{EVTRACE} record --blocking --stacks -o {{}} -- {MIX} off sustained mix 1 500000",
+}
+ANALYSES = {
     "summary": "summary",
-    "spans": "spans",
-    "spans --json": "spans --json",
-    "spans --top 10": "spans --top 10",
-    "explain": "explain --slowest Request",
-    "report": f"report -o {OUT}/report.html",
-    "sql": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY name'",
+    "spans --top": "spans --top 10",
+    "explain": "explain --slowest '*'",
+    "report": f"report -o {RESULT}",
 }
-EXPORTS = {
-    "decode --json": f"decode --json -o {OUT}/export.json",
-    "decode --json >/dev/null": "decode --json",
-    "decode --format perfetto": f"decode --format perfetto -o {OUT}/export.perfetto",
-    **{
-        form: f"export --format {form} -o {OUT}/export.{form}"
-        for form in ("parquet", "sqlite", "pftrace", "otlp", "folded")
-    },
+QUERIES = {
+    "sql, percentiles": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY 1'",
+    "sql, counts": "sql --query 'SELECT event, count(*) FROM events GROUP BY event'",
 }
+EXPORTS = {form: f"export --format {form} -o {RESULT}" for form in ("parquet", "sqlite", "pftrace")}
+TEXTS = {form: f"decode --format {form}" for form in ("text", "xml", "json", "csv", "perfetto")}
+ONE_CORE = "taskset -c 0"
+# A run fails if it takes more memory that no file backs.
+IN_256_MIB = "ulimit -d 262144;"
 
 
-def run_on_trace(arguments: str, events: int) -> tuple[float, float]:
-    return seconds_and_mebibytes(f"{EVTRACE} {arguments} {OUT}/{events}.etl")
+def seconds(command: str) -> float:
+    shell(f"rm -rf {RESULT}")
+    return seconds_for(f"{command} >/dev/null")
 
 
-def record_traces() -> None:
+def compared(command: str, other: str) -> str:
+    """Its seconds, and how many times as long the other takes within a round."""
+    runs = [(seconds(command), seconds(other)) for _ in range(ROUNDS)]
+    ratio = statistics.median(theirs / own for own, theirs in runs)
+    return f"{statistics.median(own for own, _ in runs):.3g} s, {ratio:.1f}"
+
+
+def beside_baseline(job: str, trace: str, prefix: str = "") -> str:
+    return compared(f"{prefix} {EVTRACE} {job} {trace}", f"{prefix} {BASELINE} {job} {trace}")
+
+
+def record(name: str, command: str) -> str:
     clear_output()
-    for events in SIZES:
-        shell(f"{BUILD}/bench/busy_store {OUT}/{events}.etl {events}")
-        shell(f"{EVTRACE} summary {OUT}/{events}.etl")  # Brings it into the page cache.
+    trace = f"{OUT}/{name}.etl"
+    shell(f"{command.format(trace)} && cat {trace} >/dev/null")
+    return trace
 
 
-def measure_export(arguments: str) -> tuple[float, float, float]:
-    """Seconds, MiB of memory, and MB of output."""
-    seconds, memory = run_on_trace(arguments, SIZES[1])
-    size = sum(int(shell(f"du -sb {path}").split()[0]) for path in OUT.glob("export.*"))
-    shell(f"rm -rf {OUT}/export.*")
-    return seconds, memory, size / 1e6
+def print_row(title: str, cells: list[str]) -> None:
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
-def print_exports() -> None:
-    rounds = [
-        {name: measure_export(words) for name, words in EXPORTS.items()} for _ in range(ROUNDS)
-    ]
-    print(f"\n| {SIZES[1]} events | Seconds | Times JSON | MiB | MB written |")
-    print("| --- | --- | --- | --- | --- |")
-    for name in EXPORTS:
-        seconds, memory, size = zip(*(run[name] for run in rounds), strict=True)
-        ratio = statistics.median(run[name][0] / run["decode --json"][0] for run in rounds)
-        figures = f"{statistics.median(seconds):.1f} | {ratio:.2f} | {max(memory):.0f}"
-        print(f"| `{name}` | {figures} | {size[0]:.0f} |", flush=True)
+def print_analyses(name: str, trace: str) -> None:
+    on_one = [beside_baseline(ANALYSES["summary"], trace, ONE_CORE)]
+    print_row(name, on_one + [beside_baseline(job, trace) for job in ANALYSES.values()])
 
 
-def print_analyses() -> None:
-    rounds = [
-        {
-            (name, events): run_on_trace(arguments, events)
-            for events in SIZES
-            for name, arguments in COMMANDS.items()
-        }
-        for _ in range(ROUNDS)
-    ]
-    small, large = SIZES
+def print_jobs(jobs: Mapping[str, str], trace: str) -> None:
+    heading("The mix", ["Seconds, and times as fast"])
+    for name, job in jobs.items():
+        print_row(name, [beside_baseline(job, trace)])
 
-    def ratio(this: tuple[str, int], to: tuple[str, int]) -> float:
-        return statistics.median(run[this][0] / run[to][0] for run in rounds)
 
-    print(f"\n| {large} events | Seconds | Times `summary` | Times a tenth of the events | MiB |")
-    print("| --- | --- | --- | --- | --- |")
-    for name in COMMANDS:
-        this = (name, large)
-        seconds = statistics.median(run[this][0] for run in rounds)
-        memory = max(run[this][1] for run in rounds)
-        ratios = f"{ratio(this, ('summary', large)):.2f} | {ratio(this, (name, small)):.1f}"
-        print(f"| `{name}` | {seconds:.2f} | {ratios} | {memory:.0f} |")
-    print(f"\nThe report's page: {(OUT / 'report.html').stat().st_size / 1e6:.1f} MB", flush=True)
+def middle_hundredth(trace: str) -> str:
+    summary = json.loads(shell(f"{EVTRACE} summary --json {trace}"))
+    first, length = summary["first_ns"], summary["last_ns"] - summary["first_ns"]
+    return f"--from {first + length // 2} --to {first + length // 2 + length // 100}"
+
+
+def print_sizes() -> None:
+    """Compressed, so that the largest trace and its index fit the page cache."""
+    clear_output()
+    traces = {events: f"{OUT}/packed-{events}.etl" for events in (1000, 10_000_000, 100_000_000)}
+    for events, trace in traces.items():
+        shell(f"{MIX} {trace} sustained mix 1 {events} && cat {trace} >/dev/null")
+    small, tenth, large = traces.values()
+    window = middle_hundredth(large)
+    heading("Command", ["1,000 events", "10 million, and 100", "A hundredth of 100, and all"])
+    for name, job in (ANALYSES | QUERIES).items():
+        run = f"{IN_256_MIB} {EVTRACE} {job}"
+        quickest = min(seconds(f"{run} {small}") for _ in range(ROUNDS))
+        tenfold = compared(f"{run} {tenth}", f"{run} {large}")
+        hundredth = compared(f"{run} {large} {window}", f"{run} {large}")
+        print_row(name, [f"{quickest * 1000:.0f} ms", tenfold, hundredth])
 
 
 def print_all() -> None:
-    record_traces()
-    print_analyses()
-    print_exports()
+    heading("Seconds, and times as fast", ["summary, one core", *ANALYSES])
+    for name, command in RECORDERS.items():
+        print_analyses(name, record(name, command))
+    if windows_trace := os.environ.get("BENCH_WINDOWS_TRACE"):
+        print_analyses("windows", windows_trace)
+    else:
+        print("No trace of Windows is timed, as BENCH_WINDOWS_TRACE is not set.")
+    print_jobs(QUERIES | EXPORTS | TEXTS, record("mix", RECORDERS["mix"]))
+    print_sizes()
 
 
 if __name__ == "__main__":

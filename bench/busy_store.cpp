@@ -1,7 +1,9 @@
 // Records a trace for timing the analyses: nested spans on four threads, with counters, log lines,
 // and one stall in the last hundredth, which is the farthest that `explain` has to read.
-// Usage: busy_store TRACE EVENTS
+// With "async", requests are suspended instead, and most end on another thread.
+// Usage: busy_store TRACE EVENTS [async]
 
+#include <deque>
 #include <evtrace/evtrace.hpp>
 #include <evtrace/session.hpp>
 #include <iostream>
@@ -9,9 +11,15 @@
 #include <shared_mutex>
 #include <thread>
 
+struct Request {
+  static constexpr evtrace::span_info info{.id = 1};
+  std::int64_t number;
+};
+BOOST_DESCRIBE_STRUCT(Request, (), (number))
+
 namespace {
 
-struct Store : evtrace::provider<Store> {
+struct Store : evtrace::provider<Store, Request> {
   static constexpr evtrace::provider_info info{.name = "Store"};
 };
 
@@ -42,11 +50,21 @@ void serve(long number) {
   }
 }
 
+void serve_suspended(long number) {
+  static std::mutex queue_lock;
+  static std::deque<evtrace::async_span<Store, Request>> suspended;
+  const std::scoped_lock lock{queue_lock};
+  for (int i = 0; i < events_of_a_request / 2; ++i) {
+    suspended.push_back(Store::start_async(Request{number}));
+    if (suspended.size() > 1000) suspended.pop_front();
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   using namespace std::chrono_literals;
-  if (argc != 3) throw std::invalid_argument{"usage: busy_store TRACE EVENTS"};
+  if (argc != 3 && argc != 4) throw std::invalid_argument{"usage: busy_store TRACE EVENTS [async]"};
   const long requests = std::stol(argv[2]) / events_of_a_request;
   evtrace::session session{{.path = argv[1], .overwrite = true, .blocking = true}};
   session.enable<Store>();
@@ -55,7 +73,7 @@ int main(int argc, char** argv) try {
     for (long number = taken++; number < requests; number = taken++) {
       if (number == requests - requests / 100) compact(300ms);
       if (number % 50'000 == 0) compact(500us);
-      serve(number);
+      argc == 4 ? serve_suspended(number) : serve(number);
     }
   };
   {
