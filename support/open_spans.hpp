@@ -4,6 +4,7 @@
 #include <evtrace/detail/spans/activity_ids.hpp>
 #include <map>
 #include <memory_resource>
+#include <string>
 
 // The rule by which a Stop finds its Start, for the analyses and for the triggers.
 namespace evtrace::inline v1::span_matching {
@@ -19,6 +20,21 @@ struct thread_id {
   }
 
   friend auto operator<=>(const thread_id&, const thread_id&) = default;
+};
+
+/// A scope stays on its thread, but may end in another activity than it began in.
+inline guid home_of(bool is_scope, const guid& activity) { return is_scope ? guid{} : activity; }
+
+/// Gives one number to the Starts and Stops that may pair.
+class pairing_numbers {
+ public:
+  /// The span's name counts only without a task. The numbers rise from 0.
+  std::uint32_t of(const guid& provider, std::uint16_t task, const std::string& name) {
+    return known_.try_emplace({provider, task, task != 0 ? "" : name}, static_cast<std::uint32_t>(known_.size())).first->second;
+  }
+
+ private:
+  std::map<std::tuple<guid, std::uint16_t, std::string>, std::uint32_t> known_;
 };
 
 struct open_span;

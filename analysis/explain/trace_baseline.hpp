@@ -9,7 +9,7 @@ namespace evtrace::inline v1::analysis {
 class trace_baseline final : public event_consumer<trace_baseline> {
  public:
   explicit trace_baseline(const span_tracker& tracker)
-      : event_consumer{{.spans = true}}, tracker_{tracker} {}
+      : event_consumer{{.spans = true, .surroundings = true}}, tracker_{tracker} {}
 
   struct loss {
     std::uint64_t serial;

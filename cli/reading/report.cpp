@@ -9,7 +9,7 @@ void write_report(trace_job& work, const output::output_file& file,
                   decode::trace_reading::consumer_list others) {
   views::require_chart_library();
   const analysis::trace_overview overview{work.reading(), std::move(others)};
-  if (overview.summary.counts.total == 0)
+  if (overview.summary.counts.total == 0 && overview.summary.spans.all.empty())
     tell("the report has no events; `evtrace summary` lists what there is");
   file.write(views::report_page({work.reading().spans().files(), overview,
                                  work.inputs().next_commands(), work.complaints.kept()}));

@@ -44,6 +44,7 @@ decode::trace_reading& trace_job::start_reading(decode::event_source& source,
   };
   started.after_last_batch = [this, &started] {
     complaints.erase_progress();
+    if (started.spans().sees_only_part()) return;
     // Whoever misspells a name would otherwise pass on what they meant to leave out.
     for (const std::string& name : started.filter().unused_exclusions())
       tell("--exclude-event: no event that was read is named '" + name + "'");

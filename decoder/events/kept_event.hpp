@@ -9,30 +9,29 @@ class kept_event : public event {
  public:
   explicit kept_event(const event& original,
                       std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : event{}, bytes_{memory} {
-    assign(original);
+      : event{original}, extras_{*extras}, bytes_{as_text({bytes, size}), memory} {
+    span = nullptr;
+    bytes_ += as_text(extras->completed);
+    if (writer->source == nullptr) writer = &(writer_ = *writer);
+    const std::array names{&writer_.host, &writer_.process_name, &writer_.thread_name};
+    for (const std::string_view* const name : names) bytes_ += *name;
+    byte_reader copy{bytes_of(bytes_)};
+    bytes = copy.bytes(size).data();
+    extras_.completed = copy.bytes(extras->completed.size());
+    for (std::string_view* const name : names) *name = as_text(copy.bytes(name->size()));
+    extras = &extras_;
   }
 
   kept_event(const kept_event&) = delete;
   kept_event& operator=(const kept_event&) = delete;
   ~kept_event() = default;
 
-  /// Reuses its memory.
-  void assign(const event& original) {
-    static_cast<event&>(*this) = original;
-    span = nullptr;
-    bytes_.assign(as_text({bytes, size})).append(as_text(extras->completed));
-    bytes = bytes_of(bytes_).data();
-    if (extras == &no_extras) return;
-    extras = &(extras_ = *extras);
-    extras_.completed = bytes_of(bytes_).subspan(size);
-  }
-
   /// Roughly, the memory that it takes.
   [[nodiscard]] std::size_t weight() const { return sizeof *this + bytes_.size(); }
 
  private:
   event_extras extras_;
+  event_writer writer_;  ///< Only of a live session, which forgets its own.
   std::pmr::string bytes_;
 };
 

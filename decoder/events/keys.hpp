@@ -18,7 +18,6 @@ struct thread_key {
   process_key process{};
   std::uint32_t id = 0;
 
-  [[nodiscard]] thread_key in_any_file() const { return {{.id = process.id}, id}; }
   friend std::strong_ordering operator<=>(const thread_key&, const thread_key&) = default;
   friend std::size_t hash_value(const thread_key& key) {
     return detail::combine_hash(hash_value(key.process), key.id);

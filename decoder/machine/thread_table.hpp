@@ -2,6 +2,7 @@
 
 #include <boost/unordered_map.hpp>
 #include <deque>
+#include <functional>
 #include <set>
 
 #include "decoder/events/event.hpp"
@@ -18,6 +19,7 @@ class thread_table {
     const event_writer* writer = nullptr;
     guid statement_activity{};  ///< The record of a log statement has no room for one.
     std::uint64_t version = 0;  ///< Of the names that the writer was made from.
+    std::uint64_t last_found = 0;  ///< How many threads had been met when it was last looked up.
   };
 
   /// `machine_of` is by file. If it is empty, each file is a machine.
@@ -45,13 +47,19 @@ class thread_table {
     return *recent;
   }
 
+  /// For a live session, which has no end. Once there are many writers, it forgets the threads that
+  /// have long been idle, and replaces all writers. Then it returns true.
+  bool forget_some(const std::function<void(const process_key&)>& on_forgotten);
+
  private:
+  using name_set = std::set<std::string, std::less<>>;
+
   thread_state& find(const etl::scanned_block& block, std::uint32_t process, std::uint32_t thread);
   void rename(std::string_view& kept, std::string_view name);
 
   trace_clock clock_;
   std::span<const std::size_t> machine_of_;
-  std::set<std::string, std::less<>> names_;
+  name_set names_;
   std::map<std::size_t, std::string_view> hosts_;
   boost::unordered_flat_map<process_key, std::string_view> process_names_;
   boost::unordered_flat_map<thread_key, std::string_view> thread_names_;
@@ -59,6 +67,7 @@ class thread_table {
   boost::unordered_map<thread_key, thread_state> threads_;  ///< By file, not by machine.
   std::array<thread_state*, 256> recent_{};
   std::deque<event_writer> writers_;
+  std::uint64_t threads_met_ = 0;
 };
 
 }  // namespace evtrace::inline v1::decode

@@ -112,7 +112,7 @@ class text_output final : public event_format {
 
   std::string_view writer_text(const decoded_event& event) {
     const etl::event_header& header = event.header();
-    if (std::exchange(last_writer_, event.writer) == event.writer) [[likely]]
+    if (std::exchange(last_writer_, event.writer->index) == event.writer->index) [[likely]]
       return writer_.view();
     writer_.clear();
     writer_ << terminal_text{event.process_name()} << '['
@@ -149,7 +149,7 @@ class text_output final : public event_format {
   type_cache<text_frame> frames_;
   value_formatter values_;
   time_formatter times_;
-  const event_writer* last_writer_ = nullptr;
+  std::optional<std::uint32_t> last_writer_;
   text_buffer writer_;
   /// Of the threads that are inside a scope.
   std::unordered_map<std::uint64_t, std::uint32_t> depths_;

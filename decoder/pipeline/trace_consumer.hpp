@@ -11,6 +11,7 @@ struct consumer_needs {
   bool owners = false;   ///< Each other event, and each span, has the span that it is in.
   bool starts = false;   ///< A span still has its Start when it ends.
   bool fields = false;   ///< Each payload is checked, and the user is told if some do not fit.
+  bool surroundings = false;  ///< It judges spans by what is usual, also outside the filter's time.
   bool threads = false;  ///< Most of its work is in work_on().
 };
 

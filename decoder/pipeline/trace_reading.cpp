@@ -28,7 +28,7 @@ void trace_reading::begin(consumer_list consumers) {
   const etl::time_window wanted = may_seek ? filter_.window() : etl::time_window{};
   const etl::time_window window = source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
                 .checks_payloads = any_needs(&consumer_needs::fields),
-                .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted) : wanted,
+                .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted, any_needs(&consumer_needs::surroundings)) : wanted,
                 .pairs_spans = pairs_spans_});
   spans_.plan({.finds_owners = any_needs(&consumer_needs::owners),
                .keeps_starts = any_needs(&consumer_needs::starts),
@@ -50,6 +50,7 @@ void trace_reading::pump() {
     event_batch& batch = batches_[lane];
     const bool has_more = source_.fill(batch);
     filter_.select(batch.events(), spans_.clock());
+    if (batch.has_new_writers) spans_.forget_writers();
     if (pairs_spans_) spans_.pair(batch.events());
     to_all (&trace_consumer::take)(lane);
     return has_more;

@@ -18,6 +18,11 @@ class event_resolver {
   event_resolver(record_source& records, const schema_sources& sources,
                  const diagnostics& complain);
 
+  /// Between the batches of a live session. Returns whether the earlier writers have gone.
+  bool forget_some() {
+    return machine_.threads.forget_some([this](const process_key& process) { machine_.code.end_process(process); });
+  }
+
   void resolve(const etl::record_run& run, event_batch& into);
 
   [[nodiscard]] schema_gaps& gaps() { return gaps_; }

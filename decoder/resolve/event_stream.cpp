@@ -14,6 +14,7 @@ etl::time_window event_stream::plan(const reading_plan& wanted) {
 
 bool event_stream::fill(event_batch& batch) {
   batch.clear();
+  batch.has_new_writers = records_.files().empty() && resolver_.forget_some();
   batch.gaps = &resolver_.gaps();
   bool has_more = true;
   while (batch.room() != 0) {

@@ -34,33 +34,52 @@ std::map<std::uint32_t, stretches> stretches_of(std::span<const etl::trace_file>
   return bytes >= min_bytes_to_seek_in ? all : std::map<std::uint32_t, stretches>{};
 }
 
-/// `margin` counts buffers.
-etl::time_window covering_spans(const stretches& all, const etl::time_window& wanted, std::ptrdiff_t margin) {
-  auto first = std::ranges::lower_bound(all, wanted.from, {}, &stretch::end);
-  auto last = std::ranges::upper_bound(all, wanted.to, {}, &stretch::end);
+etl::time_window covering_spans(const stretches& all, const etl::time_window& wanted) {
+  const auto first = std::ranges::lower_bound(all, wanted.from, {}, &stretch::end);
   // A span may begin in a recording that is over, and end in another.
   if (first == all.end() || wanted.to < all.front().begin) return {};
-  first -= std::min(margin, first - all.begin());
-  last += std::min(margin, all.end() - last);
-  const moment to = last != all.end() ? last->end : wanted.to;
-  last = std::ranges::find_if(last, all.end(), [&](const stretch& next) { return next.spans_since > to; });
-  return {std::min({wanted.from, first->begin, first->spans_since}), last != all.end() ? last->end : etl::time_window{}.to};
+  const auto last = std::find_if(first, all.end(), [&](const stretch& next) { return next.spans_since > wanted.to; });
+  return {std::min(wanted.from, first->spans_since), last != all.end() ? last->end : etl::time_window{}.to};
+}
+
+/// A span seems to run all the time unless far more than its own length is read.
+etl::time_window surroundings(const stretches& all, const etl::time_window& inner) {
+  constexpr std::int64_t times_the_longest = 10;
+  const std::ptrdiff_t margin = 8 + std::ssize(all) / 400;
+  const auto first = std::ranges::lower_bound(all, inner.from, {}, &stretch::end);
+  const auto last = std::ranges::upper_bound(all, inner.to, {}, &stretch::begin);
+  if (first >= last) return {};
+  std::int64_t longest = 0;
+  for (const stretch& next : std::span{first, last})
+    longest = std::max(longest, next.end.filetime - std::min(next.begin, next.spans_since).filetime);
+  const std::int64_t reach = std::min(longest, INT64_MAX / 4 / times_the_longest) * times_the_longest;
+  const moment from{std::max<std::int64_t>(0, inner.from.filetime - reach)};
+  const moment to{inner.to.filetime + std::min(reach, INT64_MAX - inner.to.filetime)};
+  return {std::min(from, (first - std::min(margin, first - all.begin()))->begin),
+          std::max(to, (last - 1 + std::min(margin, all.end() - last))->end)};
 }
 
 }  // namespace
 
-etl::time_window time_to_read(std::span<const etl::trace_file> files, const recordings& sources, const etl::time_window& wanted) {
-  const std::map<std::uint32_t, stretches> by_recording = wanted.is_all() ? std::map<std::uint32_t, stretches>{} : stretches_of(files, sources);
-  if (by_recording.empty()) return {};
-  etl::time_window needed = wanted;
-  for (const bool adds_margin : {false, true}) {
-    const etl::time_window inner = needed;
+etl::time_window time_to_read(std::span<const etl::trace_file> files, const recordings& sources,
+                              const etl::time_window& wanted, bool with_surroundings) {
+  if (wanted.is_all()) return {};
+  const std::map<std::uint32_t, stretches> by_recording = stretches_of(files, sources);
+  const auto widened = [&](const etl::time_window& inner, auto widen) {
+    etl::time_window needed = inner;
     for (const auto& [recording, all] : by_recording) {
-      const etl::time_window own = covering_spans(all, inner, adds_margin ? 8 + std::ssize(all) / 400 : 0);
+      const etl::time_window own = widen(all, inner);
       needed = {std::min(needed.from, own.from), std::max(needed.to, own.to)};
     }
-  }
-  return needed;
+    return needed;
+  };
+  if (by_recording.empty()) return {};
+  etl::time_window needed = widened(wanted, covering_spans);
+  if (with_surroundings) needed = widened(widened(needed, covering_spans), surroundings);
+  const bool holds_all = std::ranges::all_of(by_recording, [&](const auto& next) {
+    return next.second.empty() || (needed.from <= next.second.front().begin && needed.to >= next.second.back().end);
+  });
+  return holds_all ? etl::time_window{} : needed;
 }
 
 }  // namespace evtrace::inline v1::decode

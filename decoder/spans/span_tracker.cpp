@@ -4,6 +4,7 @@ namespace evtrace::inline v1::decode {
 namespace {
 
 using model::session_event;
+using span_matching::home_of;
 using span_matching::likeness;
 using span_matching::span_chain;
 
@@ -33,15 +34,14 @@ inline const span_tracker::edge_type& span_tracker::edge_type_of(const event_typ
   if (kind == nullptr)
     kind = &kinds_.emplace_back(span_kind{kinds_.size(), type.provider_label, name});
   const std::uint16_t task = type.descriptor.task;
-  const auto [entry, is_new] = pairing_numbers_.try_emplace(
-      {type.provider, task, task != 0 ? "" : name}, static_cast<std::uint32_t>(pairings_.size()));
-  if (is_new) pairings_.emplace_back();
-  pairing_facts& facts = pairings_[entry->second];
+  const std::uint32_t pairing = pairing_numbers_.of(type.provider, task, name);
+  if (pairing == pairings_.size()) pairings_.emplace_back();
+  pairing_facts& facts = pairings_[pairing];
   if (task == 0 && type.schema->origin == schema_origin::tracelogging && type.is_from_windows)
     facts.taskless_provider = type.provider;
   (type.edge == scope_edge::enter ? facts.has_starts : facts.has_stops) = true;
   edge_types_.resize(std::max<std::size_t>(edge_types_.size(), type.index + 1));
-  return edge_types_[type.index] = {kind, entry->second, type.schema->statement != nullptr,
+  return edge_types_[type.index] = {kind, pairing, type.schema->statement != nullptr,
                                     type.schema->role == model::event_role::span};
 }
 
@@ -58,6 +58,11 @@ inline span_tracker::thread_state& span_tracker::state_of(const event_writer& wr
   state.clock = recordings_.clock_of(id.recording);
   by_writer_.resize(std::max<std::size_t>(by_writer_.size(), writer.index + 1));
   return *(by_writer_[writer.index] = &state);
+}
+
+void span_tracker::forget_writers() {
+  by_writer_.clear();
+  std::erase_if(threads_, [](const auto& next) { return next.second.size == 0; });
 }
 
 [[gnu::flatten]] void span_tracker::pair(std::span<event> batch) {
@@ -163,7 +168,7 @@ inline const tracked_span* span_tracker::owner_of(const thread_state& thread, co
                                                               std::uint32_t pairing,
                                                               const thread_state& thread) {
   const bool is_scope = edge.type->schema->statement != nullptr;
-  const span_chain* const there = open_.at(is_scope ? guid{} : edge.activity, thread.thread);
+  const span_chain* const there = open_.at(home_of(is_scope, edge.activity), thread.thread);
   const tracked_span* const last = there != nullptr ? tracked(there->newest) : nullptr;
   return last != nullptr && last->pairing == pairing && last->thread == thread.thread &&
          last->descriptor.id == edge.type->descriptor.id &&
@@ -188,8 +193,7 @@ inline bool span_tracker::start(event& edge, thread_state& thread) {
                       : owner_of(thread, begun.activity, begun.kind);
     if (begun.above != nullptr) begun.owner = begun.above->serial;
   }
-  // A scope stays on its thread, but may end in another activity than it began in.
-  open_.add(begun, thread, type.is_scope ? guid{} : edge.activity, type.pairing);
+  open_.add(begun, thread, home_of(type.is_scope, edge.activity), type.pairing);
   return true;
 }
 
@@ -213,7 +217,7 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   if (edge.type->is_from_windows && edge.type->schema->ends_disk_request()) [[unlikely]]
     return stop_alone(edge, type, thread);
   tracked_span* open =
-      tracked(open_.partner_of(thread, type.is_scope ? guid{} : edge.activity, type.pairing));
+      tracked(open_.partner_of(thread, home_of(type.is_scope, edge.activity), type.pairing));
   if (open == nullptr) [[unlikely]]
     open = renamed_partner(edge, type.pairing);
   if (open == nullptr) [[unlikely]]

@@ -34,6 +34,8 @@ class span_tracker {
   void plan(options wanted) { options_ = std::move(wanted); }
   /// Sets each event's span and step. Those of the batch before are then no longer valid.
   void pair(std::span<event> batch);
+  /// The writers of the next batch are numbered anew.
+  void forget_writers();
   /// After the last event. It hands over the open spans, the oldest first.
   void finish();
 
@@ -132,7 +134,7 @@ class span_tracker {
 
   std::deque<span_kind> kinds_;
   std::map<std::pair<std::string, std::string>, const span_kind*> kinds_by_name_;
-  std::map<std::tuple<guid, std::uint16_t, std::string>, std::uint32_t> pairing_numbers_;
+  span_matching::pairing_numbers pairing_numbers_;
   std::vector<pairing_facts> pairings_;
   std::vector<edge_type> edge_types_;  ///< By the types' indices.
 };

@@ -173,8 +173,8 @@ std::string_view reason_for_loss(const std::optional<export_stamp>& earlier,
 void write_parquet(trace_tables& tables, const output::input_files& inputs,
                    const parquet_options& options) {
   const std::span<const etl::trace_file> files = tables.index().tracker().files();
-  const hive_folder folder{options.folder, files, inputs};
   tables.read();
+  const hive_folder folder{options.folder, files, inputs};
   row_groups of_events{tables, options.folder, true};
   row_groups of_others{tables, options.folder, false};
   job_pool jobs;

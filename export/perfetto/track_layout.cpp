@@ -4,7 +4,8 @@ namespace evtrace::inline v1::exports {
 
 void track_layout::begin(const decode::tracked_span& begun) {
   open_slice& own = open_[begun.serial];
-  nested_[{begun.thread.process, begun.thread.thread}].push_back(begun.serial);
+  std::set<std::uint64_t>& stack = nested_[{begun.thread.process, begun.thread.thread}];
+  stack.insert(stack.end(), begun.serial);
   const decode::tracked_span* const owner = begun.above;
   if (owner == nullptr) return;
   open_slice& above = open_.at(owner->serial);
@@ -27,11 +28,9 @@ slice_placement track_layout::end(const decode::tracked_span& ended) {
   }
   const auto thread = nested_.find({ended.thread.process, ended.thread.thread});
   if (thread == nested_.end()) return placement;
-  std::deque<std::uint64_t>& stack = thread->second;
-  const auto place = !stack.empty() && stack.back() == ended.serial
-                         ? std::prev(stack.end())
-                         : std::ranges::lower_bound(stack, ended.serial);
-  if (place == stack.end() || *place != ended.serial) return placement;
+  std::set<std::uint64_t>& stack = thread->second;
+  const auto place = stack.find(ended.serial);
+  if (place == stack.end()) return placement;
   const decode::event* const stop = ended.ends.stop;
   const bool ends_here =
       stop != nullptr && thread->first == std::pair{stop->writer->process, stop->writer->thread};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <set>
 
 #include "analysis/vocabulary.hpp"
 
@@ -32,7 +32,7 @@ class track_layout {
 
   boost::unordered_flat_map<std::uint64_t, open_slice> open_;  ///< By serial.
   /// The open ones that may still nest, by process and thread. Viewers know no recordings.
-  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::deque<std::uint64_t>>
+  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::set<std::uint64_t>>
       nested_;
 };
 

@@ -79,7 +79,11 @@ int connect_table(sqlite3* database, void* given, int /*count*/, const char* con
 }
 
 /// Rows that are sorted by name jump about in the trace, so then they must not need their payloads.
-bool take_order(const table_source& source, const sqlite3_index_info& query, scan_plan& plan) {
+bool take_order(const table_source& source, sqlite3_index_info& query, scan_plan& plan) {
+#if SQLITE_VERSION_NUMBER >= 3038000
+  // DISTINCT alone keeps the order of the trace.
+  if (sqlite3_vtab_distinct(&query) == 2) return false;
+#endif
   const std::span terms{query.aOrderBy, static_cast<std::size_t>(query.nOrderBy)};
   if (std::ranges::any_of(terms, [](const auto& term) { return term.desc != 0; })) return false;
   if (terms.size() == 1 && source.is_time(terms[0].iColumn)) {

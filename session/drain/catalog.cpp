@@ -37,8 +37,7 @@ void name_type(event_type& type, const model::provider& owner, const model::even
 
 void catalog::name_and_number(event_type& type, const model::provider& owner, const model::event& event) {
   name_type(type, owner, event);
-  const std::uint16_t task = event.descriptor.task;
-  type.pairing = pairings_.try_emplace({owner.id, task, task != 0 ? "" : type.span}, static_cast<std::uint32_t>(pairings_.size())).first->second;
+  type.pairing = pairings_.of(owner.id, event.descriptor.task, type.span);
 }
 
 catalog::catalog(const detail::pool_view& pool) : pool_{pool} {}

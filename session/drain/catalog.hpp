@@ -1,10 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <unordered_map>
 
 #include "manifest/schema_bytes/schema_bytes.hpp"
+#include "support/open_spans.hpp"
 #include "writer/encode/pending_event.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -58,7 +58,7 @@ class catalog {
   /// Statements and undeclared events whose provider has not been read yet.
   std::vector<std::vector<std::byte>> waiting_;
   std::unordered_map<std::uint64_t, event_type> types_;
-  std::map<std::tuple<guid, std::uint16_t, std::string>, std::uint32_t> pairings_;
+  span_matching::pairing_numbers pairings_;
   std::array<const event_type*, 1024> cache_{};
 };
 

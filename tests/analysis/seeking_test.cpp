@@ -1,5 +1,6 @@
 #include <evtrace/session.hpp>
 #include <random>
+#include <thread>
 
 #include "harness.hpp"
 #include "span_events.hpp"
@@ -28,6 +29,22 @@ void record_requests(evtrace::session_options options, bool has_endless_span = f
     }
   }
   session.stop();
+}
+
+/// As much again, with a stall in the middle, and around that a second in which nothing happens.
+void record_stall() {
+  using namespace std::chrono_literals;
+  evtrace::session session{{.path = "t.etl", .blocking = true}};
+  session.enable<Db>();
+  const std::string key(2000, 'k');
+  for (int number = 0; number < 10'000; ++number) {
+    if (number == 4500 || number == 5500) std::this_thread::sleep_for(1s);
+    evtrace::async_span<Db, spans::Get> job;
+    if (number == 5000) job = Db::start_async(spans::Get{"job"});
+    EVTRACE_SPAN(Db, info, "Request", key);
+    Db::write(spans::Note{number});
+    if (number == 5000) std::this_thread::sleep_for(10ms);
+  }
 }
 
 /// The flags for the time between two requests.
@@ -71,21 +88,25 @@ TEST(SeekingSpans, AnyWindowHasTheSpansThatAWholeReadingHasThere) {
 }
 
 TEST(SeekingSpans, EachCommandReadsLittleOfALargeFileAndTheWholeOfItOnce) {
-  record_requests({.path = "t.etl"});
-  const std::string chosen = window("t.etl", 5000, 5001);
-  for (const std::string command : {"summary", "spans", "explain --slowest Get", "report -o r.html",
-                                    "sql --query 'SELECT count(*) FROM spans'"}) {
+  record_stall();
+  const std::string chosen = window("t.etl", 5000, 5000);
+  for (const std::string command :
+       {"summary", "spans", "explain --slowest Request", "report -o r.html",
+        "sql --query 'SELECT count(*) FROM spans'"}) {
     EXPECT_LT(share_read("evtrace " + command + " t.etl" + chosen), 50U) << command;
     if (command.starts_with("report")) continue;  // It shows the fields of all these spans.
     EXPECT_THAT(share_read("evtrace " + command + " t.etl"),
                 testing::AllOf(testing::Ge(85U), testing::Lt(115U)))
         << command;
   }
-  const std::string explain = "evtrace explain t.etl --slowest Get" + chosen;
+  const std::string explain = "evtrace explain t.etl --slowest Request" + chosen;
   EXPECT_THAT(shell_output(explain), HasSubstr("around --from and --to, as only that was read"));
   const std::string tree =
       " --json | jq -c '[.start_ns, .duration_ns, .self_ns, .events, .children]'";
   EXPECT_EQ(shell_output(explain + tree), shell_output(explain + without_seeking + tree));
+  // The job fills the chosen time, and still does not seem to run all the time.
+  EXPECT_EQ(shell_output(explain + " --json | jq -c '.meanwhile[0] | [.name, .reason]'"),
+            "[\"Get\",\"rare\"]\n");
 }
 
 TEST(SeekingSpans, ANameFromAnotherTimeIsStillKnown) {

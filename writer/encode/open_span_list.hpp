@@ -49,9 +49,8 @@ class open_span_list {
   [[nodiscard]] entry* oldest() const { return static_cast<entry*>(open_.all().oldest); }
 
  private:
-  /// A scope stays on its thread, but may end in another activity than it began in.
   static guid home_of(const writer_context& writer, const event_type& type) {
-    return type.definition != nullptr ? writer.activity : guid{};
+    return span_matching::home_of(type.definition == nullptr, writer.activity);
   }
 
   span_matching::span_stack& stack_of(const writer_context& writer) {
