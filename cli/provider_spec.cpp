@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "cli/command.hpp"
-#include "cli/quantities.hpp"
 #include "base/model/levels.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/quantities.hpp"
 
 namespace evtrace::inline v1::cli {
 

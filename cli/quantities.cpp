@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "cli/command.hpp"
 #include "base/model/levels.hpp"
 #include "base/model/vocabulary.hpp"
 #include "base/text.hpp"
+#include "cli/command.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/xml/xml_writer.hpp"
 #include "codegen/undeclared_listing.hpp"
 #include "manifest/resources/manifest_files.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 

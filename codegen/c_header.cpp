@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "codegen/event_struct.hpp"
-#include "codegen/mc_signature.hpp"
 #include "base/model/vocabulary.hpp"
 #include "base/xml/xml_writer.hpp"
+#include "codegen/event_struct.hpp"
+#include "codegen/mc_signature.hpp"
 #include "sdk/common/schema_writer.hpp"
 
 namespace evtrace::inline v1::codegen {

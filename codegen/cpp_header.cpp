@@ -7,13 +7,13 @@
 #include <map>
 #include <set>
 
+#include "base/model/levels.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "codegen/cpp_text.hpp"
 #include "codegen/event_struct.hpp"
 #include "codegen/mc_functions.hpp"
 #include "codegen/mc_signature.hpp"
-#include "base/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
-#include "base/xml/xml_writer.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "codegen/cpp_text.hpp"
 #include "base/model/vocabulary.hpp"
+#include "codegen/cpp_text.hpp"
 
 namespace evtrace::inline v1::codegen {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/cpp_text.hpp"
 #include "base/model/model.hpp"
+#include "codegen/cpp_text.hpp"
 
 namespace evtrace::inline v1::codegen {
 

@@ -13,10 +13,12 @@ void block_store::add_block() {
   // The oldest makes room for the next. Writing it costs less than the page faults of a mapping.
   leaving_ = blocks_.size() - in_memory;
   if (leaving_ == 0) file_ = make_temporary_file("hold the index of a large trace");
-  spilling_ = std::async(usable_cores() > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                         [this, offset = leaving_ * block_size_, bytes = blocks_[leaving_]] {
-    write_at(file_.open, offset, {bytes, block_size_}, file_.name + " (the index of a large trace; set TMPDIR to move it)");
-  });
+  spilling_ = std::async(
+      usable_cores() > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
+      [this, offset = leaving_ * block_size_, bytes = blocks_[leaving_]] {
+        write_at(file_.open, offset, {bytes, block_size_},
+                 file_.name + " (the index of a large trace; set TMPDIR to move it)");
+      });
 }
 
 void block_store::finish_spilling() {
@@ -24,7 +26,8 @@ void block_store::finish_spilling() {
   if (!spilling_.valid()) return;
   spilling_.get();
   if (leaving_ % blocks_in_an_extent == 0)
-    extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(), leaving_ * block_size_);
+    extents_.emplace_back(blocks_in_an_extent * block_size_, file_.name, file_.open.get(),
+                          leaving_ * block_size_);
   blocks_[leaving_] = &extents_.back().bytes()[leaving_ % blocks_in_an_extent * block_size_];
   leaving_ = SIZE_MAX;
 }

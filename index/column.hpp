@@ -46,7 +46,9 @@ class column {
     return change(size_++);
   }
 
-  Row& change(std::size_t row) { return reinterpret_cast<Row*>(store_.to_change(row / block_rows))[row % block_rows]; }
+  Row& change(std::size_t row) {
+    return reinterpret_cast<Row*>(store_.to_change(row / block_rows))[row % block_rows];
+  }
 
   [[nodiscard]] const Row& operator[](std::size_t row) const {
     return reinterpret_cast<const Row*>(store_[row / block_rows])[row % block_rows];

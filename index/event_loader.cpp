@@ -34,7 +34,8 @@ bool event_loader::take_from(const cached_buffer& buffer) {
   // A file that was written over may have another record there.
   const decode::moment time = event_.writer->source->header().time_of(record_.header.ticks);
   const bool is_saturated = time.filetime == 0 || time.filetime == INT64_MAX;
-  if (record_.has_ticks && !is_saturated && event_.writer->clock->of(time) != event_.time) return false;
+  if (record_.has_ticks && !is_saturated && event_.writer->clock->of(time) != event_.time)
+    return false;
   event_.size =
       static_cast<std::uint16_t>(record_.payload.data() + record_.payload.size() - event_.bytes);
   return true;

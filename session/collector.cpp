@@ -36,7 +36,8 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open, detail
       processes_{shared, std::move(hints), recovering_},
       events_in_file_{progress_.events} {
   // Only the buffers of a file are marked.
-  if (recovering_ || shared.description().settings.target != destination::file) encoder_.forget_open_spans();
+  if (recovering_ || shared.description().settings.target != destination::file)
+    encoder_.forget_open_spans();
   commit(etl::commit_kind::data);
   sink_.wait();
   publish_status();

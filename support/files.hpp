@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "support/descriptor.hpp"
 #include "base/text.hpp"
+#include "support/descriptor.hpp"
 
 // Files and mappings for set-up and tools: failures throw.
 namespace evtrace::inline v1 {

@@ -30,7 +30,10 @@ class pairing_numbers {
  public:
   /// The span's name counts only without a task. The numbers rise from 0.
   std::uint32_t of(const guid& provider, std::uint16_t task, const std::string& name) {
-    return known_.try_emplace({provider, task, task != 0 ? "" : name}, static_cast<std::uint32_t>(known_.size())).first->second;
+    return known_
+        .try_emplace({provider, task, task != 0 ? "" : name},
+                     static_cast<std::uint32_t>(known_.size()))
+        .first->second;
   }
 
  private:

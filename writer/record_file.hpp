@@ -9,8 +9,12 @@ namespace evtrace::inline v1::collect {
 class record_file {
  public:
   /// `end_ticks` is when the trace ends. Throws if the header cannot be written.
-  record_file(std::unique_ptr<etl::sector_file> file, const etl::file_identity& identity, std::uint64_t end_ticks)
-      : is_compressed_{identity.compressed}, end_ticks_{end_ticks}, open_{identity.buffer_size}, file_{std::move(file), identity} {}
+  record_file(std::unique_ptr<etl::sector_file> file, const etl::file_identity& identity,
+              std::uint64_t end_ticks)
+      : is_compressed_{identity.compressed},
+        end_ticks_{end_ticks},
+        open_{identity.buffer_size},
+        file_{std::move(file), identity} {}
 
   /// They must fit one buffer.
   void add_records(byte_view records) {

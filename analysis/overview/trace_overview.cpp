@@ -1,9 +1,9 @@
 #include "analysis/overview/trace_overview.hpp"
 
+#include <deque>
+
 #include "support/job_pool.hpp"
 #include "support/pipeline.hpp"
-
-#include <deque>
 
 namespace evtrace::inline v1::analysis {
 namespace {

@@ -1,6 +1,6 @@
-#include <evtrace/error.hpp>
-
 #include "base/schema_bytes/schema_view.hpp"
+
+#include <evtrace/error.hpp>
 
 namespace evtrace::inline v1::model {
 

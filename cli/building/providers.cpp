@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
+#include "base/model/levels.hpp"
 #include "cli/commands.hpp"
 #include "codegen/binary_schemas.hpp"
 #include "codegen/undeclared_listing.hpp"
-#include "base/model/levels.hpp"
 #include "manifest/model/resolve.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"

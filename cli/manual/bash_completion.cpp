@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "cli/manual/manual.hpp"
 #include "base/model/levels.hpp"
 #include "base/text.hpp"
+#include "cli/manual/manual.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

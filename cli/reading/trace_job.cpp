@@ -18,7 +18,8 @@ trace_job::trace_job(trace_inputs inputs)
       records_{paths_, complaints.diagnostics().damage, archive::unpack_traces},
       events_{records_, inputs_.schemas(), complaints.diagnostics()} {}
 
-int trace_job::run_with_names(const trace_inputs& inputs, const std::function<void(trace_job&)>& job) {
+int trace_job::run_with_names(const trace_inputs& inputs,
+                              const std::function<void(trace_job&)>& job) {
   for (bool may_seek = true;; may_seek = false) {
     trace_job work{inputs};
     work.may_seek_ = may_seek;

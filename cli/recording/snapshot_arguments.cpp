@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/quantities.hpp"
 #include "base/text.hpp"
+#include "cli/quantities.hpp"
 
 namespace evtrace::inline v1::cli {
 namespace {

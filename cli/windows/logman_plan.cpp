@@ -7,8 +7,8 @@
 
 #include "cli/provider_spec.hpp"
 #include "cli/quantities.hpp"
-#include "writer/files/file_names.hpp"
 #include "support/fail.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::cli {
 

@@ -2,13 +2,13 @@
 #include <filesystem>
 #include <map>
 
+#include "base/xml/xml_writer.hpp"
 #include "cli/commands.hpp"
 #include "cli/reading/report.hpp"
 #include "cli/reading/trace_job.hpp"
 #include "cli/windows/windows_flags.hpp"
 #include "decoder/outputs/event_printer.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "views/summary/summary.hpp"
 

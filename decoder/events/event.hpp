@@ -74,7 +74,8 @@ struct selection {
 enum class span_step : std::uint8_t { inside, begins, ends };
 
 /// An event as the pipeline hands it on. Its fields stay in its record until somebody decodes them.
-/// The type, the stacks and the writer of a file last as long as the reading, and the rest as its batch.
+/// The type, the stacks and the writer of a file last as long as the reading, and the rest as its
+/// batch.
 struct event {
   nanoseconds time;
   const std::byte* bytes;

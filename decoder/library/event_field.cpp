@@ -1,7 +1,7 @@
 #include <evtrace/decoder.hpp>
 
-#include "decoder/text/value_text.hpp"
 #include "base/model/vocabulary.hpp"
+#include "decoder/text/value_text.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1 {

@@ -23,13 +23,16 @@ bool thread_table::forget_some(const std::function<void(const process_key&)>& on
   // A session names a thread again once it has met half as many others.
   constexpr std::size_t remembered = 1 << 17;
   if (writers_.size() < 2 * remembered) return false;
-  boost::unordered::erase_if(threads_, [&](const auto& next) { return threads_met_ - next.second.last_found > remembered; });
+  boost::unordered::erase_if(threads_, [&](const auto& next) {
+    return threads_met_ - next.second.last_found > remembered;
+  });
   std::set<process_key> processes;
   for (auto& [key, state] : threads_) {
     processes.insert(key.process);
     state.writer = nullptr;
   }
-  boost::unordered::erase_if(thread_names_, [&](const auto& next) { return !threads_.contains(next.first); });
+  boost::unordered::erase_if(thread_names_,
+                             [&](const auto& next) { return !threads_.contains(next.first); });
   boost::unordered::erase_if(process_names_, [&](const auto& next) {
     if (!processes.contains(next.first)) on_forgotten(next.first);
     return !processes.contains(next.first);

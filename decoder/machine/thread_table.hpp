@@ -17,8 +17,8 @@ class thread_table {
  public:
   struct thread_state {
     const event_writer* writer = nullptr;
-    guid statement_activity{};  ///< The record of a log statement has no room for one.
-    std::uint64_t version = 0;  ///< Of the names that the writer was made from.
+    guid statement_activity{};     ///< The record of a log statement has no room for one.
+    std::uint64_t version = 0;     ///< Of the names that the writer was made from.
     std::uint64_t last_found = 0;  ///< How many threads had been met when it was last looked up.
   };
 

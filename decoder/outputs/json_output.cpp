@@ -1,8 +1,8 @@
 // JSON Lines: one object an event.
 
 #include "decoder/outputs/event_format.hpp"
-#include "decoder/text/json_writer.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "decoder/text/json_writer.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -17,8 +17,14 @@ struct json_frame {
 json_frame render_json_frame(const decoded_event& event) {
   const etl::event_header& header = event.header();
   text_buffer out;
-  out << json_member{"provider", event.provider_label()} << json_member{"provider_id", event.provider()} << json_member{"event", event.name_label()} << json_member{"id", header.descriptor.id} << json_member{"version", header.descriptor.version} << json_member{"level", header.descriptor.level} << json_member{"task", header.descriptor.task} << json_member{"opcode", header.descriptor.opcode} << json_member{"channel", header.descriptor.channel}
-      << json_key{"keywords"} << '"';
+  out << json_member{"provider", event.provider_label()}
+      << json_member{"provider_id", event.provider()} << json_member{"event", event.name_label()}
+      << json_member{"id", header.descriptor.id}
+      << json_member{"version", header.descriptor.version}
+      << json_member{"level", header.descriptor.level}
+      << json_member{"task", header.descriptor.task}
+      << json_member{"opcode", header.descriptor.opcode}
+      << json_member{"channel", header.descriptor.channel} << json_key{"keywords"} << '"';
   out.hex(header.descriptor.keywords) << '"';
   if (event.schema->origin == schema_origin::classic)
     out << json_member{"class", event.schema->event_class};
@@ -41,12 +47,14 @@ class json_output final : public event_format {
   void print(text_buffer& out, const decoded_event& event, std::uint32_t /*depth*/) override {
     const json_frame& frame = frames_.get(event, [&] { return render_json_frame(event); });
     const etl::event_header& header = event.header();
-    times_.append(out << '{' << json_key{"time"} << '"' , event.record.time);
+    times_.append(out << '{' << json_key{"time"} << '"', event.record.time);
     out << '"' << json_member{"time_ns", unix_nanoseconds(event.record.time)} << frame.identity
-        << json_member{"pid", json_id{header.process_id}} << json_member{"tid", json_id{header.thread_id}}
+        << json_member{"pid", json_id{header.process_id}}
+        << json_member{"tid", json_id{header.thread_id}}
         << json_member{"processor", event.record.processor};
     if (const auto [process, thread] = event.extras->written_by; thread != etl::no_id)
-      out <<  json_key{"written_by"} << '{' << json_member{"pid", json_id{process}} << json_member{"tid", thread} << '}';
+      out << json_key{"written_by"} << '{' << json_member{"pid", json_id{process}}
+          << json_member{"tid", thread} << '}';
     if (!event.process_name().empty()) out << json_member{"process", event.process_name()};
     if (!event.thread_name().empty()) out << json_member{"thread", event.thread_name()};
     if (header.activity != guid{}) out << json_member{"activity", header.activity};
@@ -54,7 +62,7 @@ class json_output final : public event_format {
       out << json_member{"related_activity", *related};
     if (const auto trace = event.trace()) out << json_member{"trace_id", *trace};
     if (event.schema->has_message()) out << json_member{"message", values_.message(event)};
-    append_json_fields(out << json_key{"fields"} << '{' , event, frame.keys, values_);
+    append_json_fields(out << json_key{"fields"} << '{', event, frame.keys, values_);
     frame.units_vary ? out << '}' << json_units(event) : out << '}' << frame.units;
     append_json_extras(out, event);
     out << "}\n";

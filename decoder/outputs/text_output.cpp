@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
+#include "base/model/levels.hpp"
 #include "decoder/outputs/event_format.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/value_text.hpp"
-#include "base/model/levels.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

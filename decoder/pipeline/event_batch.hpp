@@ -46,7 +46,8 @@ class event_batch {
   }
 
   std::size_t lane = 0;  ///< Batches that are under way at the same time have different lanes.
-  bool has_new_writers = false;  ///< Those of earlier batches have gone. It is so only in a live session.
+  bool has_new_writers =
+      false;  ///< Those of earlier batches have gone. It is so only in a live session.
   schema_gaps* gaps = nullptr;  ///< It is null if all payloads have been checked before.
 
  private:

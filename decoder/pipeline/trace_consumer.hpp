@@ -7,12 +7,12 @@ namespace evtrace::inline v1::decode {
 
 /// What a consumer needs beyond the events. The pipeline does no work that nobody needs.
 struct consumer_needs {
-  bool spans = false;    ///< Each Start and Stop has its span.
-  bool owners = false;   ///< Each other event, and each span, has the span that it is in.
-  bool starts = false;   ///< A span still has its Start when it ends.
-  bool fields = false;   ///< Each payload is checked, and the user is told if some do not fit.
+  bool spans = false;         ///< Each Start and Stop has its span.
+  bool owners = false;        ///< Each other event, and each span, has the span that it is in.
+  bool starts = false;        ///< A span still has its Start when it ends.
+  bool fields = false;        ///< Each payload is checked, and the user is told if some do not fit.
   bool surroundings = false;  ///< It judges spans by what is usual, also outside the filter's time.
-  bool threads = false;  ///< Most of its work is in work_on().
+  bool threads = false;       ///< Most of its work is in work_on().
 };
 
 /// The one interface through which the events of a trace reach a view, an export or the index. It

@@ -26,10 +26,13 @@ void trace_reading::begin(consumer_list consumers) {
     batches_.emplace_back(shares_work && cores > 1 ? 1024 : 128).lane = lane;
   // Beyond three helpers, the stage that runs in order is the slower one.
   const etl::time_window wanted = may_seek ? filter_.window() : etl::time_window{};
-  const etl::time_window window = source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
-                .checks_payloads = any_needs(&consumer_needs::fields),
-                .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted, any_needs(&consumer_needs::surroundings)) : wanted,
-                .pairs_spans = pairs_spans_});
+  const etl::time_window window =
+      source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
+                    .checks_payloads = any_needs(&consumer_needs::fields),
+                    .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted,
+                                                          any_needs(&consumer_needs::surroundings))
+                                           : wanted,
+                    .pairs_spans = pairs_spans_});
   spans_.plan({.finds_owners = any_needs(&consumer_needs::owners),
                .keeps_starts = any_needs(&consumer_needs::starts),
                .window = window,

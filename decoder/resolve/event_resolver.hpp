@@ -20,7 +20,8 @@ class event_resolver {
 
   /// Between the batches of a live session. Returns whether the earlier writers have gone.
   bool forget_some() {
-    return machine_.threads.forget_some([this](const process_key& process) { machine_.code.end_process(process); });
+    return machine_.threads.forget_some(
+        [this](const process_key& process) { machine_.code.end_process(process); });
   }
 
   void resolve(const etl::record_run& run, event_batch& into);

@@ -3,11 +3,13 @@
 namespace evtrace::inline v1::decode {
 
 etl::time_window event_stream::plan(const reading_plan& wanted) {
-  // The notes of a prescan go by the records' numbers. By other schemas than its own, a trace may have spans that its session did not know of.
+  // The notes of a prescan go by the records' numbers. By other schemas than its own, a trace may
+  // have spans that its session did not know of.
   const bool reads_all = records_.prescan() != nullptr || (wanted.pairs_spans && has_imports_);
   const etl::time_window window = reads_all ? etl::time_window{} : wanted.window;
   records_.plan(wanted.helpers, window);
-  if (!window.is_all()) window_ = {records_.clock().of(window.from), records_.clock().of(window.to)};
+  if (!window.is_all())
+    window_ = {records_.clock().of(window.from), records_.clock().of(window.to)};
   if (wanted.checks_payloads) resolver_.gaps().are_all_checked = true;
   return window;
 }
@@ -27,8 +29,9 @@ bool event_stream::fill(event_batch& batch) {
   // A buffer that is read only for its definitions has Starts whose Stops are not.
   if (window_) {
     batch.take_back(std::ranges::remove_if(batch.events(), [this](const event& next) {
-      return (next.time < window_->first || next.time > window_->second) && next.type->is_of_program();
-    }).size());
+                      return (next.time < window_->first || next.time > window_->second) &&
+                             next.type->is_of_program();
+                    }).size());
   }
   return has_more;
 }

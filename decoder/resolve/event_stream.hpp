@@ -9,7 +9,11 @@ class event_stream final : public event_source {
  public:
   /// Throws if a source of schemas or symbols cannot be read. `records` must outlive it.
   event_stream(record_source& records, const schema_sources& schemas, const diagnostics& complain)
-      : records_{records}, complain_{complain}, resolver_{records, schemas, complain}, has_imports_{!schemas.formats.empty() || !schemas.manifests.empty() || !schemas.embedded_manifests} {}
+      : records_{records},
+        complain_{complain},
+        resolver_{records, schemas, complain},
+        has_imports_{!schemas.formats.empty() || !schemas.manifests.empty() ||
+                     !schemas.embedded_manifests} {}
 
   etl::time_window plan(const reading_plan& wanted) override;
   bool fill(event_batch& batch) override;

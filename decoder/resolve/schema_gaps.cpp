@@ -15,9 +15,8 @@ std::string list_of(const std::vector<std::string>& items, std::size_t max_liste
   std::string text;
   for (const std::string& item : std::span{items}.first(std::min(items.size(), max_listed)))
     text += (text.empty() ? "" : ", ") + item;
-  return items.size() > max_listed
-             ? fmt::format("{} and {} more", text, items.size() - max_listed)
-             : text;
+  return items.size() > max_listed ? fmt::format("{} and {} more", text, items.size() - max_listed)
+                                   : text;
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "manifest/model/resolve.hpp"
-#include "manifest/model/session_provider.hpp"
 #include "base/model/vocabulary.hpp"
 #include "base/text.hpp"
+#include "manifest/model/resolve.hpp"
+#include "manifest/model/session_provider.hpp"
 
 namespace evtrace::inline v1::decode {
 

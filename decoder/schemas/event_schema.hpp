@@ -2,11 +2,11 @@
 
 #include <span>
 
+#include "base/model/model.hpp"
 #include "decoder/schemas/braced_message.hpp"
 #include "decoder/schemas/message_template.hpp"
 #include "decoder/schemas/statement_message.hpp"
 #include "manifest/kernel/kernel_meaning.hpp"
-#include "base/model/model.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "decoder/schemas/event_schema.hpp"
 #include "base/unique_names.hpp"
+#include "decoder/schemas/event_schema.hpp"
 
 namespace evtrace::inline v1::decode {
 

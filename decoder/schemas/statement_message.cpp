@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "manifest/tmf/tmf_text.hpp"
 #include "base/text.hpp"
+#include "manifest/tmf/tmf_text.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -1,7 +1,7 @@
 #include "decoder/schemas/tracelogging_schemas.hpp"
 
-#include "manifest/model/packed_notes.hpp"
 #include "base/model/tracelogging.hpp"
+#include "manifest/model/packed_notes.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

@@ -1,8 +1,7 @@
 #include "decoder/sources/file_source.hpp"
 
-#include <unistd.h>
-
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -17,7 +16,8 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
   std::vector<etl::trace_file> files;
   files.reserve(paths.size());
   // As many as can be spared stay open, since a running session deletes the oldest of its files.
-  const auto max_open_files = static_cast<std::size_t>(std::max(16L, ::sysconf(_SC_OPEN_MAX) / 2 - 32));
+  const auto max_open_files =
+      static_cast<std::size_t>(std::max(16L, ::sysconf(_SC_OPEN_MAX) / 2 - 32));
   for (const std::string& path : paths) {
     opened_trace whole{path, open_for_seeking(path)};
     std::vector<opened_trace> members =

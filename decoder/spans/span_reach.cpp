@@ -16,7 +16,8 @@ struct stretch {
 using stretches = std::vector<stretch>;
 
 /// By recording. It is empty if seeking would not be safe, or would not pay.
-std::map<std::uint32_t, stretches> stretches_of(std::span<const etl::trace_file> files, const recordings& sources) {
+std::map<std::uint32_t, stretches> stretches_of(std::span<const etl::trace_file> files,
+                                                const recordings& sources) {
   std::map<std::uint32_t, stretches> all;
   std::uint64_t bytes = 0;
   for (const std::uint32_t index : etl::by_start(files)) {
@@ -26,8 +27,10 @@ std::map<std::uint32_t, stretches> stretches_of(std::span<const etl::trace_file>
     moment reached = header.time_of(header.record.ticks);
     for (const etl::buffer_entry& place : std::span{files[index].streams().front()}.subspan(1)) {
       const moment end = header.time_of(place.ticks);
-      if (end < reached || place.follows_damage || (!own.empty() && end < own.back().end)) return {};
-      own.push_back({std::exchange(reached, end), end, place.spans_since != 0 ? header.time_of(place.spans_since) : moment{}});
+      if (end < reached || place.follows_damage || (!own.empty() && end < own.back().end))
+        return {};
+      own.push_back({std::exchange(reached, end), end,
+                     place.spans_since != 0 ? header.time_of(place.spans_since) : moment{}});
       bytes += place.used;
     }
   }
@@ -38,8 +41,10 @@ etl::time_window covering_spans(const stretches& all, const etl::time_window& wa
   const auto first = std::ranges::lower_bound(all, wanted.from, {}, &stretch::end);
   // A span may begin in a recording that is over, and end in another.
   if (first == all.end() || wanted.to < all.front().begin) return {};
-  const auto last = std::find_if(first, all.end(), [&](const stretch& next) { return next.spans_since > wanted.to; });
-  return {std::min(wanted.from, first->spans_since), last != all.end() ? last->end : etl::time_window{}.to};
+  const auto last = std::find_if(first, all.end(),
+                                 [&](const stretch& next) { return next.spans_since > wanted.to; });
+  return {std::min(wanted.from, first->spans_since),
+          last != all.end() ? last->end : etl::time_window{}.to};
 }
 
 /// A span seems to run all the time unless far more than its own length is read.
@@ -51,8 +56,10 @@ etl::time_window surroundings(const stretches& all, const etl::time_window& inne
   if (first >= last) return {};
   std::int64_t longest = 0;
   for (const stretch& next : std::span{first, last})
-    longest = std::max(longest, next.end.filetime - std::min(next.begin, next.spans_since).filetime);
-  const std::int64_t reach = std::min(longest, INT64_MAX / 4 / times_the_longest) * times_the_longest;
+    longest =
+        std::max(longest, next.end.filetime - std::min(next.begin, next.spans_since).filetime);
+  const std::int64_t reach =
+      std::min(longest, INT64_MAX / 4 / times_the_longest) * times_the_longest;
   const moment from{std::max<std::int64_t>(0, inner.from.filetime - reach)};
   const moment to{inner.to.filetime + std::min(reach, INT64_MAX - inner.to.filetime)};
   return {std::min(from, (first - std::min(margin, first - all.begin()))->begin),
@@ -77,7 +84,8 @@ etl::time_window time_to_read(std::span<const etl::trace_file> files, const reco
   etl::time_window needed = widened(wanted, covering_spans);
   if (with_surroundings) needed = widened(widened(needed, covering_spans), surroundings);
   const bool holds_all = std::ranges::all_of(by_recording, [&](const auto& next) {
-    return next.second.empty() || (needed.from <= next.second.front().begin && needed.to >= next.second.back().end);
+    return next.second.empty() ||
+           (needed.from <= next.second.front().begin && needed.to >= next.second.back().end);
   });
   return holds_all ? etl::time_window{} : needed;
 }

@@ -286,7 +286,8 @@ void span_tracker::finish() {
     recording_state& state = states_[recording];
     if (const auto end = recordings_.end_of(recording))
       state.time.end = std::max(state.time.end, clock_.of(*end));
-    if (recordings_.lacks_its_end(recording) || options_.window.to != etl::time_window{}.to) state.lost_until = INT64_MAX;
+    if (recordings_.lacks_its_end(recording) || options_.window.to != etl::time_window{}.to)
+      state.lost_until = INT64_MAX;
   }
   while (tracked_span* const open = tracked(open_.all().oldest)) {
     const recording_state& state = states_[open->thread.recording];

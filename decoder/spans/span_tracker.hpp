@@ -47,7 +47,8 @@ class span_tracker {
   }
   /// Whether it gets only the events of the time around the filter's.
   [[nodiscard]] bool sees_only_part() const { return !options_.window.is_all(); }
-  /// For how long at least one recording ran in that time. The time between unrelated files does not count.
+  /// For how long at least one recording ran in that time. The time between unrelated files does
+  /// not count.
   [[nodiscard]] nanoseconds recorded_time() const;
   [[nodiscard]] const std::deque<span_kind>& kinds() const { return kinds_; }
 

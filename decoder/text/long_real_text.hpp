@@ -1,7 +1,7 @@
 #pragma once
 
-#include "decoder/text/printf_conversion.hpp"
 #include "base/text.hpp"
+#include "decoder/text/printf_conversion.hpp"
 
 namespace evtrace::inline v1::decode {
 

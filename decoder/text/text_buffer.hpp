@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "sdk/common/trace_context.hpp"
 #include "base/text.hpp"
+#include "sdk/common/trace_context.hpp"
 
 namespace evtrace::inline v1::decode {
 

@@ -4,12 +4,12 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/model/vocabulary.hpp"
 #include "decoder/text/braced_text.hpp"
 #include "decoder/text/escaping.hpp"
 #include "decoder/text/statement_text.hpp"
 #include "decoder/text/windows_values.hpp"
 #include "manifest/model/session_provider.hpp"
-#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "base/model/vocabulary.hpp"
 #include "decoder/events/decoded_event.hpp"
 #include "decoder/text/time_text.hpp"
-#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::decode {
 

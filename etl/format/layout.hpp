@@ -41,7 +41,8 @@ struct buffer_header {
   std::uint32_t used;   ///< With this header, and before compression.
   std::uint16_t flags;
   std::uint16_t type;
-  /// In evtrace's files the second is 0, or ticks. No span that is open as the buffer begins is older.
+  /// In evtrace's files the second is 0, or ticks. No span that is open as the buffer begins is
+  /// older.
   std::array<std::uint64_t, 2> links;
 };
 static_assert(sizeof(buffer_header) == 72 && offsetof(buffer_header, used) == 0x30);

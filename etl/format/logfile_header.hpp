@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "etl/format/layout.hpp"
 #include "base/text.hpp"
+#include "etl/format/layout.hpp"
 
 // The record that opens a file, both ways.
 namespace evtrace::inline v1::etl {

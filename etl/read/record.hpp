@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "etl/format/layout.hpp"
 #include "base/text.hpp"
+#include "etl/format/layout.hpp"
 
 namespace evtrace::inline v1::etl {
 

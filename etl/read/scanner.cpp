@@ -29,7 +29,8 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   if (block.source == nullptr) return;
   const logfile_header& header = block.source->header();
   const nanoseconds start = clock.of(header.time_of(header.record.ticks));
-  is_evtraces_ = header.is_evtraces() && header.back.clock_type == 1 && std::abs(start) < trace_clock::farthest;
+  is_evtraces_ = header.is_evtraces() && header.back.clock_type == 1 &&
+                 std::abs(start) < trace_clock::farthest;
   ticks_at_origin_ = header.record.ticks - static_cast<std::uint64_t>(start);
 }
 

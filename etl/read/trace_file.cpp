@@ -121,12 +121,12 @@ void trace_file::index_buffers(const damage_handler& report) {
     if (cut) damage(size_, "the file ends inside a buffer");
     const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
     const std::uint16_t processor = head.processor & (wide ? processor_mask : 0xFF);
-    by_processor[processor].push_back({offset, offset == 0 ? 0 : head.sequence, head.ticks, head.links[1],
-                                       static_cast<std::uint32_t>(stored - sizeof head),
-                                       static_cast<std::uint32_t>(head.used - sizeof head),
-                                       static_cast<std::uint32_t>(found), processor, compressed,
-                                       cut, std::exchange(passed_over, false),
-                                       head.links[0] == buffer_header::stands_alone});
+    by_processor[processor].push_back(
+        {offset, offset == 0 ? 0 : head.sequence, head.ticks, head.links[1],
+         static_cast<std::uint32_t>(stored - sizeof head),
+         static_cast<std::uint32_t>(head.used - sizeof head), static_cast<std::uint32_t>(found),
+         processor, compressed, cut, std::exchange(passed_over, false),
+         head.links[0] == buffer_header::stands_alone});
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
                           : (head.flags & buffer_header::flush_marker) != 0;

@@ -15,9 +15,9 @@ struct buffer_entry {
   std::uint64_t sequence;
   std::uint64_t ticks;        ///< Of its last record, or later.
   std::uint64_t spans_since;  ///< As buffer_header has it.
-  std::uint32_t stored;  ///< Bytes after the header that are in the file and hold records.
-  std::uint32_t used;    ///< The same, once expanded and had the file not been cut.
-  std::uint32_t number;  ///< Among those of its file.
+  std::uint32_t stored;       ///< Bytes after the header that are in the file and hold records.
+  std::uint32_t used;         ///< The same, once expanded and had the file not been cut.
+  std::uint32_t number;       ///< Among those of its file.
   std::uint16_t processor;
   bool compressed;
   bool cut;

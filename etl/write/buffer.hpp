@@ -3,8 +3,8 @@
 #include <cstring>
 #include <vector>
 
-#include "etl/format/layout.hpp"
 #include "base/text.hpp"
+#include "etl/format/layout.hpp"
 
 namespace evtrace::inline v1::etl {
 

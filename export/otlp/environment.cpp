@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "support/fail.hpp"
 #include "base/text.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::exports {
 

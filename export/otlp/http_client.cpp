@@ -2,8 +2,8 @@
 
 #include <curl/curl.h>
 
-#include "support/fail.hpp"
 #include "base/text.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "analysis/statistics/counters.hpp"
 #include "analysis/vocabulary.hpp"
+#include "base/model/levels.hpp"
 #include "export/otlp/attributes.hpp"
 #include "export/otlp/batch.hpp"
 #include "export/otlp/fields.hpp"
 #include "export/otlp/w3c_ids.hpp"
-#include "base/model/levels.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <evtrace/detail/declaring/schema_format.hpp>
 
-#include "support/fail.hpp"
 #include "base/text.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::exports {
 namespace {

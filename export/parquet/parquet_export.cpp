@@ -114,14 +114,17 @@ class row_groups {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
     await_encoding();
-    // The two sets of columns take turns, unless there are so many that their room would be too much.
+    // The two sets of columns take turns, unless there are so many that their room would be too
+    // much.
     if (full.spare.empty()) full.spare = full.file.blank_columns();
     std::swap(full.values, full.spare);
-    encoding_ = std::async(std::launch::async | std::launch::deferred, [this, &full, keeps_room = partitions_.size() <= max_held_bytes / max_group_bytes * 2] {
-      full.file.add_row_group(full.spare, encoder_);
-      std::ranges::for_each(full.spare, &column_values::clear);
-      if (!keeps_room) full.spare.clear();
-    });
+    encoding_ = std::async(
+        std::launch::async | std::launch::deferred,
+        [this, &full, keeps_room = partitions_.size() <= max_held_bytes / max_group_bytes * 2] {
+          full.file.add_row_group(full.spare, encoder_);
+          std::ranges::for_each(full.spare, &column_values::clear);
+          if (!keeps_room) full.spare.clear();
+        });
   }
 
   void await_encoding() {

@@ -6,8 +6,8 @@
 
 #include "analysis/statistics/counters.hpp"
 #include "analysis/vocabulary.hpp"
-#include "decoder/text/json_writer.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "decoder/text/json_writer.hpp"
 #include "export/perfetto/track_layout.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -22,7 +22,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
       : event_consumer{{.owners = true, .starts = true, .fields = true}},
         clock_{clock},
         out_{std::move(sink)} {
-    out_ << '{' << json_member{"displayTimeUnit", "ns"} << json_key{"traceEvents"} << '[' ;
+    out_ << '{' << json_member{"displayTimeUnit", "ns"} << json_key{"traceEvents"} << '[';
   }
 
   void on_event(const event& next) {
@@ -48,7 +48,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   }
 
   void finish() override {
-    out_ << "\n]" << json_key{"otherData"} << '{' << json_member{"start", first_time_ ? utc_text(clock_.at(*first_time_)) : ""} << "}}\n";
+    out_ << "\n]" << json_key{"otherData"} << '{'
+         << json_member{"start", first_time_ ? utc_text(clock_.at(*first_time_)) : ""} << "}}\n";
     out_.flush();
   }
 
@@ -60,8 +61,10 @@ class perfetto_output final : public event_consumer<perfetto_output> {
 
   void open_entry(text_buffer& out, char phase, std::string_view name, std::string_view category,
                   std::uint32_t process, std::uint32_t thread, std::int64_t time) {
-    out << (std::exchange(any_, true) ? ",\n{" : "\n{") << json_member{"ph", std::string_view{&phase, 1}} << json_member{"name", name} << json_member{"cat", category} << json_member{"pid", process}
-        << json_member{"tid", thread} << json_key{"ts"};
+    out << (std::exchange(any_, true) ? ",\n{" : "\n{")
+        << json_member{"ph", std::string_view{&phase, 1}} << json_member{"name", name}
+        << json_member{"cat", category} << json_member{"pid", process} << json_member{"tid", thread}
+        << json_key{"ts"};
     append_microseconds(out, time - first_time_.value_or(time));
   }
 
@@ -92,7 +95,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     if (!placement.nests_on_thread || !found.duration()) {
       open_entry(out, 'i', found.kind->name + " begins", found.kind->provider, process, thread,
                  found.time.start);
-      out << json_member{"s", "t"} << '}' ;
+      out << json_member{"s", "t"} << '}';
     }
     const auto write_end = [&](char phase, std::uint64_t id) {
       open_entry(out, phase, "child", "flow", process, thread, found.time.start);
@@ -121,11 +124,10 @@ class perfetto_output final : public event_consumer<perfetto_output> {
   text_buffer& append_details(text_buffer& out, const decoded_event& event,
                               const span* incomplete = nullptr) {
     const auto& keys = keys_.get(event, [&] { return json_keys(*event.schema); });
-    append_json_fields(out << '{' << json_key{"fields"} << '{' , event, keys, values_);
+    append_json_fields(out << '{' << json_key{"fields"} << '{', event, keys, values_);
     out << '}';
     if (event.schema->has_message()) out << json_member{"message", values_.message(event)};
-    if (event.header().activity != guid{})
-      out << json_member{"activity", event.header().activity};
+    if (event.header().activity != guid{}) out << json_member{"activity", event.header().activity};
     if (incomplete != nullptr) out << json_member{"state", state_name(incomplete->state)};
     append_json_extras(out, event);
     return out << '}';
@@ -142,7 +144,8 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     if (found.duration()) return write_slice(out, found, decoded_.decode(*stop), nests_on_thread);
     if (found.ran_throughout()) {
       open_entry(out, 'b', found, found.thread.thread, found.time.start);
-      append_details(out << json_key{"id"} << ++async_id_ << json_key{"args"}, start_, &found) << '}';
+      append_details(out << json_key{"id"} << ++async_id_ << json_key{"args"}, start_, &found)
+          << '}';
       return;
     }
     // Any slice would have a length, and this one's is not known.
@@ -164,10 +167,13 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     }
     open_entry(out, 'b', found, thread, begin);
     out << json_key{"id"} << ++async_id_;
-    if (!found.is_one_event) append_details(out << json_key{"args"} << '{' << json_key{"start"}, start_) << '}';
+    if (!found.is_one_event)
+      append_details(out << json_key{"args"} << '{' << json_key{"start"}, start_) << '}';
     out << '}';
     open_entry(out, 'e', found, stop.header().thread_id, end);
-    append_details(out << json_member{"id", async_id_} << json_key{"args"} << '{' << json_key{"stop"}, stop) << "}}";
+    append_details(
+        out << json_member{"id", async_id_} << json_key{"args"} << '{' << json_key{"stop"}, stop)
+        << "}}";
   }
 
   trace_clock clock_;

@@ -39,8 +39,8 @@ struct shape_collector final : event_consumer<shape_collector> {
     const slice_placement found = layout.end(ended);
     while (shapes.size() < ended.number) shapes.add();
     shapes.change(ended.number - 1) = {found.nests_on_thread, found.nests_in_owner,
-                                found.has_incoming_flow,
-                                static_cast<std::uint8_t>(found.outgoing_flows.size() & 15)};
+                                       found.has_incoming_flow,
+                                       static_cast<std::uint8_t>(found.outgoing_flows.size() & 15)};
   }
 
   track_layout layout;

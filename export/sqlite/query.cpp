@@ -60,7 +60,8 @@ class prepared_query {
  private:
   /// SQLite makes no index on a virtual table, so only one pass over one table is quick there.
   bool is_one_pass() {
-    if (mentions(text_, "rowid") || mentions(text_, "oid") || mentions(text_, "sqlite_")) return false;
+    if (mentions(text_, "rowid") || mentions(text_, "oid") || mentions(text_, "sqlite_"))
+      return false;
     const std::string explaining = "EXPLAIN QUERY PLAN " + text_;
     std::string_view rest = explaining;
     std::string refusal;

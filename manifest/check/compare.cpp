@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <map>
 
-#include "manifest/model/layout_text.hpp"
-#include "manifest/model/resolve.hpp"
 #include "base/model/vocabulary.hpp"
 #include "base/text.hpp"
+#include "manifest/model/layout_text.hpp"
+#include "manifest/model/resolve.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "base/model/vocabulary.hpp"
 #include "manifest/kernel/tables/configuration.hpp"
 #include "manifest/kernel/tables/lifetimes.hpp"
 #include "manifest/kernel/tables/merging.hpp"
 #include "manifest/kernel/tables/network.hpp"
 #include "manifest/kernel/tables/profiling.hpp"
 #include "manifest/kernel/tables/storage.hpp"
-#include "base/model/vocabulary.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

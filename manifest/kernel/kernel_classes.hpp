@@ -1,7 +1,7 @@
 #pragma once
 
-#include "manifest/kernel/kernel_meaning.hpp"
 #include "base/model/model.hpp"
+#include "manifest/kernel/kernel_meaning.hpp"
 
 namespace evtrace::inline v1::model {
 

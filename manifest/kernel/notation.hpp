@@ -4,8 +4,8 @@
 #include <span>
 #include <stdexcept>
 
-#include "manifest/kernel/kernel_meaning.hpp"
 #include "base/model/model.hpp"
+#include "manifest/kernel/kernel_meaning.hpp"
 
 // The notation of the tables of kernel records. A table that breaks it does not compile.
 namespace evtrace::inline v1::model::kernel {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
+#include "base/xml/xml_writer.hpp"
 #include "manifest/resources/pe_resources.hpp"
 #include "manifest/resources/wevt_reader.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "manifest/xml/xml_reader.hpp"
 #include "base/text.hpp"
+#include "manifest/xml/xml_reader.hpp"
 
 // A manifest's file is its XML, a Windows binary with its resources, or the bare WEVT_TEMPLATE.
 namespace evtrace::inline v1::model {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "manifest/resources/wevt_layout.hpp"
 #include "support/fail.hpp"
-#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

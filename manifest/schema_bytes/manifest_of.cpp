@@ -1,7 +1,7 @@
 #include <evtrace/manifest.hpp>
 
-#include "manifest/schema_bytes/schema_bytes.hpp"
 #include "base/xml/xml_writer.hpp"
+#include "manifest/schema_bytes/schema_bytes.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "support/fail.hpp"
 

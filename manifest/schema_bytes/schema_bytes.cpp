@@ -1,7 +1,7 @@
 #include "manifest/schema_bytes/schema_bytes.hpp"
 
-#include "manifest/model/resolve.hpp"
 #include "base/schema_bytes/described_provider.hpp"
+#include "manifest/model/resolve.hpp"
 #include "manifest/xml/xml_reader.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "support/fail.hpp"

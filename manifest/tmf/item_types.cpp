@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/fail.hpp"
 #include "base/text.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::model {
 

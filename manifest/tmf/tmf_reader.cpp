@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "base/model/levels.hpp"
+#include "base/text.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/braced_statement.hpp"
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"
-#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "manifest/tmf/item_types.hpp"
 #include "manifest/tmf/tmf_text.hpp"
-#include "base/text.hpp"
 
 namespace evtrace::inline v1::model {
 

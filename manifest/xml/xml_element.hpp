@@ -2,9 +2,9 @@
 
 #include <pugixml.hpp>
 
-#include "manifest/model/findings.hpp"
 #include "base/model/vocabulary.hpp"
 #include "base/text.hpp"
+#include "manifest/model/findings.hpp"
 
 namespace evtrace::inline v1::model {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "session/control/collector_area.hpp"
-#include "writer/files/file_names.hpp"
 #include "support/files.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -7,10 +7,10 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <filesystem>
 
-#include "writer/files/file_names.hpp"
 #include "session/control/orphaned_pools.hpp"
 #include "session/control/other_versions.hpp"
 #include "support/fail.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

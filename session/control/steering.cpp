@@ -45,7 +45,7 @@ void update_session(const std::string& name,
 }
 
 snapshot_request ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,
-                               const std::function<void(request_counter&)>& ask_and_wait) {
+                                  const std::function<void(request_counter&)>& ask_and_wait) {
   session_mailbox& mailbox = shared.area().mailbox;
   const std::string path = std::filesystem::absolute(output);
   if (path.size() >= mailbox.slip.path.size()) fail("{}: the path is too long", output);
@@ -55,7 +55,8 @@ snapshot_request ask_for_snapshot(const pool& shared, const std::string& output,
   return mailbox.slip;
 }
 
-snapshot_request request_snapshot(const std::string& name, const std::string& output, bool overwrite) {
+snapshot_request request_snapshot(const std::string& name, const std::string& output,
+                                  bool overwrite) {
   const pool shared = find_running(registry{}, name).shared;
   if (shared.description().settings.target != destination::ring) {
     fail("'{}' is not a flight recorder (--ring); `evtrace flush` brings its file up to date",

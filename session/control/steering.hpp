@@ -16,9 +16,10 @@ void update_session(const std::string& name,
 
 /// For one caller at a time. A failure of the saving is left in the slip.
 snapshot_request ask_for_snapshot(const pool& shared, const std::string& output, bool overwrite,
-                               const std::function<void(request_counter&)>& ask_and_wait);
+                                  const std::function<void(request_counter&)>& ask_and_wait);
 
 /// Has a flight recorder saved to `output`, and returns its account of that.
-snapshot_request request_snapshot(const std::string& name, const std::string& output, bool overwrite);
+snapshot_request request_snapshot(const std::string& name, const std::string& output,
+                                  bool overwrite);
 
 }  // namespace evtrace::inline v1::collect

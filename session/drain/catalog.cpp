@@ -7,11 +7,11 @@
 #include <evtrace/event_info.hpp>
 #include <utility>
 
+#include "base/schema_bytes/undeclared_event.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
-#include "base/schema_bytes/undeclared_event.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "session/control/collector_area.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -35,7 +35,8 @@ void name_type(event_type& type, const model::provider& owner, const model::even
 
 }  // namespace
 
-void catalog::name_and_number(event_type& type, const model::provider& owner, const model::event& event) {
+void catalog::name_and_number(event_type& type, const model::provider& owner,
+                              const model::event& event) {
   name_type(type, owner, event);
   type.pairing = pairings_.of(owner.id, event.descriptor.task, type.span);
 }

@@ -8,10 +8,10 @@
 #include <set>
 
 #include "sdk/linux/interest.hpp"
-#include "writer/files/file_names.hpp"
 #include "session/reach/target.hpp"
 #include "support/fail.hpp"
 #include "support/tell.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::collect {
 

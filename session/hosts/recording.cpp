@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "support/fail.hpp"
 #include "writer/files/file_names.hpp"
 #include "writer/files/series.hpp"
 #include "writer/sinks/compressing_sink.hpp"
 #include "writer/sinks/file_sink.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -63,8 +63,8 @@ recording::recording(const pool& shared, detail::slot_view slot, file_store& fil
   store_options(shared, options);
   switch (settings.target) {
     case destination::file:
-      sink_ =
-          compressed_if_asked(std::make_unique<file_sink>(files, session.files(), anchor_now()), settings.compress, settings.buffer_size);
+      sink_ = compressed_if_asked(std::make_unique<file_sink>(files, session.files(), anchor_now()),
+                                  settings.compress, settings.buffer_size);
       break;
     case destination::live: sink_ = std::make_unique<live_sink>(anchor_now()); break;
     case destination::ring: {

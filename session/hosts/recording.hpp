@@ -1,8 +1,8 @@
 #pragma once
 
 #include "session/hosts/service.hpp"
-#include "session/ring/flight_recorder.hpp"
 #include "session/live_sink.hpp"
+#include "session/ring/flight_recorder.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -3,13 +3,13 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 
 #include "session/collector.hpp"
-#include "writer/files/file_names.hpp"
 #include "session/control/session_description.hpp"
-#include "writer/files/series.hpp"
 #include "session/ring/ring_sink.hpp"
+#include "support/fail.hpp"
+#include "writer/files/file_names.hpp"
+#include "writer/files/series.hpp"
 #include "writer/sinks/compressing_sink.hpp"
 #include "writer/sinks/file_sink.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {
@@ -86,7 +86,8 @@ class recovery {
   }
 
   void complete_file() {
-    const std::unique_ptr<sink> output = compressed_if_asked(open_file(), session_.settings.compress, session_.settings.buffer_size);
+    const std::unique_ptr<sink> output =
+        compressed_if_asked(open_file(), session_.settings.compress, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     if (const std::string failure = output->current_state().failure; !failure.empty())
@@ -126,7 +127,8 @@ class recovery {
     }
     auto owned = std::make_unique<ring_sink>(pool_, last_);
     const ring_sink& ring = *owned;
-    const std::unique_ptr<sink> output = compressed_if_asked(std::move(owned), session_.settings.compress, session_.settings.buffer_size);
+    const std::unique_ptr<sink> output = compressed_if_asked(
+        std::move(owned), session_.settings.compress, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     catalog types{pool_.view()};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "session/control/pool.hpp"
-#include "writer/files/file_store.hpp"
 #include "session/ring/trigger.hpp"
+#include "writer/files/file_store.hpp"
 
 namespace evtrace::inline v1::collect {
 

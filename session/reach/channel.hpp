@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "support/descriptor.hpp"
 #include "base/text.hpp"
+#include "support/descriptor.hpp"
 
 namespace evtrace::inline v1::collect {
 

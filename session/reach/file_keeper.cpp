@@ -6,11 +6,11 @@
 #include <filesystem>
 
 #include "etl/format/logfile_header.hpp"
-#include "writer/files/file_names.hpp"
-#include "writer/files/file_store.hpp"
 #include "session/reach/careful_paths.hpp"
 #include "session/reach/file_requests.hpp"
 #include "support/fail.hpp"
+#include "writer/files/file_names.hpp"
+#include "writer/files/file_store.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

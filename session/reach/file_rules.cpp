@@ -1,8 +1,8 @@
 #include "session/reach/file_rules.hpp"
 
+#include "support/fail.hpp"
 #include "writer/files/file_names.hpp"
 #include "writer/files/series.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "writer/files/file_store.hpp"
 #include "session/reach/channel.hpp"
 #include "session/reach/file_requests.hpp"
+#include "writer/files/file_store.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "session/control/requests.hpp"
-#include "writer/files/series.hpp"
 #include "support/fail.hpp"
+#include "writer/files/series.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

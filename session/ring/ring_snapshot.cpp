@@ -70,7 +70,8 @@ class snapshot_writer {
     while (!entries.at_end()) {
       const auto entry = entries.read<ring_entry>();
       const byte_view stored = entries.bytes(entry.stored);
-      if (stored.empty() || entry.expanded > file_->buffer_capacity() || entry.stored > entry.expanded)
+      if (stored.empty() || entry.expanded > file_->buffer_capacity() ||
+          entry.stored > entry.expanded)
         return;
       file_->add_buffer({stored, entry.expanded});
       ++progress_;

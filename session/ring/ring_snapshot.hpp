@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "session/drain/catalog.hpp"
-#include "writer/files/file_store.hpp"
 #include "session/ring/ring_segment.hpp"
+#include "writer/files/file_store.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -52,7 +52,8 @@ void trigger_watch::see(const writer_context& writer, const event_type& type, st
     is_timed = is_timed || concerned->kind == trigger_kind::slower;
     if (concerned->kind == trigger_kind::slower) continue;
     set_off_(*concerned, time, [&] {
-      return fmt::format("{}/{} in {}", type.provider, type.name, whereabouts(writer.thread.process_id, writer.activity));
+      return fmt::format("{}/{} in {}", type.provider, type.name,
+                         whereabouts(writer.thread.process_id, writer.activity));
     });
   }
   if (!is_timed) return;
@@ -77,7 +78,8 @@ void trigger_watch::see_time(std::uint64_t time) {
   if (time < next_look_) return;
   next_look_ = time + look_period_ns;
   for (open_span_list::entry* next = open_.oldest(); next != nullptr;) {
-    open_span_list::entry& span = *std::exchange(next, static_cast<open_span_list::entry*>(next->among_all.newer));
+    open_span_list::entry& span =
+        *std::exchange(next, static_cast<open_span_list::entry*>(next->among_all.newer));
     if (!check_age(span, time, false)) open_.remove(span);
   }
 }

@@ -10,7 +10,8 @@ using namespace harness;
 void record_notes(const std::string& path, std::int64_t first) {
   evtrace::session session{{.path = path, .blocking = true}};
   session.enable<spans::Db>();
-  for (std::int64_t number = first; number < first + 50'000; ++number) spans::Db::write(spans::Note{number});
+  for (std::int64_t number = first; number < first + 50'000; ++number)
+    spans::Db::write(spans::Note{number});
 }
 
 TEST(Index, GivesNoValueOfAFileThatWasWrittenOverAfterItWasRead) {
@@ -26,9 +27,11 @@ TEST(Index, GivesNoValueOfAFileThatWasWrittenOverAfterItWasRead) {
 TEST(Index, OutlastsTheFilesThatARunningSessionDeletes) {
   shell_output("evtrace record -o t.etl --blocking --rotate-size 256K -- writer count 50000");
   ASSERT_GT(traces_in().size(), 20U);
-  EXPECT_EQ(shell_output(R"(evtrace sql . --csv --query "SELECT fields FROM events WHERE event = 'Numbered'" |
+  EXPECT_EQ(
+      shell_output(
+          R"(evtrace sql . --csv --query "SELECT fields FROM events WHERE event = 'Numbered'" |
                             { read -r; rm t_*.etl; wc -l; })"),
-            "50000\n");
+      "50000\n");
 }
 
 TEST(LiveThreads, AreForgottenOnceIdleAndTheOthersKeepTheirNames) {
@@ -49,7 +52,8 @@ TEST(LiveThreads, AreForgottenOnceIdleAndTheOthersKeepTheirNames) {
   EXPECT_LT(highest_index, 270'000U);
   EXPECT_THAT(forgotten, ElementsAre(2));
   const evtrace::decode::event_writer& main = *threads.at(block, 1, 1).writer;
-  EXPECT_EQ(std::pair(main.process_name, main.thread_name), (std::pair<std::string_view, std::string_view>{"server", "main"}));
+  EXPECT_EQ(std::pair(main.process_name, main.thread_name),
+            (std::pair<std::string_view, std::string_view>{"server", "main"}));
 }
 
 }  // namespace

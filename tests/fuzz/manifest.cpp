@@ -1,10 +1,10 @@
 // The input is a manifest. Events of its first provider are then decoded, with its own bytes as
 // payloads.
 
+#include "base/xml/xml_writer.hpp"
 #include "codegen/cpp_header.hpp"
 #include "decoding.hpp"
 #include "manifest/check/validate.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "trace_builder.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {

@@ -151,7 +151,9 @@ TEST(Braces, CanBeStrippedAndADamagedFormatFileSaysSo) {
 TEST(Formats, RenderAsTheTableThatWindowsSharesSays) {
   const std::string expected = tool_output({"record", "-o", "t.etl", "--", "format_cases"});
   EXPECT_EQ(std::ranges::count(expected, '\n'), 11);
-  EXPECT_EQ(jq(".message // empty", tool_output({"decode", "t.etl", "--json", "-p", "Cases"})) + "\n", expected);
+  EXPECT_EQ(
+      jq(".message // empty", tool_output({"decode", "t.etl", "--json", "-p", "Cases"})) + "\n",
+      expected);
 }
 
 }  // namespace braces

@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/text.hpp"
 #include "every_type.hpp"
 #include "harness.hpp"
-#include "base/text.hpp"
 
 namespace {
 using namespace harness;

@@ -1,9 +1,9 @@
 #include <evtrace/session.hpp>
 #include <thread>
 
+#include "base/text.hpp"
 #include "every_feature.hpp"
 #include "harness.hpp"
-#include "base/text.hpp"
 #include "test_events.hpp"
 
 namespace {

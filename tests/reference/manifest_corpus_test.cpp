@@ -1,6 +1,8 @@
 #include <evtrace/manifest.hpp>
 #include <pugixml.hpp>
 
+#include "base/text.hpp"
+#include "base/xml/xml_writer.hpp"
 #include "every_feature.hpp"
 #include "every_type.hpp"
 #include "harness.hpp"
@@ -8,10 +10,8 @@
 #include "manifest/model/session_provider.hpp"
 #include "manifest/resources/manifest_files.hpp"
 #include "manifest/schema_bytes/schema_bytes.hpp"
-#include "base/xml/xml_writer.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "span_events.hpp"
-#include "base/text.hpp"
 
 namespace {
 using namespace harness;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <evtrace/guid.hpp>
 
-#include "harness.hpp"
 #include "base/text.hpp"
+#include "harness.hpp"
 #include "trace_builder.hpp"
 
 namespace harness {

@@ -43,18 +43,20 @@ std::string explanation_json(const explained_request& request) {
     json.append(out << '{', outer);
     out << '}';
   });
-  out << json_key{"slow_part"} << '{' << json_key{"start_ns"} << request.clock().since_1970(found.slow_part.start)
+  out << json_key{"slow_part"} << '{' << json_key{"start_ns"}
+      << request.clock().since_1970(found.slow_part.start)
       << json_member{"duration_ns", found.slow_part.length()} << '}';
   append_json_list(out << json_key{"meanwhile"}, found.meanwhile,
                    [&](const suspect& other) { append_suspect(out, other, json); });
   append_json_list(out << json_key{"counters"}, found.counters, [&](const unusual_counter& odd) {
-    out << '{' << json_member{"provider", odd.of->provider} << json_member{"name", odd.of->name} << json_member{"pid", odd.of->process}
-        << json_member{"value", odd.value} << json_member{"median", odd.median} << '}' ;
+    out << '{' << json_member{"provider", odd.of->provider} << json_member{"name", odd.of->name}
+        << json_member{"pid", odd.of->process} << json_member{"value", odd.value}
+        << json_member{"median", odd.median} << '}';
   });
   append_json_list(out << json_key{"losses"}, found.losses,
                    [&](const timed_event& loss) { json.append_event(out, *loss.event); });
   if (request.open_for_longer) {
-    json.append(out << json_key{"open_for_longer"} << '{' , *request.open_for_longer, {});
+    json.append(out << json_key{"open_for_longer"} << '{', *request.open_for_longer, {});
     out << '}';
   }
   return std::string{(out << json_member{"note", coincidence_warning} << "}\n").view()};

@@ -1,5 +1,5 @@
-#include "decoder/text/escaping.hpp"
 #include "base/model/levels.hpp"
+#include "decoder/text/escaping.hpp"
 #include "views/explain/explanation_output.hpp"
 #include "views/explain/tree_rows.hpp"
 #include "views/spans/span_words.hpp"

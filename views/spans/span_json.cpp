@@ -1,7 +1,7 @@
 #include "views/spans/span_json.hpp"
 
-#include "decoder/text/json_writer.hpp"
 #include "decoder/text/json_fields.hpp"
+#include "decoder/text/json_writer.hpp"
 
 namespace evtrace::inline v1::views {
 
@@ -17,16 +17,19 @@ void span_json::append_fields(text_buffer& out, const decode::decoded_event& eve
 void span_json::append(text_buffer& out, const analysis::span& found, analysis::span_ends ends) {
   const bool is_span = found.kind != nullptr;
   const bool has_start = found.state != span_state::start_missing;
-  out << json_member{"provider", only_if(is_span, is_span ? std::string_view{found.kind->provider} : "")}
+  out << json_member{"provider",
+                     only_if(is_span, is_span ? std::string_view{found.kind->provider} : "")}
       << json_member{"name", only_if(is_span, is_span ? std::string_view{found.kind->name} : "")}
       << json_member{"start_ns", only_if(has_start, clock_.since_1970(found.time.start))}
       << json_member{"duration_ns", is_span ? found.duration() : std::nullopt}
-      << json_member{"pid", json_id{found.thread.process}} << json_member{"tid", json_id{found.thread.thread}}
+      << json_member{"pid", json_id{found.thread.process}}
+      << json_member{"tid", json_id{found.thread.thread}}
       << json_member{"activity", only_if(found.activity != guid{}, found.activity)}
       << json_member{"parent", only_if(found.parent != guid{}, found.parent)}
       << json_member{"state", is_span ? state_name(found.state) : "activity"};
   if (!has_start) out << json_member{"stop_ns", clock_.since_1970(found.time.end)};
-  if (!found.duration() && found.ran_throughout()) out << json_member{"age_ns", found.time.length()};
+  if (!found.duration() && found.ran_throughout())
+    out << json_member{"age_ns", found.time.length()};
   if (found.shift != 0) out << json_member{"clock_shift_ns", found.shift};
   out << json_key{"fields"};
   if (ends.start != nullptr) {
@@ -50,10 +53,13 @@ void span_json::append_event(text_buffer& out, const decode::event& event,
                              analysis::nanoseconds shift) {
   decoded_.decode(event);
   const etl::event_header& header = decoded_.header();
-  out << '{' << json_member{"time_ns", clock_.since_1970(event.time + shift)} << json_member{"provider", decoded_.provider_label()} << json_member{"event", decoded_.name_label()} << json_member{"level", header.descriptor.level}
-      << json_member{"pid", decode::json_id{header.process_id}} << json_member{"tid", decode::json_id{header.thread_id}};
-  if (decoded_.schema->has_message())
-    out << json_member{"message", values_.message(decoded_)};
+  out << '{' << json_member{"time_ns", clock_.since_1970(event.time + shift)}
+      << json_member{"provider", decoded_.provider_label()}
+      << json_member{"event", decoded_.name_label()}
+      << json_member{"level", header.descriptor.level}
+      << json_member{"pid", decode::json_id{header.process_id}}
+      << json_member{"tid", decode::json_id{header.thread_id}};
+  if (decoded_.schema->has_message()) out << json_member{"message", values_.message(decoded_)};
   append_fields(out << json_key{"fields"}, decoded_, decoded_.top_level.size());
   out << '}';
 }

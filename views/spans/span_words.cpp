@@ -111,7 +111,9 @@ std::string slow_part_text(const analysis::explanation& request) {
 
 std::string baseline_text(const analysis::explanation& request) {
   if (!request.baseline_time) return "";
-  return fmt::format("What is usual comes from the {} around --from and --to, as only that was read.", duration_text(*request.baseline_time));
+  return fmt::format(
+      "What is usual comes from the {} around --from and --to, as only that was read.",
+      duration_text(*request.baseline_time));
 }
 
 std::string shift_text(const analysis::span& moved) {

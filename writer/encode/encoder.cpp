@@ -204,13 +204,16 @@ void encoder::begin_buffer(std::uint64_t time) {
   open_.mark_spans_since(std::min(oldest != nullptr ? oldest->since : time, unpaired_since_));
 }
 
-void encoder::follow_span(const writer_context& writer, const event_type& type, std::uint64_t time) {
+void encoder::follow_span(const writer_context& writer, const event_type& type,
+                          std::uint64_t time) {
   if (type.edge == model::scope_edge::leave) {
-    if (open_span_list::entry* const ended = open_spans_.partner_of(writer, type)) open_spans_.remove(*ended);
+    if (open_span_list::entry* const ended = open_spans_.partner_of(writer, type))
+      open_spans_.remove(*ended);
     return;
   }
   // Threads may share the activity of a plain Start. A reader that began later could mispair those.
-  const bool may_be_shared = type.definition != nullptr && !type.is_of_span() && writer.activity != guid{};
+  const bool may_be_shared =
+      type.definition != nullptr && !type.is_of_span() && writer.activity != guid{};
   if (may_be_shared || !open_spans_.begin(writer, type, time)) unpaired_since_ = time;
 }
 

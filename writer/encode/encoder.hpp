@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "writer/encode/pending_event.hpp"
 #include "writer/encode/open_span_list.hpp"
+#include "writer/encode/pending_event.hpp"
 #include "writer/encode/record_list.hpp"
 #include "writer/encode/self_description.hpp"
 #include "writer/sinks/sink.hpp"
@@ -30,8 +30,10 @@ class encoder {
         sample_one_in_{sample_one_in} {}
 
   placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
-    const placement result = event.type->definition != nullptr ? write_event(writer, event, time) : write_message(writer, event, time);
-    if (event.type->edge != model::scope_edge::none && result == placement::written && unpaired_since_ == UINT64_MAX)
+    const placement result = event.type->definition != nullptr ? write_event(writer, event, time)
+                                                               : write_message(writer, event, time);
+    if (event.type->edge != model::scope_edge::none && result == placement::written &&
+        unpaired_since_ == UINT64_MAX)
       follow_span(writer, *event.type, time);
     return result;
   }

@@ -37,7 +37,8 @@ class open_span_list {
 
   /// The one that this Stop ends, or null.
   entry* partner_of(const writer_context& writer, const event_type& stop) {
-    return static_cast<entry*>(open_.partner_of(stack_of(writer), home_of(writer, stop), stop.pairing));
+    return static_cast<entry*>(
+        open_.partner_of(stack_of(writer), home_of(writer, stop), stop.pairing));
   }
 
   void remove(entry& ended) {

@@ -1,9 +1,9 @@
 #include "writer/encode/self_description.hpp"
 
-#include "manifest/model/packed_notes.hpp"
-#include "manifest/model/resolve.hpp"
 #include "base/model/tracelogging.hpp"
 #include "base/model/vocabulary.hpp"
+#include "manifest/model/packed_notes.hpp"
+#include "manifest/model/resolve.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

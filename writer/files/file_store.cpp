@@ -7,8 +7,8 @@
 
 #include "etl/format/logfile_header.hpp"
 #include "etl/write/direct_file.hpp"
-#include "writer/files/file_names.hpp"
 #include "support/fail.hpp"
+#include "writer/files/file_names.hpp"
 
 namespace evtrace::inline v1::collect {
 namespace {

@@ -65,8 +65,8 @@ void compressing_sink::hand_over(std::function<void()> then) {
   });
 }
 
-std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next,
-                                          bool compress, std::size_t buffer_size) {
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, bool compress,
+                                          std::size_t buffer_size) {
   if (!compress) return next;
   return std::make_unique<compressing_sink>(std::move(next), buffer_size);
 }

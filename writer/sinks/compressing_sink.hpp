@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "etl/xpress/record_compressor.hpp"
-#include "writer/sinks/sink.hpp"
 #include "support/worker.hpp"
+#include "writer/sinks/sink.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -52,7 +52,7 @@ class compressing_sink final : public sink {
 };
 
 /// The sink itself, or a compressing_sink in front of it.
-std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next,
-                                          bool compress, std::size_t buffer_size);
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, bool compress,
+                                          std::size_t buffer_size);
 
 }  // namespace evtrace::inline v1::collect

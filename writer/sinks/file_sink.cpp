@@ -1,13 +1,12 @@
 #include "writer/sinks/file_sink.hpp"
 
+#include "support/fail.hpp"
 #include "writer/files/file_names.hpp"
 #include "writer/files/series.hpp"
-#include "support/fail.hpp"
 
 namespace evtrace::inline v1::collect {
 
-file_sink::file_sink(file_store& files, file_plan plan,
-                     const etl::time_anchor& anchor)
+file_sink::file_sink(file_store& files, file_plan plan, const etl::time_anchor& anchor)
     : files_{files},
       plan_{std::move(plan)},
       position_{.anchor = anchor, .file_number = plan_.rotate ? first_number() : 0},
@@ -15,8 +14,8 @@ file_sink::file_sink(file_store& files, file_plan plan,
       keep_at_next_commit_{plan_.files_to_keep == 1 ? 2 : plan_.files_to_keep},
       writer_{create(position_)} {}
 
-file_sink::file_sink(file_store& files, file_plan plan,
-                     const sink_position& position, etl::buffer& open)
+file_sink::file_sink(file_store& files, file_plan plan, const sink_position& position,
+                     etl::buffer& open)
     : files_{files},
       plan_{std::move(plan)},
       position_{position},

@@ -25,8 +25,7 @@ class file_sink final : public storing_sink {
   /// Rotating files go on from the last that exists, unless the session overwrites.
   file_sink(file_store& files, file_plan plan, const etl::time_anchor& anchor);
   /// Carries on the file of a session whose collector died, without its size limit.
-  file_sink(file_store& files, file_plan plan, const sink_position& position,
-            etl::buffer& open);
+  file_sink(file_store& files, file_plan plan, const sink_position& position, etl::buffer& open);
 
   [[nodiscard]] bool has_room(std::size_t buffers) override;
   [[nodiscard]] overflow on_overflow() const override;
