@@ -25,7 +25,7 @@ endfunction()
 
 # What a host links to use any of the libraries.
 set(libraries "")
-foreach(component session decoder manifest etl support sdk)
+foreach(component session writer decoder manifest etl support base sdk)
   string(APPEND libraries "$<TARGET_FILE:evtrace_${component}> ")
 endforeach()
 file(GENERATE OUTPUT libraries.txt CONTENT "${libraries}$<TARGET_LINKER_FILE:fmt::fmt> -lpugixml -ldw -lelf\n")

@@ -23,19 +23,19 @@ is_blind_to() {
 sees decoder etl/read/record.hpp
 sees session sdk/linux/system.hpp
 is_blind_to support sdk/linux/system.hpp
-is_blind_to etl base/model/model.hpp
-is_blind_to session decoder/event_stream.hpp
+is_blind_to etl manifest/model/payload.hpp
+is_blind_to session decoder/resolve/event_stream.hpp
 is_blind_to decoder session/collector.hpp
-is_blind_to decoder analysis/spans/span_tracker.hpp
+is_blind_to decoder index/trace_index.hpp
 is_blind_to decoder sdk/shm/pool_layout.hpp
 is_blind_to codegen etl/read/record.hpp
 if includes decoder record.hpp; then exit 1; fi
-if grep -rn --include='*pp' '#include ".*\.\./' "$source"/{sdk,support,etl,output,manifest,session,decoder,analysis,views,export,codegen,watch,cli}; then exit 1; fi
+if grep -rn --include='*pp' '#include ".*\.\./' "$source"/{sdk,base,support,etl,output,manifest,writer,session,decoder,index,analysis,views,export,codegen,watch,cli}; then exit 1; fi
 
 nm --defined-only "$build/sdk/libevtrace_sdk.a" | awk '$2 ~ /^[TDB]$/ { print $3 }' | sort -u >runtime
 needs_of() { nm -u "$build/$1/libevtrace_$1.a" | awk '{ print $2 }' | sort -u | comm -12 - runtime; }
 test -n "$(needs_of session)"
-for component in support etl output manifest decoder analysis views export codegen; do
+for component in base support etl output manifest writer decoder index analysis views export codegen; do
   diff <(needs_of $component) /dev/null
 done
 
