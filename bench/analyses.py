@@ -31,7 +31,7 @@ ANALYSES = {
     "report": f"report -o {RESULT}",
 }
 QUERIES = {
-    "sql, percentiles": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY 1'",
+    "sql, p99": "sql --query 'SELECT name, percentile(duration_ns, 99) FROM spans GROUP BY name'",
     "sql, counts": "sql --query 'SELECT event, count(*) FROM events GROUP BY event'",
 }
 EXPORTS = {form: f"export --format {form} -o {RESULT}" for form in ("parquet", "sqlite", "pftrace")}

@@ -119,7 +119,7 @@ std::size_t trace_index::first_context_from(std::uint64_t serial) const {
 
 event_context trace_index::context_of(std::uint64_t serial) const {
   const event_row& row = events_[serial - 1];
-  if (row.has_context != 0) return contexts_[first_context_from(serial)].context;
+  if (row.has_context) return contexts_[first_context_from(serial)].context;
   if (row.span == 0) return {};
   const span_row& span = spans_[row.span - 1];
   return {span.activity,
@@ -141,7 +141,7 @@ decode::event trace_index::unloaded_event(std::uint64_t serial) const {
           .buffer = &buffer_of(serial),
           .position = 8 * static_cast<std::uint32_t>(row.position),
           .size = 0,
-          .follows_damage = row.follows_damage != 0,
+          .follows_damage = row.follows_damage,
           .step = span_step::inside,
           .selected = found.selected};
 }

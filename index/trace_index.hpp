@@ -51,7 +51,7 @@ class trace_index final : public decode::trace_consumer {
             writers_[row.writer],
             row.span,
             static_cast<decode::span_step>(row.step),
-            {row.matches != 0, static_cast<decode::selection::time>(row.when)}};
+            {row.matches, static_cast<decode::selection::time>(row.when)}};
   }
 
   [[nodiscard]] const etl::buffer_entry& buffer_of(std::uint64_t serial) const {
@@ -126,9 +126,9 @@ class trace_index final : public decode::trace_consumer {
     std::uint32_t buffer : buffer_bits;
     std::uint32_t step : 2;
     std::uint32_t when : 2;
-    std::uint32_t matches : 1;
-    std::uint32_t follows_damage : 1;
-    std::uint32_t has_context : 1;
+    bool matches : 1;
+    bool follows_damage : 1;
+    bool has_context : 1;
     std::uint32_t span;
   };
   static_assert(sizeof(event_row) == 24);

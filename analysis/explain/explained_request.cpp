@@ -13,7 +13,7 @@ class slowest_chooser final : public event_consumer<slowest_chooser> {
   explicit slowest_chooser(const std::string& name)
       : event_consumer{{.spans = true}}, name_{name}, pattern_{name} {}
 
-  void on_span(const span& ended) {
+  void on_span(const decode::tracked_span& ended) final {
     if (!ended.selected || !pattern_.matches(*ended.kind)) return;
     std::optional<span>& longest = ended.is_ranked()        ? ranked_
                                    : ended.ran_throughout() ? open_
@@ -42,12 +42,12 @@ class activity_chooser final : public event_consumer<activity_chooser> {
   activity_chooser(const request_choice& wanted, const span_tracker& tracker)
       : event_consumer{{.spans = true}}, wanted_{wanted}, tracker_{tracker} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (is_wanted(next.activity) && next.type->is_of_program())
       extend({next.time, next.time}, tracker_.thread_of(*next.writer), next.activity);
   }
 
-  void on_span(const span& ended) {
+  void on_span(const decode::tracked_span& ended) final {
     if (is_wanted(ended.parent)) extend(ended.time, ended.thread, ended.parent);
     if (!is_wanted(ended.activity)) return;
     extend(ended.time, ended.thread, ended.activity);

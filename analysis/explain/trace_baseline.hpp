@@ -16,9 +16,9 @@ class trace_baseline final : public event_consumer<trace_baseline> {
     interval time;
   };
 
-  void on_span(const span& ended) { spans.add(ended); }
+  void on_span(const decode::tracked_span& ended) final { spans.add(ended); }
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     ++serial_;
     const event_type& type = *next.type;
     if (type.is_counter) counters.add(next, tracker_);

@@ -15,11 +15,13 @@ class span_tree final : public event_consumer<span_tree> {
       : event_consumer{{.owners = true}},
         has_several_clocks_{tracker.sources().has_several_clocks()} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (next.step == span_step::begins && !has_several_clocks_)
       begin(*next.span, next.selected.matches);
   }
-  void on_span(const span& ended) { has_several_clocks_ ? held_.push_back(ended) : end(ended); }
+  void on_span(const decode::tracked_span& ended) final {
+    has_several_clocks_ ? held_.push_back(ended) : end(ended);
+  }
   void finish() override;
 
   stack_tree paths;

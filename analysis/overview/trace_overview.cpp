@@ -71,7 +71,7 @@ trace_overview::trace_overview(trace_reading& reading, trace_reading::consumer_l
   add_details(index);
 }
 
-void trace_overview::on_span(const span& ended) {
+void trace_overview::on_span(const decode::tracked_span& ended) {
   if (!ended.selected) return;
   summary.add(ended);
   writers_.add(ended);

@@ -19,8 +19,8 @@ class trace_overview final : public event_consumer<trace_overview> {
   /// It reads the trace, also for the `others`.
   explicit trace_overview(trace_reading& reading, trace_reading::consumer_list others = {});
 
-  void on_event(const event& next);
-  void on_span(const span& ended);
+  void on_event(const event& next) final;
+  void on_span(const decode::tracked_span& ended) final;
 
   [[nodiscard]] const trace_clock& clock() const { return tracker_.clock(); }
 

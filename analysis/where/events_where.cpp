@@ -141,7 +141,7 @@ struct verdict_collector final : event_consumer<verdict_collector> {
   verdict_collector(std::span<const field_condition> conditions, bool several_clocks)
       : event_consumer{{.owners = true}}, fields{conditions}, has_several_clocks{several_clocks} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (next.step == span_step::ends && !next.span->was_never_open())
       return verdicts.add_stop(fields.judge(next), next.span->serial);
     const span* const around = next.step == span_step::inside ? next.span : next.span->above;

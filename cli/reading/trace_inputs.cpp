@@ -26,6 +26,7 @@ decode::schema_sources trace_inputs::schemas() const {
 
 views::next_commands trace_inputs::next_commands() const {
   std::vector<views::next_commands::option> options;
+  options.reserve(sources.manifests.size() + sources.formats.size() + 1);
   for (const std::string& path : sources.manifests) options.push_back({"--import", path});
   for (const std::string& path : sources.formats) options.push_back({"--tmf", path});
   if (ignore_embedded) options.push_back({"--ignore-embedded"});

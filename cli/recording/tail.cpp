@@ -45,7 +45,7 @@ struct live_output {
 struct event_counter final : decode::event_consumer<event_counter> {
   event_counter() : event_consumer{{}} {}
 
-  void on_event(const decode::event& next) {
+  void on_event(const decode::event& next) final {
     if (next.type->is_of_program()) ++count;
   }
 

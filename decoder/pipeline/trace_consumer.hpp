@@ -55,9 +55,9 @@ class event_consumer : public trace_consumer {
 
   void take_unfinished(const tracked_span& open) final { static_cast<Self*>(this)->on_span(open); }
 
-  /// `Self` hides those of these that it wants. A span comes just before its Stop.
-  void on_event(const event& /*next*/) {}
-  void on_span(const tracked_span& /*ended*/) {}
+  /// A span comes just before its Stop. `Self` overrides these as final, so that they are inlined.
+  virtual void on_event(const event& /*next*/) {}
+  virtual void on_span(const tracked_span& /*ended*/) {}
 };
 
 }  // namespace evtrace::inline v1::decode

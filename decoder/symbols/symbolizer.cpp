@@ -113,7 +113,8 @@ symbolizer::frame_list symbolizer::frames_of(call_stack stack) {
                std::string::npos;
   };
   frames.erase(frames.begin(), std::ranges::find_if_not(frames, is_ours));
-  if ((cached_frames_ += frames.size()) > max_cached_frames) {
+  cached_frames_ += frames.size();
+  if (cached_frames_ > max_cached_frames) {
     stacks_.clear();
     cached_frames_ = 0;
   }

@@ -54,8 +54,8 @@ class scanner {
 
   /// Reads and expands the block's buffers, and scans them.
   void load_and_scan();
-  /// Returns null at the end of the records, or else what is wrong at the front of `rest`.
-  const char* scan(byte_view& rest, std::uint8_t buffer);
+  /// Returns null at the end of the records, or else what is wrong at the front of `bytes`.
+  const char* scan(byte_view& bytes, std::uint8_t buffer);
 
  private:
   /// All that a record's type depends on.

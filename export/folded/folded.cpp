@@ -26,7 +26,7 @@ void write_paths(const stack_tree& tree, std::size_t at, std::string& path, std:
 struct stack_collector final : analysis::event_consumer<stack_collector> {
   stack_collector() : event_consumer{{}} {}
 
-  void on_event(const analysis::event& next) {
+  void on_event(const analysis::event& next) final {
     if (next.selected.passes()) stacks.add(next);
   }
 

@@ -39,7 +39,7 @@ class otlp_output final : public event_consumer<otlp_output> {
         destination_{destination},
         clock_{clock} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (next.step == span_step::begins) return begin_span(*next.span, next);
     if (!next.selected.passes() || !next.type->is_of_program() ||
         next.type->edge != scope_edge::none)
@@ -55,7 +55,7 @@ class otlp_output final : public event_consumer<otlp_output> {
     }
   }
 
-  void on_span(const tracked_span& ended) {
+  void on_span(const tracked_span& ended) final {
     end_span(ended, ended.ends.start,
              ended.ends.stop != nullptr ? &decoded_.decode(*ended.ends.stop) : nullptr);
   }

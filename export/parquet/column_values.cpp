@@ -27,6 +27,7 @@ void column_values::mend_text() {
     return;
   decode::text_buffer mended;
   std::vector<std::uint64_t> ends;
+  ends.reserve(words.size());
   for (std::size_t i = 0; i < words.size(); ++i)
     ends.push_back((mended << as_utf8(text_at(i))).size());
   text_ = std::move(mended);

@@ -25,7 +25,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     out_ << '{' << json_member{"displayTimeUnit", "ns"} << json_key{"traceEvents"} << '[';
   }
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (!first_time_) first_time_ = next.time;
     if (next.step == span_step::begins) layout_.begin(*next.span);
     if (!next.selected.passes() || next.type->schema->bookkeeping) return;
@@ -36,7 +36,7 @@ class perfetto_output final : public event_consumer<perfetto_output> {
     out_.flush_if_large();
   }
 
-  void on_span(const tracked_span& ended) {
+  void on_span(const tracked_span& ended) final {
     const slice_placement placement = layout_.end(ended);
     if (!ended.selected) return;
     if (ended.ends.stop != nullptr && ended.ends.stop->selected.passes())

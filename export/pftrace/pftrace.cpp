@@ -31,11 +31,11 @@ static_assert(track_layout::max_flows < 1 << 4);
 struct shape_collector final : event_consumer<shape_collector> {
   shape_collector() : event_consumer{{.owners = true}} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     if (next.step == span_step::begins) layout.begin(*next.span);
   }
 
-  void on_span(const tracked_span& ended) {
+  void on_span(const tracked_span& ended) final {
     const slice_placement found = layout.end(ended);
     while (shapes.size() < ended.number) shapes.add();
     shapes.change(ended.number - 1) = {found.nests_on_thread, found.nests_in_owner,

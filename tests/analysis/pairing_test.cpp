@@ -256,7 +256,7 @@ void record_large_open_spans() {
 struct state_changes final : evtrace::decode::event_consumer<state_changes> {
   state_changes() : event_consumer{{.spans = true, .starts = true}} {}
 
-  void on_span(const evtrace::decode::span& ended) {
+  void on_span(const evtrace::decode::tracked_span& ended) final {
     if (states.empty() || states.back() != state_name(ended.state))
       states.push_back(state_name(ended.state));
   }

@@ -93,7 +93,7 @@ TEST(SeekingSpans, EachCommandReadsLittleOfALargeFileAndTheWholeOfItOnce) {
   for (const std::string command :
        {"summary", "spans", "explain --slowest Request", "report -o r.html",
         "sql --query 'SELECT count(*) FROM spans'"}) {
-    EXPECT_LT(share_read("evtrace " + command + " t.etl" + chosen), 50U) << command;
+    EXPECT_LT(share_read(fmt::format("evtrace {} t.etl{}", command, chosen)), 50U) << command;
     if (command.starts_with("report")) continue;  // It shows the fields of all these spans.
     EXPECT_THAT(share_read("evtrace " + command + " t.etl"),
                 testing::AllOf(testing::Ge(85U), testing::Lt(115U)))

@@ -27,7 +27,7 @@ class span_list final : public event_consumer<span_list> {
     if (options.top) slowest_.emplace(*options.top);
   }
 
-  void on_span(const tracked_span& found) {
+  void on_span(const tracked_span& found) final {
     if (!found.selected || !name_.matches(*found.kind)) return;
     if (slower_than_ && (!found.ran_throughout() || found.time.length() <= *slower_than_)) return;
     ++passed_;

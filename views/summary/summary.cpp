@@ -18,8 +18,8 @@ class summary_view final : public event_consumer<summary_view> {
         form_{form},
         out_{std::move(sink)} {}
 
-  void on_event(const event& next) { summary_.add(next); }
-  void on_span(const span& ended) { summary_.add(ended); }
+  void on_event(const event& next) final { summary_.add(next); }
+  void on_span(const decode::tracked_span& ended) final { summary_.add(ended); }
 
   void finish() override {
     summary_.events_lost = spans_.sources().events_lost();

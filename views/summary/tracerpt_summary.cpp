@@ -22,7 +22,7 @@ class tracerpt_summary final : public event_consumer<tracerpt_summary> {
   tracerpt_summary(const span_tracker& spans, text_sink sink)
       : event_consumer{{}}, files_{spans.files()}, clock_{spans.clock()}, out_{std::move(sink)} {}
 
-  void on_event(const event& next) {
+  void on_event(const event& next) final {
     counts_.add(next);
     if (next.type->is(model::session_event::events_lost))
       recordings_.note_loss(decoded_event{}.decode(next));

@@ -24,7 +24,7 @@ namespace model {
 struct field_value;
 }
 namespace decode {
-struct decoded_event;
+class decoded_event;
 }
 
 /// A field, an array's element or a struct's member. It lasts as long as its event.
