@@ -46,15 +46,19 @@ def seconds(command: str) -> float:
     return seconds_for(f"{command} >/dev/null")
 
 
-def compared(command: str, other: str) -> str:
-    """Its seconds, and how many times as long the other takes within a round."""
-    runs = [(seconds(command), seconds(other)) for _ in range(ROUNDS)]
-    ratio = statistics.median(theirs / own for own, theirs in runs)
-    return f"{statistics.median(own for own, _ in runs):.3g} s, {ratio:.1f}"
+def compared(command: str, *others: str) -> str:
+    """Its seconds, and how many times as long each of the others takes within a round."""
+    rounds = [[seconds(each) for each in (command, *others)] for _ in range(ROUNDS)]
+    own = statistics.median(times[0] for times in rounds)
+    ratios = (
+        statistics.median(times[i + 1] / times[0] for times in rounds) for i in range(len(others))
+    )
+    return " | ".join([f"{own:.3g}", *(f"{ratio:.3g}" for ratio in ratios)])
 
 
 def beside_baseline(job: str, trace: str, prefix: str = "") -> str:
-    return compared(f"{prefix} {EVTRACE} {job} {trace}", f"{prefix} {BASELINE} {job} {trace}")
+    both = compared(f"{prefix} {EVTRACE} {job} {trace}", f"{prefix} {BASELINE} {job} {trace}")
+    return both.replace(" |", " s,")
 
 
 def record(name: str, command: str) -> str:
@@ -73,16 +77,18 @@ def print_analyses(name: str, trace: str) -> None:
     print_row(name, on_one + [beside_baseline(job, trace) for job in ANALYSES.values()])
 
 
-def print_jobs(jobs: Mapping[str, str], trace: str) -> None:
-    heading("The mix", ["Seconds, and times as fast"])
-    for name, job in jobs.items():
-        print_row(name, [beside_baseline(job, trace)])
-
-
 def middle_hundredth(trace: str) -> str:
     summary = json.loads(shell(f"{EVTRACE} summary --json {trace}"))
     first, length = summary["first_ns"], summary["last_ns"] - summary["first_ns"]
     return f"--from {first + length // 2} --to {first + length // 2 + length // 100}"
+
+
+def print_jobs(jobs: Mapping[str, str], trace: str) -> None:
+    heading("The mix", ["Seconds", "The baseline, times as long", "A hundredth, times as long"])
+    window = middle_hundredth(trace)
+    for name, job in jobs.items():
+        run = f"{EVTRACE} {job} {trace}"
+        print_row(name, [compared(run, f"{BASELINE} {job} {trace}", f"{run} {window}")])
 
 
 def print_sizes() -> None:
@@ -93,13 +99,13 @@ def print_sizes() -> None:
         shell(f"{MIX} {trace} sustained mix 1 {events} && cat {trace} >/dev/null")
     small, tenth, large = traces.values()
     window = middle_hundredth(large)
-    heading("Command", ["1,000 events", "10 million, and 100", "A hundredth of 100, and all"])
+    columns = ["Seconds for 100 million", "10 million, times as long", "A hundredth, times as long"]
+    heading("Command", ["1,000 events", *columns])
     for name, job in (ANALYSES | QUERIES).items():
         run = f"{IN_256_MIB} {EVTRACE} {job}"
         quickest = min(seconds(f"{run} {small}") for _ in range(ROUNDS))
-        tenfold = compared(f"{run} {tenth}", f"{run} {large}")
-        hundredth = compared(f"{run} {large} {window}", f"{run} {large}")
-        print_row(name, [f"{quickest * 1000:.0f} ms", tenfold, hundredth])
+        sizes = compared(f"{run} {large}", f"{run} {tenth}", f"{run} {large} {window}")
+        print_row(name, [f"{quickest * 1000:.0f} ms", sizes])
 
 
 def print_all() -> None:
