@@ -11,6 +11,7 @@ extern "C" {
 [[gnu::weak]] void AnnotateIgnoreWritesEnd(const char* file, int line);
 [[gnu::weak]] void __msan_scoped_disable_interceptor_checks();
 [[gnu::weak]] void __msan_scoped_enable_interceptor_checks();
+[[gnu::weak]] void __sanitizer_syscall_pre_impl_close(long file);
 #pragma GCC visibility pop
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -16,6 +16,8 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <evtrace/detail/declaring/schema_format.hpp>
 
+#include "sdk/common/sanitizers.hpp"
+
 namespace evtrace::inline v1::detail {
 
 std::uint64_t boot_time() noexcept {
@@ -28,7 +30,10 @@ namespace sys {
 
 descriptor::~descriptor() {
   const errno_keeper keeper;
-  if (number_ >= 0) ::syscall(SYS_close, number_);
+  if (number_ < 0) return;
+  // ThreadSanitizer would otherwise see a race with the next thread that gets this number.
+  if (__sanitizer_syscall_pre_impl_close != nullptr) __sanitizer_syscall_pre_impl_close(number_);
+  ::syscall(SYS_close, number_);
 }
 
 descriptor open_at(int folder, const char* path, int flags, mode_t mode) noexcept {

@@ -92,6 +92,17 @@ TEST(Concurrency, SessionsStartAndStopUnderWritersAndEachHoldsAnUnbrokenRun) {
   }
 }
 
+TEST(Concurrency, AFirstWriteLeavesItsDescriptorsToOtherThreadsWithoutARace) {
+  // It is relaxed, so that ThreadSanitizer sees no order between the two threads.
+  std::atomic<bool> has_written{false};
+  const std::jthread writer{[&] {
+    write_numbered(0, 1, 0);
+    has_written.store(true, std::memory_order_relaxed);
+  }};
+  while (!has_written.load(std::memory_order_relaxed)) std::this_thread::yield();
+  EXPECT_TRUE(std::filesystem::directory_iterator{"/"} != std::filesystem::directory_iterator{});
+}
+
 TEST(Concurrency, TheFileDecodesWhileItIsBeingWritten) {
   evtrace::session session{{.path = "t.etl", .flush_period = 1ms, .blocking = true}};
   session.enable<Tests>();
