@@ -55,13 +55,7 @@ inline void trace_index::store(const decode::tracked_span& ended) {
                         .owner = static_cast<std::uint32_t>(ended.owner),
                         .kind = static_cast<std::uint32_t>(ended.kind->index),
                         .writer = writer,
-                        .state = ended.state,
-                        .selected = ended.selected,
-                        .has_own_activity = ended.has_own_activity,
-                        .is_scope = ended.is_scope,
-                        .is_one_event = ended.is_one_event,
-                        .has_true_age = ended.has_true_age,
-                        .has_process_exited = ended.has_process_exited};
+                        .flags = ended};
   decode::interval& zone = zones_[(ended.number - 1) / spans_in_a_zone];
   zone = {std::min(zone.start, ended.time.start), std::max(zone.end, ended.time.end)};
 }

@@ -84,23 +84,18 @@ class trace_index final : public decode::trace_consumer {
   [[nodiscard, gnu::always_inline]] decode::span span_at(std::uint32_t number) const {
     const span_row& row = spans_[number - 1];
     const decode::thread_id thread = tracker_.thread_of(*writers_[row.writer]);
-    return {.kind = kinds_[row.kind],
-            .serial = row.serial,
-            .stop_serial = row.stop_serial,
-            .owner = row.owner,
-            .time = row.time,
-            .thread = thread,
-            .file = writers_[row.writer]->file,
-            .clock = tracker_.sources().clock_of(thread.recording),
-            .activity = row.activity,
-            .parent = row.parent,
-            .state = row.state,
-            .has_own_activity = row.has_own_activity,
-            .is_scope = row.is_scope,
-            .is_one_event = row.is_one_event,
-            .has_true_age = row.has_true_age,
-            .has_process_exited = row.has_process_exited,
-            .selected = row.selected};
+    return {row.flags,
+            kinds_[row.kind],
+            row.serial,
+            row.stop_serial,
+            row.owner,
+            row.time,
+            0,
+            thread,
+            writers_[row.writer]->file,
+            tracker_.sources().clock_of(thread.recording),
+            row.activity,
+            row.parent};
   }
 
   [[nodiscard]] decode::span span_begun_by(std::uint64_t serial) const {
@@ -142,13 +137,7 @@ class trace_index final : public decode::trace_consumer {
     std::uint32_t owner;
     std::uint32_t kind;
     std::uint32_t writer;
-    decode::span_state state;
-    bool selected;
-    bool has_own_activity;
-    bool is_scope : 1;
-    bool is_one_event : 1;
-    bool has_true_age : 1;
-    bool has_process_exited : 1;
+    decode::span_flags flags;
   };
   static_assert(sizeof(span_row) == 72);
 

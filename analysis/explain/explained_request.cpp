@@ -79,7 +79,11 @@ class activity_chooser final : public event_consumer<activity_chooser> {
   }
 
   void extend(const interval& time, const thread_id& thread, const guid& activity) {
-    if (!extent_) extent_ = span{.time = time, .thread = thread, .activity = activity};
+    if (!extent_) {
+      extent_.emplace().time = time;
+      extent_->thread = thread;
+      extent_->activity = activity;
+    }
     extent_->time = {std::min(extent_->time.start, time.start),
                      std::max(extent_->time.end, time.end)};
   }

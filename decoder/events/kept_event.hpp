@@ -9,17 +9,26 @@ class kept_event : public event {
  public:
   explicit kept_event(const event& original,
                       std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : event{original}, extras_{*extras}, bytes_{as_text({bytes, size}), memory} {
+      : event{}, bytes_{memory} {
+    assign(original);
+  }
+
+  /// It reuses its memory.
+  void assign(const event& original) {
+    static_cast<event&>(*this) = original;
     span = nullptr;
-    bytes_ += as_text(extras->completed);
+    bytes = bytes_of(bytes_.assign(as_text({bytes, size}))).data();
+    if (extras == &no_extras && writer->source != nullptr) [[likely]]
+      return;
     if (writer->source == nullptr) writer = &(writer_ = *writer);
     const std::array names{&writer_.host, &writer_.process_name, &writer_.thread_name};
+    bytes_ += as_text(extras->completed);
     for (const std::string_view* const name : names) bytes_ += *name;
     byte_reader copy{bytes_of(bytes_)};
     bytes = copy.bytes(size).data();
-    extras_.completed = copy.bytes(extras->completed.size());
+    extras = &(extras_ = *extras);
+    extras_.completed = copy.bytes(extras_.completed.size());
     for (std::string_view* const name : names) *name = as_text(copy.bytes(name->size()));
-    extras = &extras_;
   }
 
   kept_event(const kept_event&) = delete;

@@ -63,7 +63,7 @@ event_field trace_event::operator[](std::string_view field) const {
 struct trace_reader::state {
   state(std::span<const std::string> paths, const reader_options& options)
       : bookkeeping{options.bookkeeping},
-        source{{paths.begin(), paths.end()}, complain.damage},
+        source{decode::expand_folders({paths.begin(), paths.end()}), complain.damage},
         stream{source, {options.manifests, options.formats, options.symbols}, complain} {}
 
   bool bookkeeping;

@@ -55,7 +55,7 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
 
 file_source::file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
                          const unpacker& unpack)
-    : files_{open_all(expand_folders(paths), report, unpack)},
+    : files_{open_all(paths, report, unpack)},
       clock_{files_.empty() ? etl::trace_clock{} : etl::clock_for(files_)},
       merger_{files_, clock_, report} {}
 

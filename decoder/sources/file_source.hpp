@@ -20,7 +20,7 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& paths);
 /// The records of some .etl files, merged by time.
 class file_source final : public record_source {
  public:
-  /// A path may be a folder. Throws if a file cannot be opened or is no trace.
+  /// Throws if a file cannot be opened or is no trace.
   file_source(const std::vector<std::string>& paths, const etl::damage_handler& report,
               const unpacker& unpack = {});
 

@@ -47,7 +47,17 @@ inline std::string_view state_name(span_state state) {
   return names[static_cast<std::size_t>(state)];
 }
 
-struct span {
+struct span_flags {
+  span_state state = span_state::whole;
+  bool selected = true;           ///< By the filters.
+  bool has_own_activity = false;  ///< As against one that it may share with others.
+  bool is_scope : 1 = false;      ///< Of log statements.
+  bool is_one_event : 1 = false;  ///< It has no Start, and its Stop tells how long it took.
+  bool has_true_age : 1 = false;  ///< If it has no Stop, it has run for all of `time`.
+  bool has_process_exited : 1 = false;
+};
+
+struct span : span_flags {
   const span_kind* kind = nullptr;
   std::uint64_t serial = 0;       ///< The number of its first event in the reading, from 1.
   std::uint64_t stop_serial = 0;  ///< The number of its Stop, or 0.
@@ -61,13 +71,6 @@ struct span {
   std::uint32_t clock = 0;  ///< Equal for the recordings of one boot of one machine.
   guid activity{};
   guid parent{};  ///< The activity that its Start names as related.
-  span_state state = span_state::whole;
-  bool has_own_activity = false;  ///< As against one that it may share with others.
-  bool is_scope = false;          ///< Of log statements.
-  bool is_one_event = false;      ///< It has no Start, and its Stop tells how long it took.
-  bool has_true_age = false;      ///< If it has no Stop, it has run for all of `time`.
-  bool has_process_exited = false;
-  bool selected = true;  ///< By the filters.
 
   [[nodiscard]] std::optional<nanoseconds> duration() const {
     return state == span_state::whole ? std::optional{time.length()} : std::nullopt;

@@ -11,6 +11,8 @@ using span_matching::span_chain;
 /// A session notices the end of a process only so soon, which would make any span in it look slow.
 constexpr nanoseconds time_to_notice_an_end = 1'200'000'000;
 
+constexpr std::size_t max_spare_starts = 128;
+
 tracked_span* tracked(span_matching::open_span* open) { return static_cast<tracked_span*>(open); }
 
 /// Many providers of Windows write Starts that never get a Stop, and Windows marks no losses.
@@ -132,10 +134,9 @@ inline tracked_span& span_tracker::new_span(event& edge, const edge_type& type,
   made.clock = thread.clock;
   made.activity = edge.activity;
   made.parent = edge.related != edge.activity ? edge.related : guid{};
-  made.state = span_state::whole;
+  static_cast<span_flags&>(made) = {};
   made.has_own_activity = edge.activity != guid{} && (type.is_declared || made.parent != guid{});
   made.is_scope = type.is_scope;
-  made.is_one_event = made.has_true_age = made.has_process_exited = false;
   made.number = ++spans_seen_;
   made.above = nullptr;
   edge.span = &made;
@@ -259,8 +260,14 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
        open = tracked(open->among_all.older)) {
     const event* const original = std::exchange(open->ends.start, nullptr);
     if (!options_.keeps_starts) continue;
-    open->ends.start = open->kept_start =
-        std::pmr::polymorphic_allocator<>{&pool_}.new_object<kept_event>(*original, &pool_);
+    if (spare_starts_.empty()) {
+      open->kept_start =
+          std::pmr::polymorphic_allocator<>{&pool_}.new_object<kept_event>(*original, &pool_);
+    } else {
+      (open->kept_start = spare_starts_.back())->assign(*original);
+      spare_starts_.pop_back();
+    }
+    open->ends.start = open->kept_start;
     kept_bytes_ += open->kept_start->weight();
   }
 }
@@ -276,7 +283,9 @@ inline void span_tracker::note_as_ended(tracked_span& span) {
     first_ended_->among_all.older = std::exchange(spares_, std::exchange(ended_, nullptr));
   for (kept_event* const start : spent_starts_) {
     kept_bytes_ -= start->weight();
-    std::pmr::polymorphic_allocator<>{&pool_}.delete_object(start);
+    spare_starts_.size() < max_spare_starts
+        ? spare_starts_.push_back(start)
+        : std::pmr::polymorphic_allocator<>{&pool_}.delete_object(start);
   }
   spent_starts_.clear();
 }

@@ -131,6 +131,7 @@ class span_tracker {
   tracked_span* spares_ = nullptr;
   tracked_span* first_ended_ = nullptr;
   std::vector<kept_event*> spent_starts_;  ///< Of those that have ended.
+  std::vector<kept_event*> spare_starts_;
   std::size_t kept_bytes_ = 0;
 
   std::deque<span_kind> kinds_;

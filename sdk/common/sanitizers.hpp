@@ -34,6 +34,11 @@ inline void exempt_from_race_reports(const void* memory, std::size_t size) noexc
     AnnotateBenignRaceSized("", 0, memory, size, "evtrace");
 }
 
+/// ThreadSanitizer would otherwise see a race with the next thread that gets this number.
+inline void announce_close(int file) noexcept {
+  if (__sanitizer_syscall_pre_impl_close != nullptr) __sanitizer_syscall_pre_impl_close(file);
+}
+
 /// While it lives, what this thread hands to the C library is not checked. A sanitizer sees those
 /// calls, but not the code around them that initialises the memory or guards it.
 class unchecked_scope {

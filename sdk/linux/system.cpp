@@ -31,8 +31,7 @@ namespace sys {
 descriptor::~descriptor() {
   const errno_keeper keeper;
   if (number_ < 0) return;
-  // ThreadSanitizer would otherwise see a race with the next thread that gets this number.
-  if (__sanitizer_syscall_pre_impl_close != nullptr) __sanitizer_syscall_pre_impl_close(number_);
+  announce_close(number_);
   ::syscall(SYS_close, number_);
 }
 
