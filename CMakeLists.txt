@@ -63,6 +63,10 @@ if(EVTRACE_USES_LIBCXX)
   add_compile_definitions(_LIBCPP_ENABLE_EXPERIMENTAL)  # They use std::jthread.
 endif()
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_compile_options(-O0)  # Optimising the examples and tests would take longer than running them.
+endif()
+
 if(PROJECT_IS_TOP_LEVEL OR EVTRACE_TESTS)
   enable_language(C)
   # The C++ compiler links everything, and the C compiler's folders may hold an older C++ runtime.

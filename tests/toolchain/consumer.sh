@@ -1,9 +1,9 @@
 #!/bin/bash
 # A project outside the checkout builds and records, and its manifest follows a change, which a baseline refuses.
-# Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR
+# Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR COMPILER_TO_FETCH_WITH
 # shellcheck source=tests/support/scratch.sh
 . "$(dirname "$0")/../support/scratch.sh"
-way=$1 source=$2 build=$3
+way=$1 source=$2 build=$3 compiler=$4
 cp -r "$source/tests/consumer" app
 cp -r "$source"/examples/{hello,stall}.cpp "$source/examples/manifest_first" app
 
@@ -40,7 +40,7 @@ else
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
   evtrace=out/_deps/evtrace-build/bin/evtrace
   # Without the optional libraries.
-  cmake -S app -B out -G Ninja -DEVTRACE_GIT_URL="file://$work/repository" \
+  cmake -S app -B out -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DEVTRACE_GIT_URL="file://$work/repository" \
     -DEVTRACE_{sqlite3,zstd,protozero,zip,WINDOWS}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 fi
