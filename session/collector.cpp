@@ -37,7 +37,7 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open, detail
       events_in_file_{progress_.events} {
   // Only the buffers of a file are marked.
   if (recovering_ || shared.description().settings.target != destination::file)
-    encoder_.forget_open_spans();
+    spans_.lose_track(0);
   commit(etl::commit_kind::data);
   sink_.wait();
   publish_status();
@@ -47,13 +47,14 @@ void collector::collect() {
   run_round(false);
   if (chunks_.should_free()) commit(etl::commit_kind::data);
   chunks_.revoke_idle();
+  recycle_schemas();
   publish_status();
 }
 
 void collector::flush(bool wait) {
-  const std::uint64_t total = progress_.events + total_lost() + own_records_;
+  const std::pair total{progress_.events + total_lost() + own_records_, progress_.clock_step};
   // Whoever asks also gets the file's end moved to now, which tells how old the open spans are.
-  if (std::exchange(flushed_total_, total) != total || wait) commit(etl::commit_kind::flush);
+  if (std::exchange(flushed_, total) != total || wait) commit(etl::commit_kind::flush);
   if (wait) sink_.wait();
   publish_status();
 }
@@ -86,6 +87,7 @@ void collector::run_round(bool last) {
   search_for_dead(last);
   clock_.advance();
   progress_.clock = clock_.previous();
+  if (!recovering_) progress_.clock_step = clock_step_since(sink_.anchor(), progress_.clock_step);
   follow_filter();
   const std::span<tracked_chunk* const> in_use = chunks_.scan();
   clock_.bound_writers();
@@ -130,14 +132,14 @@ void collector::mark_unreached() {
 
 void collector::search_for_dead(bool last) {
   const std::uint64_t now = detail::boot_time();
-  const std::uint32_t ticket = pool_.header().last_ticket;
+  const std::uint32_t claimed = pool_.header().room_claimed;
   if (!last && now < next_search_for_dead_ && !chunks_.running_out() &&
-      ticket - ticket_at_search_ < pool_.view().settings.chunk_count / 4)
+      claimed - claimed_at_search_ < pool_.view().room() / 4)
     return;
   processes_.find_ended(last);
   chunks_.find_dead_writers();
   next_search_for_dead_ = now + dead_writer_period_ns;
-  ticket_at_search_ = ticket;
+  claimed_at_search_ = claimed;
 }
 
 void collector::follow_filter() {
@@ -196,11 +198,13 @@ void collector::mark_exits(std::span<const std::uint32_t> processes) {
 void collector::mark_endings() {
   const auto [endings, exits] = processes_.endings();
   mark_exits(exits);
+  for (const std::uint32_t process : exits) forget_spans_of(process);
   for (const process_ending& ending : endings) {
     add_record(ending.process_id, model::session_event::process_ended, bytes_of(ending.name), '\0',
                ending.process_id, ending.signal, ending.exit_status, bytes_of(ending.how()), '\0');
     if (is_crash(ending.signal)) ++crashes_;
     if (hooks_.after_ending) hooks_.after_ending(ending, progress_.last_time);
+    forget_spans_of(ending.process_id);
   }
   // Until the records are safe, a recovery must find the processes' entries.
   if (!endings.empty()) {
@@ -210,24 +214,63 @@ void collector::mark_endings() {
   if (!recovering_) processes_.forget_ended();
 }
 
+void collector::forget_spans_of(std::uint32_t process) {
+  spans_.for_each_of(process, [this](open_span_list::entry& open) {
+    spans_.lose_track(open.since);
+    spans_.remove(open);
+  });
+}
+
+/// The round before has closed the page, so this one has taken the events that relied on it. Its
+/// schemas stay known until the next is wiped, for a writer that stood still in between.
+void collector::recycle_schemas() {
+  if (recycler_.may_wipe()) {
+    types_.reload();
+    flush(true);
+    std::set<std::uint64_t> needed_keys;
+    spans_.for_each([&](const open_span_list::entry& open) { needed_keys.insert(open.type->key); });
+    if (hooks_.before_wipe)
+      hooks_.before_wipe(types_.schemas(pool_.header().first_open_page), needed_keys);
+    flush(true);
+    encoder_.forget_types();
+    screen_.forget_types();
+    types_.forget_before(pool_.header().pages_wiped, needed_keys);
+    recycler_.wipe();
+  }
+  recycler_.close_page_if_due();
+}
+
+inline bool collector::write_event(chunk_reader& next) {
+  if (progress_.last_time >= period_end_) [[unlikely]]
+    begin_period();
+  const placement result =
+      place([&] { return encoder_.write(next.writer, next.event, progress_.last_time); });
+  const loss_cause cause =
+      result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
+  ++(result == placement::written ? progress_.events : progress_.lost[index_of(cause)]);
+  return result == placement::written;
+}
+
 void collector::merge_until(std::uint64_t limit) {
+  const bool is_watched = static_cast<bool>(hooks_.after_event);
   for (; chunk_reader* const next = merger_.earliest(limit); merger_.consume()) {
-    if (!screen_.is_chosen(*next->event.type)) [[unlikely]]
+    const event_type& type = *next->event.type;
+    if (!screen_.is_chosen(type)) [[unlikely]]
       continue;
     if (!next->writer.is_placed) [[unlikely]]
       processes_.place(next->writer);
-    progress_.last_time = std::max(progress_.last_time, clock_.nanoseconds(merger_.ticks()));
-    if (screen_.is_in_sample(next->writer.activity, next->event)) [[likely]] {
-      if (progress_.last_time >= period_end_) [[unlikely]]
-        begin_period();
-      const placement result =
-          place([&] { return encoder_.write(next->writer, next->event, progress_.last_time); });
-      const loss_cause cause =
-          result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
-      ++(result == placement::written ? progress_.events : progress_.lost[index_of(cause)]);
+    const std::uint64_t time = progress_.last_time =
+        std::max(progress_.last_time, clock_.nanoseconds(merger_.ticks()));
+    const bool is_left_out = !screen_.is_in_sample(next->writer.activity, next->event);
+    if (is_left_out ? !is_watched : !write_event(*next)) [[unlikely]]
+      continue;
+    open_span_list::entry* span = nullptr;
+    if (type.edge != model::scope_edge::none && (is_watched || !spans_.has_lost_track())) {
+      span = type.edge == model::scope_edge::enter ? spans_.begin(next->writer, type, time)
+                                                   : spans_.partner_of(next->writer, type);
     }
-    if (hooks_.after_event) [[unlikely]]
-      hooks_.after_event(next->writer, *next->event.type, progress_.last_time);
+    if (is_watched) hooks_.after_event({next->writer, next->event, time, is_left_out, span});
+    if (span != nullptr && type.edge == model::scope_edge::leave) spans_.remove(*span);
   }
 }
 
@@ -265,6 +308,7 @@ void collector::mark_loss(loss_cause cause, std::uint64_t count, std::uint64_t f
   if (count <= marked) return;
   constexpr std::uint64_t round_up = 99;  // Or a FILETIME could lie before the loss began.
   const std::uint64_t time = progress_.last_time = std::max(progress_.last_time, from);
+  progress_.last_loss_time = std::max({progress_.last_loss_time, time, until});
   if (add_record(0, model::session_event::events_lost, static_cast<std::uint32_t>(cause),
                  count - marked, sink_.anchor().filetime_of(std::max(time, until) + round_up)))
     marked = count;
@@ -288,7 +332,9 @@ std::uint64_t collector::total_lost() const {
 
 void collector::commit(etl::commit_kind kind) {
   sink_.commit(
-      open_, {kind, progress_.last_time, total_lost(), crashes_ != crashes_before_segment_},
+      open_,
+      {kind, progress_.last_time, total_lost(), crashes_ != crashes_before_segment_,
+       progress_.clock_step},
       [this, next = progress_, chunks = chunks_.progress(), retired = chunks_.take_retired()](
           bool written, const sink_position& position) mutable {
         // A recovery that cannot write leaves all in the pool, for another attempt.
@@ -319,6 +365,7 @@ void collector::next_segment() {
   crashes_before_segment_ = crashes_;
   has_marked_unreached_ = false;
   encoder_.begin_segment();
+  if (hooks_.after_segment_began) hooks_.after_segment_began();
   commit(etl::commit_kind::data);
 }
 
@@ -329,6 +376,7 @@ void collector::save_checkpoint(checkpoint next, std::span<const chunk_progress>
   sink_failed_ = !written;
   next.lost[index_of(loss_cause::not_written)] += next.events - events_in_file_;
   next.events = events_in_file_;
+  next.chunks_noted = chunks.size();
   collector_area& area = pool_.area();
   const std::uint64_t number = area.checkpoints_made + 1;
   area.checkpoints[number % 2] = next;

@@ -6,16 +6,29 @@
 #include "session/drain/event_screen.hpp"
 #include "session/drain/merger.hpp"
 #include "session/drain/process_watch.hpp"
+#include "session/drain/schema_recycler.hpp"
 #include "writer/encode/encoder.hpp"
 
 namespace evtrace::inline v1::collect {
 
-/// Told of what goes into the trace, or would but for sampling, on the collector's thread. Each may
-/// be empty.
+/// An event that has gone into the trace, or would have but for sampling.
+struct seen_event {
+  const writer_context& writer;
+  const pending_event& event;
+  std::uint64_t time;
+  bool is_left_out;
+  open_span_list::entry* span;  ///< That it begins or ends, or null.
+};
+
+/// They are called on the collector's thread. Each may be empty.
 struct collector_hooks {
-  std::function<void(const writer_context&, const event_type&, std::uint64_t time)> after_event{};
+  std::function<void(const seen_event&)> after_event{};
   std::function<void(const process_ending&, std::uint64_t time)> after_ending{};
   std::function<void()> between_segments{};
+  std::function<void()> after_segment_began{};
+  /// Before the pool loses these schemas. It adds the keys of the types that must stay known.
+  std::function<void(const schema_list&, std::set<std::uint64_t>& needed_keys)> before_wipe{};
+  std::function<void()> raise_generation{};
 };
 
 /// Drives events from a pool through the merger and the encoder to a sink, and keeps the accounts.
@@ -42,11 +55,21 @@ class collector {
   /// Turns writers away, takes what is left and closes the sink. False if a writer is still busy.
   bool finish();
 
-  [[nodiscard]] bool running_out() const { return chunks_.running_out(); }
+  /// Closes the sink's segment, and begins the next.
+  void next_segment();
+
+  [[nodiscard]] bool running_out() const {
+    return chunks_.running_out() || recycler_.has_closed_page();
+  }
   [[nodiscard]] bool reached_limit() const { return encoder_.reached_limit(); }
   [[nodiscard]] const catalog& types() const { return types_; }
+  [[nodiscard]] std::uint64_t events() const { return progress_.events; }
+  [[nodiscard]] open_span_list& open_spans() { return spans_; }
+  [[nodiscard]] event_screen& screen() { return screen_; }
+  [[nodiscard]] encoder& encoding() { return encoder_; }
   [[nodiscard]] trace_totals totals() const {
-    return {progress_.last_time, progress_.events, total_lost(), crashes_};
+    return {progress_.last_time,      progress_.events,    total_lost(), crashes_,
+            progress_.last_loss_time, progress_.clock_step};
   }
 
  private:
@@ -57,7 +80,6 @@ class collector {
   template <class... Pieces>
   bool add_record(std::uint32_t process_id, model::session_event id, const Pieces&... pieces);
   void commit(etl::commit_kind kind);
-  void next_segment();
   void run_round(bool last);
   void follow_filter();
   void search_for_dead(bool last);
@@ -69,6 +91,9 @@ class collector {
   void set_period_end();
   void count_unattached();
   void merge_until(std::uint64_t limit);
+  bool write_event(chunk_reader& next);
+  void forget_spans_of(std::uint32_t process);
+  void recycle_schemas();
   void mark_writers_losses(std::uint64_t limit);
   void mark_loss(loss_cause cause, std::uint64_t count, std::uint64_t from, std::uint64_t until);
   [[nodiscard]] std::uint64_t lost(loss_cause cause) const;
@@ -86,11 +111,13 @@ class collector {
   checkpoint progress_;
   tick_clock clock_;
   catalog types_{pool_.view()};
+  schema_recycler recycler_{pool_.view(), types_, hooks_.raise_generation};
   chunk_table chunks_{pool_};
   merger merger_{chunks_, types_, clock_, progress_.lost[index_of(loss_cause::damaged)]};
   process_watch processes_;
   event_screen screen_{pool_.area().options.chosen_events, pool_.area().options.sample_one_in};
-  encoder encoder_{sink_, open_, pool_.description().settings.self_describing,
+  open_span_list spans_;
+  encoder encoder_{sink_, open_, spans_, pool_.description().settings.self_describing,
                    pool_.area().options.sample_one_in};
   std::optional<std::uint32_t> filter_version_;
   std::deque<std::pair<std::uint32_t, std::uint64_t>> unmarked_exits_;  ///< Processes and times.
@@ -98,9 +125,10 @@ class collector {
   std::uint64_t crashes_ = recovering_ ? 1 : 0;
   std::uint64_t crashes_before_segment_ = 0;
   bool has_marked_unreached_ = false;
-  std::uint32_t ticket_at_search_ = 0;
+  std::uint32_t claimed_at_search_ = 0;
   std::uint64_t next_search_for_dead_ = 0;
-  std::uint64_t flushed_total_ = 0;
+  std::pair<std::uint64_t, std::int64_t>
+      flushed_{};                 ///< The records and losses, and the clock's step.
   std::uint64_t period_end_ = 0;  ///< When the next file is due; 0 before the first event.
 
   // Set by the sink's completions.

@@ -13,6 +13,7 @@ void live_sink::add(etl::buffer& full, std::uint64_t /*time*/) {
 }
 
 void live_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
+  clock_step_ = request.clock_step;
   if (!open.empty()) add(open, request.ticks);
   done(true, {.anchor = anchor_});
   const std::scoped_lock lock{mutex_};

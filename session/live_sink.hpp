@@ -21,6 +21,8 @@ class live_sink : public sink {
   [[nodiscard]] const etl::time_anchor& anchor() const override { return anchor_; }
   [[nodiscard]] state current_state() const override { return {.bytes = total_bytes_}; }
 
+  [[nodiscard]] std::int64_t clock_step() const { return clock_step_; }
+
   /// The next records; empty if none came in time. False once the session has ended and all is
   /// taken.
   bool take(std::vector<std::byte>& records, std::chrono::milliseconds patience);
@@ -31,6 +33,7 @@ class live_sink : public sink {
   etl::time_anchor anchor_;
   std::uint64_t total_bytes_ = 0;
   std::atomic<std::size_t> queued_bytes_ = 0;
+  std::atomic<std::int64_t> clock_step_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::vector<std::byte>> queue_;

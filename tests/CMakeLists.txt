@@ -21,6 +21,7 @@ function(test_program name)
 endfunction()
 
 test_program(writer ${CMAKE_DL_LIBS})
+test_program(loaded_service evtrace::c)
 foreach(name odd_writer debug_logger stepping_clock coarse_clock counting_malloc fleet_member format_cases)
   test_program(${name})
 endforeach()

@@ -30,10 +30,10 @@ class record_file {
   }
 
   /// Returns how many bytes the file has.
-  std::uint64_t close(std::uint64_t events_lost, bool has_crash) {
+  std::uint64_t close(std::uint64_t events_lost, bool has_crash, std::int64_t clock_step) {
     seal();
     std::uint64_t size = 0;
-    file_.commit(open_, {etl::commit_kind::close, end_ticks_, events_lost, has_crash},
+    file_.commit(open_, {etl::commit_kind::close, end_ticks_, events_lost, has_crash, clock_step},
                  [&size](bool, const etl::file_position& reached) { size = reached.length; });
     file_.wait();
     return size;

@@ -34,6 +34,9 @@ class trace_baseline final : public event_consumer<trace_baseline> {
   [[gnu::noinline]] void add_own_record(const event& next) {
     if (next.type->is(model::session_event::events_lost))
       losses.add() = {serial_, {next.time, end_of_loss(decoded_event{}.decode(next))}};
+    if (next.type->is(model::session_event::snapshot_start) &&
+        next.writer->source->header().has_older_events())
+      losses.add() = {serial_, {-trace_clock::farthest, next.time - 1}};
     if (next.type->is(model::session_event::process_ended))
       losses.add() = {serial_, {next.time, next.time}};
   }

@@ -53,6 +53,12 @@ trace_overview::trace_overview(trace_reading& reading, trace_reading::consumer_l
   reading.run(std::move(others));
   summary.events_lost = tracker_.sources().events_lost();
   if (extent.start > extent.end) extent = {};
+  // One old span would otherwise squeeze all that a snapshot has into a corner.
+  if (std::ranges::any_of(tracker_.files(), [](const etl::trace_file& file) {
+        return file.header().has_older_events();
+      }))
+    extent.start =
+        std::clamp(clock().of(etl::earliest_start(tracker_.files())), extent.start, extent.end);
   stacks = event_stacks_.paths();
   stacks_are_samples = event_stacks_.are_samples;
 

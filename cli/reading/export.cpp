@@ -82,8 +82,9 @@ bool export_pcapng(trace_job& work, const export_options& given) {
 bool export_otlp(trace_job& work, const export_options& given) {
   if constexpr (exports::has_otlp) {
     const auto send_to = [&](const std::unique_ptr<exports::otlp_destination>& destination) {
-      work.reading().run(
-          {exports::make_otlp_output(work.reading().spans().clock(), *destination).get()});
+      work.reading().run({exports::make_otlp_output(work.reading().spans().clock(), *destination,
+                                                    exports::otel_resource())
+                              .get()});
       return destination->finish();
     };
     if (exports::is_http_url(given.output))

@@ -12,6 +12,21 @@
 
 namespace evtrace::inline v1::cli {
 
+namespace {
+
+/// Also as logrotate or a compressor leaves it.
+bool is_named_as_trace(std::filesystem::path path) {
+  const auto ends_in = [&](std::string_view ending) {
+    return equal_ignoring_case(path.extension().string(), ending);
+  };
+  if (std::ranges::any_of(split(".gz .bz2 .xz .zst .zip", " "), ends_in)) path.replace_extension();
+  if (path.has_extension() && parse_number(path.extension().string().substr(1)))
+    path.replace_extension();
+  return ends_in(".etl");
+}
+
+}  // namespace
+
 trace_job::trace_job(trace_inputs inputs)
     : inputs_{std::move(inputs)},
       paths_{decode::expand_folders(inputs_.files)},
@@ -84,8 +99,10 @@ const output::input_files& trace_job::input_files() {
 
 output::output_file trace_job::open_output(const std::string& path, output::if_exists rule) {
   // As when a shell has expanded `-o *.etl`. This also spares a trace that has lost its header.
-  if (equal_ignoring_case(std::filesystem::path{path}.extension().string(), ".etl"))
-    throw usage_error{path + ": decoding does not write traces, and will not replace one"};
+  if (is_named_as_trace(path))
+    throw usage_error{
+        path +
+        ": is named as a trace is; decoding does not write traces, and will not replace one"};
   return {path, input_files(), rule};
 }
 

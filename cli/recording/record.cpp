@@ -27,7 +27,7 @@ int record(collect::session_plan plan, const arguments& command) {
   const auto [spawn_error, status] = work.run(command);
   if (spawn_error != 0) return refuse_to_run(command[0], spawn_error);
   const collect::shared_recording& recording = work.recording();
-  tell_outcome(recording.table(), recording.shared(), recording.final_filter());
+  tell_outcome(recording.shared(), recording.final_filter());
   return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <evtrace/error.hpp>
+#include <filesystem>
 
 #include "cli/provider_spec.hpp"
 #include "cli/quantities.hpp"
@@ -19,15 +20,6 @@ void set_event_ids(detail::filter_rule& rule, const std::vector<std::uint64_t>& 
   std::ranges::transform(ids, rule.event_ids.begin(),
                          [](std::uint64_t id) { return static_cast<std::uint16_t>(id); });
   rule.event_id_count = static_cast<std::uint16_t>(ids.size());
-}
-
-detail::filter_rule stack_rule(const std::string& spec) {
-  const std::size_t colon = spec.find(':');
-  detail::filter_rule rule = make_rule(spec.substr(0, colon), "", "");
-  rule.kind = detail::rule_kind::add_stack;
-  if (colon != std::string::npos)
-    set_event_ids(rule, to_numbers("--stacks-for", {spec.substr(colon + 1)}, UINT16_MAX));
-  return rule;
 }
 
 struct event_list {
@@ -48,10 +40,24 @@ event_list parse_events(std::string_view option, const arguments& lists) {
       }
     }
   }
-  if (result.names.size() > detail::filter_rule{}.pattern.size())
+  if (result.names.size() > detail::filter_rule{}.event_names.size())
     throw usage_error{
         fmt::format("{}: the names exceed 256 characters; use *, or give ids", option)};
   return result;
+}
+
+void set_events(detail::filter_rule& rule, const event_list& chosen) {
+  set_event_ids(rule, chosen.ids);
+  detail::set_padded_text(rule.event_names, chosen.names);
+}
+
+detail::filter_rule stack_rule(const std::string& spec) {
+  const std::size_t colon = spec.find(':');
+  detail::filter_rule rule = make_rule(spec.substr(0, colon), "", "");
+  rule.kind = detail::rule_kind::add_stack;
+  if (colon != std::string::npos)
+    set_events(rule, parse_events("--stacks-for", {spec.substr(colon + 1)}));
+  return rule;
 }
 
 void set_processes(collect::session_filter& filter, const arguments& processes) {
@@ -82,7 +88,8 @@ void filter_arguments::declare(command_line& line) {
   line.values("--pid", "PID,...", processes,
               "Only these running processes, also of another user or in a container; or 'all'");
   line.flag("--stacks", stacks, "Add the call stack to every typed event");
-  line.values("--stacks-for", "PROVIDER[:ID,...]", stacks_for, "Add it only to these");
+  line.values("--stacks-for", "PROVIDER[:EVENT,...]", stacks_for,
+              "Add it only to these, by id or name");
 }
 
 void filter_arguments::apply(collect::session_filter& filter, bool add) const {
@@ -115,8 +122,7 @@ void filter_arguments::apply(collect::session_filter& filter, bool add) const {
   if (!chosen.names.empty()) {
     detail::filter_rule& choice = filter.rules.emplace_back(detail::filter_rule{
         .exclude_event_ids = excludes, .kind = detail::rule_kind::choose_events});
-    detail::set_padded_text(choice.pattern, chosen.names);
-    set_event_ids(choice, chosen.ids);
+    set_events(choice, chosen);
   }
   if (!processes.empty()) set_processes(filter, processes);
 }
@@ -201,6 +207,9 @@ collect::session_plan recording_arguments::plan(const std::string& name,
   if (!flush_period.empty())
     settings.flush_period_ms = to_milliseconds("--flush-period", flush_period);
   result.options.snapshots = snapshots.policy(series.empty() ? name : series, output);
+  // If its collector is killed, the ring must have a place to be saved.
+  if (output.empty() && snapshots.triggers.empty())
+    result.options.snapshots.stem = std::filesystem::absolute(name);
   if (!keep.empty()) {
     if (!settings.rotate && snapshots.triggers.empty())
       throw usage_error{"--keep needs --rotate-size, --rotate-time or --snapshot-on"};

@@ -14,7 +14,7 @@ int stop_session(const std::string& name) {
   }
   const collect::session_filter filter = collect::load_filter(table.slot(session.slot.value()));
   collect::ask_collector(session.shared, session.shared.area().mailbox.stop);
-  return tell_outcome(table, session.shared, filter);
+  return tell_outcome(session.shared, filter);
 }
 
 void recover_session(const collect::registry& table, const collect::listed_session& dead,

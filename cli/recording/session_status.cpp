@@ -41,14 +41,15 @@ std::vector<std::string> rule_texts(const collect::session_filter& filter) {
   for (const detail::filter_rule& rule : filter.rules) {
     std::string& text =
         texts.emplace_back((rule.adds_stack() ? "stacks for " : "") + collect::spec_of(rule));
-    if (rule.kind == detail::rule_kind::choose_events)
-      text.insert(0, rule.exclude_event_ids != 0 ? "--exclude-event " : "--event ");
+    const std::string_view option = rule.exclude_event_ids != 0 ? "--exclude-event" : "--event";
+    if (rule.kind == detail::rule_kind::choose_events) text.clear();
+    if (rule.has_event_names())
+      text += fmt::format("{}{} {}", text.empty() ? "" : " ", option,
+                          detail::padded_text(rule.event_names));
     if (rule.all_keywords != 0) text += fmt::format(" --all-keywords {:#x}", rule.all_keywords);
     const auto ids = std::span{rule.event_ids}.first(
         std::min<std::size_t>(rule.event_id_count, rule.event_ids.size()));
-    if (!ids.empty())
-      text += fmt::format(" --{}event {}", rule.exclude_event_ids != 0 ? "exclude-" : "",
-                          fmt::join(ids, ","));
+    if (!ids.empty()) text += fmt::format(" {} {}", option, fmt::join(ids, ","));
   }
   return texts;
 }
@@ -70,6 +71,7 @@ std::string processes_text(const collect::pool& shared, const collect::session_f
 }
 
 std::string snapshot_folder(const collect::pool& shared) {
+  if (shared.area().options.triggers[0] == '\0') return "";
   return std::filesystem::path{detail::padded_text(shared.area().options.snapshot_stem)}
       .parent_path();
 }
@@ -90,11 +92,10 @@ std::string counts_text(const session_report& report, bool some_unreached) {
                      report.bytes);
 }
 
-int tell_outcome(const collect::registry& table, const collect::pool& shared,
-                 const collect::session_filter& filter) {
+int tell_outcome(const collect::pool& shared, const collect::session_filter& filter) {
   const session_report report = shared.report();
-  for (const std::string& line : warnings_of(table, shared, filter)) tell(line);
-  const bool some_unreached = has_unreached_programs(table, shared);
+  for (const std::string& line : warnings_of(shared, filter)) tell(line);
+  const bool some_unreached = has_unreached_programs(shared);
   if (shared.header().last_process_token == 0 && report.lost.total() == 0 && !some_unreached) {
     tell(filter.processes.empty() && !shared.name().starts_with("record-")
              ? "no program has joined the session. Only those of your user that use its runtime "
@@ -162,8 +163,8 @@ std::string status_text(const collect::registry& table, const collect::listed_se
     row("Snapshots", fmt::format("{} in {}", shared.area().ring.snapshots_saved.load(),
                                  snapshot_folder(shared)));
   }
-  row("So far", counts_text(report, has_unreached_programs(table, shared)));
-  for (const std::string& line : warnings_of(table, shared, filter)) row("Warning", line);
+  row("So far", counts_text(report, has_unreached_programs(shared)));
+  for (const std::string& line : warnings_of(shared, filter)) row("Warning", line);
   if (!report.error.empty()) row("Error", report.error);
   return text;
 }
@@ -198,7 +199,7 @@ std::string status_json(const collect::registry& table, const collect::listed_se
       << json_member{"snapshots", shared.area().ring.snapshots_saved.load()}
       << json_member{"sample", std::max(options.sample_one_in, 1U)};
   append_json_list(out << json_key{"providers"}, rule_texts(filter));
-  append_json_list(out << json_key{"warnings"}, warnings_of(table, shared, filter));
+  append_json_list(out << json_key{"warnings"}, warnings_of(shared, filter));
   return std::string{(out << json_member{"error", report.error} << '}').view()};
 }
 
@@ -213,7 +214,7 @@ std::string sessions_text(const collect::registry& table) {
     if (text.empty()) row("NAME", "STATE", "PID", "EVENTS", "LOST", "OUTPUT");
     row(printable(shared.name()), state_of(session), shared.description().collector_process,
         report.events,
-        fmt::format("{}{}", report.lost.total(), has_unreached_programs(table, shared) ? "+?" : ""),
+        fmt::format("{}{}", report.lost.total(), has_unreached_programs(shared) ? "+?" : ""),
         shared.path().empty() ? std::string{mode_of(shared)} : printable(current_file(shared)));
   }
   return text;

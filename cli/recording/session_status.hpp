@@ -9,8 +9,7 @@ namespace evtrace::inline v1::cli {
 std::string counts_text(const session_report& report, bool some_unreached = false);
 
 /// Tells of what matched nothing, of any failure, and last of the counts. Returns the exit status.
-int tell_outcome(const collect::registry& table, const collect::pool& shared,
-                 const collect::session_filter& filter);
+int tell_outcome(const collect::pool& shared, const collect::session_filter& filter);
 
 std::string status_text(const collect::registry& table, const collect::listed_session& session);
 std::string status_json(const collect::registry& table, const collect::listed_session& session);

@@ -20,7 +20,7 @@ std::function<int()> start_command(command_line& line) {
       return success;
     }
     const auto ended = collect::run_in_foreground(given->plan(*name));
-    return tell_outcome(ended->table(), ended->shared(), ended->final_filter());
+    return tell_outcome(ended->shared(), ended->final_filter());
   };
 }
 

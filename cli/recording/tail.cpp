@@ -26,15 +26,25 @@ constexpr std::uint64_t tail_flush_period_ms = 40;
 constexpr std::chrono::seconds patience_with_reader{2};
 constexpr std::chrono::seconds patience_with_receiver{60};
 
+std::map<std::string, std::string> resource_for(
+    [[maybe_unused]] const exports::otlp_destination* receiver) {
+  if constexpr (exports::has_otlp) {
+    if (receiver != nullptr) return exports::otel_resource();
+  }
+  return {};
+}
+
 /// Where the events are sent. Without a receiver they are printed.
 struct live_output {
   exports::otlp_destination* receiver;
   bool is_json;
+  /// It is read at once, since an envoy has no environment.
+  std::map<std::string, std::string> resource = resource_for(receiver);
 
   [[nodiscard]] std::unique_ptr<decode::trace_consumer> make_consumer(
       const decode::trace_clock& clock) const {
     if constexpr (exports::has_otlp) {
-      if (receiver != nullptr) return exports::make_otlp_output(clock, *receiver);
+      if (receiver != nullptr) return exports::make_otlp_output(clock, *receiver, resource);
     }
     const auto make = is_json ? decode::make_json_output : decode::make_text_output;
     return std::make_unique<decode::event_printer>(make({.colour = output_takes_colour()}), print);
@@ -68,6 +78,7 @@ void print_live(collect::live_sink& session, const live_output& to,
   reading.begin({output.get(), &counter});
   for (std::vector<std::byte> records; session.take(records, std::chrono::milliseconds{100}) &&
                                        (to.receiver != nullptr || !reader_has_gone());) {
+    source.set_clock_step(session.clock_step());
     source.feed(records);
     reading.pump();
     output->catch_up();
@@ -111,7 +122,7 @@ void print_live(collect::live_sink& session, const live_output& to,
         "the reader has stopped reading; up to {} left unprinted",
         counted(recording.shared().report().events - printed, "event is", "events are")));
   }
-  tell_outcome(recording.table(), recording.shared(), recording.final_filter());
+  tell_outcome(recording.shared(), recording.final_filter());
   // The printing thread may be stuck in a write, and cannot be joined.
   ::_exit(status);
 }

@@ -76,12 +76,18 @@ int tracerpt_command(const arguments& words) {
   std::map<std::filesystem::path, output::output_file> files;
   const auto open = [&](const std::string& flag, const std::string& usual) {
     const std::string path = given.value(flag, usual);
-    const auto [entry, is_new] = files.emplace(std::filesystem::absolute(path).lexically_normal(),
-                                               work.open_output(path, output::if_exists::replace));
+    const bool may_replace = given.has("-y");
+    if (!may_replace && std::filesystem::is_regular_file(path)) {
+      std::ignore =
+          work.open_output(path, output::if_exists::replace);  // For a trace, -y is no remedy.
+      fail("{}: exists already; add -y to overwrite it", path);
+    }
+    const auto [entry, is_new] =
+        files.emplace(std::filesystem::absolute(path).lexically_normal(),
+                      work.open_output(path, may_replace ? output::if_exists::replace
+                                                         : output::if_exists::refuse));
     if (!is_new && !entry->second.is_stream())
       throw usage_error{"tracerpt: " + path + " is given for two outputs"};
-    if (!given.has("-y") && std::filesystem::is_regular_file(path))
-      fail("{}: exists already; add -y to overwrite it", path);
     return &entry->second;
   };
 

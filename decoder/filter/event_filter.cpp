@@ -31,7 +31,10 @@ bool is_edge_of(const std::string& pattern, const event_type& type) {
 
 bool is_named(const std::string& wanted, const event_type& type) {
   const auto id = parse_number(wanted);
-  if (id) return *id == type.descriptor.id;
+  // All of evtrace's log statements share one number, which is no id.
+  if (id)
+    return *id == type.descriptor.id &&
+           (type.is_from_windows || type.kind != etl::record_kind::message);
   const detail::event_label label{.is_statement = type.kind == etl::record_kind::message,
                                   .name = type.schema->name,
                                   .of_span = type.schema->role == model::event_role::span};

@@ -57,7 +57,7 @@ class thread_table {
   thread_state& find(const etl::scanned_block& block, std::uint32_t process, std::uint32_t thread);
   void rename(std::string_view& kept, std::string_view name);
 
-  trace_clock clock_;
+  const trace_clock& clock_;
   std::span<const std::size_t> machine_of_;
   name_set names_;
   std::map<std::size_t, std::string_view> hosts_;

@@ -25,7 +25,8 @@ bool is_empty(const event_extras& extras) {
 
 event_resolver::event_resolver(record_source& records, const schema_sources& sources,
                                const diagnostics& complain)
-    : clock_{records.clock()},
+    : records_{records},
+      clock_{records.clock()},
       not_read_ahead_{files_out_of_order(records.files())},
       symbols_{sources.symbols, complain},
       types_{sources, complain,
@@ -106,6 +107,7 @@ const event_type* event_resolver::resolve_alone(const etl::scanned_record& found
   const event_type* type = &types_.type_of(record_);
   event_extras extras{.symbols = &symbols_};
   if (windows_ && !windows_->import(record_, *type, extras)) type = &types_.type_of(record_, false);
+  if (type->is_sessions_own) move_dates(*type, extras);
   locate_code(*type, extras);
   if (!is_empty(extras)) into.extras = batch.keep(extras);
   into.type = type;
@@ -155,6 +157,22 @@ void event_resolver::locate_code(const event_type& type, event_extras& extras) {
     if (is_code_pointer(value)) addresses_.push_back(machine_.code.locate(process, value.bits()));
   }
   extras.code_pointers = machine_.stacks.intern(addresses_);
+}
+
+/// A session writes them by the wall clock as it was at its start.
+void event_resolver::move_dates(const event_type& type, event_extras& extras) {
+  const std::int64_t step =
+      record_.source != nullptr ? record_.source->header().clock_step : records_.clock_step();
+  if (step == 0) return;
+  decoded_.read(type.schema->fields, record_.payload, record_.pointer_size);
+  redated_.assign(record_.payload.begin(), record_.payload.end());
+  for (const field_value& value : decoded_.values) {
+    if (value.field->in != in_type::filetime || value.bytes.size() != sizeof step) continue;
+    const std::uint64_t moved = value.bits() + static_cast<std::uint64_t>(step);
+    std::memcpy(redated_.data() + (value.bytes.data() - record_.payload.data()), &moved,
+                sizeof moved);
+    extras.completed = redated_;
+  }
 }
 
 void event_resolver::take_definition(const decoded_event& record,

@@ -42,10 +42,12 @@ class event_resolver {
                                   event& into, event_batch& batch);
   void read_ahead_for_manifests();
   void locate_code(const event_type& type, event_extras& extras);
+  void move_dates(const event_type& type, event_extras& extras);
   void take_definition(const decoded_event& record, thread_table::thread_state& thread);
   void continue_trace(event& start, event_batch& batch);
 
-  trace_clock clock_;
+  const record_source& records_;
+  const trace_clock& clock_;
   std::vector<const etl::trace_file*> not_read_ahead_;
   bool has_gaps_ = false;  ///< Some type so far may have them.
   symbolizer symbols_;
@@ -60,6 +62,7 @@ class event_resolver {
   decoded_event decoded_;
   value_formatter values_;
   std::vector<code_address> addresses_;
+  std::vector<std::byte> redated_;
 };
 
 }  // namespace evtrace::inline v1::decode

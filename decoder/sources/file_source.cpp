@@ -27,6 +27,7 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
     files.emplace_back(path, std::move(whole.file), report);
     if (files.size() > max_open_files) files.back().close_between_loads();
   }
+  etl::align_clock_steps(files);
   return files;
 }
 

@@ -18,6 +18,11 @@ class live_source final : public record_source {
     rest_ = block_->records;
   }
 
+  void set_clock_step(std::int64_t step) {
+    clock_.origin.filetime += step - std::exchange(clock_step_, step);
+  }
+  [[nodiscard]] std::int64_t clock_step() const override { return clock_step_; }
+
   etl::record_run next(std::size_t max_records) override {
     const std::size_t count = std::min(rest_.size(), max_records);
     return {&block_, std::exchange(rest_, rest_.subspan(count)).first(count)};
@@ -28,6 +33,7 @@ class live_source final : public record_source {
  private:
   etl::trace_clock clock_;
   std::uint64_t ticks_;
+  std::int64_t clock_step_ = 0;
   std::shared_ptr<etl::scanned_block> block_ = std::make_shared<etl::scanned_block>();
   std::span<const etl::scanned_record> rest_;
 };

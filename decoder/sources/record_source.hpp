@@ -18,6 +18,9 @@ class record_source {
   virtual etl::record_run next(std::size_t max_records) = 0;
 
   [[nodiscard]] virtual const etl::trace_clock& clock() const = 0;
+  /// How far a live session has seen the wall clock set. Each file states its own.
+  [[nodiscard]] virtual std::int64_t clock_step() const { return 0; }
+
   /// A live session has none.
   [[nodiscard]] virtual std::span<const etl::trace_file> files() const { return {}; }
 

@@ -54,7 +54,7 @@ void recordings::note_process(const event_writer& named) {
   const std::pair key{header.back.boot_time, writer.process};
   const writing* const earlier = by_boot_and_process_.find(key);
   if (earlier != nullptr && earlier->recording != writer.recording &&
-      earlier->until <= header.back.start_time)
+      earlier->until <= header.complete_from())
     interrupted_.insert({earlier->recording, writer.process});
   by_boot_and_process_.set(key, {writer.recording, header.front.end_time});
 }

@@ -58,6 +58,8 @@ inline span_tracker::thread_state& span_tracker::state_of(const event_writer& wr
   state.thread = id;
   state.recording = &states_[id.recording];
   state.clock = recordings_.clock_of(id.recording);
+  if (!files_.empty() && files_[id.recording].header().has_older_events())
+    state.recording->complete_from = clock_.of({files_[id.recording].header().complete_from()});
   by_writer_.resize(std::max<std::size_t>(by_writer_.size(), writer.index + 1));
   return *(by_writer_[writer.index] = &state);
 }
@@ -108,6 +110,8 @@ inline void span_tracker::pair_one(event& next, thread_state& thread) {
   if (type.is(session_event::events_lost)) {
     thread.recording->lost_until = std::max(thread.recording->lost_until, end_of_loss(decoded_));
     recordings_.note_loss(decoded_);
+  } else if (type.is(session_event::earlier_loss)) {
+    thread.recording->lost_until = std::max(thread.recording->lost_until, record.time);
   } else if (type.is(session_event::process_name)) {
     recordings_.note_process(*record.writer);
   } else if (type.is(session_event::process_ended)) {
@@ -226,7 +230,8 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   open->time.end = std::max(open->time.start, edge.time);
   if (!open->has_own_activity) {
     const recording_state& there = states_[open->thread.recording];
-    if (std::max(thread.recording->lost_until, there.lost_until) >= open->time.start ||
+    if (std::max({thread.recording->lost_until, there.lost_until, there.complete_from}) >=
+            open->time.start ||
         (thread.recording != &there && recordings_.goes_on_after_gap(open->thread)))
       open->state = span_state::uncertain;
   }
@@ -332,7 +337,8 @@ void span_tracker::finish() {
 nanoseconds span_tracker::recorded_time() const {
   std::vector<interval> times;
   for (const recording_state& state : states_) {
-    if (state.time.start <= state.time.end) times.push_back(state.time);
+    if (state.time.start <= state.time.end)
+      times.push_back({std::max(state.time.start, state.complete_from), state.time.end});
   }
   std::ranges::sort(times, {}, &interval::start);
   nanoseconds total = 0;

@@ -72,6 +72,7 @@ class span_tracker {
   struct recording_state {
     interval time{INT64_MAX, INT64_MIN};
     nanoseconds lost_until = INT64_MIN;
+    nanoseconds complete_from = INT64_MIN;  ///< Before that, a snapshot has only some events.
   };
 
   struct thread_state : span_stack {
@@ -110,7 +111,7 @@ class span_tracker {
   void end_without_stop(tracked_span& open, span_state state, nanoseconds end);
 
   std::span<const etl::trace_file> files_;
-  trace_clock clock_;
+  const trace_clock& clock_;
   recordings recordings_;
   options options_;
   std::uint64_t events_seen_ = 0;

@@ -16,6 +16,16 @@ namespace {
 
 constexpr std::size_t front_offset = sizeof(buffer_header) + sizeof(system_header);
 
+/// Windows keeps these where the structure has pointers.
+constexpr std::array<std::uint64_t, 2> timer_codes{10, 7};
+
+/// It wraps around, since a damaged header may hold anything.
+std::int64_t moved_by(std::int64_t time, std::int64_t from, std::int64_t to) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time) -
+                                   static_cast<std::uint64_t>(from) +
+                                   static_cast<std::uint64_t>(to));
+}
+
 std::string_view guess_kind(std::string_view start) {
   if (start.empty()) return "it is empty";
   if (start.starts_with("PK\x03\x04")) return "it is a zip archive; unpack it first";
@@ -38,8 +48,6 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
                         std::string_view path) {
   const std::u16string names = to_utf16(identity.session_name).substr(0, 256) + u'\0' +
                                to_utf16(path).substr(0, 1024) + u'\0';
-  // Windows keeps two timer codes where the structure has pointers.
-  const std::array<std::uint64_t, 2> timer_codes{10, 7};
   const std::size_t size = sizeof(system_header) + sizeof(logfile_front) + sizeof timer_codes +
                            sizeof(logfile_back) + 2 * names.size();
 
@@ -52,6 +60,7 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
   header.flags = buffer_header::wide_processor_index | buffer_header::flush_marker;
   header.type = buffer_header::header_type;
   header.links[0] = std::bit_cast<std::uint64_t>(file_marks{});
+  header.links[1] = identity.complete_from;
 
   const system_header record{
       {2, 0, header_type::system64, typed_marker, static_cast<std::uint16_t>(size), 0, 0},
@@ -90,15 +99,18 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
 }
 
 void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
-                         std::uint64_t events_lost, file_marks marks) {
+                         std::uint64_t events_lost, file_marks marks, std::int64_t clock_step) {
   constexpr std::size_t marks_offset = offsetof(buffer_header, links);
   marks.has_crash |= byte_reader{buffer.subspan(marks_offset)}.read<file_marks>().has_crash;
   put(buffer.data() + marks_offset, marks);
-  auto front = byte_reader{buffer.subspan(front_offset)}.read<logfile_front>();
+  logfile_header header{buffer, "the trace"};
+  header.front.end_time = std::max(header.front.end_time, end_time + header.clock_step);
+  header.set_clock_step(clock_step);
+  logfile_front& front = header.front;
   front.buffers_written = static_cast<std::uint32_t>(buffers);
-  front.end_time = std::max(front.end_time, end_time);
   front.events_lost = static_cast<std::uint32_t>(std::min<std::uint64_t>(events_lost, UINT32_MAX));
-  put(buffer.data() + front_offset, front);
+  put(buffer.data() + offsetof(buffer_header, clock), clock_step);
+  put(buffer.data() + front_offset, front, timer_codes, header.back);
 }
 
 logfile_header::logfile_header(byte_view start, const std::string& path) {
@@ -122,6 +134,10 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
       back.clock_type == 3 ? front.cpu_mhz * std::int64_t{1'000'000} : back.ticks_per_second;
   if (ticks_per_second_ <= 0) ticks_per_second_ = 10'000'000;
 
+  constexpr std::int64_t largest_step = INT64_MAX / 4;
+  if (has_marks())
+    clock_step = std::clamp(static_cast<std::int64_t>(buffer.clock), -largest_step, largest_step);
+
   // A session moves its anchor only by whole steps of 100 ns, which keeps the boot time too.
   const std::string_view session_name = as_text(byte_reader{bytes_of(names)}.terminated(2));
   session_hash = detail::combine_hash(
@@ -129,7 +145,7 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
           ? detail::combine_hash(detail::hash_bytes(session_name.data(), session_name.size()),
                                  record.ticks % 100)
           : detail::combine_hash(names_hash, record.ticks),
-      static_cast<std::uint64_t>(back.boot_time));
+      static_cast<std::uint64_t>(moved_by(back.boot_time, clock_step, 0)));
 }
 
 std::optional<logfile_header> read_logfile_header(const std::string& path) {
@@ -142,10 +158,20 @@ std::optional<logfile_header> read_logfile_header(const std::string& path) {
   }
 }
 
+void logfile_header::set_clock_step(std::int64_t step) {
+  for (std::int64_t* const time : {&back.boot_time, &back.start_time, &front.end_time})
+    *time = moved_by(*time, clock_step, step);
+  clock_step = step;
+}
+
+bool logfile_header::has_marks() const {
+  return is_evtraces() &&
+         std::bit_cast<file_marks>(buffer.links[0]).signature == file_marks::evtraces;
+}
+
 bool logfile_header::tells_of_crash() const {
   const auto marks = std::bit_cast<file_marks>(buffer.links[0]);
-  return is_evtraces() && marks.signature == file_marks::evtraces &&
-         (marks.is_open != 0 || marks.has_crash != 0);
+  return has_marks() && (marks.is_open != 0 || marks.has_crash != 0);
 }
 
 logfile_header::moment logfile_header::time_of(std::uint64_t ticks) const {

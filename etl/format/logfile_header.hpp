@@ -29,6 +29,8 @@ struct file_identity {
   std::uint32_t buffer_size = 0;
   time_anchor anchor;
   bool compressed = false;
+  /// Ticks, if the file has only some events from before then. Otherwise 0.
+  std::uint64_t complete_from = 0;
 };
 
 /// What evtrace notes of a file in its first buffer, where Windows leaves zeros or a stale pointer.
@@ -44,8 +46,9 @@ struct file_marks {
 void write_first_buffer(std::span<std::byte> buffer, const file_identity& identity,
                         std::string_view path);
 
+/// `end_time` is by the anchor. All the header's dates are moved by `clock_step`.
 void update_first_buffer(std::span<std::byte> buffer, std::uint64_t buffers, std::int64_t end_time,
-                         std::uint64_t events_lost, file_marks marks);
+                         std::uint64_t events_lost, file_marks marks, std::int64_t clock_step);
 
 inline constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
 
@@ -57,6 +60,10 @@ struct logfile_header {
   std::uint64_t names_hash = 0;  ///< Of the session's name and the path that it was written to.
   /// Equal for the files that may hold the same events: the snapshots of one ring, and copies.
   std::uint64_t session_hash = 0;
+
+  /// How far the wall clock was set while its session ran, in steps of 100 ns. The header's dates
+  /// have been moved by that, and those in the session's own records have not.
+  std::int64_t clock_step = 0;
 
   /// Throws, saying what the file seems to be, unless these first bytes are an .etl file's.
   logfile_header(byte_view start, const std::string& path);
@@ -77,9 +84,22 @@ struct logfile_header {
 
   /// Whether evtrace never closed it, or noted a crash in it.
   [[nodiscard]] bool tells_of_crash() const;
+  /// Moves its dates, as a later file of its session does.
+  void set_clock_step(std::int64_t step);
+
+  /// Whether it is a snapshot with some events from before it is complete.
+  [[nodiscard]] bool has_older_events() const { return has_marks() && buffer.links[1] != 0; }
+
+  /// The FILETIME from which it has all events.
+  [[nodiscard]] std::int64_t complete_from() const {
+    return has_older_events() ? time_of(buffer.links[1]).filetime : back.start_time;
+  }
+
   [[nodiscard]] moment time_of(std::uint64_t ticks) const;
 
  private:
+  [[nodiscard]] bool has_marks() const;
+
   std::int64_t ticks_per_second_ = 0;
 };
 

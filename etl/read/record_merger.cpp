@@ -22,7 +22,8 @@ record_merger::record_merger(std::span<const trace_file> files, const trace_cloc
   const std::vector<std::uint32_t> overlapped = overlapped_files(files);
   for (const std::uint32_t index : by_start(files)) {
     const trace_file& file = files[index];
-    if (overlapped[index] != index) repeats_.emplace();
+    if (overlapped[index] != index || (file.header().has_older_events() && files.size() > 1))
+      repeats_.emplace();
     for (const buffer_stream& stream : file.streams()) {
       cursors_.push_back({&file, index, stream,
                           clock.of({std::max<std::int64_t>(0, file.header().back.start_time)}),

@@ -193,11 +193,24 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   return std::span{storage}.first(size);
 }
 
+void align_clock_steps(std::span<trace_file> files) {
+  std::map<std::uint64_t, std::pair<std::int64_t, std::int64_t>> end_and_step;  // By session.
+  for (const trace_file& file : files) {
+    logfile_header header = file.header();
+    header.set_clock_step(0);
+    const std::pair own{header.front.end_time, file.header().clock_step};
+    auto& latest = end_and_step.try_emplace(header.session_hash, own).first->second;
+    latest = std::max(latest, own);
+  }
+  for (trace_file& file : files)
+    file.set_clock_step(end_and_step[file.header().session_hash].second);
+}
+
 std::vector<std::uint32_t> by_start(std::span<const trace_file> files) {
   std::vector<std::uint32_t> order(files.size());
   std::iota(order.begin(), order.end(), 0U);
   std::ranges::stable_sort(
-      order, {}, [&](std::uint32_t file) { return files[file].header().back.start_time; });
+      order, {}, [&](std::uint32_t file) { return files[file].header().complete_from(); });
   return order;
 }
 
@@ -214,7 +227,7 @@ std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files) {
     std::uint32_t& last = last_to_end.try_emplace(header.session_hash, file).first->second;
     const std::int64_t end = files[last].header().front.end_time;
     // A file of Windows has a hash of its own, so another with the same is a copy.
-    overlapped[file] = header.back.start_time < end || !header.is_evtraces() ? last : file;
+    overlapped[file] = header.complete_from() < end || !header.is_evtraces() ? last : file;
     if (header.front.end_time > end) last = file;
   }
   return overlapped;

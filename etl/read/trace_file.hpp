@@ -51,6 +51,7 @@ class trace_file {
 
   /// Whether records may be missing after its last one. Some damage shows only once it is read.
   [[nodiscard]] bool ends_in_damage() const { return ends_in_damage_; }
+  void set_clock_step(std::int64_t step) { header_.set_clock_step(step); }
   void note_damaged_end() const { ends_in_damage_ = true; }
 
   /// Gives up its descriptor. From here on the file is opened for each load().
@@ -86,14 +87,17 @@ inline std::uint8_t pointer_size_of(const trace_file* file) {
 /// empty.
 inline logfile_header::moment earliest_start(std::span<const trace_file> files) {
   std::int64_t start = INT64_MAX;
-  for (const trace_file& file : files) start = std::min(start, file.header().back.start_time);
+  for (const trace_file& file : files) start = std::min(start, file.header().complete_from());
   return {std::max<std::int64_t>(start, 0)};
 }
 
 /// Its origin is the start of the middle file, so that one damaged header does not move it far.
 trace_clock clock_for(std::span<const trace_file> files);
 
-/// Their indices, by when they begin. Those that begin together keep their order.
+/// Dates all files of one session by its latest reading of the wall clock.
+void align_clock_steps(std::span<trace_file> files);
+
+/// Their indices, by when they are complete from. Those that begin together keep their order.
 std::vector<std::uint32_t> by_start(std::span<const trace_file> files);
 
 /// By file: the index of an earlier file of the same session that it overlaps, or else its own.

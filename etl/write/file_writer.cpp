@@ -44,7 +44,8 @@ file_writer::file_writer(std::unique_ptr<sector_file> file, file_identity identi
       committed_{position} {
   const logfile_header found{header_.bytes().first(file_->read(0, header_.bytes())), file_->path()};
   const std::uint64_t last_sector = file_->sector_start(end_of(position) - 1);
-  if (found.back.start_time != identity_.anchor.filetime || position.open_used > open.capacity() ||
+  if (found.back.start_time != identity_.anchor.filetime + found.clock_step ||
+      position.open_used > open.capacity() ||
       last_sector + file_->read(last_sector, writing_.bytes().first(file_->sector())) <
           end_of(position)) {
     fail("{}: is no longer the file that the trace session wrote", file_->path());
@@ -154,7 +155,8 @@ void file_writer::write_batch(const batch& work, bool is_commit) {
         header_.bytes(), written_.buffers + (written_.open_used != 0 ? 1 : 0),
         identity_.anchor.filetime_of(work.request.ticks), work.request.events_lost,
         {.is_open = static_cast<std::uint16_t>(work.request.kind != commit_kind::close),
-         .has_crash = static_cast<std::uint16_t>(work.request.has_crash)});
+         .has_crash = static_cast<std::uint16_t>(work.request.has_crash)},
+        work.request.clock_step);
     file_->write(0, header_.bytes().first(file_->sector()));
   });
 }

@@ -34,6 +34,7 @@ struct commit_request {
   std::uint64_t ticks = 0;
   std::uint64_t events_lost = 0;
   bool has_crash = false;
+  std::int64_t clock_step = 0;
 };
 
 /// Streams buffers into an .etl file, many to a write, on a thread of its own while the next fill.

@@ -1,15 +1,9 @@
 #include "export/otlp/batch.hpp"
 
 #include "export/otlp/attributes.hpp"
-#include "export/otlp/environment.hpp"
 #include "export/otlp/fields.hpp"
 
 namespace evtrace::inline v1::exports {
-
-otlp_batch::otlp_batch() : given_attributes_{otel_pairs("OTEL_RESOURCE_ATTRIBUTES")} {
-  if (const std::string service = otel_setting("OTEL_SERVICE_NAME"); !service.empty())
-    given_attributes_["service.name"] = service;
-}
 
 void otlp_batch::add(const decode::event_writer& writer, const std::string& provider,
                      std::string_view item) {

@@ -9,8 +9,8 @@ namespace evtrace::inline v1::exports {
 /// Spans or log records that await their request, by process and provider.
 class otlp_batch {
  public:
-  /// Throws if OpenTelemetry's variables for the resource are malformed.
-  otlp_batch();
+  explicit otlp_batch(std::map<std::string, std::string> resource)
+      : given_attributes_{std::move(resource)} {}
 
   /// `item` is a Span or a LogRecord of that writer's process and provider.
   void add(const decode::event_writer& writer, const std::string& provider, std::string_view item);

@@ -14,6 +14,13 @@ std::string otel_setting(const std::string& variable) {
   return value != nullptr ? value : "";
 }
 
+std::map<std::string, std::string> otel_resource() {
+  std::map<std::string, std::string> attributes = otel_pairs("OTEL_RESOURCE_ATTRIBUTES");
+  if (const std::string service = otel_setting("OTEL_SERVICE_NAME"); !service.empty())
+    attributes["service.name"] = service;
+  return attributes;
+}
+
 std::map<std::string, std::string> otel_pairs(const std::string& variable) {
   std::map<std::string, std::string> pairs;
   const std::string setting = otel_setting(variable);

@@ -34,10 +34,13 @@ void add_thread(pbf_writer& message, unsigned field, const decoded_event& event)
 
 class otlp_output final : public event_consumer<otlp_output> {
  public:
-  otlp_output(const trace_clock& clock, otlp_destination& destination)
+  otlp_output(const trace_clock& clock, otlp_destination& destination,
+              const std::map<std::string, std::string>& resource)
       : event_consumer{{.owners = true, .starts = true, .fields = true}},
         destination_{destination},
-        clock_{clock} {}
+        clock_{clock},
+        spans_{resource},
+        logs_{resource} {}
 
   void on_event(const event& next) final {
     if (next.step == span_step::begins) return begin_span(*next.span, next);
@@ -206,7 +209,7 @@ class otlp_output final : public event_consumer<otlp_output> {
   }
 
   otlp_destination& destination_;
-  trace_clock clock_;
+  const trace_clock& clock_;
   std::unordered_map<std::uint64_t, open_state> open_;  ///< By serial.
   std::size_t event_bytes_ = 0;
   std::uint64_t untimed_ = 0;
@@ -225,9 +228,10 @@ class otlp_output final : public event_consumer<otlp_output> {
 
 }  // namespace
 
-std::unique_ptr<trace_consumer> make_otlp_output(const trace_clock& clock,
-                                                 otlp_destination& destination) {
-  return std::make_unique<otlp_output>(clock, destination);
+std::unique_ptr<trace_consumer> make_otlp_output(
+    const trace_clock& clock, otlp_destination& destination,
+    const std::map<std::string, std::string>& resource) {
+  return std::make_unique<otlp_output>(clock, destination, resource);
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -197,7 +197,9 @@ void write_parquet(trace_tables& tables, const output::input_files& inputs,
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
       tell(files[i].path() +
-           ": no event is selected that another file lacks, so the folder keeps what it has of it");
+           (files.size() == 1 ? ": no event is selected"
+                              : ": no event is selected that another file lacks") +
+           ", so any earlier export of it stays as it is");
     const std::int64_t day = day_of(decode::unix_nanoseconds({files[i].header().back.start_time}));
     for (row_groups* const groups : {&of_events, &of_others}) {
       if (rows[i] != 0) groups->add_empty_tables(i, day);

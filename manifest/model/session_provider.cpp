@@ -75,6 +75,7 @@ provider make_session_provider() {
   add(session_event::unreached, "Unreached", "%1",
       {{"Reason", in_type::ansi_string, out_type::utf8}});
   add(session_event::process_exited, "ProcessExited", "", {{"When", in_type::filetime}});
+  add(session_event::earlier_loss, "EarlierLoss", "", {});
   findings none;
   resolve(result, none);
   return result;

@@ -27,6 +27,7 @@ enum class session_event : std::uint8_t {
   trace_context,
   unreached,
   process_exited,
+  earlier_loss,
 };
 
 /// Whether the event only helps to decode others.
@@ -35,7 +36,7 @@ constexpr bool is_bookkeeping(std::uint16_t id) {
          id != static_cast<std::uint16_t>(session_event::snapshot_start) &&
          (id < static_cast<std::uint16_t>(session_event::process_ended) ||
           id == static_cast<std::uint16_t>(session_event::trace_context) ||
-          id == static_cast<std::uint16_t>(session_event::process_exited));
+          id >= static_cast<std::uint16_t>(session_event::process_exited));
 }
 
 /// In the order of detail::loss_cause.

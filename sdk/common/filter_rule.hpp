@@ -45,7 +45,7 @@ enum class rule_kind : std::uint32_t {
   enable_alone,  ///< Other rules do not count for its provider.
   disable,       ///< Nor do they beside this, which enables nothing.
   add_stack,     ///< To what other rules enable.
-  /// Narrows all others to some events, or all but those. Its pattern is their names, with commas.
+  /// Narrows all others to some events, or all but those.
   choose_events
 };
 
@@ -89,6 +89,9 @@ struct filter_rule {
   std::uint8_t exclude_event_ids = 0;
   std::uint8_t level = 0;
   rule_kind kind = rule_kind::enable;
+  /// Separated by commas. With any, chooses() judges by these and the ids, and enables() by
+  /// neither.
+  std::array<char, 256> event_names{};
 
   [[nodiscard]] bool names(const guid& id, std::string_view name) const noexcept {
     return pattern[0] == '\0' ? provider == id : matches_pattern(padded_text(pattern), name);
@@ -108,23 +111,30 @@ struct filter_rule {
   /// ETW's rule for level and keywords, and the list of ids: the one rule, for recording and for
   /// decoding.
   template <class Provider>
-  [[nodiscard]] bool enables(const Provider& owner, const event_descriptor& event) const {
-    if ((level != 0 && event.level > level) || !admits_id(event.id)) return false;
+  [[nodiscard]] bool enables(const Provider& owner, const event_descriptor& event,
+                             bool is_statement = false) const {
+    if ((level != 0 && event.level > level) || !admits_id(event.id, is_statement)) return false;
     return event.keywords == 0 || ((event.keywords & wanted_keywords(owner)) != 0 &&
                                    (event.keywords & all_keywords) == all_keywords);
   }
 
-  /// For a rule that chooses events.
+  [[nodiscard]] bool has_event_names() const noexcept { return event_names[0] != '\0'; }
+
   [[nodiscard]] bool chooses(const event_label& event) const noexcept {
-    bool listed = is_listed(event_ids, event_id_count, event.id);
-    for (std::string_view list = padded_text(pattern); !listed && !list.empty();)
+    bool listed = lists_id(event.id, event.is_statement);
+    for (std::string_view list = padded_text(event_names); !listed && !list.empty();)
       listed = event.is_named(take_item(list));
     return listed != (exclude_event_ids != 0);
   }
 
-  [[nodiscard]] bool admits_id(std::uint16_t id) const noexcept {
-    return event_id_count == 0 ||
-           is_listed(event_ids, event_id_count, id) != (exclude_event_ids != 0);
+  [[nodiscard]] bool admits_id(std::uint16_t id, bool is_statement) const noexcept {
+    return event_id_count == 0 || has_event_names() ||
+           lists_id(id, is_statement) != (exclude_event_ids != 0);
+  }
+
+  /// All log statements share one number, which is no id.
+  [[nodiscard]] bool lists_id(std::uint16_t id, bool is_statement) const noexcept {
+    return !is_statement && is_listed(event_ids, event_id_count, id);
   }
 };
 

@@ -48,6 +48,11 @@ struct trace_id {
   friend constexpr bool operator==(const trace_id&, const trace_id&) = default;
 };
 
+/// Whether a session that keeps one in so many keeps a trace that began in evtrace.
+constexpr bool is_in_sample(std::uint64_t family, std::uint32_t one_in) noexcept {
+  return one_in <= 1 || combine_hash(family, 0) % one_in == 0;
+}
+
 struct traceparent {
   static constexpr std::size_t size = 55;
   static constexpr std::uint8_t sampled = 1;
@@ -56,6 +61,8 @@ struct traceparent {
   trace_id trace;
   std::uint64_t span_number = 0;
   std::uint8_t flags = sampled;
+
+  [[nodiscard]] constexpr bool is_sampled() const noexcept { return (flags & sampled) != 0; }
 
   /// Spaces around it do not count. A later version may have more, after another dash.
   static constexpr std::optional<traceparent> parse(std::string_view text) noexcept {

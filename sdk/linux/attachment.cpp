@@ -11,22 +11,6 @@
 namespace evtrace::inline v1::detail {
 namespace {
 
-/// Short-lived processes would use up the chunks with a few events each, faster than a busy
-/// machine's collector frees them. So this one will carry on where one of them has ended.
-void park_a_dead_writers_seat(const pool_view& pool, int file, std::uint32_t own_token) {
-  constexpr std::size_t most_probes = 64;
-  if (pool.has(locks_lapse) || !is_half_full(pool)) return;
-  const std::span<seat> seats = pool.seats_in_use();
-  for (std::size_t probe = 0; probe < std::min(most_probes, seats.size()); ++probe) {
-    seat& other = seats[(own_token + probe) % seats.size()];
-    std::uint32_t token = other.process;
-    if (token == 0 || token >= vacated_token || other.lease == 0 ||
-        sys::is_byte_locked(file, process_lock_byte(token)))
-      continue;
-    if (other.busy == 0 && other.process.compare_exchange_strong(token, parked_token)) return;
-  }
-}
-
 pool_reference map_pool(const process_block& process, std::uint64_t session_id) {
   const opened_folder opened = open_runtime_folder(process.link.load()->folder);
   if (!opened.folder) return {};
@@ -45,10 +29,7 @@ pool_reference map_pool(const process_block& process, std::uint64_t session_id) 
     if (sys::try_lock_byte(file.get(), process_lock_byte(token))) {
       mapped = pool_reference::own(*process.state, pool, session_id, token);
     }
-    if (mapped) {
-      park_a_dead_writers_seat(pool, file.get(), token);
-      introduce_process(process, pool, token);
-    }
+    if (mapped) introduce_process(process, pool, token);
   }
   if (!mapped) sys::unmap(pool.base, size);
   return mapped;

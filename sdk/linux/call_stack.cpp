@@ -12,7 +12,7 @@
 
 #include "sdk/common/fixed_text.hpp"
 #include "sdk/linux/elf_notes.hpp"
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {

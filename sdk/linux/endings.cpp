@@ -12,7 +12,7 @@ namespace {
 /// For a later key, glibc allocates at a thread's first use.
 constexpr pthread_key_t keys_without_allocation = 32;
 
-void park_seats(void* state) {
+void free_seats(void* state) {
   const sys::host_guard guard;
   auto& thread = *static_cast<thread_state*>(state);
   if (thread.owner != thread_pointer()) return;  // Its parent's, from before a fork.
@@ -21,10 +21,14 @@ void park_seats(void* state) {
     for (lane& lane : level) {
       if (lane.attachment == 0 || lane.holder == lane::writing) continue;
       lane.holder = lane::writing;
-      std::exchange(lane.seat, &thread.no_seat)->process = parked_token;
-      lane.limit = 0;
       {
         const pool_reference given_up{process, std::exchange(lane.attachment, 0)};
+        seat& place = *lane.seat;
+        place.busy = 1;
+        seal_chunk(given_up->pool, lane);
+        place.busy = 0;
+        lane.seat = &thread.no_seat;
+        place.process = 0;
       }
       lane.holder = 0;
     }
@@ -62,7 +66,7 @@ void note_owner() { find_process_block()->state->owner_id = sys::process_id(); }
   }
   // A thread could end just as its destructor's library is unloaded.
   if (pthread_key_t key = 0; process->thread_exit_key == 0 && is_never_unloaded() &&
-                             ::pthread_key_create(&key, park_seats) == 0 &&
+                             ::pthread_key_create(&key, free_seats) == 0 &&
                              key < keys_without_allocation)
     process->thread_exit_key = key + 1;
 }
@@ -95,7 +99,7 @@ void introduce_process(const process_block& process, const pool_view& pool,
   wake_collector(pool.header());
 }
 
-void park_seats_at_thread_exit(const process_block& process, thread_state& thread) noexcept {
+void free_seats_at_thread_exit(const process_block& process, thread_state& thread) noexcept {
   if (const std::uint32_t key = process.thread_exit_key; key != 0)
     ::pthread_setspecific(key - 1, &thread);
 }

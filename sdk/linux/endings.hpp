@@ -11,7 +11,7 @@ namespace evtrace::inline v1::detail {
 void introduce_process(const process_block& process, const pool_view& pool,
                        std::uint32_t token) noexcept;
 
-/// Has the calling thread park its seats when it ends, where that can be arranged.
-void park_seats_at_thread_exit(const process_block& process, thread_state& thread) noexcept;
+/// Has the calling thread free its seats when it ends, where that can be arranged.
+void free_seats_at_thread_exit(const process_block& process, thread_state& thread) noexcept;
 
 }  // namespace evtrace::inline v1::detail

@@ -101,7 +101,7 @@ bool may_be_chosen(const filter_rule& rule, const site& where, std::string_view 
 }
 
 bool enables(const filter_rule& rule, const provider_identity& owner, const site& where) {
-  const bool by_own_id = rule.enables(owner, where.descriptor);
+  const bool by_own_id = rule.enables(owner, where.descriptor, where.is_statement());
   if (where.role != event_role::span || where.own_schema != nullptr) return by_own_id;
   event_descriptor stop = where.descriptor;
   ++stop.id;
@@ -127,7 +127,9 @@ interest evaluate(const stored_filter& filter, const site& where, process_state&
     const bool enabled = enables(rule, owner, where);
     const interest own = enabled ? interest::event : interest::provider_only;
     if (rule.kind == rule_kind::disable) return interest::none;
-    if (rule.kind == rule_kind::add_stack) stack = stack || enabled;
+    if (rule.kind == rule_kind::add_stack)
+      stack =
+          stack || (enabled && (!rule.has_event_names() || may_be_chosen(rule, where, owner.name)));
     if (rule.kind == rule_kind::enable) found = std::max(found, own);
     if (rule.kind == rule_kind::enable_alone) alone = own;
   }

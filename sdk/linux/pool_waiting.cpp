@@ -6,7 +6,7 @@
 
 namespace evtrace::inline v1::detail {
 
-bool claim_chunk(const pool_view& pool, lane& lane) noexcept {
+bool claim_chunk(const pool_view& pool, lane& lane, chunk_wish wish) noexcept {
   pool_header& header = pool.header();
   // Nothing has been freed since the last failure. So a stalled collector costs a thread one
   // deadline, not one for each event.
@@ -14,8 +14,8 @@ bool claim_chunk(const pool_view& pool, lane& lane) noexcept {
   for (std::uint64_t deadline = 0;;) {
     const std::uint32_t epoch = header.free_epoch.load();
     if (header.closed.load() != 0) return false;
-    const bool claimed = try_claim_chunk(pool, lane);
-    if (!claimed || wakes_collector(header, lane.lease)) wake_collector(header);
+    const bool claimed = try_claim_chunk(pool, lane, wish);
+    if (!claimed || wakes_collector(header)) wake_collector(header);
     if (claimed) return true;
     const std::uint64_t now = boot_time();
     if (deadline == 0) deadline = now + pool.settings.blocking_deadline_ns;

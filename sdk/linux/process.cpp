@@ -38,7 +38,7 @@ void try_to_join(connection& link) {
   const auto [control, fault] =
       opened.folder ? map_control_file(opened.folder.get()) : mapped_control{.fault = opened.fault};
   const bool passing = fault == folder_fault::system_error && is_shortage(errno);
-  if (control != nullptr && (fault != folder_fault::none || protocol_version != 1)) {
+  if (control != nullptr) {
     control->prefix.program_id = sys::process_id();
     set_padded_text(control->prefix.program_name, program_invocation_short_name);
     control->prefix.program_version = protocol_version;

@@ -4,7 +4,7 @@
 #include "sdk/linux/attachment.hpp"
 #include "sdk/linux/interest.hpp"
 #include "sdk/linux/missed_events.hpp"
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {

@@ -22,6 +22,7 @@ void start_over(thread_state& thread, std::uint32_t thread_id) {
   thread.activity = {};
   thread.open_scopes = 0;
   thread.ended_deeper = 0;
+  thread.recent_bytes = 0;
   for (auto& level : thread.lanes) {
     for (lane& lane : level) {
       if (lane.seat == nullptr) continue;

@@ -36,8 +36,9 @@ class lane_preparer {
       seat* const seat = current ? claim_seat(current->pool, current->process_token) : nullptr;
       if (seat == nullptr) return nullptr;
       lane_.seat = seat;
-      resume_chunk(current->pool, lane_);
-      park_seats_at_thread_exit(process_, thread_);
+      lane_.lease = 0;
+      lane_.position = 0;
+      free_seats_at_thread_exit(process_, thread_);
       lane_.dry_epoch = 0;
       lane_.introduced = lane_.named = false;
       lane_.quick_set = current->pool.counts_own_cycles() ? session_set{1} << slot : 0;
@@ -50,22 +51,21 @@ class lane_preparer {
   bool make_room(const pool_view& pool, std::size_t payload_size, const guid* related_activity) {
     lane_.seat->busy.store(1, std::memory_order_relaxed);
     compiler_fence();
-    const bool leased =
-        lane_.lease != 0 && lane_.seat->lease.load(std::memory_order_relaxed) == lane_.lease;
     // Leaves room for all context. The fast path stops at the same place, so it comes here once
     // for each chunk, and never with a payload above the largest.
-    const auto limit = static_cast<std::uint32_t>(pool.largest_payload() + 1);
-    if (!leased || chunk_position{lane_.position}.bytes + payload_size >= limit) {
-      // A revoked chunk may have a new writer already, and must not be touched.
-      if (leased) lane_.published->store(lane_.position | chunk_sealed, std::memory_order_release);
-      lane_.seat->lease.store(0, std::memory_order_release);
-      lane_.limit = 0;
-      if (!claim_chunk(pool, lane_)) return false;
+    const auto limit_of_chunk = [&] {
+      return static_cast<std::uint32_t>(size_of_chunk(pool, lane_) - record_overhead + 1);
+    };
+    if (!has_lease(lane_) ||
+        chunk_position{lane_.position}.bytes + payload_size >= limit_of_chunk()) {
+      seal_chunk(pool, lane_);
+      if (!claim_chunk(pool, lane_, {payload_size, count_recent_bytes()})) return false;
       // The collector closes, then revokes. A lease taken in between is given up here.
       if (pool.header().closed.load() != 0) lane_.seat->lease = 0;
     }
     state_context(related_activity);
-    if (lane_.limit.load(std::memory_order_relaxed) != limit) {
+    if (const std::uint32_t limit = limit_of_chunk();
+        lane_.limit.load(std::memory_order_relaxed) != limit) {
       lane_.limit = limit;
       // A thread that has just ended one of this one's scopes may have stored its 0 before that.
       if (thread_.unsettled != 0) lane_.limit = 0;
@@ -94,6 +94,17 @@ class lane_preparer {
   }
 
  private:
+  /// Adds those of the chunk that the lane has left. The sum halves every 134 ms.
+  std::uint32_t count_recent_bytes() {
+    const std::uint32_t left = chunk_position{std::exchange(lane_.position, 0)}.bytes;
+    if (left == 0) return thread_.recent_bytes;
+    const auto now = static_cast<std::uint32_t>(boot_time() >> 27);
+    const std::uint32_t halvings =
+        std::min(now - std::exchange(thread_.recent_bytes_time, now), 31U);
+    return thread_.recent_bytes =
+               std::min(thread_.recent_bytes + left, 4 * largest_chunk) >> halvings;
+  }
+
   void state_context(const guid* related_activity) {
     bool activity_changed = lane_.activity_serial != thread_.activity_serial;
     if (!lane_.introduced) {

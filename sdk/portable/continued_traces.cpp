@@ -70,6 +70,10 @@ continued_traces* make_table() {
   return table;
 }
 
+std::uint8_t flags_of_own_trace(std::uint64_t family) {
+  return is_left_out_by_sampling(family) ? 0 : traceparent::sampled;
+}
+
 }  // namespace
 
 std::uint32_t hold_trace(const traceparent& header) noexcept {
@@ -77,7 +81,7 @@ std::uint32_t hold_trace(const traceparent& header) noexcept {
   const std::uint64_t family = header.trace.family();
   // An entry that is there already must still get these flags.
   const bool needs_entry =
-      header.trace != trace_id::of_family(family) || header.flags != traceparent::sampled;
+      header.trace != trace_id::of_family(family) || header.flags != flags_of_own_trace(family);
   continued_traces* const table = needs_entry ? make_table() : existing_table();
   if (table == nullptr) return 0;
   std::uint32_t held =
@@ -99,7 +103,8 @@ bool spell_traceparent(const guid& activity, char* header) noexcept {
   const std::uint64_t family = family_of(activity);
   // W3C has no span 0, which an id of the program's own making may hold.
   traceparent result{trace_id::of_family(family),
-                     std::max<std::uint64_t>(span_number_of(activity), 1)};
+                     std::max<std::uint64_t>(span_number_of(activity), 1),
+                     flags_of_own_trace(family)};
   if (continued_traces* const table = existing_table()) {
     table->find(family, [&](const continued_traces::entry& next) {
       const std::uint8_t flags = next.flags;

@@ -17,6 +17,9 @@ struct continued_traces;
 /// Where that table is kept, once there is one. Null if there is no memory.
 std::atomic<continued_traces*>* continued_traces_home() noexcept;
 
+/// Whether sessions record this process, and their sampling leaves this family out of them all.
+bool is_left_out_by_sampling(std::uint64_t family) noexcept;
+
 /// Of an event for whose site there was no memory.
 void count_event_without_site() noexcept;
 

@@ -18,13 +18,14 @@ constexpr std::uint32_t coarse_time(std::uint64_t nanoseconds) {
   return static_cast<std::uint32_t>(nanoseconds >> 24);
 }
 
-struct session_slot {
+struct alignas(64) session_slot {
   std::atomic<std::uint64_t> id;            ///< Random, and names the pool's file; 0 when stopped.
   std::atomic<std::uint64_t> not_attached;  ///< Events of processes that could not map the pool.
   std::atomic<std::uint32_t> filter_version;  ///< Its low bit selects the current filter.
   std::atomic<std::uint32_t> ancestor;  ///< Nonzero: only this process's descendants take part.
   std::atomic<std::uint32_t> capture_serial;  ///< Raised to ask providers for their state.
   std::atomic<std::uint32_t> started_at;      ///< A coarse_time().
+  std::atomic<std::uint32_t> sample_one_in;   ///< 0 or 1: it keeps every activity.
 };
 
 /// A change is written to the spare copy, so an updater that is killed leaves the filter whole.
@@ -36,8 +37,8 @@ struct session_table {
   std::array<filter_pair, Count> filters;
 };
 
-/// The same in every version, so that a tool can name a program that it cannot trace. A program
-/// signs here unless both it and the file are of version 1.
+/// The same in every version, so that a tool can name a program that it cannot trace. Each program
+/// of a version after 1 signs here.
 struct control_prefix {
   std::atomic<std::uint32_t> version;
   std::atomic<std::uint32_t> program_version;

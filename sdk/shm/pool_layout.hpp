@@ -5,17 +5,17 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <span>
 
+#include "sdk/common/trace_context.hpp"
 #include "sdk/shm/version.hpp"
 
 // A session's shared memory. It holds no pointers, and all zeros is an empty pool.
 //
-//   pool_header | seats | schema index | schema bytes | chunk heads | collector's area | chunks
+//   pool_header | seats | schema pages | chunk heads | claims | collector's area | blocks
 namespace evtrace::inline v1::detail {
 
 inline constexpr std::size_t seat_count = 8192;
-inline constexpr std::size_t schema_index_size = 32768;
-inline constexpr std::size_t schema_bytes_size = 3 << 20;
 inline constexpr std::uint32_t largest_chunk = 64 << 10;
+inline constexpr std::uint32_t smallest_chunk = 1 << 10;
 
 /// What an .etl buffer needs beside a payload: its header, the event's, and a related activity.
 inline constexpr std::uint32_t record_overhead = 72 + 80 + 24;
@@ -25,10 +25,9 @@ inline constexpr std::int64_t collector_lock_byte = 0;
 inline constexpr std::int64_t command_lock_byte = 1;
 constexpr std::int64_t process_lock_byte(std::uint32_t token) { return std::int64_t{token} + 1; }
 
-/// In place of a seat's token. Any writer may take a parked seat, and carry on in its chunk.
-inline constexpr std::uint32_t parked_token = UINT32_MAX;
-/// The collector has taken the seat from an owner that has ended, and is about to free it.
-inline constexpr std::uint32_t vacated_token = UINT32_MAX - 1;
+/// In place of a seat's token. The collector has taken the seat from an owner that has ended, and
+/// is about to free it.
+inline constexpr std::uint32_t vacated_token = UINT32_MAX;
 
 enum process_mark : std::uint8_t {
   entry_is_whole = 1,
@@ -55,39 +54,44 @@ struct loss_counter {
   std::atomic<std::uint64_t> last_ticks;
 };
 
-enum pool_flag : std::uint8_t {
-  always_set = 1 | 2,
-  /// On this file system a lock ends when its file is closed, and so does not show who lives.
-  locks_lapse = 4,
-  counts_aarch64_cycles = 8
-};
-
 /// Fixed when the pool is made. Each process validates and keeps a copy.
 struct pool_settings {
   std::uint32_t version;
-  std::uint32_t chunk_size;
-  std::uint32_t chunk_count;
+  std::uint32_t block_size;
+  std::uint32_t block_count;
   std::uint32_t collector_area_size;
   std::uint64_t blocking_deadline_ns;  ///< 0: drop when the pool is full.
-  std::uint64_t cycle_counter;         ///< Not 0 if the ticks are those of x86-64.
+  cycle_counter_kind cycle_counter;
+  /// Not 0 if on this file system a lock ends when its file is closed, and so does not show who
+  /// lives.
+  std::uint8_t locks_lapse;
 };
 
+/// Room is counted in smallest chunks.
 struct pool_header {
   pool_settings settings;
   std::atomic<std::uint32_t> closed;
   std::atomic<std::uint32_t> last_process_token;
   std::atomic<std::uint32_t> seats_in_use;  ///< A high-water mark.
-  std::atomic<std::uint32_t> schema_bytes_used;
-  std::uint64_t flags;                        ///< Bits of pool_flag.
+  /// Pages of schemas are numbered on and on. Writers use those from this one.
+  std::atomic<std::uint32_t> first_open_page;
+  std::atomic<std::uint32_t> pages_wiped;  ///< So many more than the pool holds have come into use.
+  std::uint32_t unused;
   std::uint32_t area_version;                 ///< Of the collector's area.
   std::atomic<std::uint32_t> entries_in_use;  ///< A high-water mark.
 
   alignas(64) std::atomic<std::uint32_t> last_ticket;  ///< Numbers the claims of chunks.
-  std::atomic<std::uint32_t> wake_ticket;       ///< The claim that should wake the collector.
+  std::atomic<std::uint32_t> room_claimed;  ///< Since the session began. It wraps around.
+  std::atomic<std::uint32_t> wake_at;       ///< The room_claimed that should wake the collector.
   std::atomic<std::uint32_t> collector_asleep;  ///< A futex.
   std::atomic<std::uint32_t> free_epoch;        ///< A futex, raised when chunks are freed.
+  // These only guide the choice of a chunk, so they need not be exact.
+  std::atomic<std::int32_t> room_held;  ///< By the chunks that are not sealed.
+  std::atomic<std::uint32_t> next_whole_block;
+  std::atomic<std::uint32_t> next_split_block;
 
-  alignas(64) std::array<loss_counter, loss_causes> lost;
+  /// Those beyond loss_causes are for sources that are no programs.
+  alignas(64) std::array<loss_counter, 2 * loss_causes> lost;
 };
 
 /// A slot of the hash table through which processes share one copy of each schema.
@@ -97,11 +101,30 @@ struct schema_entry {
   std::atomic<std::uint32_t> size;  ///< Stored last: nonzero once the bytes are whole.
 };
 
+/// Schemas fill one page after another. The collector empties the oldest, and programs then publish
+/// again what they still write.
+struct schema_page {
+  static constexpr std::size_t count = 4;
+  static constexpr std::size_t size = 1 << 20;
+
+  std::atomic<std::uint32_t> bytes_used;
+  std::atomic<std::int32_t> publishers;  ///< That are storing into it. A killed one stays counted.
+  std::array<schema_entry, 8192> index;
+  std::array<std::atomic<std::uint64_t>, size / 8> words;
+};
+
 /// Who holds a chunk. All zeros while it is free.
-struct chunk_claim {
-  std::uint32_t seat = 0;    ///< Its index.
+struct alignas(8) chunk_claim {
+  // In place of a block's seat. Its room is then that of each part.
+  static constexpr std::uint16_t split = UINT16_MAX;
+  static constexpr std::uint16_t joining =
+      split - 1;  ///< The collector is looking whether all parts are free.
+
+  std::uint16_t seat = 0;    ///< Its index.
+  std::uint16_t room = 0;    ///< In smallest chunks.
   std::uint32_t ticket = 0;  ///< Never 0 in a claim.
 
+  [[nodiscard]] bool is_split() const { return seat >= joining; }
   [[nodiscard]] bool is_free() const { return *this == chunk_claim{}; }
   friend bool operator==(const chunk_claim&, const chunk_claim&) = default;
 };
@@ -122,7 +145,6 @@ struct chunk_position {
 };
 
 struct alignas(64) chunk_head {
-  std::atomic<chunk_claim> claim;
   std::atomic<std::uint64_t> published;
 };
 
@@ -137,11 +159,17 @@ inline constexpr std::uint64_t thread_key = 1 << 16;  ///< A thread_record.
 /// address.
 inline constexpr std::uint64_t code_key = 4 << 16;
 
-/// For the next event only: the trace_id of the W3C header that a span continues.
+/// For the next event only: a continued_trace.
 inline constexpr std::uint64_t trace_key = 5 << 16;
 
 inline constexpr std::size_t most_frames = 96;
 inline constexpr std::size_t most_modules = 16;
+
+/// Of the W3C header that a span continues.
+struct continued_trace {
+  trace_id trace;
+  std::uint64_t is_sampled;
+};
 
 struct module_place {
   std::uint64_t schema_hash;
@@ -183,44 +211,78 @@ struct thread_record {
 struct pool_front {
   pool_header header;
   std::array<seat, seat_count> seats;
-  std::array<schema_entry, schema_index_size> schema_index;
-  std::array<std::atomic<std::uint64_t>, schema_bytes_size / 8> schema_words;
+  std::array<schema_page, schema_page::count> schema_pages;
 };
 
-/// Finds the parts of a mapped pool.
+/// Finds the parts of a mapped pool. A block is one chunk, or is split into smaller ones. The
+/// chunks' indices are first those of the blocks, and then one for each place where a part may
+/// begin.
 struct pool_view {
   std::byte* base = nullptr;
   pool_settings settings{};
 
-  [[nodiscard]] std::size_t collector_area_offset() const {
-    return sizeof(pool_front) + settings.chunk_count * sizeof(chunk_head);
+  [[nodiscard]] std::uint32_t room_of_block() const { return settings.block_size / smallest_chunk; }
+  [[nodiscard]] std::uint32_t room() const { return settings.block_count * room_of_block(); }
+
+  /// The last so many may be split. The others are always left for the largest events.
+  [[nodiscard]] std::uint32_t blocks_to_split() const {
+    return std::min(settings.block_count / 2 + settings.block_count / 4, 256U);
   }
-  [[nodiscard]] std::size_t chunks_offset() const {
+  [[nodiscard]] std::uint32_t first_to_split() const {
+    return settings.block_count - blocks_to_split();
+  }
+
+  [[nodiscard]] std::uint32_t first_part_of(std::uint32_t block) const {
+    return settings.block_count + (block - first_to_split()) * room_of_block();
+  }
+
+  [[nodiscard]] std::uint32_t block_of(std::uint32_t chunk) const {
+    return chunk < settings.block_count
+               ? chunk
+               : first_to_split() + (chunk - settings.block_count) / room_of_block();
+  }
+
+  [[nodiscard]] std::size_t chunk_count() const {
+    return std::size_t{settings.block_count} + blocks_to_split() * room_of_block();
+  }
+
+  [[nodiscard]] std::size_t collector_area_offset() const {
+    const std::size_t lines =
+        (chunk_count() * (sizeof(chunk_head) + sizeof(chunk_claim)) + 63) / 64;
+    return sizeof(pool_front) + lines * 64;
+  }
+
+  [[nodiscard]] std::size_t blocks_offset() const {
     const std::size_t end = collector_area_offset() + settings.collector_area_size;
     return (end + largest_chunk - 1) / largest_chunk * largest_chunk;
   }
+
   [[nodiscard]] std::size_t size() const {
-    return chunks_offset() + std::size_t{settings.chunk_count} * settings.chunk_size;
+    return blocks_offset() + std::size_t{settings.block_count} * settings.block_size;
   }
+
   [[nodiscard]] bool fits(std::size_t mapped) const {
-    return settings.version == protocol_version && settings.chunk_count != 0 &&
-           settings.chunk_size >= 1024 && settings.chunk_size <= largest_chunk && size() == mapped;
+    return settings.version == protocol_version && settings.block_count != 0 &&
+           settings.block_size != 0 && settings.block_size % smallest_chunk == 0 &&
+           settings.block_size <= largest_chunk && size() == mapped;
   }
+
   [[nodiscard]] std::size_t largest_payload() const {
-    return settings.chunk_size - record_overhead;
+    return settings.block_size - record_overhead;
   }
 
   [[nodiscard]] pool_front& front() const { return *reinterpret_cast<pool_front*>(base); }
   [[nodiscard]] pool_header& header() const { return front().header; }
-  [[nodiscard]] bool has(pool_flag flag) const { return (header().flags & flag) != 0; }
-  [[nodiscard]] cycle_counter_kind cycle_counter() const {
-    if (settings.cycle_counter != 0) return cycle_counter_kind::x86_64;
-    return has(counts_aarch64_cycles) ? cycle_counter_kind::aarch64 : cycle_counter_kind::none;
+  [[nodiscard]] schema_page& page(std::uint32_t number) const {
+    return front().schema_pages[number % schema_page::count];
   }
+
   /// Otherwise this program gives the boot time.
   [[nodiscard]] bool counts_own_cycles() const {
-    return own_cycle_counter != cycle_counter_kind::none && cycle_counter() == own_cycle_counter;
+    return own_cycle_counter != cycle_counter_kind::none &&
+           settings.cycle_counter == own_cycle_counter;
   }
+
   [[nodiscard]] std::span<seat> seats_in_use() const {
     return std::span{front().seats}.first(std::min<std::size_t>(header().seats_in_use, seat_count));
   }
@@ -232,8 +294,18 @@ struct pool_view {
   [[nodiscard]] chunk_head& head(std::size_t index) const {
     return reinterpret_cast<chunk_head*>(base + sizeof(pool_front))[index];
   }
-  [[nodiscard]] std::byte* chunk(std::size_t index) const {
-    return base + chunks_offset() + index * settings.chunk_size;
+  /// Apart from the heads, so that a search does not touch what writers keep storing to.
+  [[nodiscard]] std::span<std::atomic<chunk_claim>> claims() const {
+    return {reinterpret_cast<std::atomic<chunk_claim>*>(&head(chunk_count())), chunk_count()};
+  }
+
+  /// It ends with its block at the latest, whatever room is given.
+  [[nodiscard]] std::span<std::byte> chunk(std::uint32_t index, std::uint32_t its_room) const {
+    const std::uint32_t block = block_of(index);
+    const std::uint32_t start = index == block ? 0 : index - first_part_of(block);
+    return {
+        base + blocks_offset() + std::size_t{block} * settings.block_size + start * smallest_chunk,
+        std::clamp(its_room, 1U, room_of_block() - start) * smallest_chunk};
   }
 };
 

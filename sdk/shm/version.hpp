@@ -4,7 +4,7 @@
 
 /// The version of all that programs and collectors share. A tool speaks one version only. A macro,
 /// because the ELF note is made of assembler text.
-#define EVTRACE_DETAIL_PROTOCOL_VERSION 1  // NOLINT(modernize-macro-to-enum)
+#define EVTRACE_DETAIL_PROTOCOL_VERSION 2  // NOLINT(modernize-macro-to-enum)
 
 namespace evtrace::inline v1::detail {
 
@@ -15,8 +15,7 @@ inline constexpr std::string_view control_file_stem = "control";
 /// One for each version, so that whoever comes first locks nobody out.
 inline fixed_text<32> control_file_name() noexcept {
   fixed_text<32> name;
-  name.append(control_file_stem);
-  if (protocol_version != 1) name.append("-").append(protocol_version);
+  name.append(control_file_stem).append("-").append(protocol_version);
   return name;
 }
 

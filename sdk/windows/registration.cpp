@@ -143,6 +143,8 @@ session_set refresh(site& where, purpose /*why*/) noexcept {
 }
 
 std::atomic<continued_traces*>* continued_traces_home() noexcept { return &traces; }
+
+bool is_left_out_by_sampling(std::uint64_t /*family*/) noexcept { return false; }
 void count_event_without_site() noexcept { ++refused_events; }
 
 }  // namespace detail

@@ -18,7 +18,7 @@ using loss_array = std::array<std::uint64_t, detail::loss_causes>;
 constexpr std::size_t index_of(loss_cause cause) { return static_cast<std::size_t>(cause); }
 
 /// Raised with each change of this area. A tool leaves a pool with another one alone.
-inline constexpr std::uint32_t area_version = 1;
+inline constexpr std::uint32_t area_version = 2;
 
 enum class destination : std::uint8_t { file, ring, live };
 
@@ -111,10 +111,14 @@ struct checkpoint {
   std::uint64_t events = 0;
   loss_array lost{};
   loss_array marked{};  ///< The losses that records in the trace tell of.
+  std::uint64_t last_loss_time = 0;
+  std::int64_t clock_step = 0;
+  std::uint64_t chunks_noted = 0;  ///< The length of its array of chunk_progress.
 };
 
 /// How much of a chunk is in the file.
 struct chunk_progress {
+  std::uint32_t index = 0;
   std::uint32_t events = 0;
   std::uint32_t ticket = 0;  ///< Of the claim that they were written under.
 };
@@ -135,12 +139,11 @@ struct stored_options {
   detail::filter_rule chosen_events;  ///< Of another kind if all are.
   std::uint32_t sample_one_in;
   std::uint32_t snapshots_to_keep;
-  std::array<char, 1024> snapshot_stem;  ///< Empty without triggers.
+  std::array<char, 1024> snapshot_stem;  ///< Empty if a ring is saved only to its own file.
   std::array<char, 512> triggers;        ///< As their user spelt them, for showing.
 };
 
 struct ring_state {
-  std::uint64_t room;  ///< Bytes at the end of the collector's area that hold the ring.
   std::atomic<std::uint64_t> start;
   std::uint64_t recovered_until;  ///< By an attempt that may have begun to write its file.
   std::atomic<std::uint32_t> save_began;

@@ -8,46 +8,93 @@
 
 #include "sdk/shm/control_layout.hpp"
 #include "session/control/pool.hpp"
+#include "session/control/proc_files.hpp"
 
 namespace evtrace::inline v1::collect {
 
 namespace {
 
-template <class Visit>
-void for_each_signature(const std::string& runtime_folder, Visit visit) {
+constexpr std::size_t max_known = 1 << 16;
+
+/// By process id, their names.
+std::map<std::uint32_t, std::string> processes_that_map(const std::string& name, ino_t inode) {
+  std::map<std::uint32_t, std::string> found;
   std::error_code gone;
-  for (const auto& entry : std::filesystem::directory_iterator{runtime_folder, gone}) {
-    const std::string path = entry.path();
-    if (!entry.path().filename().string().starts_with(detail::control_file_stem)) continue;
-    const descriptor file = try_open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK);
-    std::array<std::uint32_t, 3> words{};
-    // Read first: touching a file that its maker has not backed yet could raise SIGBUS.
-    if (!file || ::pread(file.get(), &words, sizeof words, 0) != sizeof words || words[1] == 0)
+  for (std::filesystem::directory_iterator next{"/proc", gone}; next != end(next);
+       next.increment(gone)) {
+    const auto process =
+        static_cast<std::uint32_t>(parse_number(next->path().filename().string()).value_or(0));
+    const std::string maps = process != 0 ? proc_file(process, "maps") : "";
+    const auto is_it = [&](std::string_view line) {
+      return line.ends_with("/" + name) &&
+             line.find(fmt::format(" {} ", inode)) != std::string_view::npos;
+    };
+    if (maps.find("/" + name + "\n") == std::string::npos ||
+        std::ranges::none_of(split(maps, "\n"), is_it))
       continue;
-    const mapping front{sizeof(detail::control_prefix), path, file.get()};
-    visit(*reinterpret_cast<detail::control_prefix*>(front.bytes().data()));
+    found[process] = trim(proc_file(process, "comm"));
   }
+  return found;
 }
+
+/// The prefix of a control file, as plain values.
+struct signature {
+  std::uint32_t version;
+  std::uint32_t program_version;
+  std::uint32_t program_id;
+  decltype(detail::control_prefix::program_name) program_name;
+};
+static_assert(sizeof(signature) == sizeof(detail::control_prefix));
 
 }  // namespace
 
-std::vector<std::string> programs_of_other_versions(const std::string& runtime_folder) {
-  std::vector<std::string> lines;
-  for_each_signature(runtime_folder, [&](const detail::control_prefix& prefix) {
-    lines.push_back(fmt::format(
-        "{} (process {}) could not be traced: it was built for shared-memory version {}, and this "
-        "evtrace has version {}; rebuild it with this release of evtrace",
-        prefix.program_name[0] != '\0' ? detail::padded_text(prefix.program_name) : "a program",
-        prefix.program_id.load(), prefix.program_version.load(), detail::protocol_version));
-  });
-  return lines;
+other_version_watch::other_version_watch(std::string runtime_folder, bool covers_running)
+    : folder_{std::move(runtime_folder)} {
+  look({});
+  if (covers_running) known_.clear();
+  must_search_ = covers_running;
 }
 
-void forget_ended_programs(const std::string& runtime_folder) {
-  for_each_signature(runtime_folder, [](detail::control_prefix& prefix) {
-    const auto program = static_cast<pid_t>(prefix.program_id.load());
-    if (program != 0 && ::kill(program, 0) != 0 && errno == ESRCH) prefix.program_version = 0;
-  });
+std::vector<std::string> other_version_watch::look(std::span<const std::uint32_t> processes) {
+  std::vector<std::string> lines;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator next{folder_, gone}; next != end(next);
+       next.increment(gone)) {
+    const std::string name = next->path().filename();
+    if (!name.starts_with(detail::control_file_stem) || name == detail::control_file_name().view())
+      continue;
+    const descriptor file = try_open(next->path(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status{};
+    signature last{};
+    if (::fstat(file.get(), &status) != 0 ||
+        ::pread(file.get(), &last, sizeof last, 0) != sizeof last || last.version == 0)
+      continue;
+    // Each program that joins has the file's room reserved, which counts as a change.
+    const std::pair changed_at{std::int64_t{status.st_ctim.tv_sec}, status.st_ctim.tv_nsec};
+    const bool has_changed = std::exchange(changed_at_[name], changed_at) != changed_at;
+    if (!has_changed && !must_search_) continue;
+
+    std::map<std::uint32_t, std::string> programs = processes_that_map(name, status.st_ino);
+    if (has_changed && last.program_id != 0)
+      programs[last.program_id] = detail::padded_text(last.program_name);
+    std::erase_if(programs,
+                  [this](const auto& program) { return !known_.insert(program.first).second; });
+    const auto add_line = [&](std::string_view who) {
+      lines.push_back(
+          fmt::format("{} could not be traced: it was built for shared-memory version {}, and this "
+                      "evtrace has version {}; rebuild it with this release of evtrace",
+                      who, last.version, detail::protocol_version));
+    };
+    if (has_changed && programs.empty() && processes.empty()) add_line("a program that has ended");
+    for (const auto& [process, program] : programs) {
+      if (program != "evtrace" &&
+          (processes.empty() || std::ranges::count(processes, process) != 0))
+        add_line(fmt::format("{} (process {})", program, process));
+    }
+  }
+  must_search_ = false;
+  if (known_.size() > max_known) known_.clear();
+  return lines;
 }
 
 std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder) {

@@ -12,27 +12,34 @@
 namespace evtrace::inline v1::collect {
 namespace {
 
-std::size_t area_size(std::size_t chunk_count) {
-  return sizeof(collector_area) + 2 * chunk_count * sizeof(chunk_progress);
+std::size_t area_size(const detail::pool_view& pool) {
+  return sizeof(collector_area) + 2 * pool.chunk_count() * sizeof(chunk_progress);
 }
 
-/// Unless the count is given, eight sessions fit the file system, even Docker's 64 MiB.
-detail::pool_settings lay_out(session_settings& settings, std::uint64_t file_system_size) {
-  if (settings.buffer_count == 0) {
-    const std::uint64_t fixed_part = sizeof(detail::pool_front) + (std::uint64_t{1} << 18);
-    const std::uint64_t share = std::max(file_system_size / 8, fixed_part) - fixed_part;
-    settings.buffer_count =
-        std::max(fewest_usual_buffers, std::min(usual_pool_size, share) / settings.buffer_size);
-  }
-  const std::uint64_t chunk_size =
+/// Unless their count is given, the buffers take at most a quarter of the free space.
+detail::pool_settings lay_out(session_settings& settings, std::uint64_t free_space) {
+  if (settings.buffer_count == 0)
+    settings.buffer_count = std::max(
+        fewest_usual_buffers, std::min(usual_pool_size, free_space / 4) / settings.buffer_size);
+  const std::uint64_t block_size =
       std::min<std::uint64_t>(settings.buffer_size, detail::largest_chunk);
-  const std::uint64_t chunk_count = settings.buffer_count * settings.buffer_size / chunk_size;
-  return {.version = detail::protocol_version,
-          .chunk_size = static_cast<std::uint32_t>(chunk_size),
-          .chunk_count = static_cast<std::uint32_t>(chunk_count),
-          .collector_area_size = static_cast<std::uint32_t>(area_size(chunk_count)),
-          .blocking_deadline_ns = settings.blocking_deadline_ms * 1'000'000,
-          .cycle_counter = 0};
+  detail::pool_view pool{
+      .settings = {.version = detail::protocol_version,
+                   .block_size = static_cast<std::uint32_t>(block_size),
+                   .block_count = static_cast<std::uint32_t>(settings.buffer_count *
+                                                             settings.buffer_size / block_size),
+                   .collector_area_size = 0,
+                   .blocking_deadline_ns = settings.blocking_deadline_ms * 1'000'000,
+                   .cycle_counter = trusted_cycle_counter(),
+                   .locks_lapse = 0}};
+  pool.settings.collector_area_size = static_cast<std::uint32_t>(area_size(pool));
+  return pool.settings;
+}
+
+std::uint64_t free_space_at(const std::string& path) {
+  struct statvfs space{};
+  if (::statvfs(path.c_str(), &space) != 0) fail_with_errno(path, "examine");
+  return space.f_blocks == 0 ? UINT64_MAX : space.f_bavail * space.f_frsize;
 }
 
 std::string pool_path(const std::string& folder, std::uint64_t id) {
@@ -61,51 +68,34 @@ bool is_pool_of_another_release(const std::string& path) {
   return file && S_ISREG(status_of(file, path).st_mode) && is_of_another_release(file, path);
 }
 
-pool::pool(const std::string& folder, std::uint64_t id, session_description description,
-           std::uint64_t ring_room)
-    : id_{id} {
+pool::pool(const std::string& folder, std::uint64_t id, session_description description) : id_{id} {
   if (folder.empty()) {
-    ring_room = 0;
     view_.settings = lay_out(description.settings, UINT64_MAX);
     memory_ = mapping{view_.size(), "the trace session's buffers"};
   } else {
-    create_file(folder, description, ring_room);
+    create_file(folder, description);
   }
   view_.base = memory_.bytes().data();
   // Touched here, so that no writer waits for the kernel to clear a page.
-  for (std::size_t at = view_.chunks_offset(); at < view_.size(); at += 4096)
+  for (std::size_t at = view_.blocks_offset(); at < view_.size(); at += 4096)
     view_.base[at] = std::byte{};
   area().description = description;
-  header().flags = detail::always_set;
   if (file_ && !mapping_keeps_locks(try_open(file_path_, O_RDWR), file_))
-    header().flags |= detail::locks_lapse;
-  const detail::cycle_counter_kind counter = trusted_cycle_counter();
-  view_.settings.cycle_counter = counter == detail::cycle_counter_kind::x86_64 ? 1 : 0;
-  if (counter == detail::cycle_counter_kind::aarch64)
-    header().flags |= detail::counts_aarch64_cycles;
-  area().ring.room = ring_room;
+    view_.settings.locks_lapse = 1;
   header().area_version = area_version;
   // The version in the settings tells other processes that the pool is ready.
   std::atomic_signal_fence(std::memory_order_release);
   header().settings = view_.settings;
 }
 
-void pool::create_file(const std::string& folder, session_description& description,
-                       std::uint64_t& ring_room) {
-  struct statvfs space{};
-  if (::statvfs(folder.c_str(), &space) != 0) fail_with_errno(folder, "examine");
-  const bool unlimited = space.f_blocks == 0;
-  view_.settings =
-      lay_out(description.settings, unlimited ? UINT64_MAX : space.f_blocks * space.f_frsize);
-  if (ring_room > INT32_MAX ||
-      (!unlimited && view_.size() + ring_room > space.f_bavail * space.f_frsize / 4 * 3))
-    ring_room = 0;
-  view_.settings.collector_area_size += static_cast<std::uint32_t>(ring_room);
-  if (!unlimited && view_.size() > space.f_bavail * space.f_frsize) {
+void pool::create_file(const std::string& folder, session_description& description) {
+  const std::uint64_t free_space = free_space_at(folder);
+  view_.settings = lay_out(description.settings, free_space);
+  if (view_.size() > free_space) {
     fail(
         "{}: the session's buffers need {} KiB of shared memory, and only {} KiB are free; "
         "use fewer or smaller buffers, or point EVTRACE_DIR at a larger tmpfs",
-        folder, view_.size() >> 10, space.f_bavail * space.f_frsize >> 10);
+        folder, view_.size() >> 10, free_space >> 10);
   }
   file_path_ = pool_path(folder, id_);
   file_ = open_file(file_path_, O_RDWR | O_CREAT | O_EXCL, 0600);
@@ -134,7 +124,7 @@ std::optional<pool> pool::open(const std::string& folder, std::uint64_t id) {
   detail::pool_settings& settings = result.view_.settings;
   settings = read_from_header<detail::pool_settings>(result.file_, 0, result.file_path_);
   if (is_of_another_release(result.file_, result.file_path_) || !result.view_.fits(size) ||
-      settings.collector_area_size < area_size(settings.chunk_count))
+      settings.collector_area_size < area_size(result.view_))
     return std::nullopt;
   result.memory_ = mapping{size, result.file_path_, result.file_.get()};
   result.view_.base = result.memory_.bytes().data();
@@ -145,10 +135,22 @@ collector_area& pool::area() const {
   return *reinterpret_cast<collector_area*>(view_.base + view_.collector_area_offset());
 }
 
-std::span<std::byte> pool::ring_room() const {
-  const std::size_t before = area_size(view_.settings.chunk_count);
-  return {view_.base + view_.collector_area_offset() + before,
-          std::min<std::size_t>(area().ring.room, view_.settings.collector_area_size - before)};
+mapping pool::make_ring_file(std::uint64_t size) const {
+  if (file_path_.empty()) return {};
+  const std::uint64_t free_space = free_space_at(file_path_);
+  if (free_space != UINT64_MAX && size + view_.size() > (free_space + view_.size()) / 4 * 3)
+    return {};
+  const descriptor file = open_file(ring_path(), O_RDWR | O_CREAT | O_EXCL, 0600);
+  if (sys::reserve(file.get(), size, size)) return {size, ring_path(), file.get()};
+  ::unlink(ring_path().c_str());
+  return {};
+}
+
+mapping pool::open_ring_file() const {
+  const descriptor file = try_open(ring_path(), O_RDWR | O_NOFOLLOW);
+  if (!file && errno != ENOENT) fail_with_errno(ring_path(), "open");
+  const auto size = file ? static_cast<std::size_t>(status_of(file, ring_path()).st_size) : 0;
+  return size != 0 ? mapping{size, ring_path(), file.get()} : mapping{};
 }
 
 std::string pool::name() const { return std::string{detail::padded_text(description().name)}; }
@@ -208,7 +210,7 @@ std::optional<std::string> pool::unreached_note() const {
 }
 
 std::span<chunk_progress> pool::progress_at(std::uint64_t checkpoint_number) const {
-  const std::size_t count = view_.settings.chunk_count;
+  const std::size_t count = view_.chunk_count();
   return {reinterpret_cast<chunk_progress*>(&area() + 1) + checkpoint_number % 2 * count, count};
 }
 
@@ -219,7 +221,7 @@ bool pool::is_locked(std::int64_t byte) const {
 bool pool::writer_has_ended(std::uint32_t token) const {
   // A program's own pool has one writer, which lives as long as the collector.
   if (description().self_recording) return !is_locked(detail::collector_lock_byte);
-  return !view_.has(detail::locks_lapse) && !is_locked(detail::process_lock_byte(token));
+  return view_.settings.locks_lapse == 0 && !is_locked(detail::process_lock_byte(token));
 }
 
 bool pool::is_deleted() const { return file_ && status_of(file_, file_path_).st_nlink == 0; }
@@ -229,12 +231,15 @@ bool pool::try_lock(std::int64_t byte) const { return try_lock_byte(file_, byte)
 void pool::give_up_mapping() {
   memory_.release();
   // The mapping holds the lock from here on. A child of fork would inherit a descriptor.
-  if (view_.has(detail::locks_lapse)) lock_holder_ = std::move(file_);
+  if (view_.settings.locks_lapse != 0) lock_holder_ = std::move(file_);
   file_ = descriptor{};
 }
 
 void pool::remove(bool chunks_are_idle) const {
-  if (!file_path_.empty()) ::unlink(file_path_.c_str());
+  if (!file_path_.empty()) {
+    ::unlink(ring_path().c_str());
+    ::unlink(file_path_.c_str());
+  }
   if (!chunks_are_idle) return;
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const auto release = [&](std::size_t from, std::size_t to) {

@@ -20,9 +20,7 @@ bool is_pool_of_another_release(const std::string& path);
 class pool {
  public:
   /// Makes the pool and takes the collector's lock. With no folder it lives in anonymous memory.
-  /// It has `ring_room` more bytes if that leaves a quarter of the folder's free space.
-  pool(const std::string& folder, std::uint64_t id, session_description description,
-       std::uint64_t ring_room = 0);
+  pool(const std::string& folder, std::uint64_t id, session_description description);
 
   /// Borrows a mapping that a writer holds.
   explicit pool(const detail::pool_view& mapped) : view_{mapped} {}
@@ -35,8 +33,11 @@ class pool {
   [[nodiscard]] detail::pool_header& header() const { return view_.header(); }
   [[nodiscard]] collector_area& area() const;
   [[nodiscard]] const session_description& description() const { return area().description; }
-  /// Empty unless the ring is kept here, where it outlives its collector.
-  [[nodiscard]] std::span<std::byte> ring_room() const;
+  /// Memory in a file beside the pool's, where a ring outlives its collector. It is empty unless
+  /// that leaves a quarter of the folder's free space.
+  [[nodiscard]] mapping make_ring_file(std::uint64_t size) const;
+  /// It is empty if there is none.
+  [[nodiscard]] mapping open_ring_file() const;
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string path() const;
   [[nodiscard]] session_report report() const;
@@ -64,7 +65,7 @@ class pool {
   /// For a session that records its own process, whose writers unmap the pool when all are done.
   void give_up_mapping();
 
-  /// Deletes the file. `chunks_are_idle` also returns nearly all of its memory, which idle threads
+  /// Deletes its files. `chunks_are_idle` also returns nearly all of its memory, which idle threads
   /// may map for good. What remains is the header, the seats in use and the area.
   void remove(bool chunks_are_idle) const;
 
@@ -72,8 +73,8 @@ class pool {
   pool() = default;
   /// Returns where the line begins.
   std::size_t add_note(std::string_view line) const;
-  void create_file(const std::string& folder, session_description& description,
-                   std::uint64_t& ring_room);
+  void create_file(const std::string& folder, session_description& description);
+  [[nodiscard]] std::string ring_path() const { return file_path_ + "-ring"; }
 
   std::uint64_t id_ = 0;
   std::string file_path_;

@@ -134,25 +134,25 @@ detail::slot_view registry::slot(std::size_t index) const {
 }
 
 void registry::publish(std::size_t index, std::uint64_t id, const session_filter& filter,
-                       std::uint32_t ancestor) const {
-  forget_ended_programs(folder_);
+                       std::uint32_t ancestor, std::uint32_t sample_one_in) const {
   const detail::slot_view target = slot(index);
   store_filter(target, filter);
   target.slot->ancestor = ancestor;
+  target.slot->sample_one_in = sample_one_in;
   target.slot->started_at = detail::coarse_time(detail::boot_time());
   target.slot->id = id;
-  control().generation += detail::generation_step;
+  raise_generation();
 }
 
 void registry::update(std::size_t index, const session_filter& filter) const {
   store_filter(slot(index), filter);
   ++slot(index).slot->capture_serial;
-  control().generation += detail::generation_step;
+  raise_generation();
 }
 
 void registry::withdraw(std::size_t index, std::uint64_t id) const {
   slot(index).slot->id.compare_exchange_strong(id, 0);
-  control().generation += detail::generation_step;
+  raise_generation();
 }
 
 }  // namespace evtrace::inline v1::collect

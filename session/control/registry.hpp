@@ -41,9 +41,12 @@ class registry {
   [[nodiscard]] detail::slot_view slot(std::size_t index) const;
 
   void publish(std::size_t index, std::uint64_t id, const session_filter& filter,
-               std::uint32_t ancestor) const;
+               std::uint32_t ancestor, std::uint32_t sample_one_in = 1) const;
   void update(std::size_t index, const session_filter& filter) const;
   void withdraw(std::size_t index, std::uint64_t id) const;
+
+  /// Makes every program look at the filters again, and publish its schemas again.
+  void raise_generation() const { control().generation += detail::generation_step; }
 
  private:
   [[nodiscard]] detail::control_file& control() const { return *control_; }

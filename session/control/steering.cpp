@@ -20,12 +20,14 @@ void ask_collector(const pool& shared, request_counter& request) {
   if (answer == reply::collector_gone)
     fail("the collector of '{}' has ended; `evtrace recover` saves what it left", shared.name());
   if (answer != reply::timed_out) return;
-  fail("the collector of '{}', process {}, has not answered for {} seconds. {}", shared.name(),
-       shared.description().collector_process, patience.count(),
-       shared.description().settings.target == destination::ring
-           ? "Continue it; the ring is in its memory, and would be lost with it"
-           : "Its events are left in shared memory: continue it, or kill it and run `evtrace "
-             "recover`");
+  fail(
+      "the collector of '{}', process {}, has not answered for {} seconds. Its events are left in "
+      "shared memory: continue it, or kill it and run `evtrace recover`{}",
+      shared.name(), shared.description().collector_process, patience.count(),
+      shared.description().settings.target == destination::ring &&
+              shared.open_ring_file().bytes().empty()
+          ? ", which loses its ring"
+          : "");
 }
 
 void update_session(const std::string& name,

@@ -17,7 +17,7 @@ std::string provider_of(const detail::filter_rule& rule) {
 
 void add_unmatched_names(const catalog& seen, const detail::filter_rule& choice,
                          std::vector<std::string>& lines) {
-  for (const std::string_view name : split(detail::padded_text(choice.pattern), ",")) {
+  for (const std::string_view name : split(detail::padded_text(choice.event_names), ",")) {
     const auto has_it = [&](const auto& known) { return known.second.label().is_named(name); };
     // A statement that is turned off shows the session nothing.
     if (!name.starts_with('@') && std::ranges::none_of(seen.types(), has_it))
@@ -37,17 +37,17 @@ std::string spec_of(const detail::filter_rule& rule) {
 
 std::vector<std::string> unmatched_rules(const pool& shared, const session_filter& filter) {
   catalog seen{shared.view()};
+  if (seen.may_lack_some()) return {};
   seen.reload();
+  const schema_list schemas = seen.schemas();
   std::vector<std::string> lines;
   for (const detail::filter_rule& rule : filter.rules) {
-    if (rule.kind == detail::rule_kind::choose_events) {
-      add_unmatched_names(seen, rule, lines);
-      continue;
-    }
+    add_unmatched_names(seen, rule, lines);
+    if (rule.kind == detail::rule_kind::choose_events) continue;
     std::vector<detail::provider_identity> named;
-    for (const known_schema& schema : seen.schemas()) {
-      if (schema.is_statement) continue;
-      if (const detail::provider_identity candidate{schema.bytes};
+    for (const auto& schema : schemas) {
+      if (schema->is_statement) continue;
+      if (const detail::provider_identity candidate{schema->bytes};
           rule.names(candidate.id, candidate.name))
         named.push_back(candidate);
     }

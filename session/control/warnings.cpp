@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "session/control/other_versions.hpp"
 #include "session/control/unmatched_rules.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -19,21 +18,11 @@ std::optional<std::string> slow_folder_warning(const std::string& folder) {
          "EVTRACE_DIR at a tmpfs such as /dev/shm";
 }
 
-std::vector<std::string> warnings_of(const registry& table, const pool& shared,
-                                     const session_filter& filter) {
+std::vector<std::string> warnings_of(const pool& shared, const session_filter& filter) {
   std::vector<std::string> lines = shared.notes();
   if (shared.area().notes.are_all != 0) return lines;
   std::ranges::move(unmatched_rules(shared, filter), std::back_inserter(lines));
-  for (std::string& line : programs_of_other_versions(table.folder())) {
-    if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
-  }
   return lines;
-}
-
-bool has_unreached_programs(const registry& table, const pool& shared) {
-  return shared.area().notes.first_unreached != 0 ||
-         (shared.area().relay.process_id == 0 &&
-          !programs_of_other_versions(table.folder()).empty());
 }
 
 void set_warnings(const pool& shared, const std::vector<std::string>& lines) {

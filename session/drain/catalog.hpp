@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <set>
 #include <unordered_map>
 
 #include "manifest/schema_bytes/schema_bytes.hpp"
@@ -9,10 +9,12 @@
 
 namespace evtrace::inline v1::collect {
 
+using schema_list = std::vector<std::shared_ptr<const known_schema>>;
+
 /// The schemas that writers have published in a pool, copied out and checked.
 class catalog {
  public:
-  explicit catalog(const detail::pool_view& pool);
+  explicit catalog(const detail::pool_view& pool) : pool_{pool} {}
 
   /// Null for a key that no valid schema gives.
   const event_type* find(std::uint64_t key) {
@@ -23,40 +25,70 @@ class catalog {
   }
 
   /// Null if it was not published.
-  const known_module* find_module(std::uint64_t hash);
+  std::shared_ptr<const known_module> find_module(std::uint64_t hash);
 
   /// Allows one more look at the pool. One a round is enough, as a schema precedes its events.
   void begin_round();
   void reload();
 
-  [[nodiscard]] const std::deque<known_schema>& schemas() const { return schemas_; }
+  /// The providers and the statements. With a page, only those that could not be read from the
+  /// pages from that one on.
+  [[nodiscard]] schema_list schemas(std::uint32_t missing_from_page = UINT32_MAX) const;
   [[nodiscard]] const std::unordered_map<std::uint64_t, event_type>& types() const {
     return types_;
   }
 
+  /// Whether schemas may have been published that it no longer has.
+  [[nodiscard]] bool may_lack_some() const { return pool_.header().first_open_page != 0; }
+
+  /// Of all the schemas that it did not have when they were published.
+  [[nodiscard]] std::uint64_t new_bytes() const { return new_bytes_; }
+
+  /// Destroys what was last published before this page, but for the types with these keys.
+  void forget_before(std::uint32_t page, const std::set<std::uint64_t>& needed_keys);
+
  private:
+  /// What one published schema has become.
+  struct holding {
+    std::uint32_t page = 0;  ///< The newest that has it.
+    std::uint64_t provider_hash = 0;
+    std::shared_ptr<known_schema> schema{};  ///< Null for undeclared events and modules.
+    std::unique_ptr<model::provider> undeclared{};
+    std::shared_ptr<const known_module> module{};
+    std::vector<std::uint64_t> keys{};
+  };
+
+  struct page_state {
+    std::uint32_t number = 0;
+    std::size_t bytes_read = 0;
+    std::vector<bool> is_read{};  ///< By entry.
+  };
+
+  struct published {
+    std::vector<std::byte> bytes;
+    std::uint32_t page;
+  };
+
   const event_type* look_up(std::uint64_t key);
+  void read_page(std::uint32_t number);
+
   /// False if it must wait: for its provider, or for the turn of its kind.
-  bool try_add(byte_view bytes, bool providers);
+  bool try_add(const published& next, bool providers);
+  event_type* add_type(holding& owner, const event_type& type);
   void name_and_number(event_type& type, const model::provider& owner, const model::event& event);
-  void add_module(byte_view bytes);
-  void add_provider(const model::schema_view& view);
-  void add_undeclared(const model::schema_view& view);
-  void add_statement(const model::schema_view& view);
+  void add_module(const published& next);
+  void add_provider(const model::schema_view& view, holding& into);
+  void add_undeclared(const model::schema_view& view, holding& into);
+  void add_statement(const model::schema_view& view, holding& into);
 
   detail::pool_view pool_;
-  std::vector<bool> entry_read_ = std::vector<bool>(detail::schema_index_size);
-  std::size_t bytes_read_ = 0;
-  std::size_t last_serial_ = 0;
+  std::array<page_state, detail::schema_page::count> pages_;
+  std::uint64_t new_bytes_ = 0;
   bool may_reload_ = true;
-  std::unordered_map<std::uint64_t, known_schema*>
-      without_text_;  ///< Stripped statements, by hash.
-  std::deque<known_schema> schemas_;
-  std::unordered_map<std::uint64_t, known_module> modules_;
-  std::unordered_map<std::uint64_t, const known_schema*> providers_;
-  std::deque<model::provider> undeclared_;
+  bool has_stripped_ = false;
+  std::unordered_map<std::uint64_t, holding> holdings_;  ///< By hash.
   /// Statements and undeclared events whose provider has not been read yet.
-  std::vector<std::vector<std::byte>> waiting_;
+  std::vector<published> waiting_;
   std::unordered_map<std::uint64_t, event_type> types_;
   span_matching::pairing_numbers pairings_;
   std::array<const event_type*, 1024> cache_{};

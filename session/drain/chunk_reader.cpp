@@ -54,14 +54,14 @@ bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& t
   } else if (key == detail::related_activity_key) {
     event.related_activity = reader.read<guid>();
   } else if (key == detail::trace_key) {
-    event.continued_trace = reader.read<detail::trace_id>();
+    event.continued_trace = reader.read<detail::continued_trace>();
   } else if (key == detail::code_key) {
     const auto counts = reader.read<detail::code_counts>();
     event.modules.clear();
     for (std::size_t i = 0; i < counts.modules; ++i) {
       const auto place = reader.read<detail::module_place>();
-      if (const known_module* module = types.find_module(place.schema_hash))
-        event.modules.emplace_back(place, module);
+      if (auto module = types.find_module(place.schema_hash))
+        event.modules.emplace_back(place, std::move(module));
     }
     event.untrusted_stack = reader.bytes(counts.frames * sizeof(std::uint64_t));
     if (counts.frames > detail::most_frames) return false;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <memory>
+
 #include "session/control/pool.hpp"
 #include "session/drain/chunk_reader.hpp"
 #include "session/drain/writer_fence.hpp"
@@ -8,6 +11,7 @@ namespace evtrace::inline v1::collect {
 
 /// What the collector knows of one chunk.
 struct tracked_chunk {
+  std::uint32_t index = 0;
   detail::chunk_claim claim{};
   std::uint64_t published = 0;
   chunk_reader reader{};
@@ -33,19 +37,23 @@ class chunk_table {
 
   void retire(tracked_chunk& chunk);
   [[nodiscard]] std::vector<chunk_progress> progress() const;
-  std::vector<std::uint32_t> take_retired() { return std::exchange(retired_, {}); }
+  std::vector<std::uint32_t> take_retired() {
+    retired_room_ = 0;
+    return std::exchange(retired_, {});
+  }
 
   /// May be called from another thread, as it touches only the pool.
   static void free_chunks(const detail::pool_view& pool, std::span<const std::uint32_t> indices);
 
-  [[nodiscard]] bool running_out() const { return free_ <= chunks_.size() / 4; }
+  [[nodiscard]] bool running_out() const {
+    return free_blocks_ <= pool_.view().settings.block_count / 4;
+  }
   [[nodiscard]] bool should_free() const;
 
   /// Takes chunks back from idle threads if they hold most of the pool.
   void revoke_idle();
 
-  /// Makes the next scan finish the chunks, and free the seats, of processes and threads that have
-  /// ended.
+  /// Makes the next scan finish the chunks, and free the seats, of processes that have ended.
   void find_dead_writers();
 
   /// Turns writers away, and waits a while for those inside a write. Returns how many remain.
@@ -53,16 +61,19 @@ class chunk_table {
 
  private:
   [[nodiscard]] std::span<detail::seat> seats() const { return pool_.view().seats_in_use(); }
-  void update(std::size_t index, bool fenced);
+  void update(std::uint32_t index, detail::chunk_claim claim, bool fenced);
+  [[nodiscard]] bool try_join_parts(std::uint32_t block, detail::chunk_claim splitting) const;
 
   const pool& pool_;
   writer_fence fence_;
-  std::vector<tracked_chunk> chunks_;
-  std::vector<chunk_progress> recovered_progress_;
+  std::vector<std::unique_ptr<tracked_chunk>> chunks_;  ///< By index. Null until its first use.
+  std::map<std::uint32_t, chunk_progress> recovered_progress_;  ///< Until the first scan.
+  std::vector<tracked_chunk*> claimed_;
   std::vector<tracked_chunk*> in_use_;
   std::vector<std::uint32_t> retired_;
   std::vector<std::size_t> dead_seats_;  ///< Sorted.
-  std::size_t free_ = 0;
+  std::size_t retired_room_ = 0;
+  std::size_t free_blocks_ = 0;
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -17,6 +17,12 @@ class event_screen {
   /// A rule of another kind than choose_events chooses all.
   void choose(const detail::filter_rule& choice);
 
+  /// Before some types are destroyed.
+  void forget_types() { chosen_.clear(); }
+
+  /// From here on it is in the sample, with all that are in its family.
+  void admit(const guid& activity);
+
   bool is_chosen(const event_type& type) { return !choice_ || look_up_choice(type); }
   bool is_in_sample(const guid& activity, const pending_event& event) {
     return one_in_ <= 1 || look_up_sample(activity, event);
@@ -33,6 +39,7 @@ class event_screen {
   /// Made at an activity's first event. A child whose id was not made inside its parent names that
   /// there.
   recent_map<guid, bool> verdicts_;
+  recent_map<std::uint64_t, bool> by_family_;  ///< Where the family's id does not decide.
   std::pair<guid, bool> latest_{guid{}, true};
 };
 

@@ -129,7 +129,7 @@ void process_watch::place(writer_context& writer) const {
 bool process_watch::is_gone(std::uint32_t token, const watched& process) const {
   if (pool_.writer_has_ended(token)) return true;
   // Its id means this process only if both know their namespaces.
-  if (!pool_.view().has(detail::locks_lapse) || !process.handle ||
+  if (pool_.view().settings.locks_lapse == 0 || !process.handle ||
       process.entry->pid_namespace == 0 || own_namespace_ == 0 || !process.handle->has_exited())
     return false;
   for (detail::seat& place : pool_.view().seats_in_use()) {

@@ -18,10 +18,24 @@ detail::cycle_counter_kind trusted_cycle_counter() {
 }
 
 etl::time_anchor anchor_now() {
-  const std::uint64_t ticks = detail::boot_time();
-  const std::int64_t wall =
-      std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
+  constexpr std::uint64_t longest_reading_ns = 1'000'000;
+  std::uint64_t ticks = 0;
+  std::int64_t wall = 0;
+  // The thread may be pre-empted between the two clocks.
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    ticks = detail::boot_time();
+    wall = std::chrono::nanoseconds{std::chrono::system_clock::now().time_since_epoch()}.count();
+    if (detail::boot_time() - ticks <= longest_reading_ns) break;
+  }
   return {ticks - static_cast<std::uint64_t>(wall % 100), wall / 100 + detail::unix_epoch_filetime};
+}
+
+std::int64_t clock_step_since(const etl::time_anchor& anchor, std::int64_t known) {
+  constexpr std::int64_t least_step = 100'000;
+  const etl::time_anchor now = anchor_now();
+  const std::int64_t step =
+      now.filetime - anchor.filetime - static_cast<std::int64_t>(now.ticks - anchor.ticks) / 100;
+  return std::abs(step - known) >= least_step ? step : known;
 }
 
 clock_pair system_clocks(bool cycle_counter) {

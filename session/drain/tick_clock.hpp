@@ -12,6 +12,10 @@ detail::cycle_counter_kind trusted_cycle_counter();
 /// The wall clock now. It is read once for a session, so that a later step cannot reorder events.
 etl::time_anchor anchor_now();
 
+/// How far the wall clock has been set since the anchor was read, in steps of 100 ns. It is `known`
+/// unless that has clearly changed.
+std::int64_t clock_step_since(const etl::time_anchor& anchor, std::int64_t known);
+
 struct clock_pair {
   std::function<std::uint64_t()> ticks;        ///< What writers read.
   std::function<std::uint64_t()> nanoseconds;  ///< Since boot. Empty if the ticks are that.

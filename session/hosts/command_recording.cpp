@@ -62,7 +62,8 @@ void command_recording::note_unreached_programs() const {
     recording_.shared().note_unreached(
         fmt::format("'{}' wrote events, but could not use the runtime folder {}. If it runs as "
                     "another user or with its own "
-                    "/dev/shm, record it from there, or with `evtrace start --pid`",
+                    "/dev/shm, record it from there, or with `evtrace start --pid`. If it was "
+                    "built with another release of evtrace, rebuild it",
                     program, recording_.table().folder()));
   }
 }

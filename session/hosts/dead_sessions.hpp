@@ -14,7 +14,8 @@ recovery_result recover(const registry& table, const listed_session& dead,
 std::string removal_text(const pool& dead, const recovery_result& result);
 
 inline constexpr std::string_view lost_ring_text =
-    "its ring was in the memory of the collector; only the events that it had not yet taken in "
+    "its ring did not fit the runtime folder, and was in the memory of the collector; only the "
+    "events that it had not yet taken in "
     "remain";
 
 struct cleared_way {

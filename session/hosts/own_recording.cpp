@@ -37,17 +37,15 @@ std::size_t recover_earlier_runs(const std::string& folder, const session_descri
   return others;
 }
 
-/// In the runtime folder where that works, so that a crash leaves the events, and a ring, behind.
+/// In the runtime folder where that works, so that a crash leaves the events behind.
 pool make_pool(const detail::connection& link, const session_description& description,
                const teller& tell) {
   const std::uint64_t id = sys::random_number() | 1;
-  const session_settings& settings = description.settings;
   if (description.path[0] != '\0' && link.control != nullptr &&
       detail::open_runtime_folder(link.folder).folder) {
     try {
       if (recover_earlier_runs(link.folder.c_str(), description, tell) < most_orphans)
-        return {link.folder.c_str(), id, description,
-                settings.target == destination::ring ? ring_sink::memory_needed(settings) : 0};
+        return {link.folder.c_str(), id, description};
     } catch (const error&) {
       return {"", id, description};
     }
@@ -82,16 +80,14 @@ own_recording::own_recording(const session_description& description, teller on_f
     mapped_ = detail::pool_reference::own(*process.state, pool_.view(), pool_.id(), 1);
     if (!mapped_) fail("{}: idle threads still hold too many earlier trace sessions", pool_.path());
     pool_.give_up_mapping();
-    recording_.emplace(pool_, process.slot(slot_.index), own_files(), recording_options{}, tell);
+    recording_.emplace(
+        pool_, process.slot(slot_.index), own_files(),
+        recording_options{.raise_generation = [&process] { process.raise_generation(); }}, tell);
     detail::introduce_process(process, pool_.view(), 1);
   } catch (const std::exception&) {
     pool_.remove(false);
     throw;
   }
-  if (description.settings.target == destination::ring && !pool_.path().empty() &&
-      pool_.ring_room().empty())
-    tell(fmt::format("{}: the ring does not fit the runtime folder, so a crash would lose it",
-                     pool_.path()));
   note_other_releases();
   mapped_.install(slot_.index);
   store_filter(process.slot(slot_.index), {});

@@ -54,6 +54,22 @@ void store_options(const pool& shared, const recording_options& options) {
   detail::set_padded_text(stored.triggers, spellings);
 }
 
+mapping make_ring_file(const pool& shared, const teller& tell) {
+  const session_description& session = shared.description();
+  if (session.settings.target != destination::ring ||
+      (session.self_recording && shared.path().empty()))
+    return {};
+  mapping memory = shared.make_ring_file(ring_sink::memory_needed(session.settings));
+  if (memory.bytes().empty()) {
+    tell(session.self_recording
+             ? shared.path() +
+                   ": the ring does not fit the runtime folder, so a crash would lose it"
+             : "the ring does not fit the runtime folder, so it would be lost if its collector "
+               "were killed");
+  }
+  return memory;
+}
+
 recording::recording(const pool& shared, detail::slot_view slot, file_store& files,
                      const recording_options& options, const teller& tell)
     : pool_{shared}, open_{shared.description().settings.buffer_size} {
@@ -68,15 +84,18 @@ recording::recording(const pool& shared, detail::slot_view slot, file_store& fil
       break;
     case destination::live: sink_ = std::make_unique<live_sink>(anchor_now()); break;
     case destination::ring: {
-      auto owned = std::make_unique<ring_sink>(shared, anchor_now());
+      if (!options.ring_file) ring_file_ = make_ring_file(shared, tell);
+      auto owned = std::make_unique<ring_sink>(
+          shared, options.ring_file.value_or(ring_file_.bytes()), anchor_now());
       ring_sink& ring = *owned;
       sink_ = compressed_if_asked(std::move(owned), settings.compress, settings.buffer_size);
       flight_recorder_.emplace(shared, ring, *sink_, files, options.snapshots, tell);
     }
   }
   slot.slot->not_attached = 0;
-  collector_.emplace(shared, *sink_, open_, slot, options.processes,
-                     flight_recorder_ ? flight_recorder_->hooks() : collector_hooks{});
+  collector_hooks hooks = flight_recorder_ ? flight_recorder_->hooks() : collector_hooks{};
+  hooks.raise_generation = options.raise_generation;
+  collector_.emplace(shared, *sink_, open_, slot, options.processes, std::move(hooks));
   if (flight_recorder_) flight_recorder_->begin(*collector_, settings.overwrite);
 }
 

@@ -12,10 +12,16 @@ struct recording_options {
   std::uint32_t sample_one_in = 1;
   process_hints processes{};
   bool follows_crash = false;  ///< A dead session has just been recovered into its file.
+  /// The ring file of an envoy's parent. Without it, a ring gets one beside its pool.
+  std::optional<std::span<std::byte>> ring_file{};
+  std::function<void()> raise_generation{};
 };
 
 /// Notes them in the pool, for `query` and for a recovery.
 void store_options(const pool& shared, const recording_options& options);
+
+/// The ring file, or after a warning nothing. It is nothing also if the session has no ring.
+mapping make_ring_file(const pool& shared, const teller& tell);
 
 /// A collector with its sink, wherever it runs.
 class recording {
@@ -32,6 +38,7 @@ class recording {
 
  private:
   const pool& pool_;
+  mapping ring_file_;
   etl::buffer open_;
   std::unique_ptr<sink> sink_;
   std::optional<flight_recorder> flight_recorder_;

@@ -26,7 +26,7 @@ class recovery {
     const bool ring_has_file =
         !(own_path_ + snapshots_.stem).empty() &&
         (session_.self_recording || pool_.header().last_process_token != 0) &&
-        (!pool_.ring_room().empty() || pool_.area().ring.save_began == 0);
+        (!ring_.empty() || pool_.area().ring.save_began == 0);
     if (can_write && target == destination::ring &&
         (ring_has_file || !options_.other_file.empty())) {
       save_ring();
@@ -37,8 +37,8 @@ class recovery {
       writers_have_left_ = chunk_table{pool_}.close() == 0;
     }
     if (went_beside_) keep_newest(files_, crashed_series(options_.or_beside), crashed_traces_kept);
-    result_.ring_was_lost = target == destination::ring && pool_.ring_room().empty() &&
-                            !options_.discard && last_.events != 0;
+    result_.ring_was_lost =
+        target == destination::ring && ring_.empty() && !options_.discard && last_.events != 0;
     result_.report = pool_.report();
     pool_.remove(writers_have_left_);
     return result_;
@@ -100,8 +100,9 @@ class recovery {
     std::array<std::byte, 512> start{};
     const std::size_t size = files_.open(path, {.mode = etl::open_mode::resume})->read(0, start);
     if (size == 0) return false;
-    const std::int64_t began =
-        etl::logfile_header{std::span{start}.first(size), path}.back.start_time;
+    etl::logfile_header header{std::span{start}.first(size), path};
+    header.set_clock_step(0);
+    const std::int64_t began = header.back.start_time;
     return began < last_.position.anchor.filetime ||
            began > last_.position.anchor.filetime_of(
                        std::max(last_.last_time, pool_.area().ring.recovered_until));
@@ -125,7 +126,7 @@ class recovery {
               ? path_instead(own_path_ + ": is no longer the file that the trace session wrote")
               : own_path_;
     }
-    auto owned = std::make_unique<ring_sink>(pool_, last_);
+    auto owned = std::make_unique<ring_sink>(pool_, ring_, last_);
     const ring_sink& ring = *owned;
     const std::unique_ptr<sink> output = compressed_if_asked(
         std::move(owned), session_.settings.compress, session_.settings.buffer_size);
@@ -149,6 +150,8 @@ class recovery {
   const pool& pool_;
   const recovery_options& options_;
   file_store& files_;
+  mapping ring_file_ = options_.ring_file ? mapping{} : pool_.open_ring_file();
+  std::span<std::byte> ring_ = options_.ring_file.value_or(ring_file_.bytes());
   session_description session_ = pool_.description();
   std::string own_path_ = pool_.path();
   snapshot_policy snapshots_ = crash_snapshots_of(pool_);
@@ -171,7 +174,7 @@ recovery_result recover(const pool& dead, const recovery_options& options, file_
                         const std::function<void()>& once_certain) {
   if (!dead.try_lock(detail::collector_lock_byte))
     fail("the trace session '{}' is running; stop it instead", dead.name());
-  if (const auto counter = dead.view().cycle_counter();
+  if (const auto counter = dead.view().settings.cycle_counter;
       counter != detail::cycle_counter_kind::none && !dead.view().counts_own_cycles() &&
       !options.discard) {
     fail("the trace session '{0}' counts {1} cycles; recover it with an evtrace for {1}",

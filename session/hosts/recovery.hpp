@@ -12,6 +12,7 @@ struct recovery_options {
   /// If its own file has gone or been replaced, what is left goes among this path's crashed traces.
   std::string or_beside{};
   std::uint32_t own_pid_namespace = 0;  ///< For a recovery that can no longer see /proc.
+  std::optional<std::span<std::byte>> ring_file{};  ///< For an envoy, whose parent has it.
 };
 
 struct recovery_result {

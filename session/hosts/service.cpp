@@ -22,11 +22,11 @@ class service {
       const std::uint32_t flush_asked = mailbox_.flush.asked;
       const std::uint32_t snapshot_asked = mailbox_.snapshot.asked;
       // A writer wakes the collector each time an eighth of the pool has been claimed.
-      header_.wake_ticket =
-          header_.last_ticket + std::max(1U, pool_.view().settings.chunk_count / 8);
+      header_.wake_at = header_.room_claimed + std::max(1U, pool_.view().room() / 8);
       processes_seen_ = header_.last_process_token;
       if (flush_asked != mailbox_.flush.done || snapshot_asked != mailbox_.snapshot.done)
         collector_.expect_endings();
+      if (hooks_.before_round) hooks_.before_round(flush_asked != mailbox_.flush.done);
       collector_.collect();
       if (flush_asked != mailbox_.flush.done) {
         collector_.flush(true);
@@ -37,7 +37,6 @@ class service {
         next_flush_ = detail::boot_time() + flush_period_;
       }
       if (ring_ != nullptr) ring_->after_round(snapshot_asked);
-      if (hooks_.after_round) hooks_.after_round();
       tell_failure();
       sleep(snapshot_asked);
     }
@@ -62,7 +61,7 @@ class service {
       duration = std::min(duration, next_flush_ - std::min(next_flush_, detail::boot_time()));
     // Announced before the last look, so that whoever comes in between finds it and wakes us.
     header_.collector_asleep = 1;
-    if (!detail::wakes_collector(header_, header_.last_ticket) && !is_to_end() &&
+    if (!detail::wakes_collector(header_) && !is_to_end() &&
         mailbox_.flush.asked == mailbox_.flush.done && mailbox_.snapshot.asked == snapshot_seen &&
         header_.last_process_token == processes_seen_) {
       sys::futex_wait(header_.collector_asleep, 1, duration);

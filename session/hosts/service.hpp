@@ -7,7 +7,7 @@ namespace evtrace::inline v1::collect {
 struct service_hooks {
   std::function<void()> disable;  ///< Takes the session out of its table. Must not throw.
   std::function<void(const std::string&)> on_failure{};
-  std::function<void()> after_round{};
+  std::function<void(bool will_flush)> before_round{};
   std::function<void()> before_removal{};  ///< The last look at the pool's schemas.
 };
 

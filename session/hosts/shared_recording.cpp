@@ -11,7 +11,8 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
                                    file_store& files)
     : listed_recording{std::move(folder)},
       ends_with_command_{plan.descendants_only},
-      find_stray_{plan.find_stray} {
+      find_stray_{plan.find_stray},
+      other_versions_{table_.folder(), !plan.descendants_only} {
   check_session_name(plan.name);
   check_size(plan.filter);
   const session_description description = describe_session(plan.name, plan.path, plan.settings);
@@ -20,6 +21,7 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
   slot_ = way.slot;
   recording_options options = plan.options;
   options.follows_crash = options.follows_crash || way.follows_crash;
+  options.raise_generation = [this] { table_.raise_generation(); };
   pool_.emplace(table_.folder(), sys::random_number() | 1, description);
   try {
     recording_.emplace(*pool_, slot(), files, options, tell);
@@ -31,29 +33,29 @@ shared_recording::shared_recording(const session_plan& plan, const teller& tell,
     pool_->note(*warning);
     if (!ends_with_command_) tell(*warning);
   }
-  table_.publish(slot_, pool_->id(), plan.filter, plan.descendants_only ? sys::process_id() : 0);
+  table_.publish(slot_, pool_->id(), plan.filter, plan.descendants_only ? sys::process_id() : 0,
+                 options.sample_one_in);
 }
 
-void shared_recording::note_unreached_programs() {
+void shared_recording::note_unreached_programs(bool is_asked) {
   if (const std::optional<std::string> warning = find_stray_ ? find_stray_() : std::nullopt)
     pool_->note_unreached(*warning);
-  if (std::chrono::steady_clock::now() < next_look_at_folder_) return;
-  next_look_at_folder_ = std::chrono::steady_clock::now() + std::chrono::seconds{1};
-  for (const std::string& line : programs_of_other_versions(table_.folder()))
+  if (!is_asked && std::chrono::steady_clock::now() < next_look_at_folder_) return;
+  next_look_at_folder_ = std::chrono::steady_clock::now() + std::chrono::milliseconds{200};
+  for (const std::string& line : other_versions_.look(load_filter(slot()).processes))
     pool_->note_unreached(line);
 }
 
 void shared_recording::run() noexcept {
   recording_->run({.disable =
                        [this] {
-                         next_look_at_folder_ = {};
-                         note_unreached_programs();
+                         note_unreached_programs(true);
                          leave_table();
                        },
-                   .after_round =
-                       [this] {
+                   .before_round =
+                       [this](bool will_flush) {
                          if (!ends_with_command_) stop_if_folder_is_deleted();
-                         note_unreached_programs();
+                         note_unreached_programs(will_flush);
                        },
                    .before_removal =
                        [this] {
@@ -62,7 +64,7 @@ void shared_recording::run() noexcept {
                                "the runtime folder was deleted, so programs that started after "
                                "that were not recorded");
                          }
-                         set_warnings(*pool_, warnings_of(table_, *pool_, final_filter()));
+                         set_warnings(*pool_, warnings_of(*pool_, final_filter()));
                        }});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "session/control/other_versions.hpp"
 #include "session/hosts/listed_recording.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -17,10 +18,11 @@ class shared_recording final : public listed_recording {
   [[nodiscard]] live_sink& live() const { return recording_->live(); }
 
  private:
-  void note_unreached_programs();
+  void note_unreached_programs(bool is_asked);
 
   bool ends_with_command_;
   std::function<std::optional<std::string>()> find_stray_;
+  other_version_watch other_versions_;
   std::chrono::steady_clock::time_point next_look_at_folder_;
   std::optional<recording> recording_;
 };

@@ -1,6 +1,7 @@
 #include "session/reach/envoy.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "session/control/stop_signals.hpp"
@@ -14,6 +15,13 @@ namespace {
 constexpr int seconds_of_patience = 20;
 
 }  // namespace
+
+std::span<std::byte> pass_to_envoy(const mapping& memory) {
+  const std::span<std::byte> bytes = memory.bytes();
+  if (!bytes.empty() && ::madvise(bytes.data(), bytes.size(), MADV_DOFORK) != 0)
+    fail_with_errno("the envoy", "share the ring");
+  return bytes;
+}
 
 envoy::envoy(const target& where, file_keeper& files, std::atomic<std::uint64_t>& progress,
              const errand& work)

@@ -5,6 +5,9 @@
 
 namespace evtrace::inline v1::collect {
 
+/// Lets the next envoy inherit a mapping, and so use a file that it cannot open.
+std::span<std::byte> pass_to_envoy(const mapping& memory);
+
 /// A child process with the rights of a target, and no others. It reads that one's shared memory,
 /// which a less trusted user can write. Its files stay in this process, with a file_keeper.
 class envoy {

@@ -55,12 +55,11 @@ class envoy_session {
                               status.direct_io,
                               status.size_limit_reached,
                               pool_.header().last_process_token,
-                              has_unreached_programs(recording_.table(), pool_) ? 1U : 0U,
+                              has_unreached_programs(pool_) ? 1U : 0U,
                               has_ended ? 1U : 0U,
                               pool_.area().ring.snapshots_saved};
     std::string warnings;
-    for (const std::string& line : warnings_of(recording_.table(), pool_, filter_))
-      warnings += line + '\0';
+    for (const std::string& line : warnings_of(pool_, filter_)) warnings += line + '\0';
     const std::scoped_lock lock{mutex_};
     return parent.send({"", field_of(report), field_of(pool_.area().mailbox.slip), counts.error,
                         warnings, std::exchange(to_tell_, {})});

@@ -9,6 +9,8 @@ namespace {
 
 /// A rotated file and a snapshot begin with descriptions of events, however large those are.
 constexpr std::uint64_t room_for_descriptions = 32 << 20;
+/// A snapshot also has the Starts of open spans, and the requests that set it off.
+constexpr std::uint64_t room_for_kept_events = 192 << 20;
 /// A record in a file has a longer header than in shared memory.
 constexpr std::uint64_t growth_of_recovered_events = 8;
 /// The next file of a series is made before an old one goes, and the first spares one more.
@@ -54,13 +56,13 @@ bool file_rules::is_own_output(const place& where) const {
   return where.kind == role::output && first_own_file_ != 0 && where.number + 1 >= first_own_file_;
 }
 
-std::uint64_t file_rules::max_size(const place& where) const {
+std::uint64_t file_rules::max_size() const {
   const session_settings& settings = orders_.settings;
   const std::uint64_t recovered = growth_of_recovered_events * orders_.recovered_pool_size;
-  if (settings.size_limit == 0 || (where.kind == role::requested && recovered != 0))
-    return UINT64_MAX;
+  if (settings.size_limit == 0) return UINT64_MAX;
   // Records of a ring that are just too long to share a buffer leave half of each empty.
-  if (settings.target == destination::ring) return 2 * settings.size_limit + room_for_descriptions;
+  if (settings.target == destination::ring)
+    return 2 * settings.size_limit + room_for_descriptions + room_for_kept_events;
   return settings.size_limit + settings.buffer_size + recovered +
          (settings.rotate ? room_for_descriptions : 0);
 }
@@ -83,14 +85,14 @@ void file_rules::check_room_in_series(const file_facts& file, const place& where
 
 file_rules::access file_rules::check_open(const file_facts& file, etl::open_mode mode) {
   const place where = place_of(file.path);
-  if (mode == etl::open_mode::resume) return {is_own_output(where), max_size(where)};
+  if (mode == etl::open_mode::resume) return {is_own_output(where), max_size()};
   if (mode != etl::open_mode::create && mode != etl::open_mode::overwrite)
     fail("{}: cannot be opened in that way", file.path);
   if (mode == etl::open_mode::overwrite && file.exists && !where.may_overwrite &&
       !is_own_output(where) && file.path != last_made_)
     fail("{}: exists already; choose another name, or overwrite it (--overwrite)", file.path);
   if (!file.exists || where.kind == role::output) check_room_in_series(file, where);
-  return {true, max_size(where)};
+  return {true, max_size()};
 }
 
 void file_rules::note_made(const std::string& path) {

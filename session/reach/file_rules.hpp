@@ -63,7 +63,7 @@ class file_rules {
 
   [[nodiscard]] place place_of(const std::string& path) const;
   [[nodiscard]] bool is_own_output(const place& where) const;
-  [[nodiscard]] std::uint64_t max_size(const place& where) const;
+  [[nodiscard]] std::uint64_t max_size() const;
   void check_room_in_series(const file_facts& file, const place& where);
 
   file_orders orders_;

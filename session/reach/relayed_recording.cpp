@@ -56,6 +56,8 @@ relayed_recording::relayed_recording(session_plan plan, const target& where, tel
     find_stray_ = std::exchange(plan.find_stray, {});
     // The user over there may have a session of this name.
     plan.name = fmt::format("{:.80} of user {}", plan.name, ::geteuid());
+    const mapping ring_file = make_ring_file(*pool_, tell_);
+    plan.options.ring_file = pass_to_envoy(ring_file);
     envoy_.emplace(
         where, *files_, pool_->area().mailbox.buffers_saved,
         [&](const channel& parent, file_store& files) { run_envoy_session(plan, parent, files); });

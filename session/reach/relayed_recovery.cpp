@@ -64,6 +64,8 @@ recovery_result recover_through_envoy(const pool& stand_in, recovery_options opt
                       crash_snapshots_of(stand_in), relay.pool_size},
                      stand_in.area().first_own_file};
   keeper.allow(options.other_file, false);
+  const mapping ring_file = stand_in.open_ring_file();
+  options.ring_file = pass_to_envoy(ring_file);
   envoy agent{*where, keeper, stand_in.area().mailbox.buffers_saved,
               [&](const channel& parent, file_store& files) {
                 const recovery_result result = recover_here(relay.session_id, options, files);

@@ -1,8 +1,10 @@
 #include "session/reach/system_call_filter.hpp"
 
+#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -36,19 +38,26 @@ constexpr auto refused_calls = std::to_array<std::uint32_t>(
      SYS_shmat, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_pidfd_getfd, SYS_tkill,
      SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo});
 
-/// A call that is refused if one of its arguments has any of these bits.
+/// A call that is refused if one of its arguments has any of these bits, or else this value.
 struct refused_use {
   std::uint32_t call;
   std::uint32_t argument;
   std::uint32_t bits;
+  int comparison = BPF_JSET;
 };
 
-// Signal 0 stays allowed, as it only asks whether a process lives.
+// Signal 0 stays allowed, as it only asks whether a process lives. A file's owner and a limit lead
+// to signals too.
 constexpr auto refused_uses = std::to_array<refused_use>({{SYS_mmap, 2, PROT_EXEC},
                                                           {SYS_mprotect, 2, PROT_EXEC},
                                                           {SYS_pkey_mprotect, 2, PROT_EXEC},
                                                           {SYS_kill, 1, UINT32_MAX},
-                                                          {SYS_pidfd_send_signal, 1, UINT32_MAX}});
+                                                          {SYS_pidfd_send_signal, 1, UINT32_MAX},
+                                                          {SYS_prlimit64, 0, UINT32_MAX},
+                                                          {SYS_fcntl, 1, F_SETOWN, BPF_JEQ},
+                                                          {SYS_fcntl, 1, F_SETOWN_EX, BPF_JEQ},
+                                                          {SYS_ioctl, 1, FIOSETOWN, BPF_JEQ},
+                                                          {SYS_ioctl, 1, SIOCSPGRP, BPF_JEQ}});
 
 constexpr sock_filter allow_call{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
 constexpr sock_filter refuse_call{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EPERM};
@@ -73,11 +82,11 @@ bool forbid_network_code_and_signals() {
                                  refuse_call};
   for (const std::uint32_t call : refused_calls)
     steps.insert(steps.end(), {only_if(BPF_JEQ, call), refuse_call});
-  for (const auto& [call, argument, bits] : refused_uses) {
+  for (const auto& [call, argument, bits, comparison] : refused_uses) {
     steps.insert(steps.end(),
                  {only_if(BPF_JEQ, call, 4),
                   load_word(offsetof(seccomp_data, args) + argument * sizeof(std::uint64_t)),
-                  only_if(BPF_JSET, bits), refuse_call, allow_call});
+                  only_if(comparison, bits), refuse_call, load_word(offsetof(seccomp_data, nr))});
   }
   steps.push_back(allow_call);
   const sock_fprog program{static_cast<unsigned short>(steps.size()), steps.data()};

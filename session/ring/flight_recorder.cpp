@@ -16,6 +16,7 @@ constexpr std::uint64_t period_ns = 10'000'000'000;
 constexpr std::uint64_t at_once = 3;
 /// Each may come to hold a copy of the ring.
 constexpr std::size_t most_waiting_jobs = 3;
+constexpr std::size_t most_requests_kept = 16;
 
 }  // namespace
 
@@ -27,26 +28,35 @@ flight_recorder::flight_recorder(const pool& shared, ring_sink& ring, sink& fron
       files_{files},
       policy_{std::move(policy)},
       tell_{std::move(tell)},
-      triggers_{policy_.triggers, [this](const auto&... alarm) { set_off(alarm...); }} {}
+      triggers_{policy_.triggers, [this](const incident& cause) { set_off(cause); }} {}
 
 collector_hooks flight_recorder::hooks() {
-  collector_hooks result{
-      .after_ending = [this](const process_ending& ending,
-                             std::uint64_t time) { triggers_.see(ending, time); },
-      // One round may write more than the ring holds.
-      .between_segments =
-          [this] {
-            if (!pending_) return;
-            front_.wait();
-            if (ring_.written() >= pending_->due_offset) take_pending();
-          }};
-  if (triggers_.needs_events())
-    result.after_event = [this](const auto&... event) { triggers_.see(event...); };
-  return result;
+  return {.after_event =
+              [this](const seen_event& seen) {
+                evidence_->see(seen);
+                triggers_.see(seen);
+              },
+          .after_ending = [this](const process_ending& ending,
+                                 std::uint64_t time) { triggers_.see(ending, time); },
+          // One round may write more than the ring holds.
+          .between_segments =
+              [this] {
+                if (!pending_ && postponed_.empty()) return;
+                front_.wait();
+                review_postponed(collector_->totals().time);
+                if (pending_ && ring_.written() >= pending_->due_offset) take_pending();
+              },
+          .after_segment_began = [this] { evidence_->renew_starts(); },
+          .before_wipe =
+              [this](const schema_list& leaving, std::set<std::uint64_t>& needed_keys) {
+                triggers_.forget_types();
+                evidence_->store_definitions(leaving, needed_keys);
+              }};
 }
 
 void flight_recorder::begin(collector& work, bool overwrite) {
   collector_ = &work;
+  evidence_.emplace(work, ring_, !policy_.triggers.empty());
   if (!policy_.triggers.empty()) {
     files_.make_folder_for(policy_.unfinished_path());
     files_.open(policy_.unfinished_path(), {.mode = etl::open_mode::overwrite});
@@ -60,40 +70,76 @@ void flight_recorder::begin(collector& work, bool overwrite) {
     claim_on_path_ = files_.open(path_, {.mode = etl::open_mode::resume});
 }
 
-ring_snapshot flight_recorder::take() const {
+ring_snapshot flight_recorder::take(std::vector<kept_event> kept) {
   front_.wait();
-  return ring_.snapshot(collector_->types(), collector_->totals());
+  ring_snapshot taken = ring_.snapshot(collector_->types(), collector_->totals());
+  taken.kept = std::move(kept);
+  evidence_->add_open_starts(taken.kept);
+  return taken;
 }
 
 /// Takes one from the kind's allowance, if it has one.
-bool flight_recorder::may_save(trigger_kind kind, std::uint64_t time) {
+bool flight_recorder::may_save(trigger_kind kind, std::uint64_t time, std::uint64_t allowance) {
   std::uint64_t& paid_until = paid_until_[kind];
-  if (paid_until > time + (at_once - 1) * period_ns || jobs_.size() >= most_waiting_jobs)
+  if (paid_until > time + (allowance - 1) * period_ns || jobs_.size() >= most_waiting_jobs)
     return false;
   paid_until = std::max(paid_until, time) + period_ns;
   return true;
 }
 
-void flight_recorder::add_pending(trigger_kind kind, snapshot_cause cause, std::uint64_t time) {
-  if (!pending_)
-    pending_ = pending_snapshot{time + aftermath_ns, ring_.written() + ring_.capacity() / 4};
-  pending_->causes.emplace(kind, std::move(cause));
+void flight_recorder::add_pending(pending_snapshot more) {
+  if (!pending_) pending_ = pending_snapshot{more.due_time, more.due_offset};
+  pending_->due_offset = std::min(pending_->due_offset, more.due_offset);
+  pending_->causes.merge(more.causes);
+  std::ranges::move(more.kept, std::back_inserter(pending_->kept));
 }
 
-void flight_recorder::set_off(const trigger& which, std::uint64_t time,
-                              const std::function<std::string()>& describe) {
-  if (pending_ && pending_->causes.contains(which.kind)) return;
-  if (postponed_.contains(which.kind)) {
+void flight_recorder::keep_evidence(const incident& cause, pending_snapshot& into) {
+  const auto keep_request = [&](const guid& left_out) {
+    if (left_out != guid{} && ++into.requests_kept <= most_requests_kept)
+      evidence_->add_request(left_out, into.kept);
+  };
+  keep_request(cause.left_out);
+  if (cause.which.kind != trigger_kind::crash || into.kept.size() > open_span_list::max_spans)
+    return;
+  collector_->open_spans().for_each_of(cause.process, [&](const open_span_list::entry& open) {
+    if (open.is_left_out) keep_request(open.activity);
+  });
+  evidence_->add_starts_of(cause.process, into.kept);
+}
+
+void flight_recorder::set_off(const incident& cause) {
+  const trigger_kind kind = cause.which.kind;
+  if (pending_ && pending_->causes.contains(kind)) return keep_evidence(cause, *pending_);
+  if (const auto waiting = postponed_.find(kind); waiting != postponed_.end()) {
     ++passed_over_;
-  } else if (may_save(which.kind, time)) {
-    add_pending(which.kind, {which.spelling, time, describe()}, time);
-  } else {
-    postponed_.emplace(which.kind, snapshot_cause{which.spelling, time, describe()});
+    return keep_evidence(cause, waiting->second);
+  }
+  const bool is_its_turn = may_save(kind, cause.time, at_once);
+  pending_snapshot own{cause.time + aftermath_ns,
+                       ring_.written() + ring_.capacity() / (is_its_turn ? 4 : 2),
+                       {{kind, {cause.which.spelling, cause.time, cause.describe()}}}};
+  keep_evidence(cause, own);
+  is_its_turn ? add_pending(std::move(own))
+              : static_cast<void>(postponed_.emplace(kind, std::move(own)));
+}
+
+/// One that cannot wait, because the ring would lose its cause, takes the next turn early. If that
+/// is taken too, it gives way to a later one.
+void flight_recorder::review_postponed(std::uint64_t time) {
+  for (auto next = postponed_.begin(); next != postponed_.end();) {
+    auto& [kind, waiting] = *next;
+    const bool is_urgent = ring_.written() >= waiting.due_offset;
+    const bool is_saved = may_save(kind, time, at_once + (is_urgent ? 1 : 0));
+    waiting.due_time = time + aftermath_ns;
+    if (is_saved) add_pending(std::move(waiting));
+    if (is_urgent && !is_saved) ++passed_over_;
+    next = is_saved || is_urgent ? postponed_.erase(next) : std::next(next);
   }
 }
 
 void flight_recorder::take_pending() {
-  ring_snapshot taken = take();
+  ring_snapshot taken = take(std::move(pending_->kept));
   for (const auto& [kind, cause] : pending_->causes) taken.causes.push_back(cause);
   jobs_.emplace_back([this, taken = std::move(taken), kind = pending_->causes.rbegin()->first] {
     save_triggered(taken, kind);
@@ -104,12 +150,8 @@ void flight_recorder::take_pending() {
 
 void flight_recorder::after_round(std::uint32_t snapshots_asked) {
   const std::uint64_t now = collector_->totals().time;
-  triggers_.see_time(now);
-  std::erase_if(postponed_, [&](const auto& waiting) {
-    if (!may_save(waiting.first, now)) return false;
-    add_pending(waiting.first, waiting.second, now);
-    return true;
-  });
+  triggers_.see_time(now, collector_->open_spans());
+  review_postponed(now);
   if (pending_ && now >= pending_->due_time) {
     collector_->flush(true);
     take_pending();
@@ -178,7 +220,8 @@ void flight_recorder::save_requested(const ring_snapshot& taken, const snapshot_
 void flight_recorder::note_outcome() const {
   for (const trigger& next : policy_.triggers) {
     const auto is_concerned = [&](const auto& known) { return concerns(next, known.second); };
-    if (!next.pattern.empty() && std::ranges::none_of(collector_->types().types(), is_concerned))
+    if (!next.pattern.empty() && !collector_->types().may_lack_some() &&
+        std::ranges::none_of(collector_->types().types(), is_concerned))
       pool_.note(fmt::format("the trigger '{}' matched nothing", next.spelling));
   }
   const std::uint32_t saved = pool_.area().ring.snapshots_saved;
@@ -192,8 +235,8 @@ void flight_recorder::note_outcome() const {
 }
 
 void flight_recorder::after_finish() {
-  triggers_.see_time(collector_->totals().time);
-  for (const auto& [kind, cause] : postponed_) add_pending(kind, cause, 0);
+  triggers_.see_time(collector_->totals().time, collector_->open_spans());
+  for (auto& [kind, waiting] : postponed_) add_pending(std::move(waiting));
   if (pending_) take_pending();
   for (thread_.wait(); !jobs_.empty(); thread_.wait()) start_next_job();
   note_outcome();

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
-#include "session/collector.hpp"
-#include "session/ring/ring_sink.hpp"
+#include "session/ring/evidence_keeper.hpp"
 #include "session/ring/trigger_watch.hpp"
 #include "support/tell.hpp"
 
@@ -29,13 +29,16 @@ class flight_recorder {
     std::uint64_t due_time;
     std::uint64_t due_offset;
     std::map<trigger_kind, snapshot_cause> causes{};
+    std::vector<kept_event> kept{};
+    std::size_t requests_kept = 0;
   };
 
-  [[nodiscard]] ring_snapshot take() const;
-  void set_off(const trigger& which, std::uint64_t time,
-               const std::function<std::string()>& describe);
-  bool may_save(trigger_kind kind, std::uint64_t time);
-  void add_pending(trigger_kind kind, snapshot_cause cause, std::uint64_t time);
+  [[nodiscard]] ring_snapshot take(std::vector<kept_event> kept = {});
+  void set_off(const incident& cause);
+  void keep_evidence(const incident& cause, pending_snapshot& into);
+  bool may_save(trigger_kind kind, std::uint64_t time, std::uint64_t allowance);
+  void add_pending(pending_snapshot more);
+  void review_postponed(std::uint64_t time);
   void note_outcome() const;
   void take_pending();
   void save_triggered(const ring_snapshot& taken, trigger_kind kind);
@@ -52,10 +55,11 @@ class flight_recorder {
   std::string path_ = pool_.path();
   collector* collector_ = nullptr;
   std::unique_ptr<etl::sector_file> claim_on_path_;
+  std::optional<evidence_keeper> evidence_;
   trigger_watch triggers_;
   std::optional<pending_snapshot> pending_;
   std::map<trigger_kind, std::uint64_t> paid_until_;  ///< By the snapshots of each kind so far.
-  std::map<trigger_kind, snapshot_cause>
+  std::map<trigger_kind, pending_snapshot>
       postponed_;  ///< The first of each kind that came too soon.
   std::uint64_t passed_over_ = 0;
   std::uint32_t requests_taken_ = 0;

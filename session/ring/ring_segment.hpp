@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <vector>
 
@@ -8,10 +9,24 @@
 namespace evtrace::inline v1::collect {
 
 /// Precedes each buffer in a ring's memory. One that stores nothing begins a segment, and
-/// trace_totals follow it.
+/// trace_totals follow it. One that does not expand holds a kept_head, and then records.
 struct ring_entry {
   std::uint32_t stored = 0;
   std::uint32_t expanded = 0;
+};
+
+/// Of what a ring keeps beside its events: a Start that would else be overwritten, or a definition.
+struct kept_head {
+  /// In the number of an event that sampling has left out of the ring.
+  static constexpr std::uint64_t only_copy = std::uint64_t{1} << 63;
+
+  std::uint64_t number = 0;  ///< Among the session's events, from 1. It is 0 for a definition.
+  std::uint64_t time = 0;
+};
+
+/// An event, behind all that it needs but its definition.
+struct kept_event : kept_head {
+  std::vector<std::byte> records;
 };
 
 /// Bytes whose offsets only grow, and wrap around.
@@ -55,6 +70,7 @@ class ring_segment {
 
   const std::uint64_t begin;
   const trace_totals earlier;
+  std::atomic<bool> has_kept = false;
 
  private:
   ring_memory memory_;

@@ -17,7 +17,8 @@ std::uint64_t ring_sink::memory_needed(const session_settings& settings) {
   return settings.size_limit + (64 << 10);
 }
 
-ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor, std::uint64_t end)
+ring_sink::ring_sink(const pool& shared, std::span<std::byte> room, const etl::time_anchor& anchor,
+                     std::uint64_t end)
     : pool_{shared},
       identity_{shared.name(),
                 static_cast<std::uint32_t>(shared.description().settings.buffer_size), anchor,
@@ -25,7 +26,7 @@ ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor, std::ui
       // One more buffer is open.
       capacity_{shared.description().settings.size_limit - identity_.buffer_size},
       segment_size_{std::min<std::uint64_t>(capacity_ / 32, 1 << 20)},
-      memory_{shared.ring_room()},
+      memory_{room},
       start_{shared.area().ring.start},
       end_{end} {
   const std::uint64_t needed = memory_needed(shared.description().settings);
@@ -35,17 +36,18 @@ ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor, std::ui
   start_ = end;
 }
 
-ring_sink::ring_sink(const pool& shared, const etl::time_anchor& anchor)
-    : ring_sink{shared, anchor, 0} {
+ring_sink::ring_sink(const pool& shared, std::span<std::byte> room, const etl::time_anchor& anchor)
+    : ring_sink{shared, room, anchor, 0} {
   next_segment({anchor.ticks});
 }
 
-ring_sink::ring_sink(const pool& shared, const checkpoint& last)
-    : ring_sink{shared, last.position.anchor, last.position.file.length} {
+ring_sink::ring_sink(const pool& shared, std::span<std::byte> room, const checkpoint& last)
+    : ring_sink{shared, room, last.position.anchor, last.position.file.length} {
   is_provisional_ = !own_memory_.bytes().empty();
   find_segments();
   next_segment({last.last_time, last.events,
-                std::accumulate(last.marked.begin(), last.marked.end(), std::uint64_t{0})});
+                std::accumulate(last.marked.begin(), last.marked.end(), std::uint64_t{0}), 0,
+                last.last_loss_time});
 }
 
 void ring_sink::find_segments() {
@@ -57,9 +59,11 @@ void ring_sink::find_segments() {
     const auto entry = reader.read<ring_entry>();
     const std::uint64_t next =
         at + (entry.stored == 0 ? segment_head : sizeof entry + entry.stored);
-    if (next > end_) end_ = at;  // The program has scribbled on it.
+    if (next > end_) end_ = at;  // It has been damaged.
     if (entry.stored == 0 && at < end_)
       segments_.push_back(std::make_shared<ring_segment>(memory_, at, reader.read<trace_totals>()));
+    if (entry.stored != 0 && entry.expanded == 0 && !segments_.empty())
+      segments_.back()->has_kept = true;
     at = next;
   }
   start_ = segments_.empty() ? end_.load() : segments_.front()->begin;
@@ -75,6 +79,7 @@ void ring_sink::append(ring_entry entry, byte_view content) {
   while (new_end - start_ > capacity_ && segments_.size() > 1) {
     segments_.front()->rescue(segments_.front().use_count() > 1 ? size_of_segment(0) : 0);
     segments_.pop_front();
+    ++segments_dropped_;
     start_ = segments_.front()->begin;
   }
   memory_.write(end_, object_bytes(entry));
@@ -95,16 +100,22 @@ void ring_sink::store(const etl::stored_buffer& records, std::uint64_t /*time*/)
          records.bytes);
 }
 
+bool ring_sink::keep(kept_head head, byte_view records) {
+  if (records.size() > std::min<std::uint64_t>(capacity_ / 8, INT32_MAX)) return false;
+  std::vector<std::byte> content(sizeof head + records.size());
+  etl::put(content.data(), head, records);
+  segments_.back()->has_kept = true;
+  append({static_cast<std::uint32_t>(content.size()), 0}, content);
+  return true;
+}
+
 void ring_sink::commit(etl::buffer& open, etl::commit_request request, completion done) {
   add(open, request.ticks);
   done(!is_provisional_, {.file = {.length = end_}, .anchor = identity_.anchor});
 }
 
 ring_snapshot ring_sink::snapshot(const catalog& types, const trace_totals& so_far) const {
-  ring_snapshot result{identity_,
-                       so_far,
-                       pool_.area().options.sample_one_in,
-                       {types.schemas().begin(), types.schemas().end()}};
+  ring_snapshot result{identity_, so_far, pool_.area().options.sample_one_in, types.schemas()};
   result.parts.reserve(segments_.size());
   for (std::size_t index = 0; index < segments_.size(); ++index)
     result.parts.push_back({segments_[index], size_of_segment(index)});

@@ -36,9 +36,10 @@ struct ring_snapshot {
   etl::file_identity identity;
   trace_totals totals;
   std::uint32_t sample_one_in = 0;
-  std::vector<known_schema> schemas{};
+  schema_list schemas{};
   std::vector<part> parts{};  ///< At least one.
   std::vector<snapshot_cause> causes{};
+  std::vector<kept_event> kept{};  ///< In any order. Those that the parts have too do no harm.
 
   /// Writes the newest segments that fit. `progress` rises with each buffer.
   saved_snapshot save(file_store& files, const std::string& path, bool overwrite,

@@ -22,7 +22,8 @@ bool concerns(const trigger& candidate, const event_type& type) {
     case trigger_kind::level: return level != 0 && level <= candidate.level;
     case trigger_kind::event:
       return type.label().is_named(candidate.pattern) ||
-             parse_number(candidate.pattern) == type.header.descriptor.id;
+             (type.definition != nullptr &&
+              parse_number(candidate.pattern) == type.header.descriptor.id);
     case trigger_kind::slower:
       return type.edge != model::scope_edge::none &&
              detail::event_label{.provider = type.provider, .name = type.span}.is_named(
@@ -32,74 +33,68 @@ bool concerns(const trigger& candidate, const event_type& type) {
   return false;
 }
 
-bool trigger_watch::needs_events() const {
-  return std::ranges::any_of(triggers_,
-                             [](const trigger& next) { return next.kind != trigger_kind::crash; });
-}
-
 const std::vector<const trigger*>& trigger_watch::triggers_of(const event_type& type) {
   const auto [entry, is_new] = by_type_.try_emplace(&type);
   if (!is_new) return entry->second;
   for (const trigger& candidate : triggers_) {
-    if (concerns(candidate, type)) entry->second.push_back(&candidate);
+    if (!concerns(candidate, type)) continue;
+    entry->second.push_back(&candidate);
+    if (candidate.kind == trigger_kind::slower)
+      shortest_bound_ = std::min(shortest_bound_, candidate.bound_ns);
   }
   return entry->second;
 }
 
-void trigger_watch::see(const writer_context& writer, const event_type& type, std::uint64_t time) {
-  bool is_timed = false;
-  for (const trigger* concerned : triggers_of(type)) {
-    is_timed = is_timed || concerned->kind == trigger_kind::slower;
-    if (concerned->kind == trigger_kind::slower) continue;
-    set_off_(*concerned, time, [&] {
-      return fmt::format("{}/{} in {}", type.provider, type.name,
-                         whereabouts(writer.thread.process_id, writer.activity));
-    });
+void trigger_watch::look_at(const seen_event& seen) {
+  const event_type& type = *seen.event.type;
+  const writer_context& writer = seen.writer;
+  const std::vector<const trigger*>& concerned = triggers_of(type);
+  for (const trigger* const next : concerned) {
+    if (next->kind == trigger_kind::slower) continue;
+    set_off_({*next, seen.time, writer.thread.process_id,
+              seen.is_left_out ? writer.activity : guid{}, [&] {
+                return fmt::format("{}/{} in {}", type.provider, type.name,
+                                   whereabouts(writer.thread.process_id, writer.activity));
+              }});
   }
-  if (!is_timed) return;
-  if (type.edge == model::scope_edge::enter) {
-    open_.begin(writer, type, time);
-  } else if (open_span_list::entry* const ended = open_.partner_of(writer, type)) {
-    check_age(*ended, time, true);
-    open_.remove(*ended);
-  }
+  if (seen.span != nullptr && type.edge == model::scope_edge::leave)
+    check_age(*seen.span, seen.time, true);
+  if (!concerned.empty()) return;
+  type.concerns_no_trigger = true;
+  by_type_.erase(&type);
 }
 
 void trigger_watch::see(const process_ending& ending, std::uint64_t time) const {
   const auto found = std::ranges::find(triggers_, trigger_kind::crash, &trigger::kind);
   if (found == triggers_.end() || !is_crash(ending.signal)) return;
-  set_off_(*found, time, [&] {
-    return fmt::format("the end of {} (process {}): {}", ending.name, ending.process_id,
-                       ending.how());
-  });
+  set_off_({*found, time, ending.process_id, {}, [&] {
+              return fmt::format("the end of {} (process {}): {}", ending.name, ending.process_id,
+                                 ending.how());
+            }});
 }
 
-void trigger_watch::see_time(std::uint64_t time) {
-  if (time < next_look_) return;
+void trigger_watch::see_time(std::uint64_t time, const open_span_list& open) {
+  if (time < next_look_ || shortest_bound_ == UINT64_MAX) return;
   next_look_ = time + look_period_ns;
-  for (open_span_list::entry* next = open_.oldest(); next != nullptr;) {
-    open_span_list::entry& span =
-        *std::exchange(next, static_cast<open_span_list::entry*>(next->among_all.newer));
-    if (!check_age(span, time, false)) open_.remove(span);
-  }
+  open.for_each([&](open_span_list::entry& span) { check_age(span, time, false); });
 }
 
-bool trigger_watch::check_age(open_span_list::entry& span, std::uint64_t time, bool has_ended) {
+void trigger_watch::check_age(open_span_list::entry& span, std::uint64_t time, bool has_ended) {
   const std::uint64_t age = time - span.since;
-  const std::uint64_t earlier_age = std::exchange(span.note, age);
-  bool is_awaited = false;
+  if (age <= shortest_bound_ || span.type->concerns_no_trigger) return;
+  const std::uint64_t earlier_age = std::exchange(span.checked_age, age);
+  const std::uint32_t process = span.stack->thread.process;
   for (const trigger* const limit : triggers_of(*span.type)) {
-    if (limit->kind != trigger_kind::slower || limit->bound_ns < earlier_age) continue;
-    is_awaited = is_awaited || age <= limit->bound_ns;
-    if (age <= limit->bound_ns) continue;
-    set_off_(*limit, time, [&] {
-      return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider, span.type->span,
-                         whereabouts(span.stack->thread.process, span.activity),
-                         has_ended ? "took" : "had not ended after",
-                         static_cast<double>(age) / 1e6);
-    });
+    if (limit->kind != trigger_kind::slower || limit->bound_ns < earlier_age ||
+        age <= limit->bound_ns)
+      continue;
+    set_off_({*limit, time, process, span.is_left_out ? span.activity : guid{}, [&] {
+                return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider,
+                                   span.type->span, whereabouts(process, span.activity),
+                                   has_ended ? "took" : "had not ended after",
+                                   static_cast<double>(age) / 1e6);
+              }});
   }
-  return is_awaited;
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -8,7 +8,7 @@
 #include "etl/read/record.hpp"
 #include "every_type.hpp"
 #include "sdk/common/provider_identity.hpp"
-#include "sdk/shm/pool_access.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 #include "session/control/session_description.hpp"
 
 namespace {
@@ -62,11 +62,13 @@ std::uint64_t publish_altered(const detail::pool_view& pool, const detail::schem
 /// Records with keys that a fuzzer could not guess, among bytes that are anything at all.
 void fill_chunk(const detail::pool_view& pool, std::uint64_t schema_hash,
                 FuzzedDataProvider& input) {
-  const auto index = input.ConsumeIntegralInRange<std::size_t>(0, pool.settings.chunk_count - 1);
+  const auto index = input.ConsumeIntegralInRange<std::uint32_t>(
+      0, static_cast<std::uint32_t>(pool.chunk_count() - 1));
   const std::array keys{detail::thread_key,
                         detail::activity_key,
                         detail::related_activity_key,
                         detail::code_key,
+                        detail::trace_key,
                         detail::type_key(schema_hash, 1, 0),
                         detail::type_key(schema_hash, 2, 0),
                         input.ConsumeIntegral<std::uint64_t>()};
@@ -80,9 +82,10 @@ void fill_chunk(const detail::pool_view& pool, std::uint64_t schema_hash,
     content.append(reinterpret_cast<const char*>(&header), sizeof header).append(payload);
     events += header.key_and_size >> 63;
   }
-  content.copy(reinterpret_cast<char*>(pool.chunk(index)), pool.settings.chunk_size);
-  pool.head(index).claim =
-      std::bit_cast<detail::chunk_claim>(input.ConsumeIntegral<std::uint64_t>() + 1);
+  const auto claim = std::bit_cast<detail::chunk_claim>(input.ConsumeIntegral<std::uint64_t>() + 1);
+  const std::span<std::byte> chunk = pool.chunk(index, claim.room);
+  content.copy(reinterpret_cast<char*>(chunk.data()), chunk.size());
+  pool.claims()[index] = claim;
   pool.head(index).published =
       input.ConsumeBool() ? input.ConsumeIntegral<std::uint64_t>() : events << 32 | content.size();
 }

@@ -99,7 +99,7 @@ TEST(Control, ReachesARunningProgramWhoseThreadWroteOnceAndSleeps) {
   tool_output({"stop", "s"});
   EXPECT_THAT(read_numbered({"t.etl"}).numbers[0], ElementsAre(1));
   wait_until([&] { return read("/proc/" + std::to_string(collector) + "/cmdline").empty(); });
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST(Control, UpdateChangesTheFiltersOfARunningProgram) {
@@ -222,7 +222,7 @@ TEST(Logman, RunsTheSampleScriptAsTyped) {
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(files_in("."), ElementsAre("SampleTrace_000001.etl", "SampleTrace_000002.etl"));
   EXPECT_EQ(decoded("SampleTrace_000001.etl", "MyEventSource").at(0).data.at("s1"), "three");
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST(Logman, TakesALiveSessionsSettingsAndAProviderFileAsNotepadSavesIt) {

@@ -78,6 +78,13 @@ TEST(SafeOutputs, AreNotOpenToAGroupThatCannotReadTheTrace) {
   EXPECT_EQ(modes_in("out"), "f600\n");
 }
 
+TEST(SafeOutputs, GetNoNameThatWouldPassForATrace) {
+  record_requests(3);
+  for (const std::string name : {"x.etl", "x.etl.gz", "x.etl.1"})
+    EXPECT_THAT(tool(words_of("decode t.etl -o " + name)).err, HasSubstr(name + ": ")) << name;
+  EXPECT_THAT(files_in("."), testing::Each(Not(HasSubstr("x.etl"))));
+}
+
 TEST(SafeOutputs, ReplaceNoTraceWhateverItsName) {
   record_requests(3);
   const std::string trace = read("t.etl");

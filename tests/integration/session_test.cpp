@@ -148,7 +148,7 @@ TEST(Session, AFailureToOpenIsReportedAndTheProgramCarriesOn) {
   write_numbered(0, 1);
   EXPECT_THAT(told, ElementsAre(HasSubstr("missing/t.etl: cannot create: No such file")));
   EXPECT_EQ(session.stop().error, told.at(0));
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST(Session, RefusesBadOptionsAndAFileInUseWithoutHarmingIt) {

@@ -37,6 +37,32 @@ TEST(Sampling, AndTheHostAreStatedInEveryRotatedFileAndSnapshot) {
   EXPECT_EQ(tool(words_of("start s -o u.etl --sample 0")).status, 2);
 }
 
+TEST(Sampling, DecidesTheFlagOfAHeaderAndFollowsThatOfACaller) {
+  const words headers = words_of(
+      shell_output("evtrace record -o t.etl --sample 10 -- loaded_service headers | xargs"));
+  std::string sampled;
+  for (const std::string& header : headers) {
+    if (header.ends_with("-01")) sampled += header.substr(3, 32) + "\n";
+  }
+  ASSERT_EQ(headers.size(), 400U);
+  // Of the 200 with a caller, every other one was sampled there.
+  for (std::size_t n = 200; n < 400; ++n) EXPECT_EQ(headers[n].ends_with("-01"), n % 2 == 1) << n;
+  EXPECT_THAT(sampled.size() / 33, testing::AllOf(testing::Gt(100U), testing::Lt(150U)));
+  EXPECT_EQ(query_events("t.etl", "Shop", R"(select(.event == "IncomingStart").trace)") + "\n",
+            sampled);
+  EXPECT_THAT(
+      shell_output("evtrace record -o all.etl -- loaded_service headers | sed 200q | grep -c 01$"),
+      "200\n");
+}
+
+TEST(Stacks, AreChosenByNameAtTheStartAndInAnUpdate) {
+  shell_output(
+      "evtrace start s -o t.etl --stacks-for Odd:Tenth; odd_writer tens; "
+      "evtrace update s --stacks-for Tests:Leaving,Numbered; odd_writer tens; "
+      "odd_writer exit-in-span; writer count 1 keywords; evtrace stop s");
+  EXPECT_EQ(query_events("t.etl", "*", "select(.stack).event"), "Tenth\nLeavingStart\nNumbered");
+}
+
 std::string events_kept(const std::string& trace, const std::string& filter = "") {
   return jq(
       R"([., inputs] | map(select(.provider == "Odd" and .id != 65534) | .message // .event) | join(","))",
@@ -51,7 +77,7 @@ TEST(EventNames, ChooseAtRecordingWhatTheyChooseAtDecoding) {
       {"@statements", {"a statement", "Tenth,WorkStart"}},
       {statement, {"a statement", "Tenth,WorkStart"}},
       {"tenth", {"Tenth", "WorkStart,a statement"}},
-      {"10", {"Tenth,a statement", "WorkStart"}},
+      {"10", {"Tenth", "WorkStart,a statement"}},
       {"1,Odd/Ten*", {"Tenth,WorkStart", "a statement"}}};
   for (const auto& [names, expected] : chosen_and_rest) {
     tool_output(words_of("start out -o out.etl --overwrite --exclude-event " + names));

@@ -1,4 +1,4 @@
-"""Prints its address, and then the path and the token of each request. Usage: CERTIFICATE KEY"""
+"""Prints its address, and then the path, token and body of each request. Usage: CERTIFICATE KEY"""
 
 import http.server
 import ssl
@@ -7,8 +7,8 @@ import sys
 
 class Receiver(http.server.BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
-        print(self.path, self.headers["token"], flush=True)
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        print(self.path, self.headers["token"], body, flush=True)
         self.send_response(200)
         self.send_header("Content-Length", "0")
         self.end_headers()

@@ -64,7 +64,7 @@ void expect_accounted_for(const recording_mode& mode, std::uint64_t acknowledged
 void expect_no_session_left() {
   EXPECT_EQ(tool_output({"list"}), "");
   for (const std::string& name : files_in(runtime_folder())) {
-    if (name != "control") std::filesystem::remove(runtime_folder() + "/" + name);
+    if (name != control_file()) std::filesystem::remove(runtime_folder() + "/" + name);
   }
 }
 

@@ -1,7 +1,9 @@
 // The table of privileges in docs/guarantees.md. unit/file_keeper_test.cpp has the rules for files.
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -61,6 +63,40 @@ TEST_F(Container, WhoseRuntimeFolderIsALinkIsRefusedWithTheReason) {
   EXPECT_THAT(traces_in(), ElementsAre());
 }
 
+TEST_F(Container, WhoseRuntimeFolderIsAnothersOrOpenToOthersIsRefusedWithTheReason) {
+  for (const auto& [making, reason] : std::map<std::string, std::string>{
+           {"-m 777 -o 65533", "another user"}, {"-m 755 -o 65534", "700"}}) {
+    run_service("pause", "install -d " + making + " /dev/shm/evtrace-65534");
+    EXPECT_THAT(tool(words_of("start s -o t.etl --pid " + pid)).err, HasSubstr(reason));
+    EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"), ElementsAre());
+    EXPECT_THAT(traces_in(), ElementsAre());
+  }
+}
+
+TEST_F(Container, HasItsRingOnTheHostWhereItOutlivesBothCollectingProcesses) {
+  run_service("pause count 2000 pause");
+  tool_output(words_of("start s --ring 1M -o t.etl --pid " + pid));
+  go_on_to(2);
+  tool_output({"flush", "s"});
+  EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"),
+              testing::Each(Not(testing::EndsWith("ring"))));
+  kill_collector("s");
+  tool_output({"recover"});
+  EXPECT_EQ(read_numbered({"t.etl"}).events, 2000U);
+}
+
+TEST_F(Container, HasItsStacksNamedFromItsOwnFilesOnly) {
+  run_service("pause count 1 pause");
+  child following{words_of("evtrace tail --json --stacks --pid " + pid)};
+  following.await("following");
+  go_on_to(2);
+  following.await("write_numbered");
+  // Only the container has this file.
+  EXPECT_FALSE(std::filesystem::exists("/service"));
+  following.signal(SIGINT);
+  EXPECT_EQ(following.wait().status, 0);
+}
+
 TEST_F(Container, IsOutOfAnOrdinaryUsersReach) {
   run_service("pause");
   const outcome result = shell(
@@ -97,6 +133,37 @@ TEST_F(Container, GivesItsEnvoyItsIdsItsGroupsAndItsRootFolderWhoeverItRunsAs) {
   }
 }
 
+TEST_F(Container, GivesTheEnvoyOfARecoveryNothingButItsRuntimeFolder) {
+  run_service("pause count 3 pause");
+  tool_output(words_of("start s -o t.etl --pid " + pid));
+  go_on_to(2);
+  // The recovery waits for the first envoy, and can be looked at meanwhile.
+  const pid_t first_envoy = std::stoi(child_of(collector_of("s")));
+  kill(first_envoy, SIGSTOP);
+  kill_collector("s");
+  child recovering{words_of("evtrace recover")};
+  std::string envoy;
+  wait_until([&] {
+    envoy = shell("xargs printf /proc/%s </proc/" + std::to_string(recovering.pid()) + "/task/" +
+                  std::to_string(recovering.pid()) + "/children")
+                .out;
+    return read(envoy + "/status").find("Seccomp:\t2") != std::string::npos &&
+           read(envoy + "/status").find("Uid:\t65534\t65534\t65534\t65534") != std::string::npos;
+  });
+  EXPECT_EQ(files_in(envoy + "/root"), files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"));
+  kill(first_envoy, SIGKILL);
+  EXPECT_THAT(recovering.wait().err, HasSubstr("3 events, 0 lost"));
+}
+
+TEST_F(Container, GivesUpAnEnvoyThatStandsStillAndLosesNothing) {
+  run_service("pause count 3 pause");
+  tool_output(words_of("start s -o t.etl --pid " + pid));
+  kill(std::stoi(child_of(collector_of("s"))), SIGSTOP);
+  go_on_to(2);
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("has not answered for 20 seconds"));
+  EXPECT_EQ(read_numbered({"t.etl"}).events, 3U);
+}
+
 TEST_F(Container, IsSentToAReceiverByTheHostWithItsCertificateAndItsSecret) {
   // The container has a /dev/shm of its own, and so cannot see the certificate.
   const std::string certificate = runtime_folder() + "/ca.pem";
@@ -109,11 +176,13 @@ TEST_F(Container, IsSentToAReceiverByTheHostWithItsCertificateAndItsSecret) {
   receiver.await("\n");
   run_service("pause log pause");
   child following{{"env", "OTEL_EXPORTER_OTLP_CERTIFICATE=" + certificate,
-                   "OTEL_EXPORTER_OTLP_HEADERS=token=hush-hush", "evtrace", "tail", "--pid", pid,
-                   "--format", "otlp", "-o", words_of(receiver.out()).at(0)}};
+                   "OTEL_EXPORTER_OTLP_HEADERS=token=hush-hush", "OTEL_SERVICE_NAME=by-the-host",
+                   "evtrace", "tail", "--pid", pid, "--format", "otlp", "-o",
+                   words_of(receiver.out()).at(0)}};
   following.await("following");
   go_on_to(2);
   receiver.await("/v1/logs hush-hush");
+  receiver.await("by-the-host");
   const std::string envoy = child_of(following.pid());
   expect_confined(envoy, "Uid: 65534 65534 65534 65534 Gid: 65534 65534 65534 65534 Groups:");
   following.signal(SIGINT);
@@ -147,6 +216,8 @@ TEST(Envoy, CanUseNoNetworkLoadNoCodeAndSignalNobody) {
                            map(PROT_READ | PROT_EXEC) == MAP_FAILED,
                            is_refused(mprotect(map(PROT_READ), 4096, PROT_EXEC)),
                            is_refused(kill(getppid(), SIGWINCH)),
+                           is_refused(fcntl(STDIN_FILENO, F_SETOWN, getppid())),
+                           is_refused(prlimit(getppid(), RLIMIT_CPU, nullptr, nullptr)),
                            kill(getppid(), 0) == 0};
     _exit(static_cast<int>(holds.end() - std::ranges::find(holds, false)) * 2);
   }
@@ -193,13 +264,26 @@ TEST_F(SetUid, AProgramThatBecomesOneGivesNoLaterEnvoyItsRights) {
     until evtrace flush s; do sleep 0.01; done
     gain_rights; kill -KILL $(cat /proc/$keeper/task/*/children); wait $keeper || true
     grep -q 'what it left has been recovered' told; ls first/run)"),
-            "control\n");
+            control_file() + "\n");
 }
 
 TEST_F(SetUid, ItsEnvironmentChoosesNoFolder) {
   EXPECT_EQ(files_of_the_second_after(R"(
     gain_rights; evtrace start s --pid $target -o t.etl; evtrace stop s; ls evtrace-54322)"),
-            "control\n");
+            control_file() + "\n");
+}
+
+TEST_F(SetUid, AProcessIsRefusedIfItChangesItsUserWhileItIsLookedAt) {
+  EXPECT_EQ(files_of_the_second_after(R"(
+    python3 -c 'import os
+os.setresuid(54321, 54321, 54322)
+while True: os.seteuid(54322); os.seteuid(54321)' & changing=$!
+    trap 'kill $target $changing' EXIT
+    for _ in {1..500}; do
+      evtrace start s --pid $changing -o t.etl --overwrite 2>told && evtrace stop s || break
+    done
+    grep -q 'changed its user while it was looked at' told)"),
+            "");
 }
 
 #ifdef __x86_64__

@@ -31,7 +31,7 @@ TEST_F(Container, IsTracedByItsHostPidAndItsCrashIsSavedWithItsLastEvent) {
     EXPECT_EQ(shell_output("stat -c '%u %a' " + path), "0 600\n");
     expect_valid(path);
   }
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST_F(Container, IsReachedBeforeItsFirstEventAndFollowsUpdatesAndRotation) {
@@ -63,7 +63,8 @@ TEST_F(Container, LosesNothingWhenEitherHalfOfItsCollectorIsKilled) {
   EXPECT_THAT(tool({"recover"}).err, HasSubstr("100 events, 0 lost"));
   const numbered_trace trace = read_numbered({"a.etl", "b.etl"});
   EXPECT_TRUE(trace.events == 200 && trace.is_unbroken(0));
-  EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"), ElementsAre("control"));
+  EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"),
+              ElementsAre(control_file()));
 }
 
 TEST_F(Container, ThatRunsAsRootIsReadFromInsideItsOwnRootFolder) {

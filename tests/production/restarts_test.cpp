@@ -21,7 +21,7 @@ TEST(Restart, OfAProgramThatCrashedCompletesItsTraceAndKeepsFive) {
   for (std::size_t i = 0; i < 5; ++i) EXPECT_EQ(events_in(files[i]), 1003 + i);
   expect_valid(files[0]);
   EXPECT_THAT(tool_output({"summary", files[0]}), HasSubstr("ended without a normal exit"));
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST(Restart, KeepsACrashedTraceThatWasRecoveredOrHasLostItsSharedMemory) {

@@ -1,6 +1,7 @@
 #include "session/drain/chunk_table.hpp"
 
 #include <latch>
+#include <set>
 
 #include "hand_writer.hpp"
 
@@ -89,6 +90,37 @@ TEST_F(ChunkTable, AChunkIsClaimedAgainOnlyOnceItIsFreed) {
   chunk_table::free_chunks(shared.view(), table.take_retired());
   EXPECT_TRUE(claim_chunk(shared.view(), writers[0].lane));
   EXPECT_EQ(finished(), "0000");
+}
+
+TEST(SplitBlocks, ServeOnePartEachAndAreWholeAgainOnceAllAreFree) {
+  const evtrace::collect::pool shared = small_pool();
+  const evtrace::detail::pool_view& view = shared.view();
+  const evtrace::detail::chunk_wish whole{.payload_size = view.largest_payload()};
+  // Three of the four blocks may be split, and the last is taken whole.
+  std::array<evtrace::detail::lane, 14> lanes{};
+  std::set<const std::byte*> places;
+  for (evtrace::detail::lane& lane : lanes) {
+    lane.seat = claim_seat(view, 1);
+    if (claim_chunk(view, lane)) places.insert(lane.chunk);
+  }
+  ASSERT_EQ(places.size(), 13U);
+  EXPECT_EQ(size_of_chunk(view, lanes[11]), 1024U);
+  EXPECT_EQ(size_of_chunk(view, lanes[12]), 4096U);
+
+  chunk_table table{shared};
+  const auto give_up = [&](std::size_t index) {
+    seal_chunk(view, lanes[index]);
+    for (tracked_chunk* const chunk : table.scan()) {
+      if (chunk->finished) table.retire(*chunk);
+    }
+    chunk_table::free_chunks(view, table.take_retired());
+    table.scan();
+  };
+  for (std::size_t index = 0; index < 4; ++index) {
+    EXPECT_FALSE(claim_chunk(view, lanes[13], whole)) << index;
+    give_up(index);
+  }
+  EXPECT_TRUE(claim_chunk(view, lanes[13], whole));
 }
 
 TEST(ChunkOrder, FollowsTheClaimsWhenTicketsWrapAround) {

@@ -43,9 +43,9 @@ TEST(Clocks, ASessionOnAnotherProcessorsCounterIsLeftForThatToRecover) {
     evtrace::write_at(evtrace::open_file(pool, O_WRONLY), offset, evtrace::bytes_of(packed(value)),
                       pool);
   };
-  store(offsetof(detail::pool_settings, cycle_counter), is_aarch64 ? 1 : 0);
-  store(offsetof(detail::pool_header, flags),
-        detail::always_set | (is_aarch64 ? 0 : detail::counts_aarch64_cycles));
+  store(offsetof(detail::pool_settings, cycle_counter),
+        static_cast<std::uint64_t>(is_aarch64 ? detail::cycle_counter_kind::x86_64
+                                              : detail::cycle_counter_kind::aarch64));
   EXPECT_THAT(tool({"recover", "s"}).err,
               HasSubstr(is_aarch64 ? "an evtrace for x86-64" : "an evtrace for aarch64"));
   tool_output({"recover", "s", "--discard"});

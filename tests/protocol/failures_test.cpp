@@ -61,7 +61,7 @@ TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
         << round;
     if (round % 25 == 0) expect_valid("t.etl");
   }
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
 }
 
 TEST(Failures, ADeadSessionIsDeadWhoeverHasItsPidAndMakesWayForANewOne) {

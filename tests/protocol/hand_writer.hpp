@@ -3,6 +3,7 @@
 #include "harness.hpp"
 #include "sdk/common/provider_identity.hpp"
 #include "sdk/linux/pool_waiting.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 #include "session/control/pool.hpp"
 #include "session/control/session_description.hpp"
 #include "test_events.hpp"
@@ -10,14 +11,15 @@
 
 namespace harness {
 
-/// Of four chunks of 4 KiB. In a folder, a writer lives only if its byte is locked.
+/// Of four blocks of 4 KiB. In a folder, a writer lives only if its byte is locked.
 inline evtrace::collect::pool small_pool(const std::string& folder = "") {
   return {folder, 1,
           evtrace::collect::describe_session("small", "t.etl",
                                              {.buffer_size = 4096, .buffer_count = 4})};
 }
 
-/// A writer that takes the steps of the protocol one at a time, as a test says.
+/// A writer that takes the steps of the protocol one at a time, as a test says. Its chunks are
+/// whole blocks.
 class hand_writer {
  public:
   explicit hand_writer(const evtrace::collect::pool& shared) : pool_{shared.view()} {
@@ -28,7 +30,7 @@ class hand_writer {
 
   void next_chunk() {
     if (lane.chunk != nullptr) *lane.published = lane.position | evtrace::detail::chunk_sealed;
-    ASSERT_TRUE(claim_chunk(pool_, lane));
+    ASSERT_TRUE(claim_chunk(pool_, lane, {.payload_size = pool_.largest_payload()}));
     append(evtrace::detail::thread_key, packed(evtrace::detail::thread_record{{1, 2, {}, {}}, {}}));
   }
 

@@ -1,6 +1,7 @@
 // What another release has made is named, and left alone.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <evtrace/session.hpp>
 
@@ -20,15 +21,26 @@ void store_version(const std::string& path, std::size_t offset, std::uint32_t ve
                     path);
 }
 
-TEST(OtherVersions, AProgramThatFindsAnotherControlFileRunsAndIsNamedEverywhere) {
-  const std::string control = runtime_folder() + "/control";
+TEST(OtherVersions, AProgramThatFindsAControlFileOfAnotherVersionStillRecordsItself) {
   tool_output({"start", "s", "-o", "t.etl"});
+  const std::string control = runtime_folder() + "/" + control_file();
   store_version(control, 0, 99);
   EXPECT_THAT(run_output(words_of("writer self own.etl -- count 5")), HasSubstr("events=5 "));
   EXPECT_THAT(tool({"query", "s"}).err, AllOf(HasSubstr("version 99"), HasSubstr("rebuild")));
   store_version(control, 0, detail::protocol_version);
-  const auto names_it =
-      testing::ContainsRegex("writer .process [0-9]+. could not be traced.*rebuild it");
+  tool_output({"stop", "s"});
+}
+
+TEST(OtherVersions, AProgramThatMapsTheControlFileOfItsOwnIsNamedEverywhere) {
+  tool_output({"start", "s", "-o", "t.etl"});
+  // So does a program of version 1, which does not sign it.
+  const std::string control = runtime_folder() + "/control";
+  write(control, packed(1U) + std::string(4092, '\0'));
+  void* const mapped =
+      mmap(nullptr, 4096, PROT_READ, MAP_SHARED, evtrace::open_file(control, O_RDONLY).get(), 0);
+  store_version(control, 0, 1);
+  const auto names_it = testing::ContainsRegex(
+      "evtrace_tests .process [0-9]+. could not be traced.* version 1,.*rebuild it");
   EXPECT_THAT(tool_output({"query", "s"}), names_it);
   EXPECT_THAT(tool_output({"list"}), HasSubstr(" 0+? "));
   EXPECT_THAT(tool({"stop", "s"}).err,
@@ -37,6 +49,9 @@ TEST(OtherVersions, AProgramThatFindsAnotherControlFileRunsAndIsNamedEverywhere)
               AllOf(names_it, HasSubstr("Lost    an unknown number")));
   expect_valid("t.etl");
   EXPECT_THAT(tool({"record", "-o", "u.etl", "--", "true"}).err, Not(HasSubstr("version")));
+  munmap(mapped, 4096);
+  tool_output({"start", "s", "-o", "v.etl"});
+  EXPECT_THAT(tool({"stop", "s"}).err, Not(HasSubstr("version")));
 }
 
 TEST(OtherVersions, AProgramWhoseRecordsCannotBeReadIsNamedAndItsEventsAreCounted) {

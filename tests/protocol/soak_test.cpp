@@ -61,7 +61,7 @@ TEST(Soak, WritersKilledAtRandomWhileSessionsComeAndGoLoseNothingAcknowledged) {
   }
   EXPECT_FALSE(trace.numbers[witness].empty()) << "no brief session ran";
   EXPECT_EQ(trace.torn, 0U);
-  EXPECT_THAT(files_in(runtime_folder()), ElementsAre("control"));
+  EXPECT_THAT(files_in(runtime_folder()), ElementsAre(control_file()));
   std::cout << writers << " writers killed, " << trace.events << " events checked\n";
 }
 

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "harness.hpp"
+#include "sdk/shm/version.hpp"
 
 namespace harness {
 
@@ -26,6 +27,8 @@ std::string read(const std::string& path) {
 }
 
 void write(const std::string& path, const std::string& content) { std::ofstream{path} << content; }
+
+std::string control_file() { return std::string{evtrace::detail::control_file_name().view()}; }
 
 std::string runtime_folder() { return std::getenv("EVTRACE_DIR"); }
 

@@ -85,6 +85,8 @@ void wait_until(const std::function<bool()>& condition);
 std::string read(const std::string& path);
 void write(const std::string& path, const std::string& content);
 std::string runtime_folder();
+/// The name of the one file that stays there.
+std::string control_file();
 words files_in(const std::string& folder);
 
 /// What jq makes of JSON text, without the last newline.

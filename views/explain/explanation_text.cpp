@@ -123,7 +123,7 @@ class explanation_writer {
       line(fmt::format("{:>12}  {}", "counter", counter_text(found)));
     for (const timed_event& loss : request_.losses) {
       line(fmt::format("{:>12}  at {}: {}",
-                       loss.event->type->is(model::session_event::events_lost) ? "loss" : "crash",
+                       loss.event->type->is(model::session_event::process_ended) ? "crash" : "loss",
                        duration_text(loss.time - root_.time.start), words_.message(*loss.event)));
     }
     if (std::ranges::none_of(request_.meanwhile, is_suspicious)) line(no_suspect_remark, "\n");

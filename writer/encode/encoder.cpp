@@ -39,6 +39,18 @@ std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
   return buffers;
 }
 
+void put_message(std::byte* record, const writer_context& writer, const pending_event& event,
+                 std::uint64_t time) {
+  using header = etl::statement_header;
+  const etl::message_header front{
+      static_cast<std::uint16_t>(sizeof(header) + event.untrusted_payload.size()),
+      etl::header_type::message, etl::message_marker, model::statement_message_number,
+      header::options};
+  detail::copy(etl::put(record, front, event.type->header.provider, time, writer.thread.thread_id,
+                        writer.thread.process_id),
+               event_data{event.untrusted_payload});
+}
+
 }  // namespace
 
 byte_view encoder::body_with_items(const pending_event& event) {
@@ -72,11 +84,10 @@ byte_view encoder::body_with_items(const pending_event& event) {
   return {body_.data(), etl::put(end, rest)};
 }
 
-void encoder::append(const writer_context& writer, const pending_event& event, byte_view body,
-                     std::uint64_t time) {
+void encoder::put_event(std::byte* record, const writer_context& writer, const pending_event& event,
+                        byte_view body, std::uint64_t time) const {
   using header = etl::event_header;
   const std::size_t size = sizeof(header) + body.size();
-  std::byte* const record = open_.append(size);
   detail::copy(etl::put(record, event.type->header), event_data{body});
   etl::put(record + offsetof(header, size), static_cast<std::uint16_t>(size));
   etl::put(record + offsetof(header, thread_id), writer.thread.thread_id, writer.thread.process_id,
@@ -93,7 +104,7 @@ void encoder::append(const writer_context& writer, const pending_event& event, b
 bool encoder::state_activity(const writer_context& writer, std::size_t then_size,
                              std::uint64_t time) {
   if (!any_activity_told_) return writer.activity == guid{};
-  told_thread& told = threads_[key_of(writer.thread)];
+  told_thread& told = told_.threads[key_of(writer.thread)];
   if (!told.lacks(writer.activity, open_number_)) return true;
   constexpr std::size_t size = sizeof(etl::event_header) + sizeof(guid);
   if (size + then_size > open_.room()) return false;
@@ -116,12 +127,7 @@ placement encoder::write_message(writer_context& writer, const pending_event& ev
     if (const placement front = prepare(writer, event, size, time); front != placement::written)
       return front;
   }
-  const etl::message_header front{static_cast<std::uint16_t>(size), etl::header_type::message,
-                                  etl::message_marker, model::statement_message_number,
-                                  header::options};
-  detail::copy(etl::put(open_.append(size), front, event.type->header.provider, time,
-                        writer.thread.thread_id, writer.thread.process_id),
-               event_data{event.untrusted_payload});
+  put_message(open_.append(size), writer, event, time);
   return placement::written;
 }
 
@@ -131,23 +137,23 @@ void encoder::add_preamble(record_list& records) const {
   records.add_session_facts(sample_one_in_);
 }
 
-encoder::told_thread encoder::told_of(const detail::thread_context& thread) const {
-  const auto found = threads_.find(key_of(thread));
-  return found != threads_.end() ? found->second : told_thread{};
+encoder::told_thread encoder::told_names::of(const detail::thread_context& thread) const {
+  const auto found = threads.find(key_of(thread));
+  return found != threads.end() ? found->second : told_thread{};
 }
 
-record_list encoder::announcements(const writer_context& writer, const pending_event& event,
-                                   std::uint64_t time) const {
+record_list encoder::announcements(const told_names& told_so_far, const writer_context& writer,
+                                   const pending_event& event, std::uint64_t time) const {
   const detail::thread_context& thread = writer.thread;
   record_list records{{thread.process_id, thread.thread_id, time}, open_.capacity()};
   add_preamble(records);
-  if (!holds(process_names_, thread.process_id, thread.process_name)) {
+  if (!holds(told_so_far.processes, thread.process_id, thread.process_name)) {
     records.add_name(model::session_event::process_name, detail::padded_text(thread.process_name));
     if (writer.inner_id != 0)
       records.add(model::session_event::process_origin, writer.origin.pid_namespace,
                   writer.inner_id);
   }
-  told_thread told = told_of(thread);
+  told_thread told = told_so_far.of(thread);
   if (told.context != thread) {
     records.add_name(model::session_event::thread_name, detail::padded_text(thread.thread_name));
     told = {};
@@ -155,66 +161,67 @@ record_list encoder::announcements(const writer_context& writer, const pending_e
   if (event.type->schema->is_statement && told.lacks(writer.activity, open_number_))
     records.add(model::session_event::statement_activity, writer.activity);
   for (const auto& [place, module] : event.modules) {
-    if (holds(modules_, {thread.process_id, place.start + place.size}, place)) continue;
+    if (holds(told_so_far.modules, {thread.process_id, place.start + place.size}, place)) continue;
     records.add(model::session_event::module_load, place.start, place.size, place.load_bias,
                 bytes_of(module->build_id), '\0', bytes_of(module->path), '\0');
   }
   const known_schema& schema = *event.type->schema;
-  if (!schema.is_statement && !holds(bindings_, {thread.process_id, schema.provider}, &schema))
+  if (!schema.is_statement &&
+      !holds(told_so_far.bindings, {thread.process_id, schema.provider}, &schema))
     records.add_binding(schema);
   if (!is_defined(schema) && sink_.wants_definitions()) records.add_definition(schema);
   if (event.continued_trace)
     records.add(model::session_event::trace_context, writer.activity,
-                detail::to_hex(*event.continued_trace), '\0');
+                detail::to_hex(event.continued_trace->trace), '\0');
   return records;
 }
 
 void encoder::remember(const writer_context& writer, const pending_event& event) {
   const detail::thread_context& thread = writer.thread;
   const event_type& type = *event.type;
-  told_thread told = told_of(thread);
+  told_thread told = told_.of(thread);
   if (told.context != thread) told = {thread};
   if (type.schema->is_statement && told.lacks(writer.activity, open_number_))
     told = {thread, writer.activity, open_number_};
   any_activity_told_ = any_activity_told_ || told.activity != guid{};
-  if (threads_.size() + modules_.size() >= max_remembered_threads) forget_names();
-  defined_.resize(std::max(defined_.size(), type.schema->serial + 1));
-  defined_[type.schema->serial] = true;
+  if (told_.threads.size() + told_.modules.size() >= max_remembered_threads) forget_names();
+  type.schema->used_in = type.schema->defined_in = segment_;
   // Programs whose pid namespaces are unknown may have one id. Each must then be named anew.
-  auto& name = process_names_.try_emplace(thread.process_id, thread.process_name).first->second;
+  auto& name = told_.processes.try_emplace(thread.process_id, thread.process_name).first->second;
   if (std::exchange(name, thread.process_name) != thread.process_name) ++epoch_;
-  threads_[key_of(thread)] = told;
+  told_.threads[key_of(thread)] = told;
   for (const auto& [place, module] : event.modules) {
     // A reader forgets the modules that this one overlaps, so they must be stated again.
     const std::pair key{thread.process_id, place.start + place.size};
-    auto old = modules_.upper_bound({key.first, place.start});
-    while (old != modules_.end() && old->first.first == key.first && old->second.start < key.second)
-      old = modules_.erase(old);
-    modules_[key] = place;
+    auto old = told_.modules.upper_bound({key.first, place.start});
+    while (old != told_.modules.end() && old->first.first == key.first &&
+           old->second.start < key.second)
+      old = told_.modules.erase(old);
+    told_.modules[key] = place;
   }
   if (type.schema->is_statement) return;
-  const known_schema*& bound = bindings_[{thread.process_id, type.schema->provider}];
+  const known_schema*& bound = told_.bindings[{thread.process_id, type.schema->provider}];
   if (bound != nullptr && bound != type.schema) ++epoch_;
   bound = type.schema;
 }
 
 void encoder::begin_buffer(std::uint64_t time) {
   ++open_number_;
-  const open_span_list::entry* const oldest = open_spans_.oldest();
-  open_.mark_spans_since(std::min(oldest != nullptr ? oldest->since : time, unpaired_since_));
+  open_.mark_spans_since(spans_.open_since(time));
 }
 
-void encoder::follow_span(const writer_context& writer, const event_type& type,
-                          std::uint64_t time) {
-  if (type.edge == model::scope_edge::leave) {
-    if (open_span_list::entry* const ended = open_spans_.partner_of(writer, type))
-      open_spans_.remove(*ended);
-    return;
-  }
-  // Threads may share the activity of a plain Start. A reader that began later could mispair those.
-  const bool may_be_shared =
-      type.definition != nullptr && !type.is_of_span() && writer.activity != guid{};
-  if (may_be_shared || !open_spans_.begin(writer, type, time)) unpaired_since_ = time;
+std::vector<std::byte> encoder::standing_alone(const saved_event& saved) {
+  const pending_event& event = saved.event;
+  const bool is_message = event.type->definition == nullptr;
+  const byte_view body = is_message ? event.untrusted_payload : body_with_items(event);
+  if (event.type->undeclared != nullptr && !body_is_described_) return {};
+  std::vector<std::byte> records = announcements({}, saved.writer, event, saved.time).joined();
+  const std::size_t start = records.size();
+  records.resize(start + etl::align8(body.size() + (is_message ? sizeof(etl::statement_header)
+                                                               : sizeof(etl::event_header))));
+  is_message ? put_message(&records[start], saved.writer, event, saved.time)
+             : put_event(&records[start], saved.writer, event, body, saved.time);
+  return records;
 }
 
 bool encoder::drops_all() {
@@ -259,10 +266,11 @@ placement encoder::prepare(writer_context& writer, const pending_event& event, s
                            std::uint64_t time) {
   if (drops_all()) return placement::dropped;
   if (open_.empty()) begin_buffer(time);
-  const placement result = write_with_room_for(announcements(writer, event, time), size, time);
+  const placement result =
+      write_with_room_for(announcements(told_, writer, event, time), size, time);
   if (result != placement::written) return result;
   remember(writer, event);
-  writer.announced_schema = event.type->schema;
+  writer.announced_schema = event.type->definition != nullptr ? event.type->schema : nullptr;
   writer.announced_epoch = epoch_;
   return result;
 }
@@ -278,16 +286,18 @@ placement encoder::write(const record_list& own, std::uint64_t time) {
 
 void encoder::begin_segment() {
   session_defined_ = false;
-  defined_.clear();
+  ++segment_;
   forget_names();
 }
 
 void encoder::forget_names() {
   ++epoch_;
-  modules_.clear();
-  bindings_.clear();
-  process_names_.clear();
-  threads_.clear();
+  told_ = {};
+}
+
+void encoder::forget_types() {
+  forget_names();
+  description_ = {};
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -23,27 +23,31 @@ enum class placement : std::uint8_t {
 /// the manifest, which schema the process uses, and the names of the process and the thread.
 class encoder {
  public:
-  encoder(sink& output, etl::buffer& open, bool self_describing, std::uint32_t sample_one_in)
+  encoder(sink& output, etl::buffer& open, const open_span_list& spans, bool self_describing,
+          std::uint32_t sample_one_in)
       : sink_{output},
         open_{open},
+        spans_{spans},
         self_describing_{self_describing},
         sample_one_in_{sample_one_in} {}
 
   placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
-    const placement result = event.type->definition != nullptr ? write_event(writer, event, time)
-                                                               : write_message(writer, event, time);
-    if (event.type->edge != model::scope_edge::none && result == placement::written &&
-        unpaired_since_ == UINT64_MAX)
-      follow_span(writer, *event.type, time);
-    return result;
+    return event.type->definition != nullptr ? write_event(writer, event, time)
+                                             : write_message(writer, event, time);
   }
+
+  /// The event's record, behind all that it needs but its definition. Nothing is written. It is
+  /// empty if the event is too large.
+  std::vector<std::byte> standing_alone(const saved_event& saved);
 
   /// Writes records of the session's own.
   placement write(const record_list& own, std::uint64_t time);
 
   void begin_segment();
-  /// Its buffers then do not say since when spans are open. A recovery does not know that.
-  void forget_open_spans() { unpaired_since_ = 0; }
+  /// Before some types or schemas are destroyed.
+  void forget_types();
+
+  [[nodiscard]] std::uint64_t segment() const { return segment_; }
   [[nodiscard]] bool reached_limit() const { return reached_limit_; }
 
  private:
@@ -60,7 +64,7 @@ class encoder {
       if (const placement front = prepare(writer, event, size, time); front != placement::written)
         return front;
     }
-    append(writer, event, body, time);
+    put_event(open_.append(size), writer, event, body, time);
     return placement::written;
   }
 
@@ -75,27 +79,39 @@ class encoder {
     }
   };
 
+  /// What a segment has been told of its writers.
+  struct told_names {
+    [[nodiscard]] told_thread of(const detail::thread_context& thread) const;
+
+    std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings;
+    std::unordered_map<std::uint32_t, std::array<char, 32>> processes;
+    std::unordered_map<std::uint64_t, told_thread> threads;  ///< By process and thread.
+    std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place>
+        modules;  ///< By process and end.
+  };
+
   [[nodiscard]] bool is_defined(const known_schema& schema) const {
-    return schema.serial < defined_.size() && defined_[schema.serial];
+    return schema.defined_in == segment_;
   }
   [[nodiscard]] bool describes(const pending_event& event) const {
     return self_describing_ || event.type->undeclared != nullptr;
   }
   [[nodiscard]] bool drops_all();
   void begin_buffer(std::uint64_t time);
-  void follow_span(const writer_context& writer, const event_type& type, std::uint64_t time);
+
   /// Threads, processes and modules are then introduced anew.
   void forget_names();
-  [[nodiscard]] told_thread told_of(const detail::thread_context& thread) const;
+
   void add_preamble(record_list& records) const;
-  void append(const writer_context& writer, const pending_event& event, byte_view body,
-              std::uint64_t time);
+  void put_event(std::byte* record, const writer_context& writer, const pending_event& event,
+                 byte_view body, std::uint64_t time) const;
   byte_view body_with_items(const pending_event& event);
   bool state_activity(const writer_context& writer, std::size_t then_size, std::uint64_t time);
   placement write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
   placement prepare(writer_context& writer, const pending_event& event, std::size_t size,
                     std::uint64_t time);
-  [[nodiscard]] record_list announcements(const writer_context& writer, const pending_event& event,
+  [[nodiscard]] record_list announcements(const told_names& told_so_far,
+                                          const writer_context& writer, const pending_event& event,
                                           std::uint64_t time) const;
   void remember(const writer_context& writer, const pending_event& event);
 
@@ -105,6 +121,7 @@ class encoder {
 
   sink& sink_;
   etl::buffer& open_;
+  const open_span_list& spans_;
   bool self_describing_;
   std::uint32_t sample_one_in_;
   self_description description_;
@@ -112,22 +129,15 @@ class encoder {
   bool body_is_described_ = false;
   bool reached_limit_ = false;
   std::uint64_t open_number_ = 0;  ///< Rises with each buffer.
-  open_span_list open_spans_;
-  /// When the first span began that is not in that list. None is followed from then on.
-  std::uint64_t unpaired_since_ = UINT64_MAX;
   etl::event_header activity_header_ =
       record_list::header_of(model::session_event::statement_activity);
 
   // What this segment has been told. The epoch rises whenever any of it stops being true.
   std::uint64_t epoch_ = 1;
   bool session_defined_ = false;
-  std::vector<bool> defined_;  ///< By the schema's serial.
-  std::map<std::pair<std::uint32_t, guid>, const known_schema*> bindings_;
-  std::unordered_map<std::uint32_t, std::array<char, 32>> process_names_;
-  std::unordered_map<std::uint64_t, told_thread> threads_;  ///< By process and thread.
+  std::uint64_t segment_ = 1;
+  told_names told_;
   bool any_activity_told_ = false;
-  /// By process and end.
-  std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place> modules_;
 };
 
 }  // namespace evtrace::inline v1::collect

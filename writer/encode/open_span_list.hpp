@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "support/open_spans.hpp"
-#include "writer/encode/pending_event.hpp"
+#include "writer/encode/saved_event.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -16,13 +16,22 @@ class open_span_list {
     const event_type* type = nullptr;
     std::uint64_t since = 0;
     guid activity{};
-    std::uint64_t note = 0;  ///< It begins as 0, and is for whoever owns the list.
+    std::uint64_t checked_age = 0;  ///< When a trigger last looked at it.
+
+    // These are for a ring.
+    std::unique_ptr<saved_event> start{};
+    std::uint64_t number = 0;     ///< Of its Start among the events. It is 0 if that is not saved.
+    std::uint64_t stored_at = 0;  ///< The ring's offset of the newest copy of that.
+    bool is_left_out = false;     ///< By sampling.
   };
 
-  /// False if there is no room for it.
-  bool begin(const writer_context& writer, const event_type& type, std::uint64_t time) {
+  /// Null if there is no room for it.
+  entry* begin(const writer_context& writer, const event_type& type, std::uint64_t time) {
     if (spares_.empty()) [[unlikely]] {
-      if (entries_.size() == max_spans) return false;
+      if (entries_.size() == max_spans) {
+        lose_track(time);
+        return nullptr;
+      }
       spares_.push_back(&entries_.emplace_back());
     }
     entry& begun = *spares_.back();
@@ -30,9 +39,13 @@ class open_span_list {
     begun.type = &type;
     begun.since = time;
     begun.activity = writer.activity;
-    begun.note = 0;
+    begun.checked_age = begun.number = 0;
     open_.add(begun, stack_of(writer), home_of(writer, type), type.pairing);
-    return true;
+    // Threads may share the activity of a plain Start. A reader that began later could mispair
+    // those.
+    if (type.definition != nullptr && !type.is_of_span() && writer.activity != guid{})
+      lose_track(time);
+    return &begun;
   }
 
   /// The one that this Stop ends, or null.
@@ -41,15 +54,53 @@ class open_span_list {
         open_.partner_of(stack_of(writer), home_of(writer, stop), stop.pairing));
   }
 
+  /// False if the large ones take too much memory already.
+  bool save_start(entry& begun, const writer_context& writer, const pending_event& event) {
+    const std::size_t size = event.untrusted_payload.size() + event.untrusted_stack.size();
+    if (size > max_small_start && large_starts_ + size > max_large_starts) return false;
+    if (!begun.start) begun.start = std::make_unique<saved_event>();
+    begun.start->assign(writer, event, begun.since);
+    if (size > max_small_start) large_starts_ += size;
+    return true;
+  }
+
   void remove(entry& ended) {
+    if (ended.start && ended.start->size() > max_small_start) [[unlikely]]
+      large_starts_ -= std::exchange(ended.start, nullptr)->size();
     open_.remove(ended);
     spares_.push_back(&ended);
   }
 
-  /// Null if none is open.
-  [[nodiscard]] entry* oldest() const { return static_cast<entry*>(open_.all().oldest); }
+  /// `visit` may remove the one that it is given. The oldest comes first.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (auto* next = open_.all().oldest; next != nullptr;)
+      visit(static_cast<entry&>(*std::exchange(next, next->among_all.newer)));
+  }
+
+  template <class Visit>
+  void for_each_of(std::uint32_t process, Visit visit) const {
+    for (auto stack = stacks_.lower_bound({0, process, 0});
+         stack != stacks_.end() && stack->first.process == process; ++stack) {
+      for (auto* next = stack->second.oldest; next != nullptr;)
+        visit(static_cast<entry&>(*std::exchange(next, next->on_thread.newer)));
+    }
+  }
+
+  /// A reader may take a span that began then for open, whatever this list has.
+  void lose_track(std::uint64_t time) { untracked_since_ = std::min(untracked_since_, time); }
+  [[nodiscard]] bool has_lost_track() const { return untracked_since_ != UINT64_MAX; }
+
+  /// No span that a reader takes for open is older.
+  [[nodiscard]] std::uint64_t open_since(std::uint64_t now) const {
+    const auto* const oldest = static_cast<const entry*>(open_.all().oldest);
+    return std::min(oldest != nullptr ? oldest->since : now, untracked_since_);
+  }
 
  private:
+  static constexpr std::size_t max_small_start = 256;
+  static constexpr std::size_t max_large_starts = 32 << 20;
+
   static guid home_of(const writer_context& writer, const event_type& type) {
     return span_matching::home_of(type.definition == nullptr, writer.activity);
   }
@@ -72,6 +123,8 @@ class open_span_list {
     return stack;
   }
 
+  std::size_t large_starts_ = 0;  ///< Bytes.
+  std::uint64_t untracked_since_ = UINT64_MAX;
   span_matching::open_spans open_;
   std::deque<entry> entries_;
   std::vector<entry*> spares_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "base/model/model.hpp"
 #include "base/text.hpp"
 #include "etl/format/layout.hpp"
@@ -19,7 +21,12 @@ struct known_schema {
   std::vector<std::byte> bytes{};
   model::provider definition{};
   bool is_statement = false;
-  std::size_t serial = 0;  ///< Dense. A stripped statement gets a new one with its text.
+
+  // Only the collector's thread uses these. Segments are numbered from 1.
+  mutable std::uint64_t used_in = 0;     ///< The last segment that has an event of it.
+  mutable std::uint64_t defined_in = 0;  ///< The last one that has been given its definition.
+  mutable std::uint64_t kept_in = 0;     ///< The last one of a ring that keeps its definition.
+  mutable bool is_unpublished = false;   ///< The pool has once lost it.
 };
 
 struct known_module {
@@ -40,6 +47,7 @@ struct event_type {
   std::uint32_t pairing = 0;  ///< Equal for the Starts and Stops that may pair.
   /// What `definition` is part of, if not of its schema's: no manifest has it.
   const model::provider* undeclared = nullptr;
+  mutable bool concerns_no_trigger = false;  ///< Once that has been found out.
 
   [[nodiscard]] bool is_of_span() const {
     return definition != nullptr && definition->role == model::event_role::span;
@@ -66,9 +74,9 @@ struct pending_event {
   std::uint64_t ticks = 0;
   byte_view untrusted_payload{};
   std::optional<guid> related_activity{};
-  std::optional<detail::trace_id> continued_trace{};
+  std::optional<detail::continued_trace> continued_trace{};
   byte_view untrusted_stack{};
-  std::vector<std::pair<detail::module_place, const known_module*>> modules{};
+  std::vector<std::pair<detail::module_place, std::shared_ptr<const known_module>>> modules{};
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -30,6 +30,15 @@ void record_list::add_definition(const known_schema& schema) {
   }
 }
 
+std::vector<std::byte> record_list::joined() const {
+  std::vector<std::byte> bytes;
+  for (const std::vector<std::byte>& record : records_) {
+    bytes.insert(bytes.end(), record.begin(), record.end());
+    bytes.resize(etl::align8(bytes.size()));
+  }
+  return bytes;
+}
+
 void record_list::add_session_manifest() {
   add_manifest(model::session_provider_id,
                model::write_manifest({&model::session_provider(), 1}, ""));

@@ -36,6 +36,12 @@ class record_list {
   void add_binding(const known_schema& schema) {
     add(model::session_event::schema_binding, schema.provider, schema.hash);
   }
+  /// It decodes wherever in a file it is put.
+  void add_bound_definition(const known_schema& schema) {
+    if (!schema.is_statement) add_binding(schema);
+    add_definition(schema);
+  }
+
   void add_manifest(const guid& provider, std::string_view manifest);
   void add_definition(const known_schema& schema);
   void add_session_manifest();
@@ -47,13 +53,16 @@ class record_list {
 
   [[nodiscard]] const std::vector<std::vector<std::byte>>& records() const { return records_; }
 
+  /// One after another, as in a buffer.
+  [[nodiscard]] std::vector<std::byte> joined() const;
+
   /// Whether any may matter beyond the buffer of the event that they precede.
   [[nodiscard]] bool has_lasting_record() const { return records_.size() > fleeting_; }
 
  private:
   template <class... Pieces>
   void add_record(etl::event_header header, const Pieces&... pieces) {
-    const auto size_of = []<class Piece>(const Piece& piece) {
+    [[maybe_unused]] const auto size_of = []<class Piece>(const Piece& piece) {
       if constexpr (std::is_convertible_v<Piece, byte_view>) {
         return byte_view{piece}.size();
       } else {

@@ -10,6 +10,8 @@ struct trace_totals {
   std::uint64_t events = 0;
   std::uint64_t lost = 0;
   std::uint64_t crashes = 0;
+  std::uint64_t last_loss_time = 0;
+  std::int64_t clock_step = 0;  ///< As etl::logfile_header has it.
 };
 
 struct sink_position {

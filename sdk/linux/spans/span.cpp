@@ -2,9 +2,11 @@
 
 #include <evtrace/detail/back_end/linux/write_span.hpp>
 
+#include "sdk/common/provider_identity.hpp"
 #include "sdk/linux/spans/activity.hpp"
 #include "sdk/linux/write.hpp"
 #include "sdk/portable/continued_traces.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 
 namespace evtrace::inline v1::detail {
 namespace {
@@ -21,15 +23,23 @@ std::uint64_t decide(site& where) {
 
 struct start_context {
   const guid* parent = nullptr;
-  const trace_id* trace = nullptr;
+  const traceparent* header = nullptr;
   const void* caller = nullptr;
 };
+
+/// The collector may have emptied the page with its schemas since the span began.
+void publish_again(const lane& lane, const site& where) {
+  const pool_view& pool = find_process_block()->state->attachments[lane.attachment - 1U].pool;
+  for (const schema_header* const schema : {where.provider, where.own_schema}) {
+    if (schema != nullptr) publish_schema(pool, bytes_of(*schema));
+  }
+}
 
 /// To the sessions of the verdict, whatever their filters have become, but not to their successors.
 void write_edge(site& where, const span_state& span, const start_context& start,
                 const any_payload& payload) {
-  const std::size_t size =
-      payload.size() + span_context_size + (start.trace != nullptr ? context_size<trace_id> : 0);
+  const std::size_t size = payload.size() + span_context_size +
+                           (start.header != nullptr ? context_size<continued_trace> : 0);
   for (auto rest = static_cast<session_set>(span.verdict); rest != 0; rest &= rest - 1) {
     const auto slot = static_cast<unsigned>(std::countr_zero(rest));
     const bool with_stack = (where.with_stack >> slot & 1) != 0;
@@ -38,7 +48,10 @@ void write_edge(site& where, const span_state& span, const start_context& start,
     if (entered.lane == nullptr) continue;
     lane_for(slot);  // So that the next write looks there first.
     lane& lane = *entered.lane;
-    if (start.trace != nullptr) append_context(lane, trace_key, *start.trace);
+    if ((span.verdict ^ generation::now()) > UINT32_MAX) publish_again(lane, where);
+    if (start.header != nullptr)
+      append_context(lane, trace_key,
+                     continued_trace{start.header->trace, start.header->is_sampled() ? 1U : 0U});
     if (start.parent != nullptr) append_context(lane, related_activity_key, *start.parent);
     append_context(lane, activity_key, span.id);
     append(lane, where, lane.quick_set != 0, payload);
@@ -63,7 +76,7 @@ void start_span(site& where, span_state& span, binding bound, const event_data* 
   span.scope = {};
   span.outer = bound == binding::thread ? open_scope(span.id, span.scope) : guid{};
   write_edge(where, span,
-             {parent != guid{} ? &parent : nullptr, header ? &header->trace : nullptr,
+             {parent != guid{} ? &parent : nullptr, header ? &*header : nullptr,
               __builtin_return_address(0)},
              payload);
   if (!fits) span.verdict = 0;

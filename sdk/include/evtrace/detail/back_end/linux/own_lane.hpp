@@ -36,6 +36,10 @@ struct thread_state {
   std::array<std::atomic<std::uint32_t>, tracked_scopes> scope_marks;
   /// The activity from before the scope of each of those levels, and of the next.
   std::array<guid, tracked_scopes + 1> outer_activities;
+
+  /// How much it has lately written, which decides the size of its next chunk.
+  std::uint32_t recent_bytes;
+  std::uint32_t recent_bytes_time;
 };
 static_assert(sizeof(thread_state) == 7680,
               "evtrace: -fpack-struct changes the layout of what the SDK shares with its library");

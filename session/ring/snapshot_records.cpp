@@ -1,0 +1,83 @@
+#include "session/ring/snapshot_records.hpp"
+
+#include "etl/xpress/xpress.hpp"
+#include "manifest/model/session_provider.hpp"
+
+namespace evtrace::inline v1::collect {
+namespace {
+
+using model::session_event;
+
+bool is_own(const etl::record& record, session_event id) {
+  return record.kind == etl::record_kind::event &&
+         record.header.provider == model::session_provider_id &&
+         record.header.descriptor.id == static_cast<std::uint16_t>(id);
+}
+
+/// A ThreadName has the key of a StatementActivity, since it sets that to none.
+std::optional<std::tuple<bool, std::uint32_t, guid>> context_set_by(const etl::record& record) {
+  const std::uint32_t process = record.header.process_id;
+  if (is_own(record, session_event::schema_binding))
+    return {{false, process, byte_reader{record.payload}.read<guid>()}};
+  if (is_own(record, session_event::statement_activity) ||
+      is_own(record, session_event::thread_name))
+    return {{true, process, guid{record.header.thread_id}}};
+  return std::nullopt;
+}
+
+}  // namespace
+
+/// It stops at the first that evtrace cannot have written, since a recovered ring may be damaged.
+template <class Visit>
+void snapshot_records::for_each_record(byte_view records, Visit visit) const {
+  for (etl::record record; !records.empty();) {
+    const byte_view rest = records;
+    if (etl::take_record(records, 8, record) != nullptr) return;
+    const byte_view bytes = rest.first(rest.size() - records.size());
+    const bool is_statement =
+        record.kind == etl::record_kind::message && bytes.size() >= sizeof(etl::statement_header);
+    if ((record.kind != etl::record_kind::event && !is_statement) ||
+        bytes.size() > file_.buffer_capacity())
+      return;
+    visit(bytes, record);
+  }
+}
+
+void snapshot_records::add_at(std::uint64_t time, byte_view records) {
+  for_each_record(records, [&](byte_view bytes, const etl::record& /*record*/) {
+    std::vector<std::byte> copy{bytes.begin(), bytes.end()};
+    etl::put(&copy[offsetof(etl::event_header, ticks)], time);
+    file_.add_records(copy);
+  });
+}
+
+void snapshot_records::add_kept_before(std::uint64_t time) {
+  for (; has_kept_before(time); kept_ = kept_.subspan(1)) {
+    const kept_event& next = kept_.front();
+    std::map<context_key, byte_view> unsaid;
+    for_each_record(next.records, [&](byte_view bytes, const etl::record& record) {
+      file_.add_records(bytes);
+      const auto key = context_set_by(record);
+      if (const auto said = key ? context_.find(*key) : context_.end(); said != context_.end())
+        unsaid[*key] = said->second;
+    });
+    for (const auto& [key, said] : unsaid) add_at(next.time, said);
+  }
+}
+
+void snapshot_records::add_among_kept(const etl::stored_buffer& buffer) {
+  std::vector<std::byte> expanded;
+  if (buffer.bytes.size() < buffer.expanded_size) {
+    expanded.resize(buffer.expanded_size);
+    expanded.resize(etl::xpress_expand(buffer.bytes, expanded));
+  }
+  for_each_record(expanded.empty() ? buffer.bytes : byte_view{expanded},
+                  [&](byte_view bytes, const etl::record& record) {
+                    add_kept_before(record.header.ticks);
+                    file_.add_records(bytes);
+                    if (const auto key = context_set_by(record))
+                      context_[*key].assign(bytes.begin(), bytes.end());
+                  });
+}
+
+}  // namespace evtrace::inline v1::collect
