@@ -176,18 +176,23 @@ TEST(Pairing, ASeriesThatRotatesByTimeIsOneRecording) {
   EXPECT_EQ(states_in(traces_in()), "Pass,whole,0\n");
 }
 
-TEST(Pairing, AStartThatTheRingHasDroppedGivesNoDuration) {
-  evtrace::session session{{.blocking = true, .ring_size = 1 << 20}};
-  session.enable<spans::Db>();
+TEST(Pairing, AStartThatIsInAnotherFileGivesNoDurationButARingKeepsIt) {
+  evtrace::session ring{{.blocking = true, .ring_size = 1 << 20}};
+  evtrace::session series{{.path = "part.etl", .blocking = true, .rotate_size = 4 << 20}};
+  ring.enable<spans::Db>();
+  series.enable<spans::Db>();
   {
     const auto old = spans::Db::start(spans::Get{"old"});
-    write_notes(400'000);
+    write_notes(100'000);
     const auto recent = spans::Db::start(spans::Step{});
   }
-  session.snapshot("t.etl");
-  EXPECT_EQ(states_in({"t.etl"}), "Get,start_missing,1\nStep,whole,0\n");
-  EXPECT_THAT(tool_output({"explain", "t.etl", "--slowest", "Get"}),
+  series.stop();
+  const std::string last = traces_in().back();
+  EXPECT_EQ(states_in({last}), "Get,start_missing,1\nStep,whole,0\n");
+  EXPECT_THAT(tool_output({"explain", last, "--slowest", "Get"}),
               HasSubstr("Db/Get has no duration: its Start is not in the trace"));
+  ring.snapshot("t.etl");
+  EXPECT_EQ(states_in({"t.etl"}), "Get,whole,0\nStep,whole,0\n");
 }
 
 TEST(Pairing, ALossCastsDoubtOnAllButASpanWithAnActivityOfItsOwn) {

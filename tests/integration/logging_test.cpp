@@ -179,7 +179,7 @@ TEST_F(Logging, AnExistingWrapperMovesOverWithVlog) {
 TEST(LogFormats, TravelInEachRotatedFileAndSnapshot) {
   tool_output({"start", "ring", "--ring", "1M"});
   tool_output({"start", "files", "-o", "r.etl", "--rotate-size", "16K", "--buffer-size", "4K"});
-  tool_output({"start", "none", "-o", "none.etl", "--exclude-event", "10"});
+  tool_output({"start", "none", "-o", "none.etl", "--exclude-event", "@statements"});
   const evtrace::activity_scope activity;
   for (int i = 0; i < 1000; ++i) EVTRACE_LOG(Logger, info, "number %d", i);
   EXPECT_THAT(tool({"stop", "none"}).err, HasSubstr(" 0 events"));

@@ -88,19 +88,19 @@ TEST(SafeOutputs, GetNoNameThatWouldPassForATrace) {
 TEST(SafeOutputs, ReplaceNoTraceWhateverItsName) {
   record_requests(3);
   const std::string trace = read("t.etl");
-  shell_output("cp t.etl app.etl.1; ln -s app.etl.1 link; python3 -m zipfile -c archive t.etl");
+  shell_output("cp t.etl app.saved; ln -s app.saved link; python3 -m zipfile -c archive t.etl");
   words commands = writing_commands;
   commands.insert(commands.end(), {"manifest " + built("examples/server") + " -o",
                                    "generate " SOURCE_DIR "/tests/stored/v1-server.man -o"});
   for (const std::string& command : commands) {
-    for (const std::string name : {" app.etl.1", " link", " archive"}) {
+    for (const std::string name : {" app.saved", " link", " archive"}) {
       const outcome result = tool(words_of(command + name));
       EXPECT_EQ(result.status, 1) << command;
       EXPECT_THAT(result.err, HasSubstr(name + ": holds a trace")) << command;
     }
   }
-  EXPECT_THAT(shell("evtrace decode - -o app.etl.1 <app.etl.1").err, HasSubstr("is the input"));
-  EXPECT_TRUE(read("app.etl.1") == trace);
+  EXPECT_THAT(shell("evtrace decode - -o app.saved <app.saved").err, HasSubstr("is the input"));
+  EXPECT_TRUE(read("app.saved") == trace);
 }
 
 TEST(SafeOutputs, ThatFailLeaveTheEarlierFile) {

@@ -74,7 +74,8 @@ TEST(SizeLimits, ARingThatHasWrappedAHundredTimesDecodesAloneAndRunsOn) {
   ASSERT_LT(first.events, 2500U);
   EXPECT_TRUE(first.is_unbroken(0, 250000 - first.events));
   expect_valid("a.etl");
-  const xml_event start = decoded("a.etl", "EvTrace-Session").at(0);
+  const xml_event start =
+      parse_events(tool_output(words_of("decode a.etl --event SnapshotStart"))).at(0);
   EXPECT_EQ(start.data.at("Overwritten"), std::to_string(250000 - first.events));
   EXPECT_THAT(saved.err, HasSubstr("complete from " + start.data.at("CompleteFrom")));
   EXPECT_EQ(start.data.at("CompleteFrom"),

@@ -48,19 +48,23 @@ TEST(Sampling, DecidesTheFlagOfAHeaderAndFollowsThatOfACaller) {
   // Of the 200 with a caller, every other one was sampled there.
   for (std::size_t n = 200; n < 400; ++n) EXPECT_EQ(headers[n].ends_with("-01"), n % 2 == 1) << n;
   EXPECT_THAT(sampled.size() / 33, testing::AllOf(testing::Gt(100U), testing::Lt(150U)));
-  EXPECT_EQ(query_events("t.etl", "Shop", R"(select(.event == "IncomingStart").trace)") + "\n",
-            sampled);
+  EXPECT_EQ(
+      shell_output("evtrace decode t.etl --format text | grep IncomingStart | sed s/.*trace=//"),
+      sampled);
   EXPECT_THAT(
-      shell_output("evtrace record -o all.etl -- loaded_service headers | sed 200q | grep -c 01$"),
+      shell_output(
+          "evtrace record -o all.etl -- loaded_service headers | sed -n 1,200p | grep -c 01$"),
       "200\n");
 }
 
 TEST(Stacks, AreChosenByNameAtTheStartAndInAnUpdate) {
   shell_output(
       "evtrace start s -o t.etl --stacks-for Odd:Tenth; odd_writer tens; "
-      "evtrace update s --stacks-for Tests:Leaving,Numbered; odd_writer tens; "
+      "evtrace update s --stacks-for Odd:Work* --stacks-for Tests:Leaving,Numbered; odd_writer "
+      "tens; "
       "odd_writer exit-in-span; writer count 1 keywords; evtrace stop s");
-  EXPECT_EQ(query_events("t.etl", "*", "select(.stack).event"), "Tenth\nLeavingStart\nNumbered");
+  EXPECT_EQ(query_events("t.etl", "*", "select(.stack).event"),
+            "Tenth\nWorkStart\nLeavingStart\nNumbered");
 }
 
 std::string events_kept(const std::string& trace, const std::string& filter = "") {

@@ -8,9 +8,11 @@ namespace {
 
 using namespace harness;
 
+/// The rows, with a space between them.
 std::string answer(const std::string& traces, const std::string& query) {
-  return shell_output("evtrace sql " + traces + " --csv --query '" + query +
-                      "' | tail -n +2 | xargs | tr -d '\\r\\n'");
+  write("query.sql", query);
+  return shell_output("evtrace sql " + traces +
+                      R"( --csv --query "$(<query.sql) " | tail -n +2 | xargs | tr -d '\r\n')");
 }
 
 void expect_whole(std::uint32_t threads, std::uint64_t each) {
@@ -52,14 +54,14 @@ TEST(ManyThreads, SixtyFourCanWriteATenthOfAMillionBeforeTheCollectorLooks) {
 
 // Twenty builds have more schemas than a session can hold at once.
 constexpr const char* statements_in_order =
-    R"(SELECT count(*), max(line) - min(line) + 1, max(line), sum(message = printf("build %d has come to step %d of its order handler", (line - 1) / 2000, (line - 1) % 2000 + 1)) FROM logs)";
+    R"(SELECT count(*), max(line) - min(line) + 1, max(line), sum(message = printf('build %d has come to step %d of its order handler', (line - 1) / 2000, (line - 1) % 2000 + 1)) FROM logs)";
 
 TEST(Deploys, AreAllInAFileWithTheSpanThatOutlivesThem) {
   tool_output(words_of("start s -o t.etl --compress"));
   run_output(words_of("loaded_service deploy 20 2000"));
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("40002 events, 0 lost"));
   EXPECT_EQ(answer("t.etl", statements_in_order), "40000,40000,42000,40000");
-  EXPECT_EQ(jq(".state", tool_output(words_of("spans t.etl --json"))), "ended");
+  EXPECT_EQ(jq(".state", tool_output(words_of("spans t.etl --json"))), "whole");
 }
 
 TEST(Deploys, LeaveARingItsTriggersAndTheTextOfAllThatItHolds) {
@@ -107,7 +109,7 @@ TEST(HungRequest, IsInEverySnapshotOnceAndInWhatIsRecovered) {
     tool_output({"recover"});
     for (const std::string traces : {"1.etl", "1.etl 2.etl", "t.etl"}) {
       EXPECT_EQ(hung_spans_in(traces), "Request,Lock") << traces << way;
-      EXPECT_EQ(answer(traces, R"(SELECT count(*) FROM spans WHERE state = "unfinished")"), "2");
+      EXPECT_EQ(answer(traces, R"(SELECT count(*) FROM spans WHERE state = 'unfinished')"), "2");
     }
     EXPECT_NE(read_numbered({"1.etl"}).overwritten, 0U);
     expect_valid("1.etl");
@@ -144,7 +146,7 @@ TEST(Snapshot, ThatHasToWaitStillHoldsItsCauseWithItsRequest) {
     for (int order = 0; const std::string& trace : traces_in()) {
       EXPECT_EQ(jq(".event", tool_output({"decode", trace, "--json", "--where",
                                           "order=" + std::to_string(++order)})),
-                "OrderStart\nBefore\nFailed\nAfter")
+                "OrderStart\nBefore\nFailed\nAfter\nOrderStop")
           << trace << way;
       expect_valid(trace);
     }

@@ -105,8 +105,10 @@ TEST(Membarrier, ThatTheKernelRefusesIsReported) {
       "ASAN_OPTIONS=detect_leaks=0 strace -fo /dev/null -e trace=membarrier -e "
       "inject=membarrier:error=EPERM ";
   EXPECT_THAT(
-      shell(refusing + "evtrace record -o t.etl --buffers 2 --blocking -- writer threads 4 1").err,
-      testing::AllOf(HasSubstr("refused membarrier"), HasSubstr("4 events, 0 lost")));
+      shell(refusing +
+            "evtrace record -o t.etl --buffers 2 --buffer-size 4K --blocking -- writer threads 8 1")
+          .err,
+      testing::AllOf(HasSubstr("refused membarrier"), HasSubstr("8 events, 0 lost")));
   EXPECT_THAT(shell(refusing + "writer self own.etl -- count 1").err,
               HasSubstr("refused membarrier"));
 }

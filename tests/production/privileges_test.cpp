@@ -65,7 +65,7 @@ TEST_F(Container, WhoseRuntimeFolderIsALinkIsRefusedWithTheReason) {
 
 TEST_F(Container, WhoseRuntimeFolderIsAnothersOrOpenToOthersIsRefusedWithTheReason) {
   for (const auto& [making, reason] : std::map<std::string, std::string>{
-           {"-m 777 -o 65533", "another user"}, {"-m 755 -o 65534", "700"}}) {
+           {"-m 777 -o 65533", "belongs to user 65533"}, {"-m 755 -o 65534", "700"}}) {
     run_service("pause", "install -d " + making + " /dev/shm/evtrace-65534");
     EXPECT_THAT(tool(words_of("start s -o t.etl --pid " + pid)).err, HasSubstr(reason));
     EXPECT_THAT(files_in("/proc/" + pid + "/root/dev/shm/evtrace-65534"), ElementsAre());
@@ -90,7 +90,7 @@ TEST_F(Container, HasItsStacksNamedFromItsOwnFilesOnly) {
   child following{words_of("evtrace tail --json --stacks --pid " + pid)};
   following.await("following");
   go_on_to(2);
-  following.await("write_numbered");
+  following.await("script::step");
   // Only the container has this file.
   EXPECT_FALSE(std::filesystem::exists("/service"));
   following.signal(SIGINT);

@@ -63,14 +63,25 @@ TEST(Restart, WithOverwriteKeepsAFileInWhoseMiddleAWriterCrashed) {
   EXPECT_EQ(own_records("b.crashed_000001.etl", "ProcessEnded", ".fields.Name"), "writer");
 }
 
-TEST(Restart, AfterAFailedRecoveryOfARingStillFindsWhatWasLeftAndSaysWhatWasNot) {
+TEST(Restart, AfterAFailedRecoveryOfARingStillFindsAllOfIt) {
   shell_output("evtrace start s --ring 4M -o t.etl; writer count 10; evtrace flush s");
   kill_collector("s");
   run_output(words_of("writer count 500"));
   EXPECT_EQ(tool(words_of("recover s -o missing/u.etl")).status, 1);
-  EXPECT_THAT(tool(words_of("recover s -o u.etl")).err,
-              HasSubstr("its ring was in the memory of the collector"));
-  EXPECT_EQ(events_in("u.etl"), 500U);
+  tool_output(words_of("recover s -o u.etl"));
+  EXPECT_EQ(events_in("u.etl"), 510U);
+}
+
+TEST(Restart, OfARingThatDidNotFitTheRuntimeFolderSaysWhatIsLost) {
+  const auto result = shell_with_mounts(R"(
+    mount -t tmpfs -o size=64M,mode=700 none $EVTRACE_DIR
+    evtrace start s --ring 64M -o t.etl; writer count 10; evtrace flush s
+    kill -KILL $(evtrace query s --json | jq .pid); writer count 500
+    until evtrace recover s; do sleep 0.01; done)");
+  if (!result) SKIP_FOR_LACK_OF("namespaces");
+  EXPECT_THAT(result->err, testing::AllOf(HasSubstr("would be lost if its collector were killed"),
+                                          HasSubstr("was in the memory of the collector")));
+  EXPECT_EQ(events_in("t.etl"), 500U);
 }
 
 TEST(Restart, GoesOnWithTheNumbersOfASeries) {

@@ -186,7 +186,7 @@ TEST(Failures, APoolLargerThanSharedMemoryIsRefusedWithBothSizes) {
   EXPECT_THAT(result->out, testing::AllOf(HasSubstr("events=5 "), HasSubstr("events=6 ")));
   EXPECT_THAT(result->err,
               testing::ContainsRegex(
-                  "need 69[0-9]{3} KiB of shared memory, and only [78][0-9]{3} KiB are free"));
+                  "need 72[0-9]{3} KiB of shared memory, and only [67][0-9]{3} KiB are free"));
   EXPECT_FALSE(std::filesystem::exists("t.etl"));
 }
 

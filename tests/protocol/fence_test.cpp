@@ -55,10 +55,12 @@ TEST(Fence, ACollectorFencesEveryProcessThatCanWriteToIt) {
   const std::string traced = "ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=membarrier ";
   EXPECT_THAT(harness::shell(traced + "writer self own.etl -- count 1").err,
               testing::ContainsRegex("MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0\\) += 0"));
-  EXPECT_THAT(harness::shell(traced +
-                             "evtrace record -o t.etl --buffers 2 --blocking -- writer threads 4 1")
-                  .err,
-              testing::HasSubstr("membarrier(MEMBARRIER_CMD_GLOBAL"));
+  EXPECT_THAT(
+      harness::shell(
+          traced +
+          "evtrace record -o t.etl --buffers 2 --buffer-size 4K --blocking -- writer threads 8 1")
+          .err,
+      testing::HasSubstr("membarrier(MEMBARRIER_CMD_GLOBAL"));
 }
 
 }  // namespace
