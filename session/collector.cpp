@@ -196,7 +196,12 @@ void collector::mark_exits(std::span<const std::uint32_t> processes) {
 }
 
 void collector::mark_endings() {
-  const auto [endings, exits] = processes_.endings();
+  const auto [endings, exits, replaced] = processes_.endings();
+  for (const auto& [token, process] : replaced) {
+    spans_.for_each_of(process, [this, ended = token](open_span_list::entry& open) {
+      if (open.token == ended) spans_.give_up(open);
+    });
+  }
   mark_exits(exits);
   for (const std::uint32_t process : exits) forget_spans_of(process);
   for (const process_ending& ending : endings) {
@@ -215,10 +220,7 @@ void collector::mark_endings() {
 }
 
 void collector::forget_spans_of(std::uint32_t process) {
-  spans_.for_each_of(process, [this](open_span_list::entry& open) {
-    spans_.lose_track(open.since);
-    spans_.remove(open);
-  });
+  spans_.for_each_of(process, [this](open_span_list::entry& open) { spans_.give_up(open); });
 }
 
 /// The round before has closed the page, so this one has taken the events that relied on it. Its

@@ -19,7 +19,7 @@ set(not_quick
   # Each of these takes seconds.
   Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
   SeveralFiles.OverlappingRotatedAndLossyOnesInAnyOrderGiveTheSameAnswers
-  Deploys.* HungRequest.IsInEvery* Snapshot.ThatHasToWait* ManyThreads.FiveThousand* Container.GivesUpAnEnvoy*
+  Deploys.* SlowRequest.* HungRequest.IsInEvery* Snapshot.ThatHasToWait* ManyThreads.FiveThousand* Container.GivesUpAnEnvoy*
   Soak.* ReferenceTraces.Each*
   Concurrency.SessionsStartAndStopUnderWritersAndEachHoldsAnUnbrokenRun
   Compression.TheFileIsValidAfterEachFlushAndSmall

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/recording/session_control.hpp"
@@ -17,6 +18,8 @@ std::function<int()> recover_command(command_line& line) {
   return [name, options]() -> int {
     if (options->discard && !options->other_file.empty())
       throw usage_error{"give -o or --discard, not both"};
+    if (std::error_code missing; std::filesystem::exists(options->other_file, missing))
+      fail("{}: exists already; choose another name", options->other_file);
     const collect::registry table;
     if (!name->empty()) {
       recover_session(table, table.find(*name), *options);
@@ -25,10 +28,11 @@ std::function<int()> recover_command(command_line& line) {
     if (!options->other_file.empty()) throw usage_error{"-o needs the NAME of one trace session"};
     std::vector<collect::listed_session> dead = table.sessions();
     std::erase_if(dead, [](const collect::listed_session& session) { return session.alive; });
-    const std::vector<std::string> others = collect::sessions_of_other_releases(table.folder());
+    const std::vector<std::string> others =
+        collect::sessions_of_other_releases(table.folder(), true);
     std::ranges::for_each(others, tell);
     if (dead.empty() && others.empty()) tell("there is nothing to recover");
-    int status = success;
+    int status = others.empty() ? success : failure;
     for (const collect::listed_session& session : dead) {
       try {
         recover_session(table, session, *options);

@@ -9,9 +9,13 @@ namespace {
 constexpr std::size_t block_size = 192 << 10;
 
 /// Equal times keep the order of the cursors. That puts a file's header first, and the end of one
-/// file before the beginning of the next.
+/// file before the beginning of the next. But a Start that snapshots keep from before is taken
+/// from the last of them, which knows best what became of its span.
 constexpr auto comes_later = [](const auto* a, const auto* b) {
-  return std::tie(a->time, a) > std::tie(b->time, b);
+  if (a->time != b->time) return a->time > b->time;
+  const bool a_keeps = a->time < a->complete_from;
+  const bool b_keeps = b->time < b->complete_from;
+  return a_keeps != b_keeps ? b_keeps : a_keeps ? a < b : a > b;
 };
 
 }  // namespace
@@ -28,6 +32,8 @@ record_merger::record_merger(std::span<const trace_file> files, const trace_cloc
       cursors_.push_back({&file, index, stream,
                           clock.of({std::max<std::int64_t>(0, file.header().back.start_time)}),
                           std::ranges::max(stream, {}, &buffer_entry::used).used});
+      if (file.header().has_older_events())
+        cursors_.back().complete_from = clock.of({file.header().complete_from()});
       buffers_ += stream.size();
     }
   }

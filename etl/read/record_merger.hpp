@@ -52,6 +52,7 @@ class record_merger {
     std::span<const buffer_entry> ahead;
     nanoseconds time;  ///< Of the next record. Until one has been read, of the file's start.
     std::size_t memory;
+    nanoseconds complete_from = INT64_MIN;  ///< Of a snapshot that keeps older events.
     bool has_begun = false;
     const buffer_entry* previous = nullptr;
     std::vector<std::pair<std::shared_ptr<scanned_block>, std::future<void>>> ordered{};

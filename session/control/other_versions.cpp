@@ -97,7 +97,8 @@ std::vector<std::string> other_version_watch::look(std::span<const std::uint32_t
   return lines;
 }
 
-std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder) {
+std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder,
+                                                    bool only_dead) {
   std::vector<std::string> lines;
   std::error_code gone;
   for (const auto& entry : std::filesystem::directory_iterator{runtime_folder, gone}) {
@@ -105,6 +106,7 @@ std::vector<std::string> sessions_of_other_releases(const std::string& runtime_f
     if (!path.ends_with(".pool") || !is_pool_of_another_release(path)) continue;
     const bool runs =
         sys::is_byte_locked(try_open(path, O_RDWR).get(), detail::collector_lock_byte);
+    if (runs && only_dead) continue;
     lines.push_back(
         path + (runs ? ": another release of evtrace runs this trace session; stop it with that one"
                      : ": another release of evtrace has left this dead trace session; recover it "

@@ -30,6 +30,7 @@ class other_version_watch {
 };
 
 /// A line for each trace session that only another release can stop or recover.
-std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder);
+std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder,
+                                                    bool only_dead = false);
 
 }  // namespace evtrace::inline v1::collect

@@ -31,6 +31,9 @@ class event_screen {
  private:
   bool look_up_choice(const event_type& type);
   bool look_up_sample(const guid& activity, const pending_event& event);
+  void begin_continuing(const guid& activity, const pending_event& start);
+  void end_continuing(const guid& activity);
+  [[nodiscard]] const bool* verdict_on_family(std::uint64_t family);
   [[nodiscard]] bool verdict_on(const guid& activity);
 
   std::optional<detail::filter_rule> choice_;
@@ -39,7 +42,15 @@ class event_screen {
   /// Made at an activity's first event. A child whose id was not made inside its parent names that
   /// there.
   recent_map<guid, bool> verdicts_;
-  recent_map<std::uint64_t, bool> by_family_;  ///< Where the family's id does not decide.
+  // Where the family's id does not decide. Apart, so that quick requests push out no slow one.
+  struct open_family {
+    std::size_t spans;
+    bool is_kept;
+  };
+  recent_map<std::uint64_t, bool> admitted_;
+  recent_map<std::uint64_t, open_family> open_families_;
+  recent_map<std::uint64_t, bool> ended_families_;
+  recent_map<guid, bool> continuing_;  ///< The open spans that continue a header.
   std::pair<guid, bool> latest_{guid{}, true};
 };
 

@@ -187,6 +187,8 @@ process_endings process_watch::endings() const {
         found.abnormal.push_back(std::move(*ending));
     } else if (!process.fate.is_running) {
       found.normal.push_back(process.trace_id);
+    } else {
+      found.replaced[token] = process.trace_id;
     }
   }
   for (const auto& [token, process] : watched_) {

@@ -20,7 +20,9 @@ struct process_ending {
 
 struct process_endings {
   std::vector<process_ending> abnormal;
-  std::vector<std::uint32_t> normal;  ///< Their ids. A process that has called exec has not ended.
+  std::vector<std::uint32_t> normal;  ///< Their ids.
+  std::map<std::uint32_t, std::uint32_t>
+      replaced;  ///< Those that have called exec, by their old tokens.
 };
 
 /// Whether an ending is a crash. The signals that ask a process to end are none.

@@ -10,13 +10,17 @@ void schema_recycler::close_page_if_due() {
   // Only new schemas pay for a turn, or those of a large program would go round for ever.
   constexpr std::uint64_t new_bytes_for_a_turn = schema_page::size / 4;
   constexpr std::uint64_t patience_with_publishers_ns = 2'000'000'000;
+  constexpr std::uint64_t pause_while_full_ns = 8'000'000'000;
   std::atomic<std::uint32_t>& first = pool_.header().first_open_page;
   if (!raise_generation_ || has_closed_page() || pool_.page(first + 2).bytes_used == 0) return;
   types_.reload();
   const std::uint64_t unspent =
       std::min(types_.new_bytes() - new_bytes_spent_, schema_page::count * new_bytes_for_a_turn);
-  if (unspent < new_bytes_for_a_turn) return;
-  new_bytes_spent_ = types_.new_bytes() - unspent + new_bytes_for_a_turn;
+  // A full pool takes no new schema, and so earns no turn.
+  const bool may_be_stuck = pool_.page(first + 3).bytes_used != 0 &&
+                            detail::boot_time() >= patient_until_ + pause_while_full_ns;
+  if (unspent < new_bytes_for_a_turn && !may_be_stuck) return;
+  new_bytes_spent_ = types_.new_bytes() - unspent + std::min(unspent, new_bytes_for_a_turn);
   ++first;
   raise_generation_();
   patient_until_ = detail::boot_time() + patience_with_publishers_ns;

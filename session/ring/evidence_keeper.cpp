@@ -20,14 +20,14 @@ void evidence_keeper::see(const seen_event& seen) {
 void evidence_keeper::hold(const seen_event& seen, std::uint64_t number) {
   std::unique_ptr<held_event> room;
   for (; held_bytes_ > max_held_bytes_; held_.pop_front()) {
-    room = std::move(held_.front());
+    room = std::move(held_.front().second);
     held_bytes_ -= sizeof *room + room->size();
   }
   if (!room) room = std::make_unique<held_event>();
   room->assign(seen.writer, seen.event, seen.time);
   room->number = number;
   held_bytes_ += sizeof *room + room->size();
-  held_.push_back(std::move(room));
+  held_.emplace_back(detail::family_of(seen.writer.activity), std::move(room));
 }
 
 kept_event evidence_keeper::keep(const saved_event& saved, std::uint64_t number) {
@@ -64,53 +64,82 @@ void evidence_keeper::store_definition(const known_schema& schema) {
   if (ring_.keep({}, records.joined())) schema.kept_in = collector_.encoding().segment();
 }
 
-/// A definition is newer than its events, and so outlasts them. Each pushes old events out, so the
-/// oldest go first, and may then no longer be needed.
+void evidence_keeper::keep_segment_small() {
+  if (ring_.has_room(1)) return;
+  collector_.next_segment();
+  collector_.flush(true);
+}
+
+/// A definition is newer than its events, and so outlasts them. But it pushes events out, so only
+/// the newest go into the ring. The others stay in memory, and if they are too many, their events
+/// go.
 void evidence_keeper::store_definitions(schema_list leaving, std::set<std::uint64_t>& needed_keys) {
-  held_.clear();
-  held_bytes_ = 0;
-  std::ranges::sort(leaving, {}, [](const auto& schema) { return schema->used_in; });
+  constexpr std::size_t max_in_memory = 32 << 20;
+  constexpr std::size_t cost_of_a_type = 1500;
+  collector_.next_segment();
+  collector_.flush(true);
+  const std::uint64_t limit = ring_.written() + ring_.capacity() / 8;
+  std::size_t in_memory = 0;
+  std::ranges::sort(leaving, std::greater{}, [](const auto& schema) { return schema->used_in; });
   for (const auto& schema : leaving) {
     schema->is_unpublished = true;
-    if (!lacks_definition(*schema)) continue;
-    store_definition(*schema);
-    if (ring_.has_room(1)) continue;
-    collector_.next_segment();
-    collector_.flush(true);
+    if (lacks_definition(*schema) && ring_.written() + schema->text.size() < limit) {
+      store_definition(*schema);
+      keep_segment_small();
+    }
+    if (lacks_definition(*schema)) in_memory += schema->text.size() + cost_of_a_type;
+    if (lacks_definition(*schema) && in_memory > max_in_memory) ring_.drop_through(schema->used_in);
   }
   for (const auto& [key, type] : collector_.types().types()) {
     if (lacks_definition(*type.schema)) needed_keys.insert(key);
   }
+  for (const auto& [family, next] : held_) needed_keys.insert(next->event.type->key);
+}
+
+void evidence_keeper::add_start(const open_span_list::entry& open, std::vector<kept_event>& into) {
+  if (open.number != 0 && !open.is_left_out) into.push_back(keep(*open.start, open.number));
 }
 
 void evidence_keeper::add_open_starts(std::vector<kept_event>& into) {
   collector_.open_spans().for_each([&](const open_span_list::entry& open) {
-    const bool is_in_ring =
-        open.number > ring_.events_overwritten() && open.number < kept_head::only_copy;
-    if (open.number != 0 && !open.is_left_out && !is_in_ring)
-      into.push_back(keep(*open.start, open.number));
+    if (open.number <= ring_.events_overwritten() || open.number >= kept_head::only_copy)
+      add_start(open, into);
   });
 }
 
 void evidence_keeper::add_starts_of(std::uint32_t process, std::vector<kept_event>& into) {
-  collector_.open_spans().for_each_of(process, [&](const open_span_list::entry& open) {
-    if (open.number != 0 && !open.is_left_out) into.push_back(keep(*open.start, open.number));
-  });
+  collector_.open_spans().for_each_of(
+      process, [&](const open_span_list::entry& open) { add_start(open, into); });
 }
 
-void evidence_keeper::add_request(const guid& activity, std::vector<kept_event>& into) {
-  const auto is_of_it = [family = detail::family_of(activity)](const saved_event& next) {
-    return detail::family_of(next.writer.activity) == family;
-  };
-  collector_.screen().admit(activity);
-  for (const auto& next : held_) {
-    if (is_of_it(*next)) into.push_back(keep(*next, next->number));
-  }
+void evidence_keeper::add_request(const guid& activity, bool is_left_out,
+                                  std::vector<kept_event>& into) {
+  const std::uint64_t family = detail::family_of(activity);
+  const auto before = std::ssize(into);
   collector_.open_spans().for_each([&](open_span_list::entry& open) {
-    if (open.number == 0 || !open.is_left_out || !is_of_it(*open.start)) return;
-    open.is_left_out = false;
-    into.push_back(keep(*open.start, open.number));
+    if (detail::family_of(open.activity) != family) return;
+    open.is_left_out = open.is_left_out && !is_left_out;
+    add_start(open, into);
   });
+  if (!is_left_out) return;
+  collector_.screen().admit(activity);
+  // The newest comes first, as the ring may not take them all.
+  for (auto next = held_.rbegin(); next != held_.rend(); ++next) {
+    if (next->first == family) into.push_back(keep(*next->second, next->second->number));
+  }
+  to_store_.insert(to_store_.end(), into.begin() + before, into.end());
+}
+
+void evidence_keeper::store_requests() {
+  if (to_store_.empty()) return;
+  collector_.flush(true);
+  const std::uint64_t limit = ring_.written() + ring_.capacity() / 8;
+  for (const kept_event& next : std::exchange(to_store_, {})) {
+    if (ring_.written() + next.records.size() > limit) break;
+    ring_.keep(next, next.records);
+    keep_segment_small();
+  }
+  collector_.flush(true);
 }
 
 }  // namespace evtrace::inline v1::collect

@@ -26,14 +26,21 @@ class evidence_keeper {
   void add_open_starts(std::vector<kept_event>& into);
   void add_starts_of(std::uint32_t process, std::vector<kept_event>& into);
 
-  /// Adds what sampling has left out of this request so far, and has the rest of it recorded.
-  void add_request(const guid& activity, std::vector<kept_event>& into);
+  void add_start(const open_span_list::entry& open, std::vector<kept_event>& into);
+
+  /// Adds the Starts of this request's open spans. If sampling has left it out, it also adds its
+  /// other events so far, and has the rest of it recorded.
+  void add_request(const guid& activity, bool is_left_out, std::vector<kept_event>& into);
+
+  /// Between two rounds. It puts such events into the ring, for later snapshots and a recovery.
+  void store_requests();
 
  private:
   struct held_event : saved_event {
     std::uint64_t number = 0;
   };
 
+  void keep_segment_small();
   void hold(const seen_event& seen, std::uint64_t number);
   kept_event keep(const saved_event& saved, std::uint64_t number);
   [[nodiscard]] bool lacks_definition(const known_schema& schema) const;
@@ -45,7 +52,9 @@ class evidence_keeper {
   std::uint64_t left_out_ = kept_head::only_copy;
   std::size_t max_held_bytes_;
   std::size_t held_bytes_ = 0;
-  std::deque<std::unique_ptr<held_event>> held_;  ///< The oldest is first.
+  /// With their families. The oldest is first.
+  std::deque<std::pair<std::uint64_t, std::unique_ptr<held_event>>> held_;
+  std::vector<kept_event> to_store_;
 };
 
 }  // namespace evtrace::inline v1::collect

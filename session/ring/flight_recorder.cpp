@@ -16,7 +16,8 @@ constexpr std::uint64_t period_ns = 10'000'000'000;
 constexpr std::uint64_t at_once = 3;
 /// Each may come to hold a copy of the ring.
 constexpr std::size_t most_waiting_jobs = 3;
-constexpr std::size_t most_requests_kept = 16;
+constexpr std::size_t most_requests_kept = 256;
+constexpr std::size_t most_bytes_kept = 32 << 20;
 
 }  // namespace
 
@@ -95,17 +96,26 @@ void flight_recorder::add_pending(pending_snapshot more) {
 }
 
 void flight_recorder::keep_evidence(const incident& cause, pending_snapshot& into) {
-  const auto keep_request = [&](const guid& left_out) {
-    if (left_out != guid{} && ++into.requests_kept <= most_requests_kept)
-      evidence_->add_request(left_out, into.kept);
+  const std::size_t before = into.kept.size();
+  const bool has_room = into.kept_bytes < most_bytes_kept;
+  const auto keep_request = [&](const guid& activity, bool is_left_out) {
+    if (!has_room || into.families.size() >= most_requests_kept) {
+      causes_left_out_ += is_left_out ? 1 : 0;
+    } else if (activity != guid{} &&
+               (into.families.insert(detail::family_of(activity)).second || is_left_out)) {
+      evidence_->add_request(activity, is_left_out, into.kept);
+    }
   };
-  keep_request(cause.left_out);
-  if (cause.which.kind != trigger_kind::crash || into.kept.size() > open_span_list::max_spans)
-    return;
-  collector_->open_spans().for_each_of(cause.process, [&](const open_span_list::entry& open) {
-    if (open.is_left_out) keep_request(open.activity);
-  });
-  evidence_->add_starts_of(cause.process, into.kept);
+  keep_request(cause.activity, cause.is_left_out);
+  if (has_room && cause.span != nullptr) evidence_->add_start(*cause.span, into.kept);
+  if (has_room && cause.which.kind == trigger_kind::crash) {
+    collector_->open_spans().for_each_of(cause.process, [&](const open_span_list::entry& open) {
+      if (open.is_left_out) keep_request(open.activity, true);
+    });
+    evidence_->add_starts_of(cause.process, into.kept);
+  }
+  for (const kept_event& next : std::span{into.kept}.subspan(before))
+    into.kept_bytes += next.records.size();
 }
 
 void flight_recorder::set_off(const incident& cause) {
@@ -152,6 +162,7 @@ void flight_recorder::after_round(std::uint32_t snapshots_asked) {
   const std::uint64_t now = collector_->totals().time;
   triggers_.see_time(now, collector_->open_spans());
   review_postponed(now);
+  evidence_->store_requests();
   if (pending_ && now >= pending_->due_time) {
     collector_->flush(true);
     take_pending();
@@ -224,6 +235,15 @@ void flight_recorder::note_outcome() const {
         std::ranges::none_of(collector_->types().types(), is_concerned))
       pool_.note(fmt::format("the trigger '{}' matched nothing", next.spelling));
   }
+  if (collector_->open_spans().has_overflowed())
+    pool_.note(fmt::format(
+        "more than {} spans were open, so triggers and snapshots lost sight of the oldest",
+        open_span_list::max_spans));
+  if (causes_left_out_ != 0)
+    pool_.note(
+        fmt::format("triggers were set off {} by requests that sampling had left out, and for "
+                    "which their snapshot had no more room",
+                    counted(causes_left_out_, "time")));
   const std::uint32_t saved = pool_.area().ring.snapshots_saved;
   if (saved + passed_over_ == 0) return;
   pool_.note(fmt::format("triggers saved {} in {}{}", counted(saved, "snapshot"),
@@ -236,6 +256,7 @@ void flight_recorder::note_outcome() const {
 
 void flight_recorder::after_finish() {
   triggers_.see_time(collector_->totals().time, collector_->open_spans());
+  evidence_->store_requests();
   for (auto& [kind, waiting] : postponed_) add_pending(std::move(waiting));
   if (pending_) take_pending();
   for (thread_.wait(); !jobs_.empty(); thread_.wait()) start_next_job();

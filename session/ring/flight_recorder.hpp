@@ -30,7 +30,8 @@ class flight_recorder {
     std::uint64_t due_offset;
     std::map<trigger_kind, snapshot_cause> causes{};
     std::vector<kept_event> kept{};
-    std::size_t requests_kept = 0;
+    std::set<std::uint64_t> families{};  ///< Of the requests in that.
+    std::size_t kept_bytes = 0;
   };
 
   [[nodiscard]] ring_snapshot take(std::vector<kept_event> kept = {});
@@ -62,6 +63,7 @@ class flight_recorder {
   std::map<trigger_kind, pending_snapshot>
       postponed_;  ///< The first of each kind that came too soon.
   std::uint64_t passed_over_ = 0;
+  std::uint64_t causes_left_out_ = 0;
   std::uint32_t requests_taken_ = 0;
   std::deque<std::function<void()>> jobs_;
   std::atomic<bool> saving_ = false;

@@ -74,14 +74,17 @@ std::size_t ring_sink::size_of_segment(std::size_t index) const {
          segments_[index]->begin;
 }
 
-void ring_sink::append(ring_entry entry, byte_view content) {
-  const std::uint64_t new_end = end_ + sizeof entry + content.size();
-  while (new_end - start_ > capacity_ && segments_.size() > 1) {
+void ring_sink::drop_through(std::uint64_t segment) {
+  for (; oldest_segment() <= segment && segments_.size() > 1; ++segments_dropped_) {
     segments_.front()->rescue(segments_.front().use_count() > 1 ? size_of_segment(0) : 0);
     segments_.pop_front();
-    ++segments_dropped_;
     start_ = segments_.front()->begin;
   }
+}
+
+void ring_sink::append(ring_entry entry, byte_view content) {
+  const std::uint64_t new_end = end_ + sizeof entry + content.size();
+  while (new_end - start_ > capacity_ && segments_.size() > 1) drop_through(oldest_segment());
   memory_.write(end_, object_bytes(entry));
   memory_.write(end_ + sizeof entry, content);
   end_ = new_end;

@@ -44,6 +44,9 @@ class ring_sink final : public storing_sink {
   /// So does this. False if they would take more than an eighth of the ring.
   bool keep(kept_head head, byte_view records);
 
+  /// And this. It gives up the segments up to that one, but never the newest.
+  void drop_through(std::uint64_t segment);
+
   /// Of what has been committed.
   [[nodiscard]] ring_snapshot snapshot(const catalog& types, const trace_totals& so_far) const;
 

@@ -51,8 +51,8 @@ void trigger_watch::look_at(const seen_event& seen) {
   const std::vector<const trigger*>& concerned = triggers_of(type);
   for (const trigger* const next : concerned) {
     if (next->kind == trigger_kind::slower) continue;
-    set_off_({*next, seen.time, writer.thread.process_id,
-              seen.is_left_out ? writer.activity : guid{}, [&] {
+    set_off_({*next, seen.time, writer.thread.process_id, writer.activity, seen.is_left_out,
+              seen.span, [&] {
                 return fmt::format("{}/{} in {}", type.provider, type.name,
                                    whereabouts(writer.thread.process_id, writer.activity));
               }});
@@ -67,7 +67,7 @@ void trigger_watch::look_at(const seen_event& seen) {
 void trigger_watch::see(const process_ending& ending, std::uint64_t time) const {
   const auto found = std::ranges::find(triggers_, trigger_kind::crash, &trigger::kind);
   if (found == triggers_.end() || !is_crash(ending.signal)) return;
-  set_off_({*found, time, ending.process_id, {}, [&] {
+  set_off_({*found, time, ending.process_id, {}, false, nullptr, [&] {
               return fmt::format("the end of {} (process {}): {}", ending.name, ending.process_id,
                                  ending.how());
             }});
@@ -88,7 +88,7 @@ void trigger_watch::check_age(open_span_list::entry& span, std::uint64_t time, b
     if (limit->kind != trigger_kind::slower || limit->bound_ns < earlier_age ||
         age <= limit->bound_ns)
       continue;
-    set_off_({*limit, time, process, span.is_left_out ? span.activity : guid{}, [&] {
+    set_off_({*limit, time, process, span.activity, span.is_left_out, &span, [&] {
                 return fmt::format("{}/{} in {}, which {} {:.1f} ms", span.type->provider,
                                    span.type->span, whereabouts(process, span.activity),
                                    has_ended ? "took" : "had not ended after",

@@ -15,7 +15,9 @@ struct incident {
   const trigger& which;
   std::uint64_t time;
   std::uint32_t process;
-  guid left_out;  ///< Its activity, if sampling has left that out.
+  guid activity;
+  bool is_left_out;                   ///< By sampling.
+  const open_span_list::entry* span;  ///< That it starts, stops or is too slow.
   /// It is called only if needed, since errors come in storms.
   std::function<std::string()> describe;
 };

@@ -75,6 +75,13 @@ TEST(Deploys, LeaveARingItsTriggersAndTheTextOfAllThatItHolds) {
   expect_valid("t.etl");
 }
 
+TEST(Deploys, PushNoNewEventOutOfASmallRing) {
+  tool_output(words_of("start s --ring 512K --compress -o t.etl"));
+  run_output(words_of("loaded_service deploy 14 2000"));
+  tool_output({"stop", "s"});
+  EXPECT_EQ(answer("t.etl", "SELECT count(*) FROM logs WHERE line > 24000"), "6000");
+}
+
 TEST(Deploys, TakeNoMoreMemoryAsTheyGoOn) {
   tool_output(words_of("start s --ring 4M --compress -o t.etl"));
   const std::uint64_t builds = setting("EVTRACE_DEPLOYS", 100);
@@ -128,6 +135,49 @@ TEST(HungRequest, IsInTheSnapshotThatItSetOffEvenIfSamplingLeftItOut) {
   }
 }
 
+TEST(HungRequest, HasItsLatestAgeInSnapshotsThatDoNotOverlap) {
+  tool_output(words_of("start s --ring 512K --blocking"));
+  child service{words_of("loaded_service hang 10000 3")};
+  for (const std::string number : {"1", "2", "3"}) {
+    service.await("paused " + number);
+    tool_output(words_of("snapshot s -o " + number + ".etl"));
+    service.send_line();
+  }
+  service.wait();
+  shell_output("evtrace snapshot s -o 4.etl; evtrace stop s");
+  const auto found_in = [](const std::string& traces) {
+    return jq("[.name, .state, .age_ns, .duration_ns] | @csv",
+              tool_output(words_of("spans --json --top 2 " + traces)));
+  };
+  EXPECT_EQ(found_in("1.etl 2.etl"), found_in("2.etl"));
+  EXPECT_THAT(found_in("3.etl 1.etl"), testing::AllOf(found_in("3.etl"), HasSubstr("unfinished")));
+  EXPECT_THAT(found_in("1.etl 2.etl 4.etl"), testing::AllOf(found_in("4.etl"), HasSubstr("whole")));
+}
+
+TEST(SlowRequest, IsWholeInItsSnapshotHoweverManyOthersAreOpen) {
+  for (const std::string open : {"1000", "131072"}) {
+    const outcome result = tool(words_of(
+        "record --ring 1M --blocking --snapshot-on slower:Request:900ms -- loaded_service slow " +
+        open + " 1000 10000"));
+    EXPECT_EQ(result.err.find("lost sight of the oldest") != std::string::npos, open != "1000");
+    EXPECT_THAT(
+        jq(".name", tool_output(words_of("spans --json --where n=-1 " + traces_in().at(0)))),
+        "Request")
+        << open;
+    shell_output("rm *.etl");
+  }
+}
+
+TEST(SlowRequest, ThatItsCallerSampledKeepsItsStopHoweverManyOthersPass) {
+  tool_output(words_of("record -o t.etl --blocking --sample 10 -- loaded_service outlast 270000"));
+  EXPECT_EQ(answer("t.etl", "SELECT state, count(*) FROM spans GROUP BY 1"), "whole,20");
+}
+
+TEST(SlowRequest, IsNoneThatAnExecHasEnded) {
+  tool_output(words_of("record --ring 1M --snapshot-on slower:Request:1s -- loaded_service exec"));
+  EXPECT_THAT(traces_in(), ElementsAre());
+}
+
 TEST(HungRequest, IsInTheSnapshotOfItsProgramsCrash) {
   tool_output(words_of("start s --ring 512K --blocking --snapshot-on crash"));
   child service{words_of("loaded_service hang 20000 1")};
@@ -160,6 +210,18 @@ TEST(Snapshot, HoldsTheWholeRequestThatSamplingLeftOut) {
                "fail 1 100"));
   EXPECT_EQ(query_events("record-level_000001.etl", "Shop", ".event"),
             "OrderStart\nBefore\nFailed\nAfter\nOrderStop");
+}
+
+TEST(Snapshot, LeavesSuchRequestsWholeInTheRingAndCountsThoseThatItCannotTake) {
+  const std::string options =
+      " --ring 8M --sample 4000000000 --snapshot-on level:error -o t.etl --overwrite";
+  shell_output("evtrace start s" + options +
+               "; loaded_service fail 40 5; evtrace flush s; evtrace flush s");
+  kill_collector("s");
+  tool_output({"recover"});
+  EXPECT_EQ(answer("t.etl", "SELECT count(*) FROM events WHERE provider = 'Shop'"), "200");
+  EXPECT_THAT(tool(words_of("record" + options + " -- loaded_service fail 300 0")).err,
+              HasSubstr("set off 44 times by requests that sampling had left out"));
 }
 
 TEST(KilledRing, IsSavedByRecoverAndByTheNextStart) {

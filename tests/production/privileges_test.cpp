@@ -160,7 +160,8 @@ TEST_F(Container, GivesUpAnEnvoyThatStandsStillAndLosesNothing) {
   tool_output(words_of("start s -o t.etl --pid " + pid));
   kill(std::stoi(child_of(collector_of("s"))), SIGSTOP);
   go_on_to(2);
-  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("has not answered for 20 seconds"));
+  EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("has not answered"));
+  wait_until([] { return files_in(runtime_folder()) == words{control_file()}; });
   EXPECT_EQ(read_numbered({"t.etl"}).events, 3U);
 }
 

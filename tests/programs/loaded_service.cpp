@@ -27,7 +27,8 @@ struct Shop : evtrace::provider<Shop, Incoming> {
 };
 
 void pause_for_a_line() {
-  std::cout << "paused\n" << std::flush;
+  static int pauses = 0;
+  std::cout << "paused " << ++pauses << '\n' << std::flush;
   std::cin.ignore(1);
 }
 
@@ -94,6 +95,37 @@ void hang(const numbers& given) {
   }
 }
 
+/// So many connections stay open. One request takes so many ms, while so many others are served.
+void serve_slowly(const numbers& given) {
+  std::vector<decltype(Shop::start_async(Incoming{}))> connections;
+  connections.reserve(given.at(0));
+  for (std::uint32_t n = 0; n < given[0]; ++n) connections.push_back(Shop::start_async(Incoming{}));
+  const int n = -1;
+  EVTRACE_SPAN(Shop, info, "Request", n);
+  std::thread{serve, given.at(2)}.join();
+  std::this_thread::sleep_for(std::chrono::milliseconds{given.at(1)});
+}
+
+std::string header_of(std::uint32_t trace, bool is_sampled) {
+  return "00-" + std::string(22, 'a') + std::to_string(1'000'000'000 + trace) +
+         "-00f067aa0ba902b7-0" + (is_sampled ? "1" : "0");
+}
+
+/// Twenty requests that their callers have sampled outlast so many that theirs have not.
+void outlast(const numbers& given) {
+  std::vector<decltype(Shop::start_async(Incoming{}))> slow;
+  slow.reserve(20);
+  for (std::uint32_t n = 0; n < 20; ++n)
+    slow.push_back(Shop::start_async(Incoming{}, header_of(n, true)));
+  for (std::uint32_t n = 0; n < given.at(0); ++n)
+    Shop::start(Incoming{}, header_of(20 + n, false)).stop();
+}
+
+void exec_in_a_span(const numbers& /*given*/) {
+  EVTRACE_SPAN(Shop, info, "Request");
+  execlp("sleep", "sleep", "1.5", nullptr);
+}
+
 /// So many requests fail, and after each so many others are served.
 void fail(const numbers& given) {
   for (std::uint32_t order = 1; order <= given.at(0); ++order) {
@@ -109,10 +141,8 @@ void fail(const numbers& given) {
 
 /// What 200 requests pass on that begin here, and 200 that have a caller.
 void print_headers(const numbers& /*given*/) {
-  for (int n = 0; n < 400; ++n) {
-    const std::string caller = n < 200 ? ""
-                                       : "00-" + std::string(29, 'a') + std::to_string(n) +
-                                             "-00f067aa0ba902b7-0" + std::to_string(n % 2);
+  for (std::uint32_t n = 0; n < 400; ++n) {
+    const std::string caller = n < 200 ? "" : header_of(n, n % 2 == 1);
     const auto request = Shop::start(Incoming{}, caller);
     std::cout << std::string{evtrace::current_traceparent()} << '\n';
   }
@@ -125,6 +155,9 @@ int main(int argc, char** argv) {
                                                              {"deploy", deploy},
                                                              {"hang", hang},
                                                              {"fail", fail},
+                                                             {"slow", serve_slowly},
+                                                             {"outlast", outlast},
+                                                             {"exec", exec_in_a_span},
                                                              {"headers", print_headers}};
   numbers given;
   for (const char* const word : std::span{argv + 2, argv + argc})

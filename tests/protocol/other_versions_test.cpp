@@ -85,6 +85,7 @@ TEST(OtherVersions, AnotherReleasesSessionIsNeitherStoppedNorRecovered) {
   ASSERT_EQ(kill(collector, SIGKILL), 0);
   wait_until(
       [] { return tool({"recover"}).err.find("recover it with that one") != std::string::npos; });
+  EXPECT_EQ(tool({"recover"}).status, 1);
   evtrace::write_at(evtrace::open_file(pool, O_WRONLY), place, evtrace::bytes_of(own_version),
                     pool);
   EXPECT_THAT(tool({"recover"}).err, HasSubstr("5 events, 0 lost"));

@@ -16,6 +16,7 @@ class open_span_list {
     const event_type* type = nullptr;
     std::uint64_t since = 0;
     guid activity{};
+    std::uint32_t token = 0;        ///< Of its process, which gets another at an exec.
     std::uint64_t checked_age = 0;  ///< When a trigger last looked at it.
 
     // These are for a ring.
@@ -25,20 +26,19 @@ class open_span_list {
     bool is_left_out = false;     ///< By sampling.
   };
 
-  /// Null if there is no room for it.
+  /// If there is no room, the oldest gives way.
   entry* begin(const writer_context& writer, const event_type& type, std::uint64_t time) {
     if (spares_.empty()) [[unlikely]] {
-      if (entries_.size() == max_spans) {
-        lose_track(time);
-        return nullptr;
-      }
-      spares_.push_back(&entries_.emplace_back());
+      has_overflowed_ = entries_.size() == max_spans;
+      has_overflowed_ ? give_up(static_cast<entry&>(*open_.all().oldest))
+                      : spares_.push_back(&entries_.emplace_back());
     }
     entry& begun = *spares_.back();
     spares_.pop_back();
     begun.type = &type;
     begun.since = time;
     begun.activity = writer.activity;
+    begun.token = writer.origin.token;
     begun.checked_age = begun.number = 0;
     open_.add(begun, stack_of(writer), home_of(writer, type), type.pairing);
     // Threads may share the activity of a plain Start. A reader that began later could mispair
@@ -70,6 +70,13 @@ class open_span_list {
     open_.remove(ended);
     spares_.push_back(&ended);
   }
+
+  /// Removes one that has had no Stop.
+  void give_up(entry& open) {
+    lose_track(open.since);
+    remove(open);
+  }
+  [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
 
   /// `visit` may remove the one that it is given. The oldest comes first.
   template <class Visit>
@@ -123,6 +130,7 @@ class open_span_list {
     return stack;
   }
 
+  bool has_overflowed_ = false;
   std::size_t large_starts_ = 0;  ///< Bytes.
   std::uint64_t untracked_since_ = UINT64_MAX;
   span_matching::open_spans open_;
