@@ -92,6 +92,8 @@ void flight_recorder::add_pending(pending_snapshot more) {
   if (!pending_) pending_ = pending_snapshot{more.due_time, more.due_offset};
   pending_->due_offset = std::min(pending_->due_offset, more.due_offset);
   pending_->causes.merge(more.causes);
+  pending_->families.merge(more.families);
+  pending_->kept_bytes += more.kept_bytes;
   std::ranges::move(more.kept, std::back_inserter(pending_->kept));
 }
 
