@@ -20,6 +20,9 @@ set(not_quick
   Hosts.AHundredThousandThreadsTraceFromTheirDestructorsInBoundedMemory
   SeveralFiles.OverlappingRotatedAndLossyOnesInAnyOrderGiveTheSameAnswers
   Deploys.* SlowRequest.* HungRequest.IsInEvery* Snapshot.ThatHasToWait* ManyThreads.FiveThousand* Container.GivesUpAnEnvoy*
+  ClockStep.* HungRequest.IsInTheSnapshotThatItSetOff* Export.ParquetKeepsASpanWhole* SeekingSpans.*
+  Restart.OfAProgramWithARing* Compression.WorksWithRotation* LongSeries.* FullDisk.*
+  Failures.AFullDiskIsShown* Session.TimeRunsOn* IdleThreads.* ShortLives.ThreadsThatHaveEnded*
   Soak.* ReferenceTraces.Each*
   Concurrency.SessionsStartAndStopUnderWritersAndEachHoldsAnUnbrokenRun
   Compression.TheFileIsValidAfterEachFlushAndSmall

@@ -280,10 +280,11 @@ TEST_F(SetUid, AProcessIsRefusedIfItChangesItsUserWhileItIsLookedAt) {
 os.setresuid(54321, 54321, 54322)
 while True: os.seteuid(54322); os.seteuid(54321)' & changing=$!
     trap 'kill $target $changing' EXIT
-    for _ in {1..500}; do
-      evtrace start s --pid $changing -o t.etl --overwrite 2>told && evtrace stop s || break
+    is_refused() { grep -qs 'changed its user while it was looked at' told; }
+    while ((SECONDS < 60)) && ! is_refused; do
+      if evtrace start s --pid $changing -o t.etl --overwrite 2>told; then evtrace stop s; fi
     done
-    grep -q 'changed its user while it was looked at' told)"),
+    is_refused)"),
             "");
 }
 
