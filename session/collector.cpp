@@ -227,7 +227,7 @@ void collector::forget_spans_of(std::uint32_t process) {
 /// schemas stay known until the next is wiped, for a writer that stood still in between.
 void collector::recycle_schemas() {
   if (recycler_.may_wipe()) {
-    types_.reload();
+    types_.republish_providers();
     flush(true);
     std::set<std::uint64_t> needed_keys;
     spans_.for_each([&](const open_span_list::entry& open) { needed_keys.insert(open.type->key); });

@@ -12,6 +12,7 @@
 #include "manifest/model/resolve.hpp"
 #include "manifest/schema_bytes/described_statement.hpp"
 #include "manifest/tmf/tmf_writer.hpp"
+#include "sdk/shm/schema_publishing.hpp"
 #include "session/control/collector_area.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -217,6 +218,20 @@ schema_list catalog::schemas(std::uint32_t missing_from_page) const {
     if (next.schema && page < missing_from_page) found.push_back(next.schema);
   }
   return found;
+}
+
+void catalog::republish_providers() {
+  reload();
+  const std::uint32_t first_open = pool_.header().first_open_page;
+  std::set<const known_schema*> needed;
+  for (const auto& [hash, next] : holdings_) {
+    const auto owner = holdings_.find(next.provider_hash);
+    if (next.page >= first_open && owner != holdings_.end() && owner->second.page < first_open &&
+        owner->second.schema)
+      needed.insert(owner->second.schema.get());
+  }
+  for (const known_schema* const provider : needed) detail::publish_schema(pool_, provider->bytes);
+  reload();
 }
 
 void catalog::forget_before(std::uint32_t page, const std::set<std::uint64_t>& needed_keys) {

@@ -44,6 +44,9 @@ class catalog {
   /// Of all the schemas that it did not have when they were published.
   [[nodiscard]] std::uint64_t new_bytes() const { return new_bytes_; }
 
+  /// Publishes again each provider that only a closed page has, and that open ones rely on.
+  void republish_providers();
+
   /// Destroys what was last published before this page, but for the types with these keys.
   void forget_before(std::uint32_t page, const std::set<std::uint64_t>& needed_keys);
 
