@@ -75,16 +75,17 @@ bool publish_schema(const pool_view& pool, byte_view schema) noexcept {
   const std::uint64_t hash =
       is_statement ? combine_hash(header.hash, static_cast<std::uint64_t>(header.kind))
                    : header.hash;
-  return is_published(pool, hash) || any_open_page(pool, [&](std::uint32_t number) {
-           schema_page& page = pool.page(number);
-           if (page.bytes_used + schema.size() > schema_page::size) return false;
-           // The collector closes a page, and then waits for those who have not seen that.
-           ++page.publishers;
-           const bool is_stored =
-               number >= pool.header().first_open_page && store_schema(page, hash, schema);
-           --page.publishers;
-           return is_stored;
-         });
+  if (is_published(pool, hash)) return true;
+  return any_open_page(pool, [&](std::uint32_t number) {
+    schema_page& page = pool.page(number);
+    if (page.bytes_used + schema.size() > schema_page::size) return false;
+    // The collector closes a page, and then waits for those who have not seen that.
+    ++page.publishers;
+    const bool is_stored =
+        number >= pool.header().first_open_page && store_schema(page, hash, schema);
+    --page.publishers;
+    return is_stored;
+  });
 }
 
 }  // namespace evtrace::inline v1::detail

@@ -24,7 +24,7 @@ void event_screen::admit(const guid& activity) {
 }
 
 const bool* event_screen::verdict_on_family(std::uint64_t family) {
-  if (const bool* const admitted = admitted_.find(family)) return admitted;
+  if (const bool* const admitted = admitted_.find(family); admitted != nullptr) return admitted;
   if (const open_family* const open = open_families_.find(family)) return &open->is_kept;
   return ended_families_.find(family);
 }

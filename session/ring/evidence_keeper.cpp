@@ -1,6 +1,7 @@
 #include "session/ring/evidence_keeper.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace evtrace::inline v1::collect {
 
@@ -124,8 +125,8 @@ void evidence_keeper::add_request(const guid& activity, bool is_left_out,
   if (!is_left_out) return;
   collector_.screen().admit(activity);
   // The newest comes first, as the ring may not take them all.
-  for (auto next = held_.rbegin(); next != held_.rend(); ++next) {
-    if (next->first == family) into.push_back(keep(*next->second, next->second->number));
+  for (const auto& [its_family, next] : held_ | std::views::reverse) {
+    if (its_family == family) into.push_back(keep(*next, next->number));
   }
   to_store_.insert(to_store_.end(), into.begin() + before, into.end());
 }

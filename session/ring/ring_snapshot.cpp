@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "session/control/collector_area.hpp"
 #include "session/ring/snapshot_records.hpp"
 #include "writer/encode/record_list.hpp"
@@ -26,9 +28,9 @@ void for_each_entry(const ring_snapshot::part& segment, Visit visit) {
 /// The newest part comes first.
 template <class Visit>
 void for_each_kept(std::span<const ring_snapshot::part> parts, Visit visit) {
-  for (auto next = parts.rbegin(); next != parts.rend(); ++next) {
-    if (!next->segment->has_kept) continue;
-    for_each_entry(*next, [&](const etl::stored_buffer& entry) {
+  for (const ring_snapshot::part& next : parts | std::views::reverse) {
+    if (!next.segment->has_kept) continue;
+    for_each_entry(next, [&](const etl::stored_buffer& entry) {
       byte_reader content{entry.bytes};
       const auto head = content.read<kept_head>();
       if (entry.expanded_size == 0) visit(head, content.rest());

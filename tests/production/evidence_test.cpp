@@ -244,7 +244,7 @@ TEST(KilledRing, IsSavedByRecoverAndByTheNextStart) {
 TEST(ClockStep, LeavesDatesTrueAndDurationsRight) {
   for (const std::string way : {"file", "ring", "rotation"}) {
     const words times =
-        words_of(shell_output("stepping_clock " + way + ".etl " + way + " | xargs"));
+        words_of(shell_output("way=" + way + "; stepping_clock $way.etl $way | xargs"));
     // The program has read the true clock before and after each of its two events.
     const words found = words_of(
         answer(way + "*.etl",

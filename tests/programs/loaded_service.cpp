@@ -73,7 +73,7 @@ void deploy(const numbers& given) {
     }
     wait(nullptr);
     // A deploy takes far longer than a round of the collector.
-    if (std::system("evtrace flush s") != 0) std::abort();  // NOLINT(cert-env33-c)
+    if (std::system("evtrace flush s") != 0) std::abort();  // NOLINT(bugprone-command-processor)
   }
 }
 
