@@ -38,6 +38,8 @@ void count_loss(const pool_view& pool, loss_cause cause, std::uint64_t ticks) no
   if (counter.first_ticks.load(std::memory_order_relaxed) == 0) counter.first_ticks = ticks;
   counter.last_ticks.store(ticks, std::memory_order_relaxed);
   ++counter.count;
+  // The collector may meanwhile have cleared it, and marked only the losses before this one.
+  if (counter.first_ticks.load() == 0) counter.first_ticks = ticks;
 }
 
 }  // namespace evtrace::inline v1::detail
