@@ -28,6 +28,11 @@ include(codegen/evtrace-functions.cmake)
 # There are no modules, and Debian's Clang comes without the scanner that CMake 3.28 would run.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+if(PROJECT_IS_TOP_LEVEL)
+  # GCC takes a twentieth less time if it collects no garbage in its first gigabyte.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
+endif()
+
 add_subdirectory(sdk)
 if(NOT EVTRACE_SDK_ONLY)
   add_subdirectory(base)

@@ -25,6 +25,7 @@ endif()
 
 foreach(target evtrace_commands ${programs})
   evtrace_warnings(${target})
+  evtrace_optimise_less(${target})
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_definitions(${target} PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
   evtrace_uses(${target}

@@ -39,6 +39,16 @@ function(evtrace_generated_source target file)
   set_source_files_properties(${file} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
 
+# For code that no event passes through. Optimising it fully would take a quarter of a build, and
+# half of one with sanitizers.
+function(evtrace_optimise_less target)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_compile_options(${target} PRIVATE -O0)
+  else()
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # A static library of SOURCES, or all in and below the folder. Its include/ is public. USES lists every
 # component whose headers it includes, also through others. A PROGRAM_ONLY one is not installed.
 function(evtrace_component name)
@@ -62,6 +72,9 @@ function(evtrace_component name)
   if(NOT PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     # A collector that is not optimised would lose the events of a host that set no build type.
     target_compile_options(evtrace_${name} PRIVATE -O2)
+  endif()
+  if(arg_PROGRAM_ONLY AND CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    evtrace_optimise_less(evtrace_${name})
   endif()
   if(WIN32)
     # Not every user of Windows may make links.

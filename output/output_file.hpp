@@ -25,6 +25,7 @@ class output_file {
   /// Until this is called, an earlier file at the path stays as it is.
   void publish();
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_stream() const { return !draft_; }
 
   /// For a format that is not written from front to back. Throws if this is a stream.

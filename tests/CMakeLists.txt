@@ -116,6 +116,12 @@ if(EVTRACE_ALL_TESTS AND NOT CMAKE_CROSSCOMPILING)
   gtest_discover_tests(${discovery} TEST_FILTER "${left_out}")
 endif()
 
+if(NOT TARGET evtrace_sqlite3)
+  add_test(NAME WithoutALibrary.ItsFormatSaysWhatToInstall
+           COMMAND evtrace_cli export ${CMAKE_CURRENT_SOURCE_DIR}/stored/v1-plain.etl --format sqlite -o refused)
+  set_tests_properties(WithoutALibrary.ItsFormatSaysWhatToInstall PROPERTIES PASS_REGULAR_EXPRESSION "install libsqlite3-dev")
+endif()
+
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*address" OR EVTRACE_FUZZERS)
   add_subdirectory(fuzz)
 endif()

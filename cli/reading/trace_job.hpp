@@ -27,7 +27,7 @@ class trace_job {
   /// A bar would get in the way of lines that go to the same terminal, or to a pager.
   void will_print_while_reading();
 
-  /// The traces, manifests and format files.
+  /// The traces, manifests, format files and symbols.
   [[nodiscard]] const output::input_files& input_files();
   /// For what is made from those. It must not outlive this.
   [[nodiscard]] output::output_file open_output(const std::string& path, output::if_exists rule);

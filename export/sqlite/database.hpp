@@ -1,5 +1,6 @@
 #pragma once
 
+#include <evtrace/error.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +15,11 @@ struct sqlite3_stmt;
 
 // SQLite, with owners for its handles and errors that throw.
 namespace evtrace::inline v1::exports {
+
+/// SQLite's words name no file.
+struct sql_error : error {
+  using error::error;
+};
 
 class sql_statement {
  public:

@@ -4,10 +4,11 @@
 
 #include "export/sqlite/descriptor_vfs.hpp"
 #include "export/sqlite/table_copy.hpp"
+#include "support/fail.hpp"
 
 namespace evtrace::inline v1::exports {
 
-void write_sqlite(analysis::trace_tables& tables, const output::output_file& file) {
+void write_sqlite(analysis::trace_tables& tables, const output::output_file& file) try {
   const descriptor_vfs vfs{file.seekable()};
   tables.read();
   sql_database database{descriptor_vfs::name};
@@ -21,6 +22,8 @@ void write_sqlite(analysis::trace_tables& tables, const output::output_file& fil
   }
   copy_tables(tables, columns, database);
   database.commit();
+} catch (const sql_error& cause) {
+  fail("{}: {}", file.name(), cause.what());
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -1,11 +1,22 @@
+# GCC reads the headers once for all cases. Of the files in a folder NAME.gch it takes one that suits.
+set(precompiled ${CMAKE_CURRENT_BINARY_DIR}/precompiled)
+file(MAKE_DIRECTORY ${precompiled}/evtrace/evtrace.hpp.gch)
+foreach(definition NO_LEVEL EVTRACE_LOG_LEVEL=error)
+  string(REGEX REPLACE "=.*" "" name ${definition})
+  add_test(NAME Headers.CanBePrecompiled.${name}
+           COMMAND ${EVTRACE_GCC} ${sdk_flags} -D${definition} -x c++-header ${PROJECT_SOURCE_DIR}/sdk/include/evtrace/evtrace.hpp
+                   -o ${precompiled}/evtrace/evtrace.hpp.gch/${name})
+  set_tests_properties(Headers.CanBePrecompiled.${name} PROPERTIES LABELS toolchain FIXTURES_SETUP precompiled)
+endforeach()
+
 # The file must compile without the definition, and with it must fail in these words.
 function(must_not_compile name file definition words)
   foreach(compiler IN LISTS compilers)
     get_filename_component(short ${compiler} NAME)
     add_test(NAME CompileFail.${name}.${short}
-             COMMAND ${compiler} ${sdk_flags} -fsyntax-only "-D${definition}" ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cpp)
+             COMMAND ${compiler} -I${precompiled} ${sdk_flags} -fsyntax-only "-D${definition}" ${CMAKE_CURRENT_SOURCE_DIR}/${file}.cpp)
     set_tests_properties(CompileFail.${name}.${short} PROPERTIES
-      LABELS toolchain PASS_REGULAR_EXPRESSION "error: [^\n]*evtrace: [^\n]*${words}")
+      LABELS toolchain FIXTURES_REQUIRED precompiled PASS_REGULAR_EXPRESSION "error: [^\n]*evtrace: [^\n]*${words}")
     if(compiler STREQUAL EVTRACE_CLANG)
       mark_as_repeats(CompileFail.${name}.${short})
     endif()

@@ -57,6 +57,7 @@ TEST(SafeOutputs, AreAsPrivateAsTheMostPrivateOfAllTheirInputs) {
                R"(
     evtrace decode t.etl private.etl -o out/two
     evtrace decode t.etl --tmf formats -o out/formats
+    evtrace decode t.etl --symbols formats -o out/symbols
     cat t.etl | evtrace decode - -o out/pipe
     evtrace decode - -o out/redirected <private.etl
     echo public >out/earlier; evtrace decode private.etl -o out/earlier
@@ -110,7 +111,7 @@ TEST(SafeOutputs, ThatFailLeaveTheEarlierFile) {
     // The message goes through a pipe, which the limit does not concern.
     EXPECT_THAT(
         shell("(trap '' XFSZ; ulimit -f 0; evtrace " + command + " out) 2>&1 | cat >&2").err,
-        testing::ContainsRegex("File too large|disk is full"))
+        testing::ContainsRegex("out: .*(File too large|disk is full)"))
         << command;
     EXPECT_EQ(read("out"), "earlier") << command;
   }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # A project outside the checkout builds and records, and its manifest follows a change, which a baseline refuses.
-# Usage: consumer.sh installed|fetched SOURCE_DIR BUILD_DIR COMPILER_TO_FETCH_WITH
+# Usage: consumer.sh installed|fetched|fetched_whole SOURCE_DIR BUILD_DIR COMPILER_TO_FETCH_WITH
 # shellcheck source=tests/support/scratch.sh
 . "$(dirname "$0")/../support/scratch.sh"
 way=$1 source=$2 build=$3 compiler=$4
@@ -38,27 +38,27 @@ else
   git -C repository init -q -b main
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@example.com commit -qm "Copy of the tree"
-  evtrace=out/_deps/evtrace-build/bin/evtrace
-  # Without the optional libraries.
   cmake -S app -B out -G Ninja -DCMAKE_CXX_COMPILER="$compiler" -DEVTRACE_GIT_URL="file://$work/repository" \
-    -DEVTRACE_{sqlite3,zstd,protozero,zip,WINDOWS}_HEADERS=OFF -DEVTRACE_DYGRAPHS=OFF \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  evtrace=out/_deps/evtrace-build/bin/evtrace
+  ninja -C out -t commands app | grep -F -- "-o ${evtrace#out/}"
+  if [[ $way == fetched ]]; then
+    # This spares compiling the program, which takes most of the time.
+    evtrace=$build/bin/evtrace
+    cmake out -DEVTRACE_PROGRAM="$evtrace"
+  fi
 fi
-cmake --build out
+cmake --build out --target app stall transfer
 out/app hello.etl
 "$evtrace" decode hello.etl | grep '<Data Name="s1">three</Data>'
 "$evtrace" record -o stall.etl -- out/stall
 "$evtrace" explain stall.etl --slowest Request | grep 'Store/Compact files=240'
 cp out/app.man released.man
-if [[ $way == fetched ]]; then
-  if "$evtrace" export hello.etl --format parquet -o lake 2>refusal; then exit 1; fi
-  grep 'install libzstd-dev' refusal
-fi
 
 sed -i 's/std::string_view s1;/& int added;/; s/(n1, n2, s1)/(n1, n2, s1, added)/' app/hello.cpp
-cmake --build out
+cmake --build out --target app
 grep 'name="added"' out/app.man
 
 cmake out -DBASELINE="$work/released.man"
-if cmake --build out >failed.log; then exit 1; fi
+if cmake --build out --target app >failed.log; then exit 1; fi
 grep 'has changed without a new version' failed.log

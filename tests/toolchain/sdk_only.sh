@@ -5,7 +5,7 @@
 # shellcheck source=tests/support/scratch.sh
 . "$(dirname "$0")/../support/scratch.sh"
 source=$1 evtrace=$2
-configure=(cmake -G Ninja -Werror=dev --no-warn-unused-cli -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,pugixml,EXPAT,CLI11,GTest}"=ON")
+configure=(cmake -G Ninja -Werror=dev --no-warn-unused-cli -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,pugixml,EXPAT,CLI11,GTest}"=ON")
 is_recorded() {
   "$evtrace" record -o t.etl --overwrite -- "$1"
   "$evtrace" decode t.etl --format text | grep 'secret run'

@@ -1,6 +1,4 @@
-#pragma once
-
-#include <sys/mman.h>
+#include "decoding.hpp"
 
 #include <evtrace/error.hpp>
 #include <pugixml.hpp>
@@ -18,20 +16,10 @@
 #include "views/spans/span_list.hpp"
 #include "views/summary/summary.hpp"
 
-/// Bytes in memory that have a path.
-class memory_file {
- public:
-  explicit memory_file(std::string_view content) {
-    evtrace::write_all(file_.get(), content, "memory");
-  }
-  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
-
- private:
-  evtrace::descriptor file_{memfd_create("fuzz", 0)};
-};
+namespace {
 
 /// Each event in every format must be UTF-8, and in XML well-formed.
-inline void print_every_way(evtrace::decode::event_stream& stream) {
+void print_every_way(evtrace::decode::event_stream& stream) {
   using namespace evtrace::decode;
   const std::array formats{make_xml_output({}), make_text_output({}), make_json_output({}),
                            make_csv_output({}), make_csv_output({.cell_per_field = true})};
@@ -48,7 +36,7 @@ inline void print_every_way(evtrace::decode::event_stream& stream) {
   }
 }
 
-inline void view_every_way(evtrace::decode::trace_reading& reading) {
+void view_every_way(evtrace::decode::trace_reading& reading) {
   using namespace evtrace::views;
   const auto check = [](std::string_view text) {
     if (!evtrace::is_utf8(text)) std::abort();
@@ -66,7 +54,7 @@ inline void view_every_way(evtrace::decode::trace_reading& reading) {
   check(report_page({spans.files(), overview, {}, {}}));
 }
 
-inline void make_every_row(evtrace::decode::trace_reading& reading) {
+void make_every_row(evtrace::decode::trace_reading& reading) {
   using namespace evtrace::analysis;
   trace_tables tables{reading};
   tables.read();
@@ -76,8 +64,9 @@ inline void make_every_row(evtrace::decode::trace_reading& reading) {
   });
 }
 
-/// Through every output. The only exception allowed is the decoder's own refusal.
-inline void decode_every_way(std::string_view trace,
+}  // namespace
+
+void decode_every_way(std::string_view trace,
                              const evtrace::decode::schema_sources& sources) try {
   using namespace evtrace::decode;
   const auto ignore = [](const std::string&) {};
