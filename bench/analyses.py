@@ -18,7 +18,7 @@ MIX = f"{BUILD}/bench/peer_evtrace"
 STORE = f"{BUILD}/bench/busy_store"
 RECORDERS = {
     "mix": f"{MIX} {{}} sustained mix 1 {EVENTS}",
-    "packed": f"{MIX} {{}} sustained mix 1 {EVENTS}",
+    "compressed": f"{MIX} {{}} sustained mix 1 {EVENTS}",
     "one-line": f"{STORE} {{}} {EVENTS}",
     "eight-threads": f"{MIX} {{}} sustained mix 8 {EVENTS}",
     "async": f"{STORE} {{}} {EVENTS} async",
@@ -94,7 +94,7 @@ def print_jobs(jobs: Mapping[str, str], trace: str) -> None:
 def print_sizes() -> None:
     """Compressed, so that the largest trace and its index fit the page cache."""
     clear_output()
-    traces = {events: f"{OUT}/packed-{events}.etl" for events in (1000, 10_000_000, 100_000_000)}
+    traces = {events: f"{OUT}/compressed-{events}.etl" for events in (1000, 10_000_000, 100_000_000)}
     for events, trace in traces.items():
         shell(f"{MIX} {trace} sustained mix 1 {events} && cat {trace} >/dev/null")
     small, tenth, large = traces.values()
@@ -106,6 +106,17 @@ def print_sizes() -> None:
         quickest = min(seconds(f"{run} {small}") for _ in range(ROUNDS))
         sizes = compared(f"{run} {large}", f"{run} {tenth}", f"{run} {large} {window}")
         print_row(name, [f"{quickest * 1000:.0f} ms", sizes])
+
+
+def print_packed() -> None:
+    """The baseline cannot read those."""
+    heading("Command", ["Seconds, plain", "Packed, times as long", "With zstd, times as long"])
+    traces = [f"{OUT}/{name}.etl" for name in ("plain", "packed", "packed-compressed")]
+    clear_output()
+    for trace in traces:
+        shell(f"{RECORDERS['mix'].format(trace)} && cat {trace} >/dev/null")
+    for name, job in (ANALYSES | {"text": TEXTS["text"]}).items():
+        print_row(name, [compared(*(f"{EVTRACE} {job} {trace}" for trace in traces))])
 
 
 def print_all() -> None:

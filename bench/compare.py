@@ -18,6 +18,7 @@ ROUNDS = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 # Runs of single writes are short and the host's noise is not, so they get more rounds.
 SHORT_ROUNDS = 3 * ROUNDS
 PEERS = ["quill", "lttng", "spdlog", "spdlog-async", "fprintf"]
+FORMS = ["compressed", "packed", "packed-compressed"]
 WRITERS = ["clock", "evtrace", "evtrace-outside", "baseline", *PEERS]
 SHAPES = [("none", 1), ("short", 1), ("long", 1), ("short", 2), ("short", 16)]
 BURST = Case("burst", "short", 1, 64_000)
@@ -76,15 +77,27 @@ def bytes_each(name: str, case: Case) -> float:
 
 
 def print_sustained_rates() -> None:
-    names = ["evtrace", "evtrace-packed", "baseline-packed"]
+    names = ["evtrace", *(f"evtrace-{way}" for way in FORMS), "baseline-compressed"]
     cases = [SUSTAINED._replace(shape=shape, threads=threads) for shape, threads in SHAPES]
-    mix = SUSTAINED._replace(shape="mix")
     table("Million a second", [*names, *PEERS], cases, ROUNDS)
+    mix = SUSTAINED._replace(shape="mix")
     table("Million a second", [*names, *PEERS, "opentelemetry"], [mix], ROUNDS)
-    table("Million a second", names, [MIX], SHORT_ROUNDS)
+
+
+def print_forms_of_files() -> None:
+    names = ["evtrace", *(f"evtrace-{way}" for way in FORMS), "evtrace-packed-one_line"]
+    cases = [MIX._replace(threads=threads, events=4_096_000) for threads in (1, 8, 64)]
+    cases += [cases[0]._replace(shape=shape) for shape in ("short", "long")]
+    table("Million a second", [*names, "lttng"], cases, ROUNDS)
     heading("Bytes an event", [*names, "lttng"])
-    for case in (SUSTAINED, mix):
+    for case in (SUSTAINED, SUSTAINED._replace(shape="mix")):
         row(case.shape, {name: partial(bytes_each, name, case) for name in [*names, "lttng"]}, 1)
+
+
+def print_cpu() -> None:
+    ways = ["packed", "packed-one_line", "ring", *(f"ring-{way}" for way in FORMS)]
+    names = ["clock", "evtrace", *(f"evtrace-{way}" for way in ways), *PEERS, "opentelemetry"]
+    table("ns of CPU an event", names, [Case("paced", "mix", 1, 2_000_000)], ROUNDS)
 
 
 def print_disk_rates() -> None:
@@ -114,9 +127,12 @@ PARTS = {
     "calls": print_single_calls,
     "instructions": print_instructions,
     "sustained": print_sustained_rates,
+    "files": print_forms_of_files,
+    "cpu": print_cpu,
     "disk": print_disk_rates,
     "decoding": lambda: print_decoding_times(ROUNDS),
     "analyses": analyses.print_all,
+    "packed-analyses": analyses.print_packed,
     "footprint": print_footprint,
 }
 

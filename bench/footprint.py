@@ -76,8 +76,8 @@ def time_and_memory(command: str) -> str:
 def print_scaling() -> None:
     print("\n| Events | Recording, compressed | Decoding to text |\n| --- | --- | --- |")
     for events in (10_000_000, 100_000_000):
-        measure("evtrace-packed", Case("sustained", "short", 1, events))
-        decoding = time_and_memory(f"{EVTRACE} decode {output_of('evtrace-packed')} --format text")
-        workload = f"{OUT}/packed.etl sustained short 1 {events}"
+        measure("evtrace-compressed", Case("sustained", "short", 1, events))
+        decoding = time_and_memory(f"{EVTRACE} decode {output_of('evtrace-compressed')} --format text")
+        workload = f"{OUT}/compressed.etl sustained short 1 {events}"
         recording = time_and_memory(f"{BUILD}/bench/peer_evtrace {workload}")
         print(f"| {events} | {recording} | {decoding} |", flush=True)

@@ -1,10 +1,12 @@
 """Runs one tracer on one workload, and checks that its output holds every event."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,8 +69,23 @@ def start_lttng(name: str) -> list[str]:
     return sessions
 
 
+def flags_in(name: str) -> str:
+    flags = {"packed": "--pack", "compressed": "--compress", "stacks": "--stacks"}
+    return " ".join(flag for word, flag in flags.items() if word in name)
+
+
+def start_ring(name: str) -> str:
+    """As docs/production.md has it. Returns the collector's process id."""
+    triggers = f"--snapshot-on crash level:error slower:Request:1s --snapshot-dir {OUT}"
+    shell(f"{EVTRACE} start bench-ring --ring 64M --blocking {flags_in(name)} {triggers}")
+    return str(json.loads(shell(f"{EVTRACE} query bench-ring --json"))["pid"])
+
+
 def count_events(name: str) -> int:
     output = output_of(name)
+    if "ring" in name:
+        shell(f"{EVTRACE} flush bench-ring")
+        return int(json.loads(shell(f"{EVTRACE} query bench-ring --json"))["events"])
     if name.startswith(("evtrace", "baseline")):
         return int(re.findall(r"Events +(\d+)", shell(f"{EVTRACE} summary {output}*"))[0])
     if name.startswith("lttng"):
@@ -81,9 +98,11 @@ def command_for(name: str, case: Case) -> str:
     peer, workload = name.split("-")[0], " ".join(map(str, case))
     folder = BUILD.parent / "baseline" if peer == "baseline" else BUILD / "bench"
     command = f"{folder}/peer_{peer} {output_of(name)} {workload}"
+    unrecorded = f"{folder}/peer_evtrace {name}-off {workload}"
+    if "ring" in name:
+        return unrecorded
     if name in ("evtrace-outside", "evtrace-stacks"):
-        options = f"-o {output_of(name)} --blocking {'--stacks' if 'stacks' in name else ''}"
-        return f"{EVTRACE} record {options} -- {folder}/peer_evtrace off {workload}"
+        return f"{EVTRACE} record -o {output_of(name)} --blocking {flags_in(name)} -- {unrecorded}"
     if "no_tsc" in name:
         # Only this process sees the other name. clock_gettime itself still reads the TSC.
         (OUT / "source").write_text("kvm-clock\n")
@@ -94,15 +113,18 @@ def command_for(name: str, case: Case) -> str:
 def measure(name: str, case: Case, under: str = "") -> float:
     """`name` is a program of peers/ or "baseline", and after a dash perhaps a way to run it."""
     clear_output()
-    command = f"LTTNG_UST_ALLOW_BLOCKING=1 {under} {command_for(name, case)}"
-    sessions = start_lttng(name) if name.startswith("lttng") else []
-    try:
-        figure = float(shell(command))
-    finally:
-        for session in sessions:
-            shell(f"lttng destroy {session}")
-    if not re.search("clock|off|other", name):
-        found, wanted = count_events(name), case.events * (2 if "twice" in name else 1)
-        if found != wanted:
+    with ExitStack() as sessions:
+        helpers = ""
+        if name.startswith("lttng"):
+            for session in start_lttng(name):
+                sessions.callback(shell, f"lttng destroy {session}")
+            helpers = " ".join(shell("pgrep '^lttng-'").split())
+        if "ring" in name:
+            helpers = start_ring(name)
+            sessions.callback(shell, f"{EVTRACE} stop bench-ring")
+        settings = f"BENCH_HELPERS='{helpers}' LTTNG_UST_ALLOW_BLOCKING=1"
+        figure = float(shell(f"{settings} {under} {command_for(name, case)}"))
+        wanted = case.events * (2 if "twice" in name else 1)
+        if not re.search("clock|off|other", name) and (found := count_events(name)) != wanted:
             raise LostEvents(f"{name} {case}: the output has {found} events of {wanted}")
     return figure

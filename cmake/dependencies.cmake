@@ -21,6 +21,7 @@ find_package(EXPAT REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(EVTRACE_LIBDW_HEADERS elfutils/libdw.h REQUIRED)
+find_path(EVTRACE_ZSTD_HEADERS zstd.h REQUIRED)
 
 # Makes the target evtrace_NAME if the header is found, and the library unless it is HEADER_ONLY.
 function(evtrace_find_optional name header)
@@ -37,7 +38,6 @@ endfunction()
 
 # A build leaves out the formats that lack theirs.
 evtrace_find_optional(sqlite3 sqlite3.h)
-evtrace_find_optional(zstd zstd.h)
 evtrace_find_optional(z zlib.h)
 evtrace_find_optional(curl curl/curl.h)
 evtrace_find_optional(protozero protozero/pbf_writer.hpp HEADER_ONLY)

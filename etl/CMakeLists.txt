@@ -1,3 +1,3 @@
 evtrace_component(etl
   USES sdk/common base support
-  LIBRARIES ${evtrace_fmt})
+  LIBRARIES ${evtrace_fmt} zstd)

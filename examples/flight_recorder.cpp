@@ -19,7 +19,7 @@ bool is_served_in_time(int request) {
 }  // namespace
 
 int main() {
-  evtrace::session recorder{{.path = "app.etl", .compress = true, .ring_size = 8 << 20}};
+  evtrace::session recorder{{.path = "app.etl", .ring_size = 8 << 20, .pack = true}};
   recorder.enable_all();
   for (int request = 0; request < 1000; ++request) {
     if (!is_served_in_time(request)) recorder.snapshot("slow.etl");

@@ -1,6 +1,6 @@
 evtrace_component(export PROGRAM_ONLY
   USES sdk/common base support etl output manifest decoder index analysis
-  LIBRARIES ${evtrace_fmt})
+  LIBRARIES ${evtrace_fmt} zstd)
 target_compile_definitions(evtrace_export PRIVATE EVTRACE_VERSION="${PROJECT_VERSION}")
 
 # A build that lacks one of these libraries loses only its format.
@@ -21,6 +21,5 @@ function(evtrace_optional_format folder packages)
 endfunction()
 
 evtrace_optional_format(sqlite libsqlite3-dev evtrace_sqlite3)
-evtrace_optional_format(parquet libzstd-dev evtrace_zstd)
 evtrace_optional_format(pftrace "libprotozero-dev and zlib1g-dev" evtrace_protozero evtrace_z)
 evtrace_optional_format(otlp "libprotozero-dev and libcurl4-openssl-dev" evtrace_protozero evtrace_curl)

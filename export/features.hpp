@@ -6,7 +6,6 @@
 namespace evtrace::inline v1::exports {
 
 inline constexpr bool has_sqlite = EVTRACE_HAS_SQLITE != 0;
-inline constexpr bool has_parquet = EVTRACE_HAS_PARQUET != 0;
 inline constexpr bool has_pftrace = EVTRACE_HAS_PFTRACE != 0;
 inline constexpr bool has_otlp = EVTRACE_HAS_OTLP != 0;
 

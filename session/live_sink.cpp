@@ -3,12 +3,11 @@
 namespace evtrace::inline v1::collect {
 
 void live_sink::add(etl::buffer& full, std::uint64_t /*time*/) {
-  const byte_view records = full.records();
+  const byte_view records = full.take().bytes;
   total_bytes_ += records.size();
   queued_bytes_ += records.size();
   const std::scoped_lock lock{mutex_};
   queue_.emplace_back(records.begin(), records.end());
-  full.clear();
   changed_.notify_one();
 }
 

@@ -28,7 +28,7 @@ set(libraries "")
 foreach(component session writer decoder manifest etl support base sdk)
   string(APPEND libraries "$<TARGET_FILE:evtrace_${component}> ")
 endforeach()
-file(GENERATE OUTPUT libraries.txt CONTENT "${libraries}$<TARGET_LINKER_FILE:fmt::fmt> -lpugixml -ldw -lelf\n")
+file(GENERATE OUTPUT libraries.txt CONTENT "${libraries}$<TARGET_LINKER_FILE:fmt::fmt> -lpugixml -lzstd -ldw -lelf\n")
 
 add_subdirectory(compile_fail)
 foreach(compiler IN LISTS compilers)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "etl/write/file_writer.hpp"
-#include "etl/xpress/record_compressor.hpp"
+#include "etl/write/buffer_compressor.hpp"
 
 namespace evtrace::inline v1::collect {
 
@@ -11,20 +11,21 @@ class record_file {
   /// `end_ticks` is when the trace ends. Throws if the header cannot be written.
   record_file(std::unique_ptr<etl::sector_file> file, const etl::file_identity& identity,
               std::uint64_t end_ticks)
-      : is_compressed_{identity.compressed},
+      : form_{identity.form},
         end_ticks_{end_ticks},
-        open_{identity.buffer_size},
+        open_{identity.buffer_size, form_.is_packed},
         file_{std::move(file), identity} {}
 
-  /// They must fit one buffer.
-  void add_records(byte_view records) {
-    if (records.size() > open_.room()) seal();
-    etl::put(open_.append(records.size()), records);
+  /// An event or a log statement, which must fit a buffer.
+  void add_record(byte_view record) {
+    if (record.size() > open_.room()) seal();
+    open_.add(record);
   }
 
-  /// It is in the file's own form, compressed or not.
+  /// It is in the file's own form.
   void add_buffer(const etl::stored_buffer& records) {
-    if (!is_compressed_) return add_records(records.bytes);
+    // Plain buffers take their whole size in the file, so those that are part full are joined.
+    if (form_.is_plain()) return add_record(records.bytes);
     seal();
     store(records);
   }
@@ -40,14 +41,16 @@ class record_file {
   }
 
   [[nodiscard]] std::size_t buffer_capacity() const { return open_.capacity(); }
+  [[nodiscard]] etl::buffer_form form() const { return form_; }
   /// It is empty while all goes well.
   [[nodiscard]] std::string failure() const { return file_.failure(); }
 
  private:
   void seal() {
     if (open_.empty()) return;
-    store(is_compressed_ ? compressor_.pack(open_.records()) : open_.records());
-    open_.clear();
+    etl::stored_buffer records = open_.take();
+    records.stands_alone = false;
+    store(form_.is_compressed ? compressor_.compress(records) : records);
   }
 
   void store(const etl::stored_buffer& records) {
@@ -56,10 +59,10 @@ class record_file {
     if (file_.batch_is_full()) file_.commit(nothing_open, {}, {});
   }
 
-  bool is_compressed_;
+  etl::buffer_form form_;
   std::uint64_t end_ticks_;
   etl::buffer open_;
-  etl::record_compressor compressor_;
+  etl::buffer_compressor compressor_{form_.is_packed};
   etl::file_writer file_;
 };
 

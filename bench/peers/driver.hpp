@@ -12,10 +12,14 @@
 //   single     The 99.9th percentile of single calls, in ns.
 //   cold       The median of single calls, each after work that empties the first two caches.
 //   sustained  Millions of events a second, with the flush.
+//   paced      The ns of CPU for each of a million events a second. That is the time of this process, and
+//              of those whose ids $BENCH_HELPERS lists.
 
 #include <unistd.h>
 
 #include <cstdio>
+#include <span>
+#include <sstream>
 #include <string>
 #include <thread>
 
@@ -58,7 +62,8 @@ template <class Write>
 std::vector<double> time_calls(const workload& load, Write write) {
   if (load.mode == "cold") return time_cold_calls(load.events / load.events_of_call, write);
   const int calls = burst_length / load.events_of_call;
-  const int untimed = load.mode == "sustained" ? load.events
+  const auto start = std::chrono::steady_clock::now();
+  const int untimed = load.mode == "sustained" || load.mode == "paced" ? load.events
                       : load.mode == "later"   ? load.events / 5 * 4
                                                : 0;
   std::vector<double> times;
@@ -70,15 +75,15 @@ std::vector<double> time_calls(const workload& load, Write write) {
       times.push_back(each / load.events_of_call);
     }
     if (done >= untimed) pause_after_burst(load);
+    if (load.mode == "paced") std::this_thread::sleep_until(start + std::chrono::microseconds{std::int64_t{done} * load.threads});
   }
   return times;
 }
 
 template <class Tracer>
-std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const workload& load) {
+std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const workload& load, std::span<const request> requests) {
   if (shape == "none") return time_calls(load, [&](int) { tracer.write(); });
   if (shape == "mix") {
-    const std::vector<request> requests = varied_requests();
     std::size_t next = 0;
     return time_calls(load, [&](int) {
       tracer.serve(requests[next]);
@@ -89,6 +94,19 @@ std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const wor
   return time_calls(load, [&, view = opaque_text(text)](int i) { tracer.write(i, 2, view); });
 }
 
+inline double cpu_seconds() {
+  const char* const helpers = std::getenv("BENCH_HELPERS");
+  std::istringstream processes{std::string{"0 "} + (helpers != nullptr ? helpers : "")};
+  double sum = 0;
+  for (pid_t process = 0; processes >> process;) {
+    clockid_t clock{};
+    timespec time{};
+    if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &time) != 0) std::abort();
+    sum += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+  }
+  return sum;
+}
+
 template <class Tracer>
 int drive(char** argv) {
   const std::string_view shape = argv[3];
@@ -96,12 +114,17 @@ int drive(char** argv) {
   const int events = std::stoi(argv[5]);
   const workload load{argv[2], threads, events / threads, shape == "mix" ? events_of_request : 1};
   std::vector<std::vector<double>> times(static_cast<std::size_t>(threads));
+  // Only a run of more events than this comes to its first values again.
+  constexpr int max_varied = 10'000'000;
+  const auto share = static_cast<std::size_t>(shape == "mix" ? std::min(events, max_varied) / events_of_request / threads + 1 : 0);
+  const varied_requests requests{share * times.size()};
   Tracer tracer{argv[1]};
+  const double earlier_cpu = cpu_seconds();
   const double seconds = seconds_for([&] {
     std::vector<std::jthread> writers;
     writers.reserve(times.size());
-    for (std::vector<double>& own : times)
-      writers.emplace_back([&] { own = run_writer(tracer, shape, load); });
+    for (std::size_t i = 0; i < times.size(); ++i)
+      writers.emplace_back([&, i] { times[i] = run_writer(tracer, shape, load, std::span{requests.all}.subspan(i * share, share)); });
     writers.clear();
     tracer.flush();
   });
@@ -109,6 +132,7 @@ int drive(char** argv) {
   for (const std::vector<double>& own : times) all.insert(all.end(), own.begin(), own.end());
   std::printf("%.2f\n", load.mode == "sustained"
                             ? events / seconds / 1e6
+: load.mode == "paced" ? (cpu_seconds() - earlier_cpu) / events * 1e9
                             : percentile(all, load.mode == "single" ? 0.999 : 0.5));
   return 0;
 }

@@ -44,3 +44,16 @@ inline void trace_request(const bench::request& served) {
   }
   Mix::write(Served{served.status});
 }
+
+inline void trace_in_one_line(const bench::request& served) {
+  const auto& [path, key, client, rows, bytes, status] = served;
+  EVTRACE_SPAN(Mix, info, "Request", client, path);
+  {
+    EVTRACE_SPAN(Mix, info, "Lookup", key);
+    EVTRACE_FMT(Mix, info, "found {} rows for {}", rows, key);
+  }
+  {
+    EVTRACE_SPAN(Mix, info, "Reply", bytes);
+  }
+  EVTRACE_EVENT(Mix, info, "Served", status);
+}

@@ -11,8 +11,8 @@ struct tracer {
   }
   void serve(const bench::request& served) const {
     static thread_local unsigned number = 0;
-    const auto line = [&](const char* what, int value, const std::string& text) {
-      static_cast<void>(std::fprintf(file, "%u %s %d %s\n", number, what, value, text.c_str()));
+    const auto line = [&](const char* what, int value, std::string_view text) {
+      static_cast<void>(std::fprintf(file, "%u %s %d %s\n", number, what, value, text.begin()));
     };
     const auto end = [&](const char* what) {
       static_cast<void>(std::fprintf(file, "%u %s ends\n", number, what));
@@ -22,9 +22,9 @@ struct tracer {
     line("lookup begins", 0, served.key);
     line("found rows", served.rows, served.key);
     end("lookup");
-    line("reply begins", served.bytes, {});
+    line("reply begins", served.bytes, "");
     end("reply");
-    line("served", served.status, {});
+    line("served", served.status, "");
     end("request");
   }
   void flush() const { static_cast<void>(std::fflush(file)); }

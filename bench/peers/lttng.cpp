@@ -19,9 +19,9 @@ struct tracer {
   static void serve(const bench::request& served) {
     static thread_local std::uint64_t span = 0;
     span += 3;
-    lttng_ust_tracepoint(bench, text, span, served.client, served.path.c_str());
-    lttng_ust_tracepoint(bench, text, span + 1, 0, served.key.c_str());
-    lttng_ust_tracepoint(bench, text, span + 1, served.rows, served.key.c_str());
+    lttng_ust_tracepoint(bench, text, span, served.client, served.path.begin());
+    lttng_ust_tracepoint(bench, text, span + 1, 0, served.key.begin());
+    lttng_ust_tracepoint(bench, text, span + 1, served.rows, served.key.begin());
     lttng_ust_tracepoint(bench, end, span + 1);
     lttng_ust_tracepoint(bench, number, span + 2, served.bytes);
     lttng_ust_tracepoint(bench, end, span + 2);

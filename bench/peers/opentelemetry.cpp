@@ -60,10 +60,13 @@ struct tracer {
 
   void serve(const bench::request& served) {
     const auto request = spans->StartSpan(
-        "Request", {{"client", served.client}, {"path", string_view{served.path}}});
+        "Request", {{"client", served.client},
+                    {"path", string_view{served.path.begin(), served.path.size()}}});
     const Scope inside{request};
-    const auto lookup = spans->StartSpan("Lookup", {{"key", string_view{served.key}}});
-    lookup->AddEvent("found", {{"rows", served.rows}, {"key", string_view{served.key}}});
+    const auto lookup =
+        spans->StartSpan("Lookup", {{"key", string_view{served.key.begin(), served.key.size()}}});
+    lookup->AddEvent("found", {{"rows", served.rows},
+                               {"key", string_view{served.key.begin(), served.key.size()}}});
     lookup->End();
     spans->StartSpan("Reply", {{"bytes", served.bytes}})->End();
     request->AddEvent("Served", {{"status", served.status}});

@@ -34,13 +34,11 @@ bool export_file(trace_job& work, const export_options& given, Write write) {
 bool export_parquet(trace_job& work, const export_options& given) {
   if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
   analysis::trace_tables tables{work.reading()};
-  if constexpr (exports::has_parquet) {
     exports::write_parquet(tables, work.input_files(),
                            {.folder = given.output,
                             .overwrite = given.overwrite,
                             .filter = given.inputs.filter.text(),
                             .found_damage = [&] { return work.complaints.status() != success; }});
-  }
   return true;
 }
 
@@ -104,7 +102,7 @@ struct export_format {
 };
 
 constexpr auto export_formats = std::to_array<export_format>({
-    {"parquet", export_parquet, exports::has_parquet, "libzstd-dev"},
+    {"parquet", export_parquet, true, ""},
     {"sqlite", export_sqlite, exports::has_sqlite, "libsqlite3-dev"},
     {"pftrace", export_pftrace, exports::has_pftrace, "libprotozero-dev and zlib1g-dev"},
     {"otlp", export_otlp, exports::has_otlp, exports::otlp_packages},

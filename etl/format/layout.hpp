@@ -15,6 +15,8 @@ constexpr std::size_t align8(std::size_t size) { return (size + 7) & ~std::size_
 
 inline constexpr std::size_t largest_record = UINT16_MAX;
 inline constexpr std::size_t largest_buffer = 16 << 20;
+/// A packed buffer expands to no more, unless the file's buffers are larger.
+inline constexpr std::size_t max_packed_buffer = 256 << 10;
 inline constexpr std::byte filler{0xFF};
 
 /// WMI_BUFFER_HEADER.
@@ -67,6 +69,8 @@ enum class header_type : std::uint8_t {
 /// Byte 3 of a record.
 inline constexpr std::uint8_t typed_marker = 0xC0;
 inline constexpr std::uint8_t message_marker = 0x90;
+/// On the first record of a packed file, so that other readers refuse it. Later versions are higher.
+inline constexpr std::uint8_t packed_marker = 0xE1;
 
 /// EVENT_HEADER.
 struct event_header {

@@ -7,7 +7,7 @@
 #include <bit>
 #include <evtrace/detail/declaring/schema_format.hpp>
 
-#include "etl/write/buffer.hpp"
+#include "etl/write/put.hpp"
 #include "support/fail.hpp"
 #include "support/files.hpp"
 
@@ -63,7 +63,7 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
   header.links[1] = identity.complete_from;
 
   const system_header record{
-      {2, 0, header_type::system64, typed_marker, static_cast<std::uint16_t>(size), 0, 0},
+      {2, 0, header_type::system64, identity.form.is_packed ? packed_marker : typed_marker, static_cast<std::uint16_t>(size), 0, 0},
       static_cast<std::uint32_t>(::gettid()),
       static_cast<std::uint32_t>(::getpid()),
       identity.anchor.ticks,
@@ -71,7 +71,7 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
       0};
   using version = std::array<std::uint8_t, 4>;
   const logfile_front front{.buffer_size = identity.buffer_size,
-                            .version = identity.compressed || identity.buffer_size > 1 << 20
+                            .version = !identity.form.is_plain() || identity.buffer_size > 1 << 20
                                            ? version{10, 0, 2, 0}
                                            : version{10, 0, 1, 5},
                             .os_build = 10240,
@@ -80,7 +80,7 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
                             .timer_resolution = 156250,
                             .maximum_file_size = 0,
                             .mode = logfile_front::sequential | logfile_front::one_stream |
-                                    (identity.compressed ? logfile_front::compressed : 0),
+                                    (identity.form.is_plain() ? 0 : logfile_front::compressed),
                             .buffers_written = 1,
                             .start_buffers = 1,
                             .pointer_size = 8,
@@ -121,10 +121,11 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
   reader.bytes(record.head.type == header_type::system32 ? 8 : 16);
   back = reader.read<logfile_back>();
   const kernel_header& head = record.head;
-  if (reader.failed() || head.marker != typed_marker || head.group != 0 || head.opcode != 0 ||
+  if (reader.failed() || (head.marker != typed_marker && head.marker < packed_marker) || head.group != 0 || head.opcode != 0 ||
       (head.type != header_type::system32 && head.type != header_type::system64)) {
     fail("{}: not an .etl trace: {}", path, guess_kind(as_text(start)));
   }
+  if (head.marker > packed_marker) fail("{}: a later release of evtrace has packed it; read it with that", path);
   const std::string_view names =
       as_text(start)
           .substr(0, sizeof buffer + head.size)

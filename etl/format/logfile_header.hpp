@@ -24,11 +24,23 @@ struct time_anchor {
   }
 };
 
+/// How the buffers of a file are stored.
+struct buffer_form {
+  bool is_packed = false;
+  bool is_compressed = false;  ///< With zstd if they are packed, and otherwise with XPRESS.
+
+  [[nodiscard]] bool is_plain() const { return !is_packed && !is_compressed; }
+  /// With its header, once it is expanded.
+  [[nodiscard]] std::size_t largest_buffer(std::size_t buffer_size) const {
+    return is_packed ? std::max(buffer_size, max_packed_buffer) : buffer_size;
+  }
+};
+
 struct file_identity {
   std::string session_name;
   std::uint32_t buffer_size = 0;
   time_anchor anchor;
-  bool compressed = false;
+  buffer_form form{};
   /// Ticks, if the file has only some events from before then. Otherwise 0.
   std::uint64_t complete_from = 0;
 };
@@ -82,10 +94,21 @@ struct logfile_header {
            ticks_per_second_ == nanoseconds_per_second;
   }
 
+  [[nodiscard]] buffer_form form() const {
+    return {record.head.marker == packed_marker, (front.mode & logfile_front::compressed) != 0};
+  }
+
   /// Whether evtrace never closed it, or noted a crash in it.
   [[nodiscard]] bool tells_of_crash() const;
   /// Moves its dates, as a later file of its session does.
   void set_clock_step(std::int64_t step);
+
+  /// With the dates that the wall clock gave as its session began.
+  [[nodiscard]] logfile_header without_clock_step() const {
+    logfile_header copy = *this;
+    copy.set_clock_step(0);
+    return copy;
+  }
 
   /// Whether it is a snapshot with some events from before it is complete.
   [[nodiscard]] bool has_older_events() const { return has_marks() && buffer.links[1] != 0; }

@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "etl/xpress/xpress.hpp"
+#include "etl/read/expand.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -58,7 +58,7 @@ const char* trace_file::fault_of(const buffer_header& candidate) const {
   if (!expected || candidate.size < sizeof candidate || candidate.size > 2 * largest_buffer) {
     return "a buffer's size is wrong";
   }
-  if (candidate.used < sizeof candidate || candidate.used > (compressed ? usual : candidate.size) ||
+  if (candidate.used < sizeof candidate || candidate.used > (compressed ? header_.form().largest_buffer(usual) : candidate.size) ||
       candidate.used > largest_buffer) {
     return "a buffer's used length is wrong";
   }
@@ -174,8 +174,10 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   const std::uint64_t start = place.offset + sizeof(buffer_header);
   if (!place.compressed) {
     if (storage.size() < place.stored) storage.resize(place.stored);
-    return std::span{storage}.first(
-        read_at(file, start, std::span{storage}.first(place.stored), path_));
+    const std::span records = std::span{storage}.first(read_at(file, start, std::span{storage}.first(place.stored), path_));
+    if (constexpr std::size_t marker = offsetof(kernel_header, marker); place.offset == 0 && records.size() > marker)
+      records[marker] = std::byte{typed_marker};
+    return records;
   }
   if (const std::uint32_t algorithm = header_.buffer.state & 0xFFFF;
       algorithm == 2 || algorithm == 4) {
@@ -186,8 +188,7 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   if (storage.size() < std::size_t{place.used} + place.stored)
     storage.resize(std::size_t{place.used} + place.stored);
   const std::span<std::byte> packed = std::span{storage}.subspan(place.used, place.stored);
-  const std::size_t size = xpress_expand(packed.first(read_at(file, start, packed, path_)),
-                                         std::span{storage}.first(place.used));
+  const std::size_t size = expand(header_.form(), packed.first(read_at(file, start, packed, path_)), std::span{storage}.first(place.used), !place.cut);
   if (size < place.used && !place.cut)
     report(describe(place.offset, "a buffer's compressed data is damaged"));
   return std::span{storage}.first(size);
@@ -196,8 +197,7 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
 void align_clock_steps(std::span<trace_file> files) {
   std::map<std::uint64_t, std::pair<std::int64_t, std::int64_t>> end_and_step;  // By session.
   for (const trace_file& file : files) {
-    logfile_header header = file.header();
-    header.set_clock_step(0);
+    const logfile_header header = file.header().without_clock_step();
     const std::pair own{header.front.end_time, file.header().clock_step};
     auto& latest = end_and_step.try_emplace(header.session_hash, own).first->second;
     latest = std::max(latest, own);

@@ -53,8 +53,7 @@ file_writer::file_writer(std::unique_ptr<sector_file> file, file_identity identi
   roll_back(filling_.bytes());
   if (position.open_used != 0) {
     open.mark_as_needed();
-    put(open.append(position.open_used),
-        filling_.bytes().subspan(staged_ + sizeof(buffer_header), position.open_used));
+    open.add(filling_.bytes().subspan(staged_ + sizeof(buffer_header), position.open_used));
   }
 }
 
@@ -72,9 +71,9 @@ std::size_t file_writer::stage(const stored_buffer& records, std::uint64_t ticks
   header.flags = buffer_header::wide_processor_index;
   if (records.stands_alone) header.links[0] = buffer_header::stands_alone;
   header.links[1] = records.spans_since;
-  if (identity_.compressed)
+  if (!identity_.form.is_plain())
     header.size = static_cast<std::uint32_t>(sizeof header + records.bytes.size());
-  if (records.bytes.size() < records.expanded_size) header.flags |= buffer_header::compressed;
+  if (!records.is_plain()) header.flags |= buffer_header::compressed;
   std::fill(put(target.data(), header, records.bytes), target.data() + header.size, filler);
   return header.size;
 }
@@ -92,11 +91,9 @@ void file_writer::finish_buffer(const stored_buffer& records, std::uint64_t tick
 }
 
 void file_writer::commit(buffer& open, const commit_request& request, completion done) {
-  // A compressed buffer cannot grow in place, and has no filler to save.
-  if ((request.kind == commit_kind::close || identity_.compressed) && !open.empty()) {
-    finish_buffer(open.stored(), request.ticks);
-    open.clear();
-  }
+  // A packed or compressed buffer cannot grow in place, and has no filler to save.
+  if ((request.kind == commit_kind::close || !identity_.form.is_plain()) && !open.empty())
+    finish_buffer(open.take(), request.ticks);
   const std::size_t open_size = open.empty() ? 0 : stage(open.records(), request.ticks);
   submit(
       open_size, open.records().size(), request,

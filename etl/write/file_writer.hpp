@@ -53,7 +53,7 @@ class file_writer {
   file_writer(std::unique_ptr<sector_file> file, file_identity identity,
               const file_position& position, buffer& open);
 
-  /// Only the file of a compressed identity takes compressed records.
+  /// They must be plain, or in the identity's form.
   void add(const stored_buffer& records, std::uint64_t ticks);
   [[nodiscard]] bool batch_is_full() const { return staged_ >= batch_size; }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "etl/format/layout.hpp"
 #include "etl/xpress/xpress_writer.hpp"
 
 #ifdef __x86_64__
@@ -93,13 +94,7 @@ class recent_novelties {
 
 }  // namespace
 
-stored_buffer record_compressor::pack(byte_view records) {
-  packed_.resize(std::max(packed_.size(), records.size() + records.size() / 8 + 16));
-  const std::size_t size = compress(records, packed_.data());
-  return {size < records.size() ? byte_view{packed_}.first(size) : records, records.size()};
-}
-
-std::size_t record_compressor::compress(byte_view records, std::byte* to) {
+std::size_t compress_records(byte_view records, std::byte* to) {
   const std::byte* const bytes = records.data();
   xpress_writer out{to};
   last_of_type types;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "etl/write/buffer.hpp"
+#include <bit>
+
+#include "etl/write/put.hpp"
 
 namespace evtrace::inline v1::etl {
 

@@ -9,8 +9,7 @@ namespace evtrace::inline v1::exports {
 /// The same for a trace that has been copied, renamed or has grown, and for no other. Exported
 /// files are found by it, so it must never change.
 inline std::uint64_t identity_of(const etl::trace_file& file) {
-  etl::logfile_header header = file.header();
-  header.set_clock_step(0);
+  const etl::logfile_header header = file.header().without_clock_step();
   std::uint64_t hash = detail::combine_hash(header.names_hash, header.record.process_id);
   for (const std::int64_t time : {header.back.boot_time, header.back.start_time})
     hash = detail::combine_hash(hash, static_cast<std::uint64_t>(time));

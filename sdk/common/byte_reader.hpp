@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -41,7 +42,7 @@ class byte_reader {
 
   template <class T>
     requires std::is_trivially_copyable_v<T>
-  T read() noexcept {
+  [[gnu::always_inline]] T read() noexcept {
     T value{};
     const byte_view taken = bytes(sizeof(T));
     if (!taken.empty()) std::memcpy(static_cast<void*>(&value), taken.data(), sizeof(T));
@@ -54,7 +55,7 @@ class byte_reader {
 
   /// Units of `width` bytes, up to a zero one, which is consumed too, or else up to the end.
   byte_view terminated(std::size_t width) noexcept {
-    std::size_t size = 0;
+    std::size_t size = width == 1 ? std::min(as_text(rest_).find('\0'), rest_.size()) : 0;
     while (size + width <= rest_.size() && (rest_[size] | rest_[size + width - 1]) != std::byte{}) {
       size += width;
     }

@@ -35,7 +35,7 @@ struct session_settings {
   bool overwrite = false;
   bool write_through = false;
   bool self_describing = false;
-  bool compress = false;
+  etl::buffer_form form{};
 };
 
 struct session_description {
@@ -54,7 +54,7 @@ struct session_description {
             .rotate = settings.rotate,
             .overwrite = settings.overwrite,
             .write_through = settings.write_through,
-            .compress = settings.compress};
+            .form = settings.form};
   }
 };
 

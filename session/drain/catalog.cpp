@@ -41,7 +41,8 @@ void catalog::name_and_number(event_type& type, const model::provider& owner,
   name_type(type, owner, event);
   if (type.edge != model::scope_edge::none)
     type.pairing = pairings_.of(owner.id, event.descriptor.task, type.span);
-  type.concerns_no_trigger = false;
+  type.unheeded_for = 0;
+  type.permit = {};
 }
 
 const event_type* catalog::look_up(std::uint64_t key) {

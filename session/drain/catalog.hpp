@@ -18,10 +18,14 @@ class catalog {
 
   /// Null for a key that no valid schema gives.
   const event_type* find(std::uint64_t key) {
-    const event_type*& cached = cache_[(key >> 16) % cache_.size()];
-    if (cached == nullptr || cached->key != key) [[unlikely]]
-      cached = look_up(key);
-    return cached;
+    const event_type* const recent = find_recent(key);
+    return recent != nullptr ? recent : cache_[(key >> 16) % cache_.size()] = look_up(key);
+  }
+
+  /// Null unless find() has lately given it.
+  [[nodiscard]] const event_type* find_recent(std::uint64_t key) const {
+    const event_type* const cached = cache_[(key >> 16) % cache_.size()];
+    return cached != nullptr && cached->key == key ? cached : nullptr;
   }
 
   /// Null if it was not published.

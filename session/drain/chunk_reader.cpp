@@ -15,26 +15,23 @@ void chunk_reader::extend(detail::chunk_position published) {
 
 bool chunk_reader::peek(catalog& types, std::uint64_t& damaged) {
   while (!broken_ && events_read_ < events_published_) {
-    // The records lie in another core's cache, or in none.
-    __builtin_prefetch(chunk_.data() + offset_ + 1024);
     byte_reader reader{chunk_.subspan(offset_, bytes_published_ - offset_)};
     const auto header = reader.read<detail::record_header>();
     const std::uint64_t key = header.key_and_size & ~std::uint64_t{UINT16_MAX};
     const byte_view content = reader.bytes(header.key_and_size & UINT16_MAX);
-    if (!detail::is_event_key(key)) [[unlikely]] {
+    if (!detail::is_event_key(key)) {
       broken_ = reader.failed() || !read_context(key, content, types);
       offset_ += static_cast<std::uint32_t>(sizeof header + content.size());
       continue;
     }
-    broken_ =
-        reader.failed() || !introduced_ || content.size() > chunk_.size() - detail::record_overhead;
+    broken_ = reader.failed() || content.size() >= payload_limit_;
     if (broken_) break;
     event.type = types.find(key);
     event.ticks = header.ticks;
     event.untrusted_payload = content;
-    if (events_read_ >= skip_) [[likely]] {
-      if (event.type != nullptr) [[likely]]
-        return true;
+    event.relate_to(related_);
+    if (events_read_ >= skip_) {
+      if (event.type != nullptr) return true;
       ++damaged;
     }
     consume();
@@ -44,18 +41,27 @@ bool chunk_reader::peek(catalog& types, std::uint64_t& damaged) {
   return false;
 }
 
+void chunk_reader::forget_extras() {
+  has_extras_ = false;
+  event.continued_trace.reset();
+  event.untrusted_stack = {};
+  event.modules.clear();
+}
+
 bool chunk_reader::read_context(std::uint64_t key, byte_view content, catalog& types) {
   byte_reader reader{content};
   if (key == detail::thread_key) {
     writer = {reader.read<detail::thread_context>(), reader.read<detail::process_origin>()};
-    introduced_ = true;
+    payload_limit_ = chunk_.size() - detail::record_overhead + 1;
   } else if (key == detail::activity_key) {
     writer.activity = reader.read<guid>();
   } else if (key == detail::related_activity_key) {
-    event.related_activity = reader.read<guid>();
+    related_ = reader.bytes(sizeof(guid)).data();
   } else if (key == detail::trace_key) {
+    has_extras_ = true;
     event.continued_trace = reader.read<detail::continued_trace>();
   } else if (key == detail::code_key) {
+    has_extras_ = true;
     const auto counts = reader.read<detail::code_counts>();
     event.modules.clear();
     for (std::size_t i = 0; i < counts.modules; ++i) {

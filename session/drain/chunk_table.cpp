@@ -152,10 +152,6 @@ void chunk_table::free_chunks(const detail::pool_view& pool,
   tell_of_free_room(pool);
 }
 
-bool chunk_table::should_free() const {
-  return !retired_.empty() && (running_out() || retired_room_ >= pool_.view().room() / 8);
-}
-
 void chunk_table::revoke_idle() {
   std::vector<bool> is_held(pool_.view().settings.block_count);
   for (const tracked_chunk* const chunk : in_use_) {

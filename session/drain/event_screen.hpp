@@ -23,9 +23,10 @@ class event_screen {
   /// From here on it is in the sample, with all that are in its family.
   void admit(const guid& activity);
 
+  [[nodiscard]] bool samples() const { return one_in_ > 1; }
   bool is_chosen(const event_type& type) { return !choice_ || look_up_choice(type); }
   bool is_in_sample(const guid& activity, const pending_event& event) {
-    return one_in_ <= 1 || look_up_sample(activity, event);
+    return !samples() || look_up_sample(activity, event);
   }
 
  private:

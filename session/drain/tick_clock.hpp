@@ -58,8 +58,24 @@ class tick_clock {
       return std::clamp(ticks, from_.nanoseconds, to_.nanoseconds);
     if (ticks >= to_.ticks) return to_.nanoseconds;
     if (ticks <= from_.ticks) return from_.nanoseconds;
-    return from_.nanoseconds +
-           static_cast<std::uint64_t>(wide{ticks - from_.ticks} * slope_ >> slope_bits);
+    return line_until(ticks).nanoseconds(ticks);
+  }
+
+  /// The writers' times that need no correction.
+  struct line {
+    clock_point from;
+    std::uint64_t length;
+    std::uint64_t slope;
+
+    [[nodiscard]] bool has(std::uint64_t ticks) const { return ticks - from.ticks < length; }
+    [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
+      return from.nanoseconds + static_cast<std::uint64_t>(wide{ticks - from.ticks} * slope >> slope_bits);
+    }
+  };
+  /// It has `limit` too.
+  [[nodiscard]] line line_until(std::uint64_t limit) const {
+    const std::uint64_t end = limit < to_.ticks ? limit + 1 : to_.ticks;
+    return {from_, was_suspended_ ? 0 : end - std::min(end, from_.ticks), slope_};
   }
 
  private:

@@ -72,7 +72,7 @@ mapping make_ring_file(const pool& shared, const teller& tell) {
 
 recording::recording(const pool& shared, detail::slot_view slot, file_store& files,
                      const recording_options& options, const teller& tell)
-    : pool_{shared}, open_{shared.description().settings.buffer_size} {
+    : pool_{shared}, open_{shared.description().settings.buffer_size, shared.description().settings.form.is_packed} {
   session_description session = shared.description();
   const session_settings& settings = session.settings;
   spare_evidence(session, files, options.follows_crash, tell);
@@ -80,7 +80,7 @@ recording::recording(const pool& shared, detail::slot_view slot, file_store& fil
   switch (settings.target) {
     case destination::file:
       sink_ = compressed_if_asked(std::make_unique<file_sink>(files, session.files(), anchor_now()),
-                                  settings.compress, settings.buffer_size);
+                                  settings.form, settings.buffer_size);
       break;
     case destination::live: sink_ = std::make_unique<live_sink>(anchor_now()); break;
     case destination::ring: {
@@ -88,7 +88,7 @@ recording::recording(const pool& shared, detail::slot_view slot, file_store& fil
       auto owned = std::make_unique<ring_sink>(
           shared, options.ring_file.value_or(ring_file_.bytes()), anchor_now());
       ring_sink& ring = *owned;
-      sink_ = compressed_if_asked(std::move(owned), settings.compress, settings.buffer_size);
+      sink_ = compressed_if_asked(std::move(owned), settings.form, settings.buffer_size);
       flight_recorder_.emplace(shared, ring, *sink_, files, options.snapshots, tell);
     }
   }

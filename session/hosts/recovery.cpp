@@ -76,7 +76,7 @@ class recovery {
         describe_session(pool_.name(), result_.path,
                          {.buffer_size = session_.settings.buffer_size,
                           .self_describing = session_.settings.self_describing,
-                          .compress = session_.settings.compress});
+                          .form = session_.settings.form});
     other.collector_process = session_.collector_process;
     other.self_recording = session_.self_recording;
     auto file = std::make_unique<file_sink>(files_, other.files(), last_.position.anchor);
@@ -87,12 +87,12 @@ class recovery {
 
   void complete_file() {
     const std::unique_ptr<sink> output =
-        compressed_if_asked(open_file(), session_.settings.compress, session_.settings.buffer_size);
+        compressed_if_asked(open_file(), session_.settings.form, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     if (const std::string failure = output->current_state().failure; !failure.empty())
       throw error{failure};
-    result_.events_added = work.totals().events - last_.events;
+    result_.events_added = work.output().totals().events - last_.events;
   }
 
   /// A later run's trace may have taken its place.
@@ -100,9 +100,7 @@ class recovery {
     std::array<std::byte, 512> start{};
     const std::size_t size = files_.open(path, {.mode = etl::open_mode::resume})->read(0, start);
     if (size == 0) return false;
-    etl::logfile_header header{std::span{start}.first(size), path};
-    header.set_clock_step(0);
-    const std::int64_t began = header.back.start_time;
+    const std::int64_t began = etl::logfile_header{std::span{start}.first(size), path}.without_clock_step().back.start_time;
     return began < last_.position.anchor.filetime ||
            began > last_.position.anchor.filetime_of(
                        std::max(last_.last_time, pool_.area().ring.recovered_until));
@@ -129,12 +127,12 @@ class recovery {
     auto owned = std::make_unique<ring_sink>(pool_, ring_, last_);
     const ring_sink& ring = *owned;
     const std::unique_ptr<sink> output = compressed_if_asked(
-        std::move(owned), session_.settings.compress, session_.settings.buffer_size);
+        std::move(owned), session_.settings.form, session_.settings.buffer_size);
     collector work{pool_, *output, open_, {}, {.own_pid_namespace = options_.own_pid_namespace}};
     writers_have_left_ = work.finish();
     catalog types{pool_.view()};
     types.reload();
-    ring_snapshot last = ring.snapshot(types, work.totals());
+    ring_snapshot last = ring.snapshot(types, work.output().totals());
     last.totals.crashes = UINT64_MAX;  // Its segments have the counts of the collector that died.
     if (result_.path == own_path_) pool_.area().ring.recovered_until = last.totals.time;
     const saved_snapshot saved =
@@ -156,7 +154,7 @@ class recovery {
   std::string own_path_ = pool_.path();
   snapshot_policy snapshots_ = crash_snapshots_of(pool_);
   checkpoint last_ = pool_.area().checkpoints[pool_.area().checkpoints_made % 2];
-  etl::buffer open_{session_.settings.buffer_size};
+  etl::buffer open_{session_.settings.buffer_size, session_.settings.form.is_packed};
   recovery_result result_{};
   bool writers_have_left_ = false;
   bool went_beside_ = false;

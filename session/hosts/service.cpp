@@ -29,11 +29,11 @@ class service {
       if (hooks_.before_round) hooks_.before_round(flush_asked != mailbox_.flush.done);
       collector_.collect();
       if (flush_asked != mailbox_.flush.done) {
-        collector_.flush(true);
+        collector_.output().flush(true);
         answer(mailbox_.flush, flush_asked);
       }
       if (flush_period_ != 0 && detail::boot_time() >= next_flush_) {
-        collector_.flush(false);
+        collector_.output().flush(false);
         next_flush_ = detail::boot_time() + flush_period_;
       }
       if (ring_ != nullptr) ring_->after_round(snapshot_asked);
@@ -51,7 +51,7 @@ class service {
   /// A program's own session goes on past its size limit, and counts what it cannot write.
   [[nodiscard]] bool is_to_end() const {
     return mailbox_.stop.asked != 0 ||
-           (collector_.reached_limit() && !pool_.description().self_recording);
+           (collector_.output().reached_limit() && !pool_.description().self_recording);
   }
 
   void sleep(std::uint32_t snapshot_seen) {

@@ -37,7 +37,7 @@ collect::session_description describe(const session_options& options) {
        .overwrite = options.overwrite,
        .write_through = options.write_through,
        .self_describing = options.self_describing,
-       .compress = options.compress});
+       .form = {options.pack, options.compress}});
   description.self_recording = true;
   return description;
 }

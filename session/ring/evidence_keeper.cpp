@@ -9,7 +9,7 @@ evidence_keeper::evidence_keeper(collector& work, ring_sink& ring, bool holds_le
     : collector_{work}, ring_{ring}, max_held_bytes_{holds_left_out ? std::size_t{16} << 20 : 0} {}
 
 void evidence_keeper::see(const seen_event& seen) {
-  const std::uint64_t number = seen.is_left_out ? ++left_out_ : collector_.events();
+  const std::uint64_t number = seen.is_left_out ? ++left_out_ : seen.number;
   if (seen.is_left_out && max_held_bytes_ != 0) hold(seen, number);
   if (seen.span == nullptr || seen.event.type->edge != model::scope_edge::enter) return;
   seen.span->is_left_out = seen.is_left_out;
@@ -32,8 +32,8 @@ void evidence_keeper::hold(const seen_event& seen, std::uint64_t number) {
 }
 
 kept_event evidence_keeper::keep(const saved_event& saved, std::uint64_t number) {
-  saved.event.type->schema->used_in = collector_.encoding().segment();
-  return {{number, saved.time}, collector_.encoding().standing_alone(saved)};
+  saved.event.type->schema->used_in = output_.encoding().segment();
+  return {{number, saved.time}, output_.encoding().standing_alone(saved)};
 }
 
 /// No copy gets older than a quarter of the ring, and the copies take at most a quarter of it.
@@ -62,13 +62,13 @@ bool evidence_keeper::lacks_definition(const known_schema& schema) const {
 void evidence_keeper::store_definition(const known_schema& schema) {
   record_list records{{}, ring_.buffer_capacity()};
   records.add_bound_definition(schema);
-  if (ring_.keep({}, records.joined())) schema.kept_in = collector_.encoding().segment();
+  if (ring_.keep({}, records.joined())) schema.kept_in = output_.encoding().segment();
 }
 
 void evidence_keeper::keep_segment_small() {
   if (ring_.has_room(1)) return;
-  collector_.next_segment();
-  collector_.flush(true);
+  output_.next_segment();
+  output_.flush(true);
 }
 
 /// A definition is newer than its events, and so outlasts them. But it pushes events out, so only
@@ -77,8 +77,8 @@ void evidence_keeper::keep_segment_small() {
 void evidence_keeper::store_definitions(schema_list leaving, std::set<std::uint64_t>& needed_keys) {
   constexpr std::size_t max_in_memory = 32 << 20;
   constexpr std::size_t cost_of_a_type = 1500;
-  collector_.next_segment();
-  collector_.flush(true);
+  output_.next_segment();
+  output_.flush(true);
   const std::uint64_t limit = ring_.written() + ring_.capacity() / 8;
   std::size_t in_memory = 0;
   std::ranges::sort(leaving, std::greater{}, [](const auto& schema) { return schema->used_in; });
@@ -133,14 +133,14 @@ void evidence_keeper::add_request(const guid& activity, bool is_left_out,
 
 void evidence_keeper::store_requests() {
   if (to_store_.empty()) return;
-  collector_.flush(true);
+  output_.flush(true);
   const std::uint64_t limit = ring_.written() + ring_.capacity() / 8;
   for (const kept_event& next : std::exchange(to_store_, {})) {
     if (ring_.written() + next.records.size() > limit) break;
     ring_.keep(next, next.records);
     keep_segment_small();
   }
-  collector_.flush(true);
+  output_.flush(true);
 }
 
 }  // namespace evtrace::inline v1::collect

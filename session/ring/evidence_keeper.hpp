@@ -47,6 +47,7 @@ class evidence_keeper {
   void store_definition(const known_schema& schema);
 
   collector& collector_;
+  trace_output& output_ = collector_.output();
   ring_sink& ring_;
   std::uint64_t next_renewal_ = 0;
   std::uint64_t left_out_ = kept_head::only_copy;

@@ -44,7 +44,7 @@ collector_hooks flight_recorder::hooks() {
               [this] {
                 if (!pending_ && postponed_.empty()) return;
                 front_.wait();
-                review_postponed(collector_->totals().time);
+                review_postponed(collector_->output().totals().time);
                 if (pending_ && ring_.written() >= pending_->due_offset) take_pending();
               },
           .after_segment_began = [this] { evidence_->renew_starts(); },
@@ -73,7 +73,7 @@ void flight_recorder::begin(collector& work, bool overwrite) {
 
 ring_snapshot flight_recorder::take(std::vector<kept_event> kept) {
   front_.wait();
-  ring_snapshot taken = ring_.snapshot(collector_->types(), collector_->totals());
+  ring_snapshot taken = ring_.snapshot(collector_->types(), collector_->output().totals());
   taken.kept = std::move(kept);
   evidence_->add_open_starts(taken.kept);
   return taken;
@@ -161,16 +161,16 @@ void flight_recorder::take_pending() {
 }
 
 void flight_recorder::after_round(std::uint32_t snapshots_asked) {
-  const std::uint64_t now = collector_->totals().time;
+  const std::uint64_t now = collector_->output().totals().time;
   triggers_.see_time(now, collector_->open_spans());
   review_postponed(now);
   evidence_->store_requests();
   if (pending_ && now >= pending_->due_time) {
-    collector_->flush(true);
+    collector_->output().flush(true);
     take_pending();
   }
   if (std::exchange(requests_taken_, snapshots_asked) != snapshots_asked) {
-    collector_->flush(true);
+    collector_->output().flush(true);
     jobs_.emplace_back([this, taken = take(), request = pool_.area().mailbox.slip,
                         snapshots_asked] { save_requested(taken, request, snapshots_asked); });
   }
@@ -257,7 +257,7 @@ void flight_recorder::note_outcome() const {
 }
 
 void flight_recorder::after_finish() {
-  triggers_.see_time(collector_->totals().time, collector_->open_spans());
+  triggers_.see_time(collector_->output().totals().time, collector_->open_spans());
   evidence_->store_requests();
   for (auto& [kind, waiting] : postponed_) add_pending(std::move(waiting));
   if (pending_) take_pending();

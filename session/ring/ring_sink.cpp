@@ -22,7 +22,7 @@ ring_sink::ring_sink(const pool& shared, std::span<std::byte> room, const etl::t
     : pool_{shared},
       identity_{shared.name(),
                 static_cast<std::uint32_t>(shared.description().settings.buffer_size), anchor,
-                shared.description().settings.compress},
+                shared.description().settings.form},
       // One more buffer is open.
       capacity_{shared.description().settings.size_limit - identity_.buffer_size},
       segment_size_{std::min<std::uint64_t>(capacity_ / 32, 1 << 20)},

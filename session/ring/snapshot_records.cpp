@@ -1,6 +1,6 @@
 #include "session/ring/snapshot_records.hpp"
 
-#include "etl/xpress/xpress.hpp"
+#include "etl/read/expand.hpp"
 #include "manifest/model/session_provider.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -33,7 +33,7 @@ void snapshot_records::for_each_record(byte_view records, Visit visit) const {
   for (etl::record record; !records.empty();) {
     const byte_view rest = records;
     if (etl::take_record(records, 8, record) != nullptr) return;
-    const byte_view bytes = rest.first(rest.size() - records.size());
+    const byte_view bytes{rest.data(), record.payload.data() + record.payload.size()};
     const bool is_statement =
         record.kind == etl::record_kind::message && bytes.size() >= sizeof(etl::statement_header);
     if ((record.kind != etl::record_kind::event && !is_statement) ||
@@ -47,7 +47,7 @@ void snapshot_records::add_at(std::uint64_t time, byte_view records) {
   for_each_record(records, [&](byte_view bytes, const etl::record& /*record*/) {
     std::vector<std::byte> copy{bytes.begin(), bytes.end()};
     etl::put(&copy[offsetof(etl::event_header, ticks)], time);
-    file_.add_records(copy);
+    file_.add_record(copy);
   });
 }
 
@@ -56,7 +56,7 @@ void snapshot_records::add_kept_before(std::uint64_t time) {
     const kept_event& next = kept_.front();
     std::map<context_key, byte_view> unsaid;
     for_each_record(next.records, [&](byte_view bytes, const etl::record& record) {
-      file_.add_records(bytes);
+      file_.add_record(bytes);
       const auto key = context_set_by(record);
       if (const auto said = key ? context_.find(*key) : context_.end(); said != context_.end())
         unsaid[*key] = said->second;
@@ -67,14 +67,14 @@ void snapshot_records::add_kept_before(std::uint64_t time) {
 
 void snapshot_records::add_among_kept(const etl::stored_buffer& buffer) {
   std::vector<std::byte> expanded;
-  if (buffer.bytes.size() < buffer.expanded_size) {
+  if (!buffer.is_plain()) {
     expanded.resize(buffer.expanded_size);
-    expanded.resize(etl::xpress_expand(buffer.bytes, expanded));
+    expanded.resize(etl::expand(file_.form(), buffer.bytes, expanded));
   }
-  for_each_record(expanded.empty() ? buffer.bytes : byte_view{expanded},
+  for_each_record(buffer.is_plain() ? buffer.bytes : byte_view{expanded},
                   [&](byte_view bytes, const etl::record& record) {
                     add_kept_before(record.header.ticks);
-                    file_.add_records(bytes);
+                    file_.add_record(bytes);
                     if (const auto key = context_set_by(record))
                       context_[*key].assign(bytes.begin(), bytes.end());
                   });

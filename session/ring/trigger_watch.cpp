@@ -59,9 +59,9 @@ void trigger_watch::look_at(const seen_event& seen) {
   }
   if (seen.span != nullptr && type.edge == model::scope_edge::leave)
     check_age(*seen.span, seen.time, true);
-  if (!concerned.empty()) return;
-  type.concerns_no_trigger = true;
-  by_type_.erase(&type);
+  type.unheeded_for = UINT64_MAX;
+  for (const trigger* const next : concerned) type.unheeded_for = std::min(type.unheeded_for, next->bound_ns);
+  if (concerned.empty()) by_type_.erase(&type);
 }
 
 void trigger_watch::see(const process_ending& ending, std::uint64_t time) const {
@@ -81,7 +81,7 @@ void trigger_watch::see_time(std::uint64_t time, const open_span_list& open) {
 
 void trigger_watch::check_age(open_span_list::entry& span, std::uint64_t time, bool has_ended) {
   const std::uint64_t age = time - span.since;
-  if (age <= shortest_bound_ || span.type->concerns_no_trigger) return;
+  if (age <= shortest_bound_ || span.type->unheeded_for == UINT64_MAX) return;
   const std::uint64_t earlier_age = std::exchange(span.checked_age, age);
   const std::uint32_t process = span.stack->thread.process;
   for (const trigger* const limit : triggers_of(*span.type)) {

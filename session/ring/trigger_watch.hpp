@@ -29,7 +29,7 @@ class trigger_watch {
       : triggers_{std::move(triggers)}, set_off_{std::move(set_off)} {}
 
   void see(const seen_event& seen) {
-    if (!seen.event.type->concerns_no_trigger) look_at(seen);
+    if (seen.event.type->unheeded_for != UINT64_MAX) look_at(seen);
   }
 
   void see(const process_ending& ending, std::uint64_t time) const;

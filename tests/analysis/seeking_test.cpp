@@ -70,7 +70,7 @@ const std::string without_seeking = " --where 'key!=none'";
 TEST(SeekingSpans, AnyWindowHasTheSpansThatAWholeReadingHasThere) {
   std::mt19937 random{3};
   record_requests({.path = "plain.etl"});
-  record_requests({.path = "packed.etl", .compress = true}, true);
+  record_requests({.path = "packed.etl", .buffer_size = 8192, .pack = true}, true);
   shell_output("mkdir series");
   record_requests({.path = "series/t.etl", .rotate_size = 3 << 20});
   expect_valid("plain.etl");

@@ -1,6 +1,7 @@
 # scripts/fuzz runs these with coverage. Here each only has to survive a short run.
 set(seeds_of_manifest ${PROJECT_SOURCE_DIR}/tests/stored ${PROJECT_SOURCE_DIR}/examples/manifest_first)
 set(seeds_of_resources ${seeds_of_manifest})
+set(seeds_of_etl ${PROJECT_SOURCE_DIR}/tests/stored)
 set(seeds_of_tmf ${PROJECT_SOURCE_DIR}/tests/stored)
 add_library(fuzz_support OBJECT support/decoding.cpp ../support/trace_builder.cpp ../support/windows_trace.cpp)
 evtrace_uses(fuzz_support ${components})

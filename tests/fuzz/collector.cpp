@@ -5,6 +5,7 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "etl/pack/unpacker.hpp"
 #include "etl/read/record.hpp"
 #include "every_type.hpp"
 #include "sdk/common/provider_identity.hpp"
@@ -22,8 +23,10 @@ class checking_sink final : public collect::sink {
   [[nodiscard]] state current_state() const override { return {}; }
 
   void add(etl::buffer& full, std::uint64_t /*time*/) override {
-    byte_view records = full.records();
-    full.clear();
+    const etl::stored_buffer stored = full.take();
+    std::vector<std::byte> expanded(stored.expanded_size);
+    if (!stored.is_plain() && etl::unpack(stored.bytes, expanded, true) != expanded.size()) std::abort();
+    byte_view records = stored.is_plain() ? stored.bytes : expanded;
     for (etl::record next; !records.empty(); last_ticks_ = next.header.ticks) {
       if (etl::take_record(records, 8, next) != nullptr || next.header.ticks < last_ticks_)
         std::abort();
@@ -100,7 +103,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
           "fuzz", "unused",
           {.buffer_size = 4096, .buffer_count = 4, .self_describing = input.ConsumeBool()})};
   checking_sink output;
-  etl::buffer open{4096};
+  etl::buffer open{4096, input.ConsumeBool()};
   detail::session_slot slot{};
   static detail::filter_pair filters;
   collect::collector work{shared, output, open, {&slot, &filters}};

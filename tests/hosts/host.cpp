@@ -81,7 +81,7 @@ int main() {
 #ifdef OWN_SESSION
   int failures = 0;
   evtrace::session session{
-      {.path = "t.etl", .buffer_count = 8, .blocking = true, .compress = true, .stacks = true}};
+      {.path = "t.etl", .buffer_count = 8, .blocking = true, .compress = true, .stacks = true, .pack = true}};
   session.enable<Host>();
   session.enable<Spans>();
   evtrace::session failing{

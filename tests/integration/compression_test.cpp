@@ -28,7 +28,7 @@ TEST(Compression, RandomRecordsExpandToThemselves) {
     }
     std::vector<std::byte> packed_bytes(records.size() * 9 / 8 + 16);
     packed_bytes.resize(
-        evtrace::etl::record_compressor::compress(evtrace::bytes_of(records), packed_bytes.data()));
+        evtrace::etl::compress_records(evtrace::bytes_of(records), packed_bytes.data()));
     std::vector<std::byte> expanded(records.size());
     ASSERT_EQ(evtrace::etl::xpress_expand(packed_bytes, expanded), records.size()) << round;
     ASSERT_TRUE(evtrace::as_text(expanded) == records) << round;

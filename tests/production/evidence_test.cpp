@@ -57,7 +57,7 @@ constexpr const char* statements_in_order =
     R"(SELECT count(*), max(line) - min(line) + 1, max(line), sum(message = printf('build %d has come to step %d of its order handler', (line - 1) / 2000, (line - 1) % 2000 + 1)) FROM logs)";
 
 TEST(Deploys, AreAllInAFileWithTheSpanThatOutlivesThem) {
-  tool_output(words_of("start s -o t.etl --compress"));
+  tool_output(words_of("start s -o t.etl --pack"));
   run_output(words_of("loaded_service deploy 20 2000"));
   EXPECT_THAT(tool({"stop", "s"}).err, HasSubstr("40002 events, 0 lost"));
   EXPECT_EQ(answer("t.etl", statements_in_order), "40000,40000,42000,40000");
@@ -83,7 +83,7 @@ TEST(Deploys, PushNoNewEventOutOfASmallRing) {
 }
 
 TEST(Deploys, TakeNoMoreMemoryAsTheyGoOn) {
-  tool_output(words_of("start s --ring 4M --compress -o t.etl"));
+  tool_output(words_of("start s --ring 4M --pack --compress -o t.etl"));
   const std::uint64_t builds = setting("EVTRACE_DEPLOYS", 100);
   const auto peak_after = [](std::uint64_t deploys, int statements) {
     run_output({"loaded_service", "deploy", std::to_string(deploys), std::to_string(statements)});
@@ -107,9 +107,10 @@ std::string hung_spans_in(const std::string& traces) {
 }
 
 TEST(HungRequest, IsInEverySnapshotOnceAndInWhatIsRecovered) {
-  for (const std::string way : {"", " --compress"}) {
+  for (const std::string way : {"", " --compress", " --pack"}) {
     tool_output(words_of("start s --ring 512K --blocking --overwrite -o t.etl" + way));
-    child service{words_of("loaded_service hang 30000 1")};
+    child service{words_of(way == " --pack" ? "loaded_service hang 150000 1"
+                                            : "loaded_service hang 30000 1")};
     service.await("paused");
     shell_output("for n in 1 2; do evtrace snapshot s --overwrite -o $n.etl; done");
     kill_collector("s");
@@ -226,7 +227,7 @@ TEST(Snapshot, LeavesSuchRequestsWholeInTheRingAndCountsThoseThatItCannotTake) {
 
 TEST(KilledRing, IsSavedByRecoverAndByTheNextStart) {
   for (const std::string saving : {"recover", "start s --ring 1M"}) {
-    tool_output(words_of("start s --ring 1M --blocking --compress"));
+    tool_output(words_of("start s --ring 1M --blocking --pack"));
     shell_output("writer count 200000; evtrace flush s");
     kill_collector("s");
     run_output(words_of("writer id 1 count 10"));

@@ -24,7 +24,7 @@ struct recording_mode {
   bool is_ring = false;
 };
 
-const std::array<recording_mode, 7> recording_modes{{
+const std::array<recording_mode, 11> recording_modes{{
     {"Plain", "", ""},
     {"Compressed", "--compress", "compress"},
     {"Rotating", "--rotate-size 128K", "rotate 131072"},
@@ -33,6 +33,10 @@ const std::array<recording_mode, 7> recording_modes{{
      "rotate 49152 keep 2 compress", 2},
     {"Ring", "--ring 128K", "ring 131072", SIZE_MAX, true},
     {"CompressedRing", "--ring 48K --compress", "ring 49152 compress", SIZE_MAX, true},
+    {"Packed", "--pack", "pack"},
+    {"KeepingTwoPacked", "--rotate-size 48K --keep 2 --pack", "rotate 49152 keep 2 pack", 2},
+    {"PackedRing", "--ring 48K --pack", "ring 49152 pack", SIZE_MAX, true},
+    {"PackedCompressedRing", "--ring 48K --pack --compress", "ring 49152 pack compress", SIZE_MAX, true},
 }};
 
 void PrintTo(const recording_mode& mode, std::ostream* out) { *out << mode.name; }

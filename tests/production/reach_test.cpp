@@ -11,7 +11,7 @@ using namespace harness;
 TEST_F(Container, IsTracedByItsHostPidAndItsCrashIsSavedWithItsLastEvent) {
   run_service("count 1 pause count 200000 pause trap");
   tool_output(words_of(
-      "start s --ring 1M --blocking --compress --snapshot-on crash --snapshot-dir saved --pid " +
+      "start s --ring 1M --blocking --pack --compress --snapshot-on crash --snapshot-dir saved --pid " +
       pid));
   go_on_to(2);
   run_output(words_of("writer id 9 count 1"));
@@ -91,7 +91,7 @@ TEST_F(Container, CanBeTailed) {
 
 TEST_F(Container, TellsItsSignalWhileNobodyHasReapedIt) {
   run_service("count 1 pause count 1 pause trap");
-  tool_output(words_of("start s -o t.etl --max-size 512K --compress --pid " + pid));
+  tool_output(words_of("start s -o t.etl --max-size 512K --pack --pid " + pid));
   go_on_to(2);
   tool_output({"flush", "s"});
   service->signal(SIGSTOP);

@@ -36,7 +36,7 @@ TEST(Triggers, ACrashSavesTheRingWithTheLastEventAndSaysWhy) {
 }
 
 TEST(Triggers, AnEventIsInItsSnapshotWithSomeOfWhatFollowsHoweverFastThatComes) {
-  for (const std::string way : {"level:error", "event:Tests/Both* --compress", "event:5"}) {
+  for (const std::string way : {"level:error", "event:Tests/Both* --compress", "event:5 --pack"}) {
     tool_output(words_of("record --ring 512K --blocking --snapshot-dir saved --snapshot-on " + way +
                          " -- writer count 20000 keywords count 100000"));
     const words saved = traces_in("saved");

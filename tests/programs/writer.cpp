@@ -184,6 +184,7 @@ class script {
     for (std::string option = word(); option != "--"; option = word()) {
       if (option == "write-through") options.write_through = true;
       if (option == "compress") options.compress = true;
+      if (option == "pack") options.pack = true;
       if (option == "no-timer") options.flush_period = {};
       if (option == "small") options.buffer_size = 8192;
       if (option == "small") options.buffer_count = 16;

@@ -43,7 +43,7 @@ TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
   for (int round = 0; round < 100; ++round) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--flush-period", "1ms",
                  "--buffer-size", "8K", "--buffers", "512",
-                 round % 2 == 0 ? "--compress" : "--overwrite"});
+                 std::array{"--compress", "--overwrite", "--pack"}.at(static_cast<std::size_t>(round) % 3)});
     const pid_t collector = collector_of("s");
     child program{{"writer", "pause", "count", "30000"}};
     program.await("paused");
@@ -107,7 +107,7 @@ TEST(Failures, AProgramKilledWhileRecordingItselfIsRecovered) {
 
 TEST(Failures, DecodingSaysWhenATraceWasNotClosed) {
   const auto warning = [] { return tool({"decode", "t.etl"}).err; };
-  for (const std::string way : {"--overwrite", "--compress"}) {
+  for (const std::string way : {"--overwrite", "--compress", "--pack"}) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", way});
     EXPECT_THAT(warning(), HasSubstr("has not been closed"));
     shell_output("writer count 5; evtrace flush s");

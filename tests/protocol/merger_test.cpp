@@ -1,6 +1,5 @@
-#include "session/drain/merger.hpp"
-
 #include "hand_writer.hpp"
+#include "session/drain/pool_sources.hpp"
 
 namespace {
 using namespace harness;
@@ -14,14 +13,22 @@ class Merger : public testing::Test {
     clock.advance();
     const auto in_use = chunks.scan();
     clock.bound_writers();
-    merger.begin_round(in_use);
-    std::vector<std::uint64_t> numbers;
-    for (; const collect::chunk_reader* next = merger.earliest(limit); merger.consume()) {
-      numbers.push_back(hand_writer::number_in(next->event.untrusted_payload));
-      last_activity = next->writer.activity;
-    }
-    return numbers;
+    collect::merger merger;
+    sources.begin_round(in_use, merger);
+    merger.deliver_until(limit);
+    return std::exchange(intake.numbers, {});
   }
+
+  struct number_list {
+    void take(const collect::writer_context& /*writer*/, const collect::pending_event& event,
+              std::uint64_t /*ticks*/) {
+      numbers.push_back(hand_writer::number_in(event.untrusted_payload));
+    }
+    void add_to_batch(collect::chunk_reader& /*reader*/, collect::catalog& /*types*/,
+                      std::uint64_t /*limit*/) {}
+    void finish_batch() {}
+    std::vector<std::uint64_t> numbers;
+  };
 
   collect::pool shared = small_pool();
   hand_writer first{shared};
@@ -30,8 +37,8 @@ class Merger : public testing::Test {
   collect::catalog types{shared.view()};
   collect::tick_clock clock{{[] { return std::uint64_t{1000}; }, {}}, {}};
   std::uint64_t damaged = 0;
-  collect::merger merger{chunks, types, clock, damaged};
-  evtrace::guid last_activity;
+  number_list intake;
+  collect::pool_sources<number_list> sources{chunks, types, clock, damaged, intake};
 };
 
 TEST_F(Merger, OrdersWritersByTimeAndLeavesLaterEventsForTheNextRound) {

@@ -74,7 +74,8 @@ void expect_valid(const std::string& trace) {
   EXPECT_THAT(decoding.err, Not(testing::ContainsRegex("schema|have no format")));
 #ifdef REFERENCE_DIR
   const outcome check = run({"python3", REFERENCE_DIR "/tools/etlwalk.py", trace});
-  EXPECT_EQ(check.status, 0) << check.err;
+  // A reader that knows only Microsoft's format must refuse a packed file.
+  EXPECT_EQ(check.status != 0, read(trace).at(0x4B) == '\xE1') << check.err;
 #endif
 }
 

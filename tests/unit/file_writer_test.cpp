@@ -29,9 +29,9 @@ class FileWriter : public testing::Test {
       const std::string record = event_record({.id = ++last_id, .payload = std::string(920, 'p')});
       if (record.size() > open.room()) {
         writer->add(open.records(), 0);
-        open.clear();
+        open.take();
       }
-      etl::put(open.append(record.size()), evtrace::bytes_of(record));
+      open.add(evtrace::bytes_of(record));
     }
   }
 
@@ -108,7 +108,7 @@ TEST_F(FileWriter, CarriesOnFromAPositionAndDropsWhatLayBeyond) {
   commit(etl::commit_kind::data);
   writer.reset();
 
-  open.clear();
+  open.take();
   last_id = 6;
   writer.emplace(open_trace(etl::open_mode::resume), identity, checkpoint, open);
   EXPECT_EQ(ids_in_file(), up_to(6));

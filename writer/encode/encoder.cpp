@@ -1,9 +1,5 @@
 #include "writer/encode/encoder.hpp"
 
-#include <evtrace/detail/wire/payload.hpp>
-
-#include "base/model/tracelogging.hpp"
-#include "manifest/schema_bytes/described_statement.hpp"
 #include "sdk/common/fixed_text.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -11,6 +7,8 @@ namespace {
 
 /// Beyond this the names are forgotten, and stated again, so that memory stays bounded.
 constexpr std::size_t max_remembered_threads = 65536;
+
+constexpr std::size_t padding = 7;
 
 template <class Map>
 bool holds(const Map& map, const typename Map::key_type& key,
@@ -39,96 +37,73 @@ std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
   return buffers;
 }
 
-void put_message(std::byte* record, const writer_context& writer, const pending_event& event,
-                 std::uint64_t time) {
-  using header = etl::statement_header;
-  const etl::message_header front{
-      static_cast<std::uint16_t>(sizeof(header) + event.untrusted_payload.size()),
-      etl::header_type::message, etl::message_marker, model::statement_message_number,
-      header::options};
-  detail::copy(etl::put(record, front, event.type->header.provider, time, writer.thread.thread_id,
-                        writer.thread.process_id),
-               event_data{event.untrusted_payload});
-}
-
 }  // namespace
 
-byte_view encoder::body_with_items(const pending_event& event) {
-  constexpr std::size_t related_size = sizeof(etl::item_header) + sizeof(guid);
-  const std::size_t room = std::min(open_.capacity(), etl::largest_record) -
-                           sizeof(etl::event_header) - (event.related_activity ? related_size : 0);
-  const byte_view described = describes(event) ? description_.of(event, room) : byte_view{};
-  body_is_described_ = !described.empty();
-  const byte_view rest = body_is_described_ ? described : event.untrusted_payload;
-  const std::size_t stack_size = sizeof(std::uint64_t) + event.untrusted_stack.size();
-  const bool with_stack =
-      !event.untrusted_stack.empty() && rest.size() + sizeof(etl::item_header) + stack_size <= room;
-
-  body_.resize(related_size + sizeof(etl::item_header) + stack_size + rest.size());
-  std::byte* end = body_.data();
-  const auto add_item = [&end](etl::item_type type, std::size_t size, bool more,
-                               const auto&... data) {
-    end = etl::put(
-        end,
-        etl::item_header{static_cast<std::uint16_t>(sizeof(etl::item_header) + size), type,
-                         static_cast<std::uint16_t>(more), static_cast<std::uint16_t>(size)},
-        data...);
-  };
-  if (event.related_activity)
-    add_item(etl::item_type::related_activity, sizeof(guid), with_stack || body_is_described_,
-             *event.related_activity);
-  if (with_stack)
-    add_item(etl::item_type::stack64, stack_size, body_is_described_, std::uint64_t{0},
-             event.untrusted_stack);
-  if (end == body_.data()) return rest;
-  return {body_.data(), etl::put(end, rest)};
-}
-
-void encoder::put_event(std::byte* record, const writer_context& writer, const pending_event& event,
-                        byte_view body, std::uint64_t time) const {
-  using header = etl::event_header;
-  const std::size_t size = sizeof(header) + body.size();
-  detail::copy(etl::put(record, event.type->header), event_data{body});
-  etl::put(record + offsetof(header, size), static_cast<std::uint16_t>(size));
-  etl::put(record + offsetof(header, thread_id), writer.thread.thread_id, writer.thread.process_id,
-           time);
-  etl::put(record + offsetof(header, activity), writer.activity);
-  if (body.data() == event.untrusted_payload.data()) [[likely]]
-    return;
-  etl::put(record + offsetof(header, flags), header::has_items);
-  if (body_is_described_)
-    etl::put(record + offsetof(header, descriptor.channel), model::tracelogging::channel);
-}
-
-/// What prepare() would do, without its cost. False if there is no room for that.
-bool encoder::state_activity(const writer_context& writer, std::size_t then_size,
-                             std::uint64_t time) {
-  if (!any_activity_told_) return writer.activity == guid{};
-  told_thread& told = told_.threads[key_of(writer.thread)];
-  if (!told.lacks(writer.activity, open_number_)) return true;
-  constexpr std::size_t size = sizeof(etl::event_header) + sizeof(guid);
-  if (size + then_size > open_.room()) return false;
-  std::byte* const record = open_.append(size);
-  etl::put(record, activity_header_, writer.activity);
-  etl::put(record + offsetof(etl::event_header, size), static_cast<std::uint16_t>(size));
-  etl::put(record + offsetof(etl::event_header, thread_id), writer.thread.thread_id,
-           writer.thread.process_id, time);
-  told.activity = writer.activity;
-  told.buffer = open_number_;
-  return true;
-}
-
-placement encoder::write_message(writer_context& writer, const pending_event& event,
-                                 std::uint64_t time) {
-  using header = etl::statement_header;
-  const std::size_t size = sizeof(header) + event.untrusted_payload.size();
-  if (!is_defined(*event.type->schema) || writer.announced_epoch != epoch_ || size > open_.room() ||
-      open_.empty() || !state_activity(writer, size, time)) [[unlikely]] {
+placement encoder::write_event(writer_context& writer, const pending_event& event,
+                               std::uint64_t time) {
+  const event_type& type = *event.type;
+  const std::optional<event_layout> layout = records_.lay_out(event);
+  if (!layout) return placement::too_large;
+  const std::size_t size = layout->size(event.related_activity.has_value());
+  if (!is_announced(writer, *type.schema) || size > open_.room() || open_.empty() ||
+      !event.modules.empty() || event.continued_trace) {
     if (const placement front = prepare(writer, event, size, time); front != placement::written)
       return front;
   }
-  put_message(open_.append(size), writer, event, time);
+  records_.add_event(event.without_extras(writer, time), *layout);
+
+  const described_form& form = type.described;
+  const std::size_t overhead =
+      event_layout{}.size(true) + form.items.size() + form.last_result.size() + padding;
+  if (records_.is_usual(*layout) && overhead < etl::largest_record / 2)
+    type.permit = {stamp(), writer.thread.process_id, static_cast<std::uint32_t>(overhead),
+                   !form.items.empty() && !form.keeps_payload};
+  else
+    type.permit = {};
   return placement::written;
+}
+
+placement encoder::write_statement(writer_context& writer, const pending_event& event,
+                                   std::uint64_t time) {
+  constexpr std::size_t overhead =
+      sizeof(etl::statement_header) + record_putter::activity_record_size;
+  const std::size_t size = event.untrusted_payload.size();
+  if (!is_defined(*event.type->schema) || !knows(writer) || overhead + size > open_.room() ||
+      open_.empty()) {
+    if (const placement front = prepare(writer, event, sizeof(etl::statement_header) + size, time);
+        front != placement::written)
+      return front;
+  }
+  add_statement(event.without_extras(writer, time));
+  event.type->permit = {stamp(), writer.thread.process_id, overhead + padding};
+  return placement::written;
+}
+
+/// It states the activity as prepare() would, but without its cost.
+void encoder::add_statement(const batched_event& event) {
+  if (told_.last_thread == nullptr ||
+      key_of(told_.last_thread->context) != key_of(event.writer->thread))
+    told_.last_thread = &told_.threads[key_of(event.writer->thread)];
+  if (told_thread& told = *told_.last_thread; told.lacks(event.activity, open_number_)) {
+    records_.add_activity(event);
+    told.activity = event.activity;
+    told.buffer = open_number_;
+  }
+  records_.add_statement(event);
+}
+
+[[gnu::flatten]] void encoder::write_batch(std::span<const batched_event> events) {
+  const auto write_all = [&](auto add_event) {
+    for (const batched_event& next : events)
+      next.type->definition != nullptr ? add_event(next) : add_statement(next);
+  };
+  if (etl::packer* const packer = open_.packing())
+    return write_all([packer](const batched_event& next) {
+      record_putter::pack_event(*packer, next, next.untrusted_payload);
+    });
+  write_all([this](const batched_event& next) {
+    records_.put_together(next, bytes_of(next.type->described.items), next.untrusted_payload, {});
+  });
 }
 
 void encoder::add_preamble(record_list& records) const {
@@ -183,7 +158,6 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   if (told.context != thread) told = {thread};
   if (type.schema->is_statement && told.lacks(writer.activity, open_number_))
     told = {thread, writer.activity, open_number_};
-  any_activity_told_ = any_activity_told_ || told.activity != guid{};
   if (told_.threads.size() + told_.modules.size() >= max_remembered_threads) forget_names();
   type.schema->used_in = type.schema->defined_in = segment_;
   // Programs whose pid namespaces are unknown may have one id. Each must then be named anew.
@@ -203,6 +177,7 @@ void encoder::remember(const writer_context& writer, const pending_event& event)
   const known_schema*& bound = told_.bindings[{thread.process_id, type.schema->provider}];
   if (bound != nullptr && bound != type.schema) ++epoch_;
   bound = type.schema;
+  type.schema->last_binding = {thread.process_id, epoch_};
 }
 
 void encoder::begin_buffer(std::uint64_t time) {
@@ -211,16 +186,11 @@ void encoder::begin_buffer(std::uint64_t time) {
 }
 
 std::vector<std::byte> encoder::standing_alone(const saved_event& saved) {
-  const pending_event& event = saved.event;
-  const bool is_message = event.type->definition == nullptr;
-  const byte_view body = is_message ? event.untrusted_payload : body_with_items(event);
-  if (event.type->undeclared != nullptr && !body_is_described_) return {};
-  std::vector<std::byte> records = announcements({}, saved.writer, event, saved.time).joined();
-  const std::size_t start = records.size();
-  records.resize(start + etl::align8(body.size() + (is_message ? sizeof(etl::statement_header)
-                                                               : sizeof(etl::event_header))));
-  is_message ? put_message(&records[start], saved.writer, event, saved.time)
-             : put_event(&records[start], saved.writer, event, body, saved.time);
+  const std::vector<std::byte> own = records_.record_of(saved.writer, saved.event, saved.time);
+  if (own.empty()) return {};
+  std::vector<std::byte> records =
+      announcements({}, saved.writer, saved.event, saved.time).joined();
+  records.insert(records.end(), own.begin(), own.end());
   return records;
 }
 
@@ -249,7 +219,7 @@ placement encoder::write_with_room_for(const record_list& records, std::size_t t
   session_defined_ = true;
   for (const auto& record : records.records()) {
     ensure_room(record.size(), time);
-    etl::put(open_.append(record.size()), record);
+    open_.add(record);
     if (is_lasting || needs_another) open_.mark_as_needed();
   }
   ensure_room(then_size, time);
@@ -293,11 +263,6 @@ void encoder::begin_segment() {
 void encoder::forget_names() {
   ++epoch_;
   told_ = {};
-}
-
-void encoder::forget_types() {
-  forget_names();
-  description_ = {};
 }
 
 }  // namespace evtrace::inline v1::collect

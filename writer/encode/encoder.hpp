@@ -5,7 +5,7 @@
 #include "writer/encode/open_span_list.hpp"
 #include "writer/encode/pending_event.hpp"
 #include "writer/encode/record_list.hpp"
-#include "writer/encode/self_description.hpp"
+#include "writer/encode/record_putter.hpp"
 #include "writer/sinks/sink.hpp"
 
 namespace evtrace::inline v1::collect {
@@ -28,13 +28,51 @@ class encoder {
       : sink_{output},
         open_{open},
         spans_{spans},
-        self_describing_{self_describing},
+        records_{open, self_describing},
         sample_one_in_{sample_one_in} {}
 
   placement write(writer_context& writer, const pending_event& event, std::uint64_t time) {
     return event.type->definition != nullptr ? write_event(writer, event, time)
-                                             : write_message(writer, event, time);
+                                             : write_statement(writer, event, time);
   }
+
+  /// Tells which events of one writer need nothing but their own records, and fit the open buffer.
+  struct batch_gate {
+    static constexpr std::size_t max_payload = 512;  ///< The smallest chunk can hold it.
+
+    std::uint64_t stamp;
+    const writer_context& writer;
+    std::size_t room;
+
+    /// It takes the event's room, and leaves the payload as the record will have it.
+    [[gnu::always_inline]] bool admits(const event_type& type, byte_view& payload) {
+      const batch_permit& permit = type.permit;
+      const std::size_t size = permit.overhead + payload.size();
+      if (permit.stamp != stamp || size > room || payload.size() > max_payload) [[unlikely]]
+        return false;
+      if (permit.process != writer.thread.process_id) [[unlikely]] {
+        if (type.definition != nullptr && type.schema != writer.announced_schema) return false;
+      }
+      if (permit.needs_last_payload) {
+        if (!type.described.is_last(payload)) return false;
+        payload = bytes_of(type.described.last_result);
+      }
+      room -= size;
+      return true;
+    }
+  };
+
+  [[nodiscard]] bool knows(const writer_context& writer) const {
+    return writer.announced_epoch == epoch_;
+  }
+  /// For a writer that it knows. `room` is what the batch has left of room_for_batch().
+  [[nodiscard]] batch_gate gate_for(const writer_context& writer, std::size_t room) const {
+    return {stamp(), writer, room};
+  }
+  [[nodiscard]] std::size_t room_for_batch() const { return open_.empty() ? 0 : open_.room(); }
+  /// A gate has admitted each since anything was last written.
+  void write_batch(std::span<const batched_event> events);
+  void withdraw_permits() { ++withdrawals_; }
 
   /// The event's record, behind all that it needs but its definition. Nothing is written. It is
   /// empty if the event is too large.
@@ -44,28 +82,17 @@ class encoder {
   placement write(const record_list& own, std::uint64_t time);
 
   void begin_segment();
-  /// Before some types or schemas are destroyed.
-  void forget_types();
+  /// Threads, processes and modules are then introduced anew. Call it before schemas are destroyed.
+  void forget_names();
 
   [[nodiscard]] std::uint64_t segment() const { return segment_; }
   [[nodiscard]] bool reached_limit() const { return reached_limit_; }
 
  private:
-  placement write_event(writer_context& writer, const pending_event& event, std::uint64_t time) {
-    const bool has_items =
-        describes(event) || event.related_activity || !event.untrusted_stack.empty();
-    const byte_view body = has_items ? body_with_items(event) : event.untrusted_payload;
-    if (event.type->undeclared != nullptr && !body_is_described_) [[unlikely]]
-      return placement::too_large;
-    const std::size_t size = sizeof(etl::event_header) + body.size();
-    if (writer.announced_schema != event.type->schema || writer.announced_epoch != epoch_ ||
-        size > open_.room() || open_.empty() || !event.modules.empty() || event.continued_trace)
-        [[unlikely]] {
-      if (const placement front = prepare(writer, event, size, time); front != placement::written)
-        return front;
-    }
-    put_event(open_.append(size), writer, event, body, time);
-    return placement::written;
+  /// A writer may take turns between providers, and a provider between processes.
+  [[nodiscard]] bool is_announced(const writer_context& writer, const known_schema& schema) const {
+    return knows(writer) && (writer.announced_schema == &schema ||
+                             schema.last_binding == std::pair{writer.thread.process_id, epoch_});
   }
 
   struct told_thread {
@@ -87,27 +114,22 @@ class encoder {
     std::unordered_map<std::uint32_t, std::array<char, 32>> processes;
     std::unordered_map<std::uint64_t, told_thread> threads;  ///< By process and thread.
     std::map<std::pair<std::uint32_t, std::uint64_t>, detail::module_place>
-        modules;  ///< By process and end.
+        modules;                         ///< By process and end.
+    told_thread* last_thread = nullptr;  ///< That has stated an activity.
   };
 
   [[nodiscard]] bool is_defined(const known_schema& schema) const {
     return schema.defined_in == segment_;
   }
-  [[nodiscard]] bool describes(const pending_event& event) const {
-    return self_describing_ || event.type->undeclared != nullptr;
-  }
   [[nodiscard]] bool drops_all();
   void begin_buffer(std::uint64_t time);
 
-  /// Threads, processes and modules are then introduced anew.
-  void forget_names();
-
   void add_preamble(record_list& records) const;
-  void put_event(std::byte* record, const writer_context& writer, const pending_event& event,
-                 byte_view body, std::uint64_t time) const;
-  byte_view body_with_items(const pending_event& event);
-  bool state_activity(const writer_context& writer, std::size_t then_size, std::uint64_t time);
-  placement write_message(writer_context& writer, const pending_event& event, std::uint64_t time);
+  /// Its parts only rise.
+  [[nodiscard]] std::uint64_t stamp() const { return epoch_ + open_number_ + withdrawals_; }
+  placement write_event(writer_context& writer, const pending_event& event, std::uint64_t time);
+  placement write_statement(writer_context& writer, const pending_event& event, std::uint64_t time);
+  void add_statement(const batched_event& event);
   placement prepare(writer_context& writer, const pending_event& event, std::size_t size,
                     std::uint64_t time);
   [[nodiscard]] record_list announcements(const told_names& told_so_far,
@@ -122,22 +144,17 @@ class encoder {
   sink& sink_;
   etl::buffer& open_;
   const open_span_list& spans_;
-  bool self_describing_;
+  record_putter records_;
   std::uint32_t sample_one_in_;
-  self_description description_;
-  std::vector<std::byte> body_;
-  bool body_is_described_ = false;
   bool reached_limit_ = false;
   std::uint64_t open_number_ = 0;  ///< Rises with each buffer.
-  etl::event_header activity_header_ =
-      record_list::header_of(model::session_event::statement_activity);
+  std::uint64_t withdrawals_ = 0;
 
   // What this segment has been told. The epoch rises whenever any of it stops being true.
   std::uint64_t epoch_ = 1;
   bool session_defined_ = false;
   std::uint64_t segment_ = 1;
   told_names told_;
-  bool any_activity_told_ = false;
 };
 
 }  // namespace evtrace::inline v1::collect

@@ -40,18 +40,20 @@ class open_span_list {
     begun.activity = writer.activity;
     begun.token = writer.origin.token;
     begun.checked_age = begun.number = 0;
-    open_.add(begun, stack_of(writer), home_of(writer, type), type.pairing);
-    // Threads may share the activity of a plain Start. A reader that began later could mispair
-    // those.
-    if (type.definition != nullptr && !type.is_of_span() && writer.activity != guid{})
-      lose_track(time);
+    open_.add(begun, stack_of(writer), home_of(writer.activity, type), type.pairing);
+    if (may_be_mispaired(type, writer.activity)) lose_track(time);
     return &begun;
+  }
+
+  /// Whether this list may be spared both, if the Start is on top of the Stop's thread.
+  static bool are_sure_pair(const event_type& start, const guid& begun_in, const event_type& stop, const guid& ended_in) {
+    return start.pairing == stop.pairing && home_of(begun_in, start) == home_of(ended_in, stop) && !may_be_mispaired(start, begun_in);
   }
 
   /// The one that this Stop ends, or null.
   entry* partner_of(const writer_context& writer, const event_type& stop) {
     return static_cast<entry*>(
-        open_.partner_of(stack_of(writer), home_of(writer, stop), stop.pairing));
+        open_.partner_of(stack_of(writer), home_of(writer.activity, stop), stop.pairing));
   }
 
   /// False if the large ones take too much memory already.
@@ -108,8 +110,13 @@ class open_span_list {
   static constexpr std::size_t max_small_start = 256;
   static constexpr std::size_t max_large_starts = 32 << 20;
 
-  static guid home_of(const writer_context& writer, const event_type& type) {
-    return span_matching::home_of(type.definition == nullptr, writer.activity);
+  static guid home_of(const guid& activity, const event_type& type) {
+    return span_matching::home_of(type.definition == nullptr, activity);
+  }
+
+  /// Threads may share the activity of a plain Start. A reader that began later could mispair those.
+  static bool may_be_mispaired(const event_type& start, const guid& activity) {
+    return start.definition != nullptr && !start.is_of_span() && activity != guid{};
   }
 
   span_matching::span_stack& stack_of(const writer_context& writer) {

@@ -46,21 +46,35 @@ std::string items_for(const model::provider& owner, const model::event& event) {
   return items;
 }
 
+/// Whether append_value() would leave its bytes as they are.
+bool is_stored_as_described(const model::field& field) {
+  const in_type type = field.in;
+  return !field.count && !field.length && tl::type_of(field) == type &&
+         (model::fixed_size(type) != 0 || type == in_type::ansi_string || type == in_type::unicode_string ||
+          type == in_type::counted_ansi_string || type == in_type::counted_unicode_string);
+}
+
 }  // namespace
 
-byte_view self_description::of(const pending_event& event, std::size_t room) {
-  const model::provider& owner =
-      event.type->undeclared != nullptr ? *event.type->undeclared : event.type->schema->definition;
-  const model::event& definition = *event.type->definition;
-  std::string& items = items_[event.type];
-  if (items.empty()) items = items_for(owner, definition);
+event_body self_description::rewrite(const pending_event& event) {
+  constexpr std::size_t max_remembered = 8;
+  const event_type& type = *event.type;
+  const model::provider& owner = type.undeclared != nullptr ? *type.undeclared : type.schema->definition;
+  const std::vector<model::field>& fields = owner.fields_of(*type.definition);
+  described_form& form = type.described;
+  if (form.items.empty()) {
+    form.items = items_for(owner, *type.definition);
+    // Only the payload of a declared event can be given as bytes, and so fail to fit.
+    form.keeps_payload = type.undeclared != nullptr && std::ranges::all_of(fields, is_stored_as_described);
+  }
   // Copied first: its writer could change it between two looks.
-  copy_.assign(event.untrusted_payload.begin(), event.untrusted_payload.end());
-  values_.read(owner.fields_of(definition), copy_, sizeof(void*));
-  if (!values_.fits()) return {};
-  result_ = items;
+  copy_ = as_text(event.untrusted_payload);
+  values_.read(fields, bytes_of(copy_), sizeof(void*));
+  if (!values_.fits()) return {{}, event.untrusted_payload};
+  result_.clear();
   for (const model::field_value& value : values_.values) append_value(value, owner);
-  return result_.size() <= room ? bytes_of(result_) : byte_view{};
+  if (copy_.size() <= max_remembered) std::tie(form.last_payload, form.last_result) = std::tie(copy_, result_);
+  return {bytes_of(form.items), bytes_of(result_)};
 }
 
 void self_description::append_value(const model::field_value& value, const model::provider& owner) {

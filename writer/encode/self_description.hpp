@@ -5,18 +5,34 @@
 
 namespace evtrace::inline v1::collect {
 
+/// What follows an event's header and its related activity.
+struct event_body {
+  byte_view description;  ///< TraceLogging's items, if it describes itself.
+  byte_view payload;
+
+  [[nodiscard]] std::size_t size() const { return description.size() + payload.size(); }
+};
+
 /// Rewrites events as TraceLogging events, with the same fields in the same order.
 class self_description {
  public:
-  /// The extended items and the payload. Empty if they exceed `room`, or the payload does not fit
-  /// its template: the event is then written as it is, and its manifest describes it.
-  byte_view of(const pending_event& event, std::size_t room);
+  /// The description is empty if the two exceed `room`, or the payload does not fit its template:
+  /// the event is then written as it is, and its manifest describes it.
+  event_body of(const pending_event& event, std::size_t room) {
+    const described_form& form = event.type->described;
+    const byte_view payload = event.untrusted_payload;
+    const event_body body = form.keeps_payload ? event_body{bytes_of(form.items), payload}
+                            : form.is_last(payload)
+                                ? event_body{bytes_of(form.items), bytes_of(form.last_result)}
+                                : rewrite(event);
+    return body.size() <= room ? body : event_body{{}, payload};
+  }
 
  private:
+  event_body rewrite(const pending_event& event);
   void append_value(const model::field_value& value, const model::provider& owner);
 
-  std::unordered_map<const event_type*, std::string> items_;
-  std::vector<std::byte> copy_;
+  std::string copy_;
   model::payload_values values_;
   std::string result_;
   std::string mapped_;

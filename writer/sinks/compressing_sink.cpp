@@ -19,10 +19,10 @@ void compressing_sink::next_segment(const trace_totals& so_far) {
 }
 
 void compressing_sink::add(etl::buffer& full, std::uint64_t time) {
-  if (filled_ == filling_.size()) filling_.push_back({etl::buffer{buffer_size_}});
-  std::swap(filling_[filled_].records, full);
-  filling_[filled_++].time = time;
-  full.clear();
+  if (filled_ == filling_.size()) filling_.emplace_back();
+  full_buffer& added = filling_[filled_++];
+  added.records = full.take(added.storage);
+  added.time = time;
   ++not_yet_stored_;
   uncommitted_ += buffer_size_;
   // A few batches of slack, or the two threads would take turns on one core.
@@ -50,10 +50,10 @@ void compressing_sink::hand_over(std::function<void()> then) {
   thread_.run([this, count = std::exchange(filled_, 0), then = std::move(then)] {
     try {
       std::size_t stored = 1;
-      for (const auto& [full, time] : std::span{compressing_}.first(count)) {
-        const etl::stored_buffer packed = full.stored(compressor_.pack(full.records()));
-        stored += packed.bytes.size();
-        next_->store(packed, time);
+      for (const full_buffer& full : std::span{compressing_}.first(count)) {
+        const etl::stored_buffer compressed = compressor_.compress(full.records);
+        stored += compressed.bytes.size();
+        next_->store(compressed, full.time);
         --not_yet_stored_;
       }
       commit_size_ =
@@ -65,10 +65,10 @@ void compressing_sink::hand_over(std::function<void()> then) {
   });
 }
 
-std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, bool compress,
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, etl::buffer_form form,
                                           std::size_t buffer_size) {
-  if (!compress) return next;
-  return std::make_unique<compressing_sink>(std::move(next), buffer_size);
+  if (!form.is_compressed) return next;
+  return std::make_unique<compressing_sink>(std::move(next), form.is_packed, buffer_size);
 }
 
 }  // namespace evtrace::inline v1::collect

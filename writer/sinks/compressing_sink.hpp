@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "etl/xpress/record_compressor.hpp"
+#include "etl/write/buffer_compressor.hpp"
 #include "support/worker.hpp"
 #include "writer/sinks/sink.hpp"
 
@@ -11,8 +11,8 @@ namespace evtrace::inline v1::collect {
 /// Compresses buffers on a thread of its own, on their way to a file or a ring.
 class compressing_sink final : public sink {
  public:
-  compressing_sink(std::unique_ptr<storing_sink> next, std::size_t buffer_size)
-      : next_{std::move(next)}, buffer_size_{buffer_size} {}
+  compressing_sink(std::unique_ptr<storing_sink> next, bool is_packed, std::size_t buffer_size)
+      : next_{std::move(next)}, buffer_size_{buffer_size}, compressor_{is_packed} {}
 
   [[nodiscard]] bool has_room(std::size_t buffers) override;
   [[nodiscard]] overflow on_overflow() const override { return next_->on_overflow(); }
@@ -29,7 +29,8 @@ class compressing_sink final : public sink {
   static constexpr std::size_t batch_size = 1 << 20;
 
   struct full_buffer {
-    etl::buffer records;
+    std::vector<std::byte> storage;
+    etl::stored_buffer records{{}};
     std::uint64_t time = 0;
   };
 
@@ -47,12 +48,12 @@ class compressing_sink final : public sink {
 
   // The thread's.
   std::vector<full_buffer> compressing_;
-  etl::record_compressor compressor_;
-  worker thread_{"evtrace-xpress"};
+  etl::buffer_compressor compressor_;
+  worker thread_{"evtrace-shrink"};
 };
 
 /// The sink itself, or a compressing_sink in front of it.
-std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, bool compress,
+std::unique_ptr<sink> compressed_if_asked(std::unique_ptr<storing_sink> next, etl::buffer_form form,
                                           std::size_t buffer_size);
 
 }  // namespace evtrace::inline v1::collect

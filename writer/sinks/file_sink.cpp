@@ -45,7 +45,7 @@ etl::file_identity file_sink::identity(const etl::time_anchor& anchor) const {
   return {.session_name = plan_.session_name,
           .buffer_size = static_cast<std::uint32_t>(plan_.buffer_size),
           .anchor = anchor,
-          .compressed = plan_.compress};
+          .form = plan_.form};
 }
 
 std::unique_ptr<etl::file_writer> file_sink::create(const sink_position& position) const {

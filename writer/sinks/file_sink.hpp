@@ -16,7 +16,7 @@ struct file_plan {
   bool rotate = false;
   bool overwrite = false;
   bool write_through = false;
-  bool compress = false;
+  etl::buffer_form form{};
 };
 
 /// One file, or rotating files.

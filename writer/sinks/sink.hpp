@@ -68,8 +68,7 @@ class sink {
 class storing_sink : public sink {
  public:
   void add(etl::buffer& full, std::uint64_t time) final {
-    store(full.stored(), time);
-    full.clear();
+    store(full.take(), time);
   }
   virtual void store(const etl::stored_buffer& records, std::uint64_t time) = 0;
   /// Some buffers could not be given to it.

@@ -41,6 +41,10 @@ struct session_options {
   std::uint64_t rotate_size = 0;
   std::chrono::milliseconds rotate_period{0};
   std::uint32_t keep = 0;  ///< Only so many rotated files.
+
+  /// In evtrace's own form: an eighth of the size, at less cost than a plain file, but not for
+  /// Windows' tools. With `compress`, zstd goes on top.
+  bool pack = false;
 };
 
 /// Events that are not in the trace, by cause. docs/guarantees.md explains each.

@@ -35,11 +35,14 @@ constexpr guid activity_in(std::uint64_t family, std::uint64_t span_number) noex
       activity_words{family ^ wrapping_product(span_number, activity_spread), span_number});
 }
 
+constexpr std::uint64_t root_family(std::uint64_t span_number, std::uint64_t seed) noexcept {
+  return wrapping_product(span_number, 0xD6E8FEB86659FD93) ^ seed;
+}
+
 /// Without a parent it founds a family, which `seed` keeps apart from those of other processes.
 constexpr guid child_activity(const guid& parent, std::uint64_t span_number,
                               std::uint64_t seed) noexcept {
-  return activity_in(parent != guid{} ? family_of(parent)
-                                      : wrapping_product(span_number, 0xD6E8FEB86659FD93) ^ seed,
+  return activity_in(parent != guid{} ? family_of(parent) : root_family(span_number, seed),
                      span_number);
 }
 

@@ -57,7 +57,16 @@ EVTRACE_DETAIL_INLINE bool enter_quickly(lane& lane, std::size_t payload_size,
 
 /// The pool is larger than the caches and the TLB. This far ahead, both are filled in time, also
 /// for the next chunk, which usually lies behind this one.
-inline constexpr std::size_t prefetch_distance = 2048;
+EVTRACE_DETAIL_INLINE void prefetch_ahead_of(const std::byte* place) noexcept {
+  constexpr std::size_t distance = 2048;
+#ifdef __x86_64__
+  // The builtin would only read the line, and the store then wait for the collector's core to give
+  // it up.
+  asm("prefetchw %0" : : "m"(place[distance]));
+#else
+  __builtin_prefetch(place + distance, 1);
+#endif
+}
 
 template <class T>
 inline constexpr std::size_t context_size = sizeof(record_header) + sizeof(T);
@@ -85,9 +94,9 @@ template <class Payload>
 EVTRACE_DETAIL_INLINE void put_event(std::byte* record, const site& where,
                                      const Payload& payload) noexcept {
   const std::size_t size = payload.size();
-  __builtin_prefetch(record + prefetch_distance, 1);
+  prefetch_ahead_of(record);
   for (std::size_t line = 64; line < size; line += 64) [[unlikely]]
-    __builtin_prefetch(record + prefetch_distance + line, 1);
+    prefetch_ahead_of(record + line);
   const std::uint64_t key_and_size = where.key | size;
   std::memcpy(record, &key_and_size, 8);
   payload.write(record + sizeof(record_header));

@@ -33,7 +33,7 @@ EVTRACE_DETAIL_INLINE std::byte* begin_edge(lane& lane, const site& where, std::
                                             const Payload& payload) noexcept {
   std::byte* const first = lane.chunk + static_cast<std::uint32_t>(lane.position);
   lane.position += one_event + before + sizeof(record_header) + payload.size();
-  if (before != 0) __builtin_prefetch(first + prefetch_distance, 1);
+  if (before != 0) prefetch_ahead_of(first);
   put_event(first + before, where, payload);
   return first + before;
 }
