@@ -54,8 +54,9 @@ void packer::clear() {
   times_ = first_time_;
   payloads_ = first_payload_;
   ++buffer_;
-  expanded_ = ticks_ = thread_number_ = shape_count_ = 0;
-  threads_.assign(1, thread_ = {});
+  expanded_ = ticks_ = shape_count_ = 0;
+  threads_.assign(1, {});
+  thread_ = threads_.data();
   thread_numbers_.clear();
   thread_numbers_[0] = 0;
   shapes_.clear();
@@ -70,19 +71,18 @@ void packer::clear() {
 }
 
 void packer::change_thread(std::uint64_t ids) {
-  threads_[thread_number_] = thread_;
   const auto [entry, is_new] = thread_numbers_.try_emplace(ids, threads_.size());
-  thread_number_ = entry->second;
+  const std::size_t number = entry->second;
   if (is_new) {
     // The threads of a process share their seed.
-    threads_.push_back({.ids = ids, .seed = thread_.seed});
+    threads_.push_back({.ids = ids, .seed = thread_->seed});
     commands_ = put(commands_, new_thread, ids);
-  } else if (thread_number_ < far_thread - near_thread) {
-    commands_ = put(commands_, static_cast<std::uint8_t>(near_thread + thread_number_));
+  } else if (number < far_thread - near_thread) {
+    commands_ = put(commands_, static_cast<std::uint8_t>(near_thread + number));
   } else {
-    commands_ = put_number(put(commands_, far_thread), thread_number_);
+    commands_ = put_number(put(commands_, far_thread), number);
   }
-  thread_ = threads_[thread_number_];
+  thread_ = &threads_[number];
 }
 
 packed_shape packer::add_shape(std::size_t front_size, byte_view payload, bool states_activity) {
@@ -130,11 +130,11 @@ void packer::loosen(packed_shape& shape, std::size_t payload_size) {
 
 void packer::put_reference(activity_id id, activity_id related) {
   const std::uint64_t number = id[1];
-  const std::uint64_t ahead = number - thread_.newest;
+  const std::uint64_t ahead = number - thread_->newest;
   const std::uint64_t distance = ahead >> 63 != 0 ? ~(ahead << 1) : ahead << 1;
   const reference_kind kind = distance >> 62 != 0                                   ? whole_id
                               : is_same(id, recent_.at(number))                     ? recent_id
-                              : is_same(id, thread_.root(number))                   ? root_id
+                              : is_same(id, thread_->root(number))                   ? root_id
                               : is_same(id, thread_history::child(related, number)) ? child_id
                                                                                     : whole_id;
   commands_ = kind == whole_id ? put(put_number(commands_, whole_id), id)

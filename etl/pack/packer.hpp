@@ -80,7 +80,7 @@ class packer {
   [[gnu::always_inline]] std::byte* begin_record(packed_shape& shape, std::uint64_t ids,
                                                  std::uint64_t ticks, byte_view payload) {
     using enum packing::payload_rule;
-    if (ids != thread_.ids) [[unlikely]]
+    if (ids != thread_->ids) [[unlikely]]
       change_thread(ids);
     if (shape.rule != any && (payload.size() != shape.payload_size ||
                               (shape.rule == same_bytes && !is_first_payload(shape, payload))))
@@ -133,22 +133,22 @@ class packer {
     if (next.related != nullptr) {
       const activity_id related = load_id(next.related);
       expanded_ += related_item.size;
-      code = !is_same(id, thread_history::child(related, thread_.newest + 1)) ? any_child
-             : is_same(related, thread_.activity)                             ? next_child
+      code = !is_same(id, thread_history::child(related, thread_->newest + 1)) ? any_child
+             : is_same(related, thread_->activity)                             ? next_child
                                                                               : next_child_of;
       if (code != next_child) put_reference(related, {});
       if (code == any_child) put_reference(id, related);
-    } else if (is_same(id, thread_.activity)) {
+    } else if (is_same(id, thread_->activity)) {
       return same_activity;
     } else if (is_same(id, {})) {
       code = no_activity;
-    } else if (is_start && is_same(id, thread_.root(thread_.newest + 1))) {
+    } else if (is_start && is_same(id, thread_->root(thread_->newest + 1))) {
       code = next_root;
     } else {
       put_reference(id, {});
     }
     recent_.at(id[1]) = id;
-    thread_.enter(id, is_start, code == any_activity);
+    thread_->enter(id, is_start, code == any_activity);
     return code;
   }
 
@@ -177,8 +177,7 @@ class packer {
   std::size_t expanded_ = 0;
   std::uint64_t ticks_ = 0;
   std::uint32_t shape_count_ = 0;
-  packing::thread_history thread_;  ///< Of the last record. Its place among the others is stale.
-  std::size_t thread_number_ = 0;
+  packing::thread_history* thread_ = nullptr;  ///< Of the last record.
   std::vector<packing::thread_history> threads_;
   boost::unordered_flat_map<std::uint64_t, std::size_t> thread_numbers_;
   boost::unordered_flat_map<std::string, packed_shape> shapes_;  ///< Only add_record()'s.

@@ -10,10 +10,11 @@ buffer_compressor::buffer_compressor(bool is_packed) {
   if (!is_packed) return;
   zstd_.reset(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!zstd_) throw std::bad_alloc{};
-  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, 1);
+  // Level 1 would make the mix 40% smaller, but its recording a fifth slower.
+  ZSTD_CCtx_setParameter(zstd_.get(), ZSTD_c_compressionLevel, -5);
 }
 
-/// Each stream gets a block, and so codes, of its own. A failure gives the size of the content.
+/// Each stream gets a block of its own. A failure gives the size of the content.
 std::size_t buffer_compressor::compress_streams(byte_view content) {
   const auto header = byte_reader{content}.read<packing::content_header>();
   ZSTD_CCtx_reset(zstd_.get(), ZSTD_reset_session_only);

@@ -60,25 +60,35 @@ void event_intake::finish_batch() {
 
 /// Nobody hears of a span that soon ends on top of its thread's stack.
 void event_intake::pair_batch(std::span<const batched_event> events) {
-  std::array<const batched_event*, std::tuple_size_v<decltype(batch_)>> starts;
-  std::size_t open = 0;
+  struct start_entry {
+    const batched_event* event;  ///< Null once it has ended.
+    std::size_t outer;           ///< Its writer's innermost_start before it.
+  };
+  std::array<start_entry, std::tuple_size_v<decltype(batch_)>> starts;
+  std::size_t listed = 0;
   const auto pass_on_starts = [&] {
-    for (const batched_event* const start : std::span{starts}.first(std::exchange(open, 0)))
-      pair_and_show(*start);
+    for (const start_entry& start : std::span{starts}.first(std::exchange(listed, 0))) {
+      if (start.event == nullptr) continue;
+      start.event->writer->innermost_start = 0;
+      pair_and_show(*start.event);
+    }
   };
   const auto is_unheeded_end_of = [this](const batched_event& stop, const batched_event& start) {
-    return stop.writer == start.writer &&
+    return 
            open_span_list::are_sure_pair(*start.type, start.activity, *stop.type, stop.activity) &&
            (!is_watched_ || stop.time - start.time <= start.type->unheeded_for);
   };
   for (const batched_event& next : events) {
+    if (next.type->edge == model::scope_edge::none) continue;
+    std::size_t& innermost = next.writer->innermost_start;
     if (next.type->edge == model::scope_edge::enter) {
-      starts[open++] = &next;
-    } else if (next.type->edge == model::scope_edge::leave) {
-      if (open != 0 && is_unheeded_end_of(next, *starts[open - 1])) [[likely]] {
-        --open;
-        continue;
-      }
+      starts[listed++] = {&next, innermost};
+      innermost = listed;
+    } else if (innermost != 0 && is_unheeded_end_of(next, *starts[innermost - 1].event)) [[likely]] {
+      start_entry& ended = starts[innermost - 1];
+      ended.event = nullptr;
+      innermost = ended.outer;
+    } else {
       pass_on_starts();
       pair_and_show(next);
     }

@@ -43,6 +43,8 @@ class chunk_reader {
       if (detail::is_event_key(word)) {
         // The records lie in another core's cache, or in none.
         __builtin_prefetch(at + 1024);
+        for (std::size_t line = 64; line < size; line += 64) [[unlikely]]
+          __builtin_prefetch(at + 1024 + line);
         const event_type* const type = types.find_recent(word - size);
         if (type == nullptr ||
             !take(*type, load<std::uint64_t>(at + offsetof(detail::record_header, ticks)),

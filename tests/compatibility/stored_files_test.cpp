@@ -16,7 +16,7 @@ TEST(StoredFiles, EachTraceStillDecodesToItsExpectedOutput) {
         << name;
     ++traces;
   }
-  EXPECT_EQ(traces, 11);
+  EXPECT_EQ(traces, 14);
 }
 
 TEST(StoredFiles, AManifestStillDescribesItsTrace) {

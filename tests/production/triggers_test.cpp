@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "harness.hpp"
+#include "span_events.hpp"
 
 namespace {
 
@@ -73,6 +74,18 @@ TEST(Triggers, ASpanThatIsTooSlowSavesTheRingBeforeItEnds) {
                "odd_writer quick-work"));
   EXPECT_THAT(own_records(traces_in("quick").at(0), "SnapshotCause"),
               HasSubstr("Odd/Work in process"));
+}
+
+TEST(Triggers, ASpanThatIsTooSlowIsSeenThoughItEndsBeforeTheCollectorLooks) {
+  start_ring("--pack --snapshot-on slower:Get:200ms");
+  const pid_t collector = freeze_collector("s");
+  for (const int milliseconds : {0, 0, 0, 300, 0}) {
+    const auto get = spans::Db::start(spans::Get{std::to_string(milliseconds)});
+    std::this_thread::sleep_for(std::chrono::milliseconds{milliseconds});
+  }
+  kill(collector, SIGCONT);
+  EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"), testing::ContainsRegex("Db/Get .* which took [3-9][0-9][0-9]"));
+  tool_output({"stop", "s"});
 }
 
 TEST(Triggers, AStormSavesFewSnapshotsAndNeitherHidesNorDeletesACrash) {

@@ -86,7 +86,7 @@ struct event_type {
   }
 };
 
-/// Who is writing. The rest is room for the encoder to note what it has said of this writer.
+/// Who is writing. The rest is room for the collector's notes on this writer.
 struct writer_context {
   detail::thread_context thread{};
   detail::process_origin origin{};
@@ -95,6 +95,7 @@ struct writer_context {
   guid activity{};
   const known_schema* announced_schema = nullptr;
   std::uint64_t announced_epoch = 0;
+  mutable std::size_t innermost_start = 0;  ///< From 1, among the Starts of the batch that is being paired.
 };
 
 /// All that the record of an event without extras is made from.

@@ -42,7 +42,7 @@ struct session_options {
   std::chrono::milliseconds rotate_period{0};
   std::uint32_t keep = 0;  ///< Only so many rotated files.
 
-  /// In evtrace's own form: an eighth of the size, at less cost than a plain file, but not for
+  /// In evtrace's own form: about a ninth of the size, at less cost than a plain file, but not for
   /// Windows' tools. With `compress`, zstd goes on top.
   bool pack = false;
 };
