@@ -5,8 +5,8 @@ namespace evtrace::inline v1::cli {
 std::vector<command_group> all_commands() {
   return {
       {"Record",
-       {{"record", "Run a command, and trace it and its descendants",
-         "-o app.etl --pack -- ./app", record_command},
+       {{"record", "Run a command, and trace it and its descendants", "-o app.etl --pack -- ./app",
+         record_command},
         {"start", "Start a trace session for running and future programs",
          "web -o web.etl -p 'Shop*' --level info", start_command},
         {"tail", "Print events as they are written", "-p 'Shop*' --level warning", tail_command},

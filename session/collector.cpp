@@ -1,7 +1,8 @@
 #include "session/collector.hpp"
 
-#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <fmt/format.h>
+
+#include <evtrace/detail/back_end/linux/clock.hpp>
 #include <utility>
 
 #include "session/control/session_filter.hpp"
@@ -17,7 +18,8 @@ collector::collector(const pool& shared, sink& output, etl::buffer& open, detail
       output_{shared, output, open, chunks_, spans_, hooks_, recovering_},
       processes_{shared, std::move(hints), recovering_} {
   // Only the buffers of a file are marked.
-  if (recovering_ || shared.description().settings.target != destination::file) spans_.lose_track(0);
+  if (recovering_ || shared.description().settings.target != destination::file)
+    spans_.lose_track(0);
   output_.commit();
   output_.wait();
   output_.publish_status();
@@ -35,7 +37,8 @@ bool collector::finish() {
   const std::uint64_t busy = chunks_.close();
   output_.progress.lost[index_of(loss_cause::unfinished)] += busy;
   run_round(true);
-  if (recovering_) output_.add_record(0, model::session_event::recovered, pool_.description().collector_process);
+  if (recovering_)
+    output_.add_record(0, model::session_event::recovered, pool_.description().collector_process);
   output_.close();
   return busy == 0;
 }

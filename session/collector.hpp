@@ -27,7 +27,9 @@ class collector {
   /// Turns writers away, takes what is left and closes the sink. False if a writer is still busy.
   bool finish();
 
-  [[nodiscard]] bool running_out() const { return chunks_.running_out() || recycler_.has_closed_page(); }
+  [[nodiscard]] bool running_out() const {
+    return chunks_.running_out() || recycler_.has_closed_page();
+  }
   [[nodiscard]] const catalog& types() const { return types_; }
   [[nodiscard]] open_span_list& open_spans() { return spans_; }
   [[nodiscard]] event_screen& screen() { return screen_; }
@@ -54,7 +56,8 @@ class collector {
   process_watch processes_;
   event_screen screen_{pool_.area().options.chosen_events, pool_.area().options.sample_one_in};
   event_intake intake_{screen_, processes_, clock_, output_, spans_, hooks_};
-  pool_sources<event_intake> writers_{chunks_, types_, clock_, output_.progress.lost[index_of(loss_cause::damaged)], intake_};
+  pool_sources<event_intake> writers_{
+      chunks_, types_, clock_, output_.progress.lost[index_of(loss_cause::damaged)], intake_};
   merger merger_;
   loss_marker losses_{pool_, clock_, output_};
   ending_marker endings_{output_, spans_, hooks_};

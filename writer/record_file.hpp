@@ -1,7 +1,7 @@
 #pragma once
 
-#include "etl/write/file_writer.hpp"
 #include "etl/write/buffer_compressor.hpp"
+#include "etl/write/file_writer.hpp"
 
 namespace evtrace::inline v1::collect {
 

@@ -12,7 +12,8 @@
 //   single     The 99.9th percentile of single calls, in ns.
 //   cold       The median of single calls, each after work that empties the first two caches.
 //   sustained  Millions of events a second, with the flush.
-//   paced      The ns of CPU for each of a million events a second. That is the time of this process, and
+//   paced      The ns of CPU for each of a million events a second. That is the time of this
+//   process, and
 //              of those whose ids $BENCH_HELPERS lists.
 
 #include <unistd.h>
@@ -64,8 +65,8 @@ std::vector<double> time_calls(const workload& load, Write write) {
   const int calls = burst_length / load.events_of_call;
   const auto start = std::chrono::steady_clock::now();
   const int untimed = load.mode == "sustained" || load.mode == "paced" ? load.events
-                      : load.mode == "later"   ? load.events / 5 * 4
-                                               : 0;
+                      : load.mode == "later"                           ? load.events / 5 * 4
+                                                                       : 0;
   std::vector<double> times;
   times.reserve(static_cast<std::size_t>(load.events - untimed));
   for (int done = 0; done < load.events; done += burst_length) {
@@ -75,13 +76,16 @@ std::vector<double> time_calls(const workload& load, Write write) {
       times.push_back(each / load.events_of_call);
     }
     if (done >= untimed) pause_after_burst(load);
-    if (load.mode == "paced") std::this_thread::sleep_until(start + std::chrono::microseconds{std::int64_t{done} * load.threads});
+    if (load.mode == "paced")
+      std::this_thread::sleep_until(start +
+                                    std::chrono::microseconds{std::int64_t{done} * load.threads});
   }
   return times;
 }
 
 template <class Tracer>
-std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const workload& load, std::span<const request> requests) {
+std::vector<double> run_writer(Tracer& tracer, std::string_view shape, const workload& load,
+                               std::span<const request> requests) {
   if (shape == "none") return time_calls(load, [&](int) { tracer.write(); });
   if (shape == "mix") {
     std::size_t next = 0;
@@ -101,7 +105,8 @@ inline double cpu_seconds() {
   for (pid_t process = 0; processes >> process;) {
     clockid_t clock{};
     timespec time{};
-    if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &time) != 0) std::abort();
+    if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &time) != 0)
+      std::abort();
     sum += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
   }
   return sum;
@@ -116,7 +121,8 @@ int drive(char** argv) {
   std::vector<std::vector<double>> times(static_cast<std::size_t>(threads));
   // Only a run of more events than this comes to its first values again.
   constexpr int max_varied = 10'000'000;
-  const auto share = static_cast<std::size_t>(shape == "mix" ? std::min(events, max_varied) / events_of_request / threads + 1 : 0);
+  const auto share = static_cast<std::size_t>(
+      shape == "mix" ? std::min(events, max_varied) / events_of_request / threads + 1 : 0);
   const varied_requests requests{share * times.size()};
   Tracer tracer{argv[1]};
   const double earlier_cpu = cpu_seconds();
@@ -124,15 +130,18 @@ int drive(char** argv) {
     std::vector<std::jthread> writers;
     writers.reserve(times.size());
     for (std::size_t i = 0; i < times.size(); ++i)
-      writers.emplace_back([&, i] { times[i] = run_writer(tracer, shape, load, std::span{requests.all}.subspan(i * share, share)); });
+      writers.emplace_back([&, i] {
+        times[i] =
+            run_writer(tracer, shape, load, std::span{requests.all}.subspan(i * share, share));
+      });
     writers.clear();
     tracer.flush();
   });
   std::vector<double> all;
   for (const std::vector<double>& own : times) all.insert(all.end(), own.begin(), own.end());
-  std::printf("%.2f\n", load.mode == "sustained"
-                            ? events / seconds / 1e6
-: load.mode == "paced" ? (cpu_seconds() - earlier_cpu) / events * 1e9
+  std::printf("%.2f\n", load.mode == "sustained" ? events / seconds / 1e6
+                        : load.mode == "paced"
+                            ? (cpu_seconds() - earlier_cpu) / events * 1e9
                             : percentile(all, load.mode == "single" ? 0.999 : 0.5));
   return 0;
 }

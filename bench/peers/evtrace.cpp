@@ -1,6 +1,6 @@
-// The words in the output's name choose the way: "packed" and "compressed" as the options do, "twice" for two sessions,
-// and "one_line" for the mix without declarations. With "off" no session wants the events, and with "other" one wants
-// another provider's.
+// The words in the output's name choose the way: "packed" and "compressed" as the options do,
+// "twice" for two sessions, and "one_line" for the mix without declarations. With "off" no session
+// wants the events, and with "other" one wants another provider's.
 
 #include <evtrace/session.hpp>
 
@@ -17,7 +17,8 @@ class tracer {
     const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
     is_one_line_ = has("one_line");
     for (int i = 0; i < (has("off") ? 0 : has("twice") ? 2 : 1); ++i) {
-      evtrace::session_options options{.path = path + (i == 0 ? "" : ".2"), .blocking = true, .compress = has("compressed")};
+      evtrace::session_options options{
+          .path = path + (i == 0 ? "" : ".2"), .blocking = true, .compress = has("compressed")};
       pack(options, has("packed"));
       evtrace::session& session = sessions_.emplace_back(options);
       if (has("other")) {
@@ -33,7 +34,9 @@ class tracer {
   static void write(int first, int second, std::string_view text) {
     Bench::write(Sample{first, second, text});
   }
-  void serve(const bench::request& served) const { is_one_line_ ? trace_in_one_line(served) : trace_request(served); }
+  void serve(const bench::request& served) const {
+    is_one_line_ ? trace_in_one_line(served) : trace_request(served);
+  }
 
   void flush() {
     for (evtrace::session& session : sessions_) session.flush();

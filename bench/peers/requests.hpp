@@ -47,7 +47,8 @@ class varied_requests {
  private:
   std::string_view keep(const std::string& text) {
     const std::size_t start = texts_.size();
-    return std::string_view{texts_.append(text.c_str(), text.size() + 1)}.substr(start, text.size());
+    return std::string_view{texts_.append(text.c_str(), text.size() + 1)}.substr(start,
+                                                                                 text.size());
   }
 
   std::string texts_;

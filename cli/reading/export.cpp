@@ -34,11 +34,11 @@ bool export_file(trace_job& work, const export_options& given, Write write) {
 bool export_parquet(trace_job& work, const export_options& given) {
   if (given.output == "-") throw usage_error{"-o: parquet needs a folder"};
   analysis::trace_tables tables{work.reading()};
-    exports::write_parquet(tables, work.input_files(),
-                           {.folder = given.output,
-                            .overwrite = given.overwrite,
-                            .filter = given.inputs.filter.text(),
-                            .found_damage = [&] { return work.complaints.status() != success; }});
+  exports::write_parquet(tables, work.input_files(),
+                         {.folder = given.output,
+                          .overwrite = given.overwrite,
+                          .filter = given.inputs.filter.text(),
+                          .found_damage = [&] { return work.complaints.status() != success; }});
   return true;
 }
 

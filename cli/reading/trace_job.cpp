@@ -92,7 +92,8 @@ void trace_job::will_print_while_reading() {
 const output::input_files& trace_job::input_files() {
   if (input_files_) return *input_files_;
   arguments paths = paths_;
-  for (const arguments* more : {&inputs_.sources.manifests, &inputs_.sources.formats, &inputs_.sources.symbols})
+  for (const arguments* more :
+       {&inputs_.sources.manifests, &inputs_.sources.formats, &inputs_.sources.symbols})
     paths.insert(paths.end(), more->begin(), more->end());
   return input_files_.emplace(paths);
 }

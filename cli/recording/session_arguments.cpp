@@ -162,8 +162,10 @@ void recording_arguments::declare(command_line& line) {
              "How often the file is brought up to date (default 1s; 0: only when asked)");
   line.flag("--write-through", switches.write_through,
             "Make each write pass the device's cache too (O_DSYNC)");
-  line.flag("--pack", switches.form.is_packed, "Write evtrace's own form, which is small and cheap, but not for Windows' tools");
-  line.flag("--compress", switches.form.is_compressed, "Compress the buffers: with .etl's own XPRESS, or with zstd if they are packed");
+  line.flag("--pack", switches.form.is_packed,
+            "Write evtrace's own form, which is small and cheap, but not for Windows' tools");
+  line.flag("--compress", switches.form.is_compressed,
+            "Compress the buffers: with .etl's own XPRESS, or with zstd if they are packed");
   line.flag("--self-describing", switches.self_describing,
             "Add TraceLogging metadata to each event, so that ETW tools need no manifest");
   line.value("--max-size", "SIZE", max_size, "Stop when the file is this large");

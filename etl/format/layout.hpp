@@ -69,7 +69,8 @@ enum class header_type : std::uint8_t {
 /// Byte 3 of a record.
 inline constexpr std::uint8_t typed_marker = 0xC0;
 inline constexpr std::uint8_t message_marker = 0x90;
-/// On the first record of a packed file, so that other readers refuse it. Later versions are higher.
+/// On the first record of a packed file, so that other readers refuse it. Later versions are
+/// higher.
 inline constexpr std::uint8_t packed_marker = 0xE1;
 
 /// EVENT_HEADER.

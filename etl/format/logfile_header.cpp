@@ -63,7 +63,8 @@ void write_first_buffer(std::span<std::byte> buffer, const file_identity& identi
   header.links[1] = identity.complete_from;
 
   const system_header record{
-      {2, 0, header_type::system64, identity.form.is_packed ? packed_marker : typed_marker, static_cast<std::uint16_t>(size), 0, 0},
+      {2, 0, header_type::system64, identity.form.is_packed ? packed_marker : typed_marker,
+       static_cast<std::uint16_t>(size), 0, 0},
       static_cast<std::uint32_t>(::gettid()),
       static_cast<std::uint32_t>(::getpid()),
       identity.anchor.ticks,
@@ -121,11 +122,13 @@ logfile_header::logfile_header(byte_view start, const std::string& path) {
   reader.bytes(record.head.type == header_type::system32 ? 8 : 16);
   back = reader.read<logfile_back>();
   const kernel_header& head = record.head;
-  if (reader.failed() || (head.marker != typed_marker && head.marker < packed_marker) || head.group != 0 || head.opcode != 0 ||
+  if (reader.failed() || (head.marker != typed_marker && head.marker < packed_marker) ||
+      head.group != 0 || head.opcode != 0 ||
       (head.type != header_type::system32 && head.type != header_type::system64)) {
     fail("{}: not an .etl trace: {}", path, guess_kind(as_text(start)));
   }
-  if (head.marker > packed_marker) fail("{}: a later release of evtrace has packed it; read it with that", path);
+  if (head.marker > packed_marker)
+    fail("{}: a later release of evtrace has packed it; read it with that", path);
   const std::string_view names =
       as_text(start)
           .substr(0, sizeof buffer + head.size)

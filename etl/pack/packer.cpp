@@ -134,7 +134,7 @@ void packer::put_reference(activity_id id, activity_id related) {
   const std::uint64_t distance = ahead >> 63 != 0 ? ~(ahead << 1) : ahead << 1;
   const reference_kind kind = distance >> 62 != 0                                   ? whole_id
                               : is_same(id, recent_.at(number))                     ? recent_id
-                              : is_same(id, thread_->root(number))                   ? root_id
+                              : is_same(id, thread_->root(number))                  ? root_id
                               : is_same(id, thread_history::child(related, number)) ? child_id
                                                                                     : whole_id;
   commands_ = kind == whole_id ? put(put_number(commands_, whole_id), id)

@@ -135,7 +135,7 @@ class packer {
       expanded_ += related_item.size;
       code = !is_same(id, thread_history::child(related, thread_->newest + 1)) ? any_child
              : is_same(related, thread_->activity)                             ? next_child
-                                                                              : next_child_of;
+                                                                               : next_child_of;
       if (code != next_child) put_reference(related, {});
       if (code == any_child) put_reference(id, related);
     } else if (is_same(id, thread_->activity)) {

@@ -58,7 +58,8 @@ const char* trace_file::fault_of(const buffer_header& candidate) const {
   if (!expected || candidate.size < sizeof candidate || candidate.size > 2 * largest_buffer) {
     return "a buffer's size is wrong";
   }
-  if (candidate.used < sizeof candidate || candidate.used > (compressed ? header_.form().largest_buffer(usual) : candidate.size) ||
+  if (candidate.used < sizeof candidate ||
+      candidate.used > (compressed ? header_.form().largest_buffer(usual) : candidate.size) ||
       candidate.used > largest_buffer) {
     return "a buffer's used length is wrong";
   }
@@ -174,8 +175,10 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   const std::uint64_t start = place.offset + sizeof(buffer_header);
   if (!place.compressed) {
     if (storage.size() < place.stored) storage.resize(place.stored);
-    const std::span records = std::span{storage}.first(read_at(file, start, std::span{storage}.first(place.stored), path_));
-    if (constexpr std::size_t marker = offsetof(kernel_header, marker); place.offset == 0 && records.size() > marker)
+    const std::span records = std::span{storage}.first(
+        read_at(file, start, std::span{storage}.first(place.stored), path_));
+    if (constexpr std::size_t marker = offsetof(kernel_header, marker);
+        place.offset == 0 && records.size() > marker)
       records[marker] = std::byte{typed_marker};
     return records;
   }
@@ -188,7 +191,8 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   if (storage.size() < std::size_t{place.used} + place.stored)
     storage.resize(std::size_t{place.used} + place.stored);
   const std::span<std::byte> packed = std::span{storage}.subspan(place.used, place.stored);
-  const std::size_t size = expand(header_.form(), packed.first(read_at(file, start, packed, path_)), std::span{storage}.first(place.used), !place.cut);
+  const std::size_t size = expand(header_.form(), packed.first(read_at(file, start, packed, path_)),
+                                  std::span{storage}.first(place.used), !place.cut);
   if (size < place.used && !place.cut)
     report(describe(place.offset, "a buffer's compressed data is damaged"));
   return std::span{storage}.first(size);

@@ -7,7 +7,8 @@
 
 namespace evtrace::inline v1::etl {
 
-/// A buffer's records as they go into a file: packed or compressed if they take less than `expanded_size`.
+/// A buffer's records as they go into a file: packed or compressed if they take less than
+/// `expanded_size`.
 struct stored_buffer {
   stored_buffer(byte_view records) : stored_buffer{records, records.size()} {}
   stored_buffer(byte_view stored, std::size_t expanded) : bytes{stored}, expanded_size{expanded} {}
@@ -24,7 +25,9 @@ struct stored_buffer {
 class buffer {
  public:
   explicit buffer(std::size_t size, bool is_packed = false)
-      : capacity_{size - sizeof(buffer_header)}, bytes_(capacity_), packer_{is_packed ? std::make_unique<packer>(capacity_) : nullptr} {}
+      : capacity_{size - sizeof(buffer_header)},
+        bytes_(capacity_),
+        packer_{is_packed ? std::make_unique<packer>(capacity_) : nullptr} {}
 
   [[nodiscard]] bool empty() const { return expanded_size() == 0; }
   /// Of the largest record. An empty buffer has at least so much room.
@@ -73,7 +76,9 @@ class buffer {
   }
 
  private:
-  [[nodiscard]] std::size_t expanded_size() const { return packer_ ? packer_->expanded_size() : used_; }
+  [[nodiscard]] std::size_t expanded_size() const {
+    return packer_ ? packer_->expanded_size() : used_;
+  }
 
   std::size_t capacity_;
   std::vector<std::byte> bytes_;

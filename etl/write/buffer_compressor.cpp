@@ -25,7 +25,9 @@ std::size_t buffer_compressor::compress_streams(byte_view content) {
     in.size += size;
     return ZSTD_compressStream2(zstd_.get(), &out, &in, then) == 0;
   };
-  const bool is_done = add(header.commands_size, ZSTD_e_flush) && add(header.times_size, ZSTD_e_flush) && add(content.size() - in.size, ZSTD_e_end);
+  const bool is_done = add(header.commands_size, ZSTD_e_flush) &&
+                       add(header.times_size, ZSTD_e_flush) &&
+                       add(content.size() - in.size, ZSTD_e_end);
   return is_done ? out.pos : content.size();
 }
 
@@ -33,7 +35,8 @@ stored_buffer buffer_compressor::compress(stored_buffer records) {
   if (zstd_ && records.is_plain()) return records;
   const std::size_t size = records.bytes.size();
   room_.resize(std::max(room_.size(), size + size / 8 + 16));
-  const std::size_t compressed = zstd_ ? compress_streams(records.bytes) : compress_records(records.bytes, room_.data());
+  const std::size_t compressed =
+      zstd_ ? compress_streams(records.bytes) : compress_records(records.bytes, room_.data());
   if (compressed < size) records.bytes = byte_view{room_}.first(compressed);
   return records;
 }

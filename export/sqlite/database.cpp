@@ -13,10 +13,11 @@ using analysis::column_type;
 [[noreturn]] void fail_in(sqlite3* database) {
   const int code = sqlite3_errcode(database);
   const bool is_of_file = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
-  throw sql_error{fmt::format("SQL: {}{}", sqlite3_errmsg(database),
-       is_of_file && std::string_view{sqlite3_db_filename(database, "main")}.empty()
-           ? "; large tables go to a temporary file, so set TMPDIR to a folder with room"
-           : "")};
+  throw sql_error{
+      fmt::format("SQL: {}{}", sqlite3_errmsg(database),
+                  is_of_file && std::string_view{sqlite3_db_filename(database, "main")}.empty()
+                      ? "; large tables go to a temporary file, so set TMPDIR to a folder with room"
+                      : "")};
 }
 
 /// A column with a type would round a number beyond 2^63, which is therefore stored as text.

@@ -5,8 +5,8 @@
 
 namespace evtrace::inline v1::collect {
 
-/// An event that has gone into the trace, or would have but for sampling. Of the events that no trigger heeds,
-/// only the ends of spans that outlast their batch are sure to be seen.
+/// An event that has gone into the trace, or would have but for sampling. Of the events that no
+/// trigger heeds, only the ends of spans that outlast their batch are sure to be seen.
 struct seen_event {
   const writer_context& writer;
   const pending_event& event;

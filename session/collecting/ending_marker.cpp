@@ -11,7 +11,8 @@ void ending_marker::mark_exits(std::span<const std::uint32_t> processes) {
   for (; !unmarked_exits_.empty(); unmarked_exits_.pop_front()) {
     const auto [process, time] = unmarked_exits_.front();
     if (output_.now() < time + exit_mark_delay_ns) return;
-    output_.add_record(process, model::session_event::process_exited, output_.anchor().filetime_of(time));
+    output_.add_record(process, model::session_event::process_exited,
+                       output_.anchor().filetime_of(time));
   }
 }
 
@@ -24,8 +25,9 @@ void ending_marker::mark(const process_endings& endings) {
   mark_exits(endings.normal);
   for (const std::uint32_t process : endings.normal) forget_spans_of(process);
   for (const process_ending& ending : endings.abnormal) {
-    output_.add_record(ending.process_id, model::session_event::process_ended, bytes_of(ending.name), '\0',
-               ending.process_id, ending.signal, ending.exit_status, bytes_of(ending.how()), '\0');
+    output_.add_record(ending.process_id, model::session_event::process_ended,
+                       bytes_of(ending.name), '\0', ending.process_id, ending.signal,
+                       ending.exit_status, bytes_of(ending.how()), '\0');
     if (is_crash(ending.signal)) output_.note_crash();
     if (hooks_.after_ending) hooks_.after_ending(ending, output_.now());
     forget_spans_of(ending.process_id);

@@ -6,10 +6,12 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Writes the records that say how processes have ended, and gives up the spans that those left open.
+/// Writes the records that say how processes have ended, and gives up the spans that those left
+/// open.
 class ending_marker {
  public:
-  ending_marker(trace_output& output, open_span_list& spans, const collector_hooks& hooks) : output_{output}, spans_{spans}, hooks_{hooks} {}
+  ending_marker(trace_output& output, open_span_list& spans, const collector_hooks& hooks)
+      : output_{output}, spans_{spans}, hooks_{hooks} {}
 
   /// When it returns, the records of the abnormal ones are safe.
   void mark(const process_endings& endings);

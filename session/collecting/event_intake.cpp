@@ -74,8 +74,7 @@ void event_intake::pair_batch(std::span<const batched_event> events) {
     }
   };
   const auto is_unheeded_end_of = [this](const batched_event& stop, const batched_event& start) {
-    return 
-           open_span_list::are_sure_pair(*start.type, start.activity, *stop.type, stop.activity) &&
+    return open_span_list::are_sure_pair(*start.type, start.activity, *stop.type, stop.activity) &&
            (!is_watched_ || stop.time - start.time <= start.type->unheeded_for);
   };
   for (const batched_event& next : events) {
@@ -84,7 +83,8 @@ void event_intake::pair_batch(std::span<const batched_event> events) {
     if (next.type->edge == model::scope_edge::enter) {
       starts[listed++] = {&next, innermost};
       innermost = listed;
-    } else if (innermost != 0 && is_unheeded_end_of(next, *starts[innermost - 1].event)) [[likely]] {
+    } else if (innermost != 0 && is_unheeded_end_of(next, *starts[innermost - 1].event))
+        [[likely]] {
       start_entry& ended = starts[innermost - 1];
       ended.event = nullptr;
       innermost = ended.outer;

@@ -6,7 +6,8 @@ namespace evtrace::inline v1::collect {
 
 /// Writers go on losing while the round runs, so a loss that
 /// began after `limit` is left to the next, and one that goes beyond it is taken to last until now.
-void loss_marker::mark_writers_losses(const std::function<void(std::uint64_t)>& deliver_until, std::uint64_t limit) {
+void loss_marker::mark_writers_losses(const std::function<void(std::uint64_t)>& deliver_until,
+                                      std::uint64_t limit) {
   const auto ticks_of = [this](std::uint64_t written) {
     clock_.bound_writers();
     return clock_.ticks_of(written);
@@ -33,20 +34,21 @@ void loss_marker::mark_writers_losses(const std::function<void(std::uint64_t)>& 
 }
 
 void loss_marker::mark_loss(loss_cause cause, std::uint64_t count, std::uint64_t from,
-                          std::uint64_t until) {
+                            std::uint64_t until) {
   std::uint64_t& marked = output_.progress.marked[index_of(cause)];
   if (count <= marked) return;
   constexpr std::uint64_t round_up = 99;  // Or a FILETIME could lie before the loss began.
   const std::uint64_t time = output_.advance_to(from);
   output_.progress.last_loss_time = std::max({output_.progress.last_loss_time, time, until});
   if (output_.add_record(0, model::session_event::events_lost, static_cast<std::uint32_t>(cause),
-                 count - marked, output_.anchor().filetime_of(std::max(time, until) + round_up)))
+                         count - marked,
+                         output_.anchor().filetime_of(std::max(time, until) + round_up)))
     marked = count;
 }
 
-
 void loss_marker::mark_own_losses() {
-  for (std::size_t cause = index_of(loss_cause::not_attached); cause < detail::loss_causes; ++cause) {
+  for (std::size_t cause = index_of(loss_cause::not_attached); cause < detail::loss_causes;
+       ++cause) {
     const auto own = static_cast<loss_cause>(cause);
     mark_loss(own, output_.lost(own), output_.now(), output_.now());
   }
@@ -56,7 +58,8 @@ void loss_marker::mark_own_losses() {
 void loss_marker::mark_unreached() {
   if (unreached_in_ == output_.encoding().segment()) return;
   const std::optional<std::string> note = pool_.unreached_note();
-  if (note && output_.add_record(0, model::session_event::unreached, bytes_of(note->substr(0, 2000)), '\0'))
+  if (note &&
+      output_.add_record(0, model::session_event::unreached, bytes_of(note->substr(0, 2000)), '\0'))
     unreached_in_ = output_.encoding().segment();
 }
 

@@ -8,10 +8,12 @@ namespace evtrace::inline v1::collect {
 /// Writes the records that say where a trace lacks events.
 class loss_marker {
  public:
-  loss_marker(const pool& shared, tick_clock& clock, trace_output& output) : pool_{shared}, clock_{clock}, output_{output} {}
+  loss_marker(const pool& shared, tick_clock& clock, trace_output& output)
+      : pool_{shared}, clock_{clock}, output_{output} {}
 
   /// Puts each mark where its loss began, and so has the events before it delivered.
-  void mark_writers_losses(const std::function<void(std::uint64_t)>& deliver_until, std::uint64_t limit);
+  void mark_writers_losses(const std::function<void(std::uint64_t)>& deliver_until,
+                           std::uint64_t limit);
   /// Those that the collector has found, at the end of a round.
   void mark_own_losses();
   void mark_unreached();

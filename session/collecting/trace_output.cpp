@@ -14,8 +14,9 @@ checkpoint starting_point(const pool& shared, const sink& output) {
 
 }  // namespace
 
-trace_output::trace_output(const pool& shared, sink& output, etl::buffer& open, chunk_table& chunks, const open_span_list& spans,
-                           const collector_hooks& hooks, bool recovering)
+trace_output::trace_output(const pool& shared, sink& output, etl::buffer& open, chunk_table& chunks,
+                           const open_span_list& spans, const collector_hooks& hooks,
+                           bool recovering)
     : progress{starting_point(shared, output)},
       pool_{shared},
       sink_{output},
@@ -23,7 +24,8 @@ trace_output::trace_output(const pool& shared, sink& output, etl::buffer& open, 
       chunks_{chunks},
       hooks_{hooks},
       recovering_{recovering},
-      encoder_{output, open, spans, shared.description().settings.self_describing, shared.area().options.sample_one_in} {}
+      encoder_{output, open, spans, shared.description().settings.self_describing,
+               shared.area().options.sample_one_in} {}
 
 bool trace_output::make_room(placement wanted) {
   if (wanted == placement::segment_full) next_segment();
@@ -40,7 +42,8 @@ bool trace_output::write_event(writer_context& writer, const pending_event& even
   do {
     result = encoder_.write(writer, event, now());
   } while (make_room(result));
-  const loss_cause cause = result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
+  const loss_cause cause =
+      result == placement::too_large ? loss_cause::too_large : loss_cause::not_written;
   ++(result == placement::written ? progress.events : progress.lost[index_of(cause)]);
   return result == placement::written;
 }
@@ -89,9 +92,7 @@ std::uint64_t trace_output::total_lost() const {
 
 void trace_output::commit(etl::commit_kind kind) {
   sink_.commit(
-      open_,
-      {kind, now(), total_lost(), crashes_ != crashes_before_segment_,
-       progress.clock_step},
+      open_, {kind, now(), total_lost(), crashes_ != crashes_before_segment_, progress.clock_step},
       [this, next = progress, chunks = chunks_.progress(), retired = chunks_.take_retired()](
           bool written, const sink_position& position) mutable {
         // A recovery that cannot write leaves all in the pool, for another attempt.
@@ -127,7 +128,7 @@ void trace_output::next_segment() {
 
 /// Written to the spare copy and switched to with one store, so a kill leaves one that is whole.
 void trace_output::save_checkpoint(checkpoint next, std::span<const chunk_progress> chunks,
-                                bool written) {
+                                   bool written) {
   if (written) events_in_file_ = next.events;
   sink_failed_ = !written;
   next.lost[index_of(loss_cause::not_written)] += next.events - events_in_file_;

@@ -6,20 +6,22 @@
 
 namespace evtrace::inline v1::collect {
 
-/// Writes records through the encoder to the sink, and keeps the accounts of what has arrived there. Only it makes
-/// checkpoints, and frees the chunks that they cover.
+/// Writes records through the encoder to the sink, and keeps the accounts of what has arrived
+/// there. Only it makes checkpoints, and frees the chunks that they cover.
 class trace_output {
  public:
   /// Carries on from the pool's last checkpoint if it has one.
-  trace_output(const pool& shared, sink& output, etl::buffer& open, chunk_table& chunks, const open_span_list& spans,
-               const collector_hooks& hooks, bool recovering);
+  trace_output(const pool& shared, sink& output, etl::buffer& open, chunk_table& chunks,
+               const open_span_list& spans, const collector_hooks& hooks, bool recovering);
   trace_output(const trace_output&) = delete;
   trace_output& operator=(const trace_output&) = delete;
   ~trace_output() { sink_.wait(); }
 
   /// Records are written at this time, which never goes back.
   [[nodiscard]] std::uint64_t now() const { return progress.last_time; }
-  std::uint64_t advance_to(std::uint64_t time) { return progress.last_time = std::max(progress.last_time, time); }
+  std::uint64_t advance_to(std::uint64_t time) {
+    return progress.last_time = std::max(progress.last_time, time);
+  }
   [[nodiscard]] const etl::time_anchor& anchor() const { return sink_.anchor(); }
 
   /// False if it has been counted as lost.
@@ -48,7 +50,8 @@ class trace_output {
 
   [[nodiscard]] std::uint64_t lost(loss_cause cause) const;
   [[nodiscard]] trace_totals totals() const {
-    return {now(), progress.events, total_lost(), crashes_, progress.last_loss_time, progress.clock_step};
+    return {now(),    progress.events,         total_lost(),
+            crashes_, progress.last_loss_time, progress.clock_step};
   }
   [[nodiscard]] encoder& encoding() { return encoder_; }
   [[nodiscard]] bool reached_limit() const { return encoder_.reached_limit(); }

@@ -48,8 +48,12 @@ class chunk_table {
   [[nodiscard]] bool running_out() const {
     return free_blocks_ <= pool_.view().settings.block_count / 4;
   }
-  [[nodiscard]] bool has_many_retired() const { return !retired_.empty() && retired_room_ >= pool_.view().room() / 8; }
-  [[nodiscard]] bool should_free() const { return has_many_retired() || (!retired_.empty() && running_out()); }
+  [[nodiscard]] bool has_many_retired() const {
+    return !retired_.empty() && retired_room_ >= pool_.view().room() / 8;
+  }
+  [[nodiscard]] bool should_free() const {
+    return has_many_retired() || (!retired_.empty() && running_out());
+  }
 
   /// Takes chunks back from idle threads if they hold most of the pool.
   void revoke_idle();

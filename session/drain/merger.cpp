@@ -19,7 +19,8 @@ void merger::deliver_until(std::uint64_t limit) {
     std::ranges::pop_heap(heap_, is_later);
     merge_source& earliest = *heap_.back().source;
     heap_.pop_back();
-    if (const std::optional<std::uint64_t> next = earliest.deliver_until(heap_.empty() ? limit : std::min(limit, heap_.front().ticks)))
+    if (const std::optional<std::uint64_t> next =
+            earliest.deliver_until(heap_.empty() ? limit : std::min(limit, heap_.front().ticks)))
       add(earliest, *next);
   }
 }

@@ -9,7 +9,8 @@ namespace evtrace::inline v1::collect {
 /// Events in the order of their times, such as those of one thread. It knows where they go.
 class merge_source {
  public:
-  /// Passes on its events up to these ticks, and returns those of the next, if it has one in this round.
+  /// Passes on its events up to these ticks, and returns those of the next, if it has one in this
+  /// round.
   virtual std::optional<std::uint64_t> deliver_until(std::uint64_t limit) = 0;
 
  protected:

@@ -69,7 +69,8 @@ class tick_clock {
 
     [[nodiscard]] bool has(std::uint64_t ticks) const { return ticks - from.ticks < length; }
     [[nodiscard]] std::uint64_t nanoseconds(std::uint64_t ticks) const {
-      return from.nanoseconds + static_cast<std::uint64_t>(wide{ticks - from.ticks} * slope >> slope_bits);
+      return from.nanoseconds +
+             static_cast<std::uint64_t>(wide{ticks - from.ticks} * slope >> slope_bits);
     }
   };
   /// It has `limit` too.

@@ -72,7 +72,9 @@ mapping make_ring_file(const pool& shared, const teller& tell) {
 
 recording::recording(const pool& shared, detail::slot_view slot, file_store& files,
                      const recording_options& options, const teller& tell)
-    : pool_{shared}, open_{shared.description().settings.buffer_size, shared.description().settings.form.is_packed} {
+    : pool_{shared},
+      open_{shared.description().settings.buffer_size,
+            shared.description().settings.form.is_packed} {
   session_description session = shared.description();
   const session_settings& settings = session.settings;
   spare_evidence(session, files, options.follows_crash, tell);

@@ -100,7 +100,9 @@ class recovery {
     std::array<std::byte, 512> start{};
     const std::size_t size = files_.open(path, {.mode = etl::open_mode::resume})->read(0, start);
     if (size == 0) return false;
-    const std::int64_t began = etl::logfile_header{std::span{start}.first(size), path}.without_clock_step().back.start_time;
+    const std::int64_t began = etl::logfile_header{std::span{start}.first(size), path}
+                                   .without_clock_step()
+                                   .back.start_time;
     return began < last_.position.anchor.filetime ||
            began > last_.position.anchor.filetime_of(
                        std::max(last_.last_time, pool_.area().ring.recovered_until));

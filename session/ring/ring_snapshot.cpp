@@ -77,7 +77,8 @@ class snapshot_writer {
       const bool is_mixed = records.has_kept_before(
           i + 1 < parts_.size() ? parts_[i + 1].segment->earlier.time : UINT64_MAX);
       for_each_entry(parts_[i], [&](const etl::stored_buffer& entry) {
-        if (entry.expanded_size + sizeof(etl::buffer_header) > identity_.form.largest_buffer(identity_.buffer_size) ||
+        if (entry.expanded_size + sizeof(etl::buffer_header) >
+                identity_.form.largest_buffer(identity_.buffer_size) ||
             entry.bytes.size() > std::min(entry.expanded_size, file.buffer_capacity()))
           return;
         is_mixed ? records.add_among_kept(entry) : file.add_buffer(entry);

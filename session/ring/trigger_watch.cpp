@@ -60,7 +60,8 @@ void trigger_watch::look_at(const seen_event& seen) {
   if (seen.span != nullptr && type.edge == model::scope_edge::leave)
     check_age(*seen.span, seen.time, true);
   type.unheeded_for = UINT64_MAX;
-  for (const trigger* const next : concerned) type.unheeded_for = std::min(type.unheeded_for, next->bound_ns);
+  for (const trigger* const next : concerned)
+    type.unheeded_for = std::min(type.unheeded_for, next->bound_ns);
   if (concerned.empty()) by_type_.erase(&type);
 }
 

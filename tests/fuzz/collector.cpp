@@ -25,7 +25,8 @@ class checking_sink final : public collect::sink {
   void add(etl::buffer& full, std::uint64_t /*time*/) override {
     const etl::stored_buffer stored = full.take();
     std::vector<std::byte> expanded(stored.expanded_size);
-    if (!stored.is_plain() && etl::unpack(stored.bytes, expanded, true) != expanded.size()) std::abort();
+    if (!stored.is_plain() && etl::unpack(stored.bytes, expanded, true) != expanded.size())
+      std::abort();
     byte_view records = stored.is_plain() ? stored.bytes : expanded;
     for (etl::record next; !records.empty(); last_ticks_ = next.header.ticks) {
       if (etl::take_record(records, 8, next) != nullptr || next.header.ticks < last_ticks_)

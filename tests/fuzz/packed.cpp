@@ -1,5 +1,5 @@
-// The input is the content of a packed buffer, whose checksum is not looked at. The records that it gives must survive being
-// packed again.
+// The input is the content of a packed buffer, whose checksum is not looked at. The records that it
+// gives must survive being packed again.
 
 #include "etl/pack/unpacker.hpp"
 #include "etl/read/record.hpp"
@@ -14,7 +14,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   byte_view rest = records;
   for (etl::record next; !rest.empty();) {
     byte_view after = rest;
-    if (etl::take_record(after, 8, next) != nullptr || (next.kind != etl::record_kind::event && next.kind != etl::record_kind::message)) break;
+    if (etl::take_record(after, 8, next) != nullptr ||
+        (next.kind != etl::record_kind::event && next.kind != etl::record_kind::message))
+      break;
     again.add({rest.data(), next.payload.data() + next.payload.size()});
     rest = after;
   }

@@ -80,8 +80,12 @@ void* work_in_turns(void* /*unused*/) {
 int main() {
 #ifdef OWN_SESSION
   int failures = 0;
-  evtrace::session session{
-      {.path = "t.etl", .buffer_count = 8, .blocking = true, .compress = true, .stacks = true, .pack = true}};
+  evtrace::session session{{.path = "t.etl",
+                            .buffer_count = 8,
+                            .blocking = true,
+                            .compress = true,
+                            .stacks = true,
+                            .pack = true}};
   session.enable<Host>();
   session.enable<Spans>();
   evtrace::session failing{

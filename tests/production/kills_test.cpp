@@ -36,7 +36,8 @@ const std::array<recording_mode, 11> recording_modes{{
     {"Packed", "--pack", "pack"},
     {"KeepingTwoPacked", "--rotate-size 48K --keep 2 --pack", "rotate 49152 keep 2 pack", 2},
     {"PackedRing", "--ring 48K --pack", "ring 49152 pack", SIZE_MAX, true},
-    {"PackedCompressedRing", "--ring 48K --pack --compress", "ring 49152 pack compress", SIZE_MAX, true},
+    {"PackedCompressedRing", "--ring 48K --pack --compress", "ring 49152 pack compress", SIZE_MAX,
+     true},
 }};
 
 void PrintTo(const recording_mode& mode, std::ostream* out) { *out << mode.name; }

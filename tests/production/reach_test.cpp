@@ -10,9 +10,10 @@ using namespace harness;
 
 TEST_F(Container, IsTracedByItsHostPidAndItsCrashIsSavedWithItsLastEvent) {
   run_service("count 1 pause count 200000 pause trap");
-  tool_output(words_of(
-      "start s --ring 1M --blocking --pack --compress --snapshot-on crash --snapshot-dir saved --pid " +
-      pid));
+  tool_output(
+      words_of("start s --ring 1M --blocking --pack --compress --snapshot-on crash --snapshot-dir "
+               "saved --pid " +
+               pid));
   go_on_to(2);
   run_output(words_of("writer id 9 count 1"));
   wait_until([] {

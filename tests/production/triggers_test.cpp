@@ -85,7 +85,8 @@ TEST(Triggers, ASpanThatIsTooSlowIsSeenThoughItEndsBeforeTheCollectorLooks) {
     std::this_thread::sleep_for(std::chrono::milliseconds{milliseconds});
   }
   kill(collector, SIGCONT);
-  EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"), testing::ContainsRegex("Db/Get .* which took [3-9][0-9][0-9]"));
+  EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"),
+              testing::ContainsRegex("Db/Get .* which took [3-9][0-9][0-9]"));
   tool_output({"stop", "s"});
 }
 

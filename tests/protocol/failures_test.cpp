@@ -43,7 +43,8 @@ TEST(Failures, ACollectorKilledAHundredTimesIsRecoveredWithoutGapOrDuplicate) {
   for (int round = 0; round < 100; ++round) {
     tool_output({"start", "s", "-o", "t.etl", "--overwrite", "--flush-period", "1ms",
                  "--buffer-size", "8K", "--buffers", "512",
-                 std::array{"--compress", "--overwrite", "--pack"}.at(static_cast<std::size_t>(round) % 3)});
+                 std::array{"--compress", "--overwrite", "--pack"}.at(
+                     static_cast<std::size_t>(round) % 3)});
     const pid_t collector = collector_of("s");
     child program{{"writer", "pause", "count", "30000"}};
     program.await("paused");

@@ -46,8 +46,10 @@ class open_span_list {
   }
 
   /// Whether this list may be spared both, if the Start is on top of the Stop's thread.
-  static bool are_sure_pair(const event_type& start, const guid& begun_in, const event_type& stop, const guid& ended_in) {
-    return start.pairing == stop.pairing && home_of(begun_in, start) == home_of(ended_in, stop) && !may_be_mispaired(start, begun_in);
+  static bool are_sure_pair(const event_type& start, const guid& begun_in, const event_type& stop,
+                            const guid& ended_in) {
+    return start.pairing == stop.pairing && home_of(begun_in, start) == home_of(ended_in, stop) &&
+           !may_be_mispaired(start, begun_in);
   }
 
   /// The one that this Stop ends, or null.
@@ -114,7 +116,8 @@ class open_span_list {
     return span_matching::home_of(type.definition == nullptr, activity);
   }
 
-  /// Threads may share the activity of a plain Start. A reader that began later could mispair those.
+  /// Threads may share the activity of a plain Start. A reader that began later could mispair
+  /// those.
   static bool may_be_mispaired(const event_type& start, const guid& activity) {
     return start.definition != nullptr && !start.is_of_span() && activity != guid{};
   }

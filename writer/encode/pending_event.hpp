@@ -95,7 +95,8 @@ struct writer_context {
   guid activity{};
   const known_schema* announced_schema = nullptr;
   std::uint64_t announced_epoch = 0;
-  mutable std::size_t innermost_start = 0;  ///< From 1, among the Starts of the batch that is being paired.
+  mutable std::size_t innermost_start =
+      0;  ///< From 1, among the Starts of the batch that is being paired.
 };
 
 /// All that the record of an event without extras is made from.

@@ -50,8 +50,9 @@ std::string items_for(const model::provider& owner, const model::event& event) {
 bool is_stored_as_described(const model::field& field) {
   const in_type type = field.in;
   return !field.count && !field.length && tl::type_of(field) == type &&
-         (model::fixed_size(type) != 0 || type == in_type::ansi_string || type == in_type::unicode_string ||
-          type == in_type::counted_ansi_string || type == in_type::counted_unicode_string);
+         (model::fixed_size(type) != 0 || type == in_type::ansi_string ||
+          type == in_type::unicode_string || type == in_type::counted_ansi_string ||
+          type == in_type::counted_unicode_string);
 }
 
 }  // namespace
@@ -59,13 +60,15 @@ bool is_stored_as_described(const model::field& field) {
 event_body self_description::rewrite(const pending_event& event) {
   constexpr std::size_t max_remembered = 8;
   const event_type& type = *event.type;
-  const model::provider& owner = type.undeclared != nullptr ? *type.undeclared : type.schema->definition;
+  const model::provider& owner =
+      type.undeclared != nullptr ? *type.undeclared : type.schema->definition;
   const std::vector<model::field>& fields = owner.fields_of(*type.definition);
   described_form& form = type.described;
   if (form.items.empty()) {
     form.items = items_for(owner, *type.definition);
     // Only the payload of a declared event can be given as bytes, and so fail to fit.
-    form.keeps_payload = type.undeclared != nullptr && std::ranges::all_of(fields, is_stored_as_described);
+    form.keeps_payload =
+        type.undeclared != nullptr && std::ranges::all_of(fields, is_stored_as_described);
   }
   // Copied first: its writer could change it between two looks.
   copy_ = as_text(event.untrusted_payload);
@@ -73,7 +76,8 @@ event_body self_description::rewrite(const pending_event& event) {
   if (!values_.fits()) return {{}, event.untrusted_payload};
   result_.clear();
   for (const model::field_value& value : values_.values) append_value(value, owner);
-  if (copy_.size() <= max_remembered) std::tie(form.last_payload, form.last_result) = std::tie(copy_, result_);
+  if (copy_.size() <= max_remembered)
+    std::tie(form.last_payload, form.last_result) = std::tie(copy_, result_);
   return {bytes_of(form.items), bytes_of(result_)};
 }
 

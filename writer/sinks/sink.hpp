@@ -67,9 +67,7 @@ class sink {
 /// store() or commit().
 class storing_sink : public sink {
  public:
-  void add(etl::buffer& full, std::uint64_t time) final {
-    store(full.take(), time);
-  }
+  void add(etl::buffer& full, std::uint64_t time) final { store(full.take(), time); }
   virtual void store(const etl::stored_buffer& records, std::uint64_t time) = 0;
   /// Some buffers could not be given to it.
   virtual void give_up(std::string reason) = 0;

@@ -66,8 +66,7 @@ void make_every_row(evtrace::decode::trace_reading& reading) {
 
 }  // namespace
 
-void decode_every_way(std::string_view trace,
-                             const evtrace::decode::schema_sources& sources) try {
+void decode_every_way(std::string_view trace, const evtrace::decode::schema_sources& sources) try {
   using namespace evtrace::decode;
   const auto ignore = [](const std::string&) {};
   const memory_file file{trace};
