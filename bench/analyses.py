@@ -94,7 +94,7 @@ def print_jobs(jobs: Mapping[str, str], trace: str) -> None:
 def print_sizes() -> None:
     """Compressed, so that the largest trace and its index fit the page cache."""
     clear_output()
-    traces = {events: f"{OUT}/compressed-{events}.etl" for events in (1000, 10_000_000, 100_000_000)}
+    traces = {count: f"{OUT}/compressed-{count}.etl" for count in (1000, 10_000_000, 100_000_000)}
     for events, trace in traces.items():
         shell(f"{MIX} {trace} sustained mix 1 {events} && cat {trace} >/dev/null")
     small, tenth, large = traces.values()

@@ -77,7 +77,8 @@ def print_scaling() -> None:
     print("\n| Events | Recording, compressed | Decoding to text |\n| --- | --- | --- |")
     for events in (10_000_000, 100_000_000):
         measure("evtrace-compressed", Case("sustained", "short", 1, events))
-        decoding = time_and_memory(f"{EVTRACE} decode {output_of('evtrace-compressed')} --format text")
+        trace = output_of("evtrace-compressed")
+        decoding = time_and_memory(f"{EVTRACE} decode {trace} --format text")
         workload = f"{OUT}/compressed.etl sustained short 1 {events}"
         recording = time_and_memory(f"{BUILD}/bench/peer_evtrace {workload}")
         print(f"| {events} | {recording} | {decoding} |", flush=True)

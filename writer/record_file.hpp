@@ -16,7 +16,7 @@ class record_file {
         open_{identity.buffer_size, form_.is_packed},
         file_{std::move(file), identity} {}
 
-  /// An event or a log statement, which must fit a buffer.
+  /// An event or a log statement, which must fit a buffer. A plain file also takes several at once.
   void add_record(byte_view record) {
     if (record.size() > open_.room()) seal();
     open_.add(record);

@@ -136,7 +136,8 @@ std::string status_text(const collect::registry& table, const collect::listed_se
                   session.alive ? "" : advice_for_dead(shared)));
   row("Mode",
       fmt::format(
-          "{}{}", mode_of(shared),
+          "{}{}{}{}", mode_of(shared), settings.form.is_packed ? ", packed" : "",
+          settings.form.is_compressed ? ", compressed" : "",
           settings.size_limit != 0 ? fmt::format(", up to {} bytes", settings.size_limit) : ""));
   if (!shared.path().empty()) row("File", current_file(shared));
   if (settings.target == collect::destination::file) {

@@ -55,7 +55,8 @@ const char* trace_file::fault_of(const buffer_header& candidate) const {
   const bool expected = sizes_vary || compressed || candidate.size == usual ||
                         candidate.size == header_.buffer.size ||
                         candidate.size == align8(candidate.used);
-  if (!expected || candidate.size < sizeof candidate || candidate.size > 2 * largest_buffer) {
+  if (!expected || candidate.size < sizeof candidate ||
+      candidate.size > (header_.is_evtraces() ? usual : 2 * largest_buffer)) {
     return "a buffer's size is wrong";
   }
   if (candidate.used < sizeof candidate ||
@@ -104,9 +105,12 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool cut = !whole || head.size > size_ - offset;
     // A running session has written over the zeros that ended the file when it was measured.
     if (cut && static_cast<std::uint64_t>(status_of(file_, path_).st_size) != size_) break;
-    if (const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header") {
-      bool only_zeros = true;
-      const std::uint64_t next = next_buffer(offset, only_zeros);
+    const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header";
+    bool only_zeros = true;
+    const std::uint64_t next = fault != nullptr || cut ? next_buffer(offset, only_zeros) : size_;
+    // Where sizes vary, a wrong one may pass for that of a buffer at which the file was cut.
+    if (fault == nullptr && next < size_) fault = "a buffer's size is wrong";
+    if (fault != nullptr) {
       // Zeros up to the end are space that a running session has set aside.
       if (!only_zeros)
         damage(offset, fmt::format("{}; {} passed over", fault,
@@ -194,7 +198,9 @@ byte_view trace_file::load(const buffer_entry& place, std::vector<std::byte>& st
   const std::size_t size = expand(header_.form(), packed.first(read_at(file, start, packed, path_)),
                                   std::span{storage}.first(place.used), !place.cut);
   if (size < place.used && !place.cut)
-    report(describe(place.offset, "a buffer's compressed data is damaged"));
+    report(describe(place.offset, header_.form().is_packed
+                                      ? "a packed buffer is damaged, and is passed over"
+                                      : "a buffer's compressed data is damaged"));
   return std::span{storage}.first(size);
 }
 

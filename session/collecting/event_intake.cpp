@@ -37,7 +37,7 @@ void event_intake::add_to_batch(chunk_reader& reader, const catalog& types, std:
   reader.take_simple(types, batch_.size() - batch_size_,
                      [&](const event_type& type, std::uint64_t ticks, byte_view payload,
                          detail::whole_guid activity, const std::byte* related) {
-                       if (!clock.has(ticks) || !gate.admits(type, payload)) [[unlikely]]
+                       if (!clock.has(ticks) || !gate.try_admit(type, payload)) [[unlikely]]
                          return false;
                        time = std::max(time, clock.nanoseconds(ticks));
                        ::new (next++) batched_event{
@@ -70,7 +70,7 @@ void event_intake::pair_batch(std::span<const batched_event> events) {
     for (const start_entry& start : std::span{starts}.first(std::exchange(listed, 0))) {
       if (start.event == nullptr) continue;
       start.event->writer->innermost_start = 0;
-      pair_and_show(*start.event);
+      pair_from_batch(*start.event);
     }
   };
   const auto is_unheeded_end_of = [this](const batched_event& stop, const batched_event& start) {
@@ -90,13 +90,13 @@ void event_intake::pair_batch(std::span<const batched_event> events) {
       innermost = ended.outer;
     } else {
       pass_on_starts();
-      pair_and_show(next);
+      pair_from_batch(next);
     }
   }
   pass_on_starts();
 }
 
-void event_intake::pair_and_show(const batched_event& event) {
+void event_intake::pair_from_batch(const batched_event& event) {
   writer_context writer = *event.writer;
   writer.activity = event.activity;
   const event_type& type = *event.type;

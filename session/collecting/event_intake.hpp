@@ -32,7 +32,7 @@ class event_intake {
 
  private:
   void pair_batch(std::span<const batched_event> events);
-  void pair_and_show(const batched_event& event);
+  void pair_from_batch(const batched_event& event);
   void pair_and_show(seen_event seen);
   [[nodiscard]] bool needs_pairs() const { return is_watched_ || !spans_.has_lost_track(); }
 

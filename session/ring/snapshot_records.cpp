@@ -69,7 +69,9 @@ void snapshot_records::add_among_kept(const etl::stored_buffer& buffer) {
   std::vector<std::byte> expanded;
   if (!buffer.is_plain()) {
     expanded.resize(buffer.expanded_size);
-    expanded.resize(etl::expand(file_.form(), buffer.bytes, expanded));
+    // It is damaged, and the file's reader will say so.
+    if (etl::expand(file_.form(), buffer.bytes, expanded) != expanded.size())
+      return file_.add_buffer(buffer);
   }
   for_each_record(buffer.is_plain() ? buffer.bytes : byte_view{expanded},
                   [&](byte_view bytes, const etl::record& record) {

@@ -79,6 +79,7 @@ TEST(Triggers, ASpanThatIsTooSlowSavesTheRingBeforeItEnds) {
 
 TEST(Triggers, ASpanThatIsTooSlowIsSeenThoughItEndsBeforeTheCollectorLooks) {
   start_ring("--pack --snapshot-on slower:Get:200ms");
+  EXPECT_THAT(tool_output({"query", "s"}), HasSubstr("ring, packed, up to"));
   const pid_t collector = freeze_collector("s");
   for (const int milliseconds : {0, 0, 0, 300, 0}) {
     const auto get = spans::Db::start(spans::Get{std::to_string(milliseconds)});
@@ -88,6 +89,29 @@ TEST(Triggers, ASpanThatIsTooSlowIsSeenThoughItEndsBeforeTheCollectorLooks) {
   EXPECT_THAT(own_records(await_snapshot(), "SnapshotCause"),
               testing::ContainsRegex("Db/Get .* which took [3-9][0-9][0-9]"));
   tool_output({"stop", "s"});
+}
+
+enum class lane : std::uint8_t { slow, quick };
+BOOST_DESCRIBE_ENUM(lane, slow, quick)
+
+void drive_in(lane which, const std::function<void()>& meanwhile) {
+  EVTRACE_SPAN(spans::Db, info, "Drive", which);
+  meanwhile();
+}
+
+TEST(Triggers, TheStartThatOneKeepsChangesNoOtherOfItsKind) {
+  start_ring("--snapshot-on slower:Drive:50ms");
+  const pid_t collector = freeze_collector("s");
+  drive_in(lane::slow, [] {
+    drive_in(lane::quick, [] {});
+    std::this_thread::sleep_for(std::chrono::milliseconds{60});
+  });
+  drive_in(lane::quick, [collector] {
+    kill(collector, SIGCONT);
+    shell_output(
+        "evtrace flush s; writer count 30000; evtrace snapshot s -o t.etl; evtrace stop s");
+  });
+  EXPECT_EQ(query_events("t.etl", "Db", ".fields.which"), "quick");
 }
 
 TEST(Triggers, AStormSavesFewSnapshotsAndNeitherHidesNorDeletesACrash) {

@@ -42,7 +42,7 @@ std::size_t buffers_needed(const etl::buffer& open, const record_list& records,
 placement encoder::write_event(writer_context& writer, const pending_event& event,
                                std::uint64_t time) {
   const event_type& type = *event.type;
-  const std::optional<event_layout> layout = records_.lay_out(event);
+  const std::optional<event_layout> layout = records_.lay_out(event, remembering::yes);
   if (!layout) return placement::too_large;
   const std::size_t size = layout->size(event.related_activity.has_value());
   if (!is_announced(writer, *type.schema) || size > open_.room() || open_.empty() ||

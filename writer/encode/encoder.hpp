@@ -45,7 +45,7 @@ class encoder {
     std::size_t room;
 
     /// It takes the event's room, and leaves the payload as the record will have it.
-    [[gnu::always_inline]] bool admits(const event_type& type, byte_view& payload) {
+    [[gnu::always_inline]] bool try_admit(const event_type& type, byte_view& payload) {
       const batch_permit& permit = type.permit;
       const std::size_t size = permit.overhead + payload.size();
       if (permit.stamp != stamp || size > room || payload.size() > max_payload) [[unlikely]]

@@ -71,8 +71,7 @@ struct event_type {
   std::uint32_t pairing = 0;  ///< Equal for the Starts and Stops that may pair.
   /// What `definition` is part of, if not of its schema's: no manifest has it.
   const model::provider* undeclared = nullptr;
-  /// No trigger heeds it, unless its span lasts longer than this. It is 0 until that has been found
-  /// out.
+  /// No trigger heeds it, unless its span lasts longer. While this is 0, they are shown each event.
   mutable std::uint64_t unheeded_for = 0;
   mutable batch_permit permit{};
   mutable described_form described{};

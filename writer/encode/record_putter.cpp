@@ -59,12 +59,13 @@ void put_header(std::byte* to, const etl::event_header& common, std::size_t size
 
 }  // namespace
 
-std::optional<event_layout> record_putter::lay_out(const pending_event& event) {
+std::optional<event_layout> record_putter::lay_out(const pending_event& event,
+                                                   remembering remember) {
   const bool has_related = event.related_activity.has_value();
   const bool needs_description = event.type->undeclared != nullptr;
   event_layout layout{{{}, event.untrusted_payload}};
   if (needs_description || self_describing_)
-    layout.body = description_.of(event, max_record_ - event_layout{}.size(has_related));
+    layout.body = description_.of(event, max_record_ - event_layout{}.size(has_related), remember);
   if (needs_description && layout.body.description.empty()) return std::nullopt;
   layout.untrusted_stack = event.untrusted_stack;
   if (layout.size(has_related) > max_record_) layout.untrusted_stack = {};
@@ -125,7 +126,7 @@ std::vector<std::byte> record_putter::record_of(const writer_context& writer,
     put_statement(bytes.data(), event.without_extras(writer, time));
     return bytes;
   }
-  const std::optional<event_layout> layout = lay_out(event);
+  const std::optional<event_layout> layout = lay_out(event, remembering::no);
   const std::size_t size = layout ? layout->size(event.related_activity.has_value()) : 0;
   std::vector<std::byte> bytes(etl::align8(size));
   if (!bytes.empty()) put_event(bytes.data(), event.without_extras(writer, time), *layout, size);

@@ -28,7 +28,7 @@ class record_putter {
 
   /// For any but a log statement. Empty if no record has room for it, with the description that it
   /// needs.
-  std::optional<event_layout> lay_out(const pending_event& event);
+  std::optional<event_layout> lay_out(const pending_event& event, remembering remember);
 
   void add_event(const batched_event& event, const event_layout& layout);
 

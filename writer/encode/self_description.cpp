@@ -57,7 +57,7 @@ bool is_stored_as_described(const model::field& field) {
 
 }  // namespace
 
-event_body self_description::rewrite(const pending_event& event) {
+event_body self_description::rewrite(const pending_event& event, remembering remember) {
   constexpr std::size_t max_remembered = 8;
   const event_type& type = *event.type;
   const model::provider& owner =
@@ -76,8 +76,11 @@ event_body self_description::rewrite(const pending_event& event) {
   if (!values_.fits()) return {{}, event.untrusted_payload};
   result_.clear();
   for (const model::field_value& value : values_.values) append_value(value, owner);
-  if (copy_.size() <= max_remembered)
-    std::tie(form.last_payload, form.last_result) = std::tie(copy_, result_);
+  if (remember == remembering::yes && copy_.size() <= max_remembered) {
+    form.last_payload = copy_;
+    form.last_result = result_;
+    type.permit = {};  // It counts on the size of the result before.
+  }
   return {bytes_of(form.items), bytes_of(result_)};
 }
 

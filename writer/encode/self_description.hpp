@@ -13,23 +13,27 @@ struct event_body {
   [[nodiscard]] std::size_t size() const { return description.size() + payload.size(); }
 };
 
+/// A batch relies on its types' last payloads, so only an event that is being written may replace
+/// one.
+enum class remembering : bool { no, yes };
+
 /// Rewrites events as TraceLogging events, with the same fields in the same order.
 class self_description {
  public:
   /// The description is empty if the two exceed `room`, or the payload does not fit its template:
   /// the event is then written as it is, and its manifest describes it.
-  event_body of(const pending_event& event, std::size_t room) {
+  event_body of(const pending_event& event, std::size_t room, remembering remember) {
     const described_form& form = event.type->described;
     const byte_view payload = event.untrusted_payload;
     const event_body body = form.keeps_payload ? event_body{bytes_of(form.items), payload}
                             : form.is_last(payload)
                                 ? event_body{bytes_of(form.items), bytes_of(form.last_result)}
-                                : rewrite(event);
+                                : rewrite(event, remember);
     return body.size() <= room ? body : event_body{{}, payload};
   }
 
  private:
-  event_body rewrite(const pending_event& event);
+  event_body rewrite(const pending_event& event, remembering remember);
   void append_value(const model::field_value& value, const model::provider& owner);
 
   std::string copy_;
