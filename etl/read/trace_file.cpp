@@ -26,6 +26,25 @@ logfile_header read_logfile_header(const descriptor& file, const std::string& pa
   return {std::span{start}.first(read_at(file, 0, start, path)), path};
 }
 
+buffer_entry entry_for(const buffer_header& head, std::uint64_t offset, std::uint64_t file_size) {
+  const bool compressed = (head.flags & buffer_header::compressed) != 0;
+  const std::uint64_t stored =
+      std::min<std::uint64_t>(compressed ? head.size : head.used, file_size - offset);
+  const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
+  return {.offset = offset,
+          .sequence = offset == 0 ? 0 : head.sequence,
+          .ticks = head.ticks,
+          .spans_since = head.links[1],
+          .stored = static_cast<std::uint32_t>(stored - sizeof head),
+          .used = static_cast<std::uint32_t>(head.used - sizeof head),
+          .number = 0,
+          .processor = static_cast<std::uint16_t>(head.processor & (wide ? processor_mask : 0xFF)),
+          .compressed = compressed,
+          .cut = head.size > file_size - offset,
+          .follows_damage = false,
+          .stands_alone = head.links[0] == buffer_header::stands_alone};
+}
+
 /// One of them is damaged then, and none can say which buffers a window needs.
 void distrust_times_out_of_order(std::vector<buffer_entry>& buffers) {
   if (std::ranges::is_sorted(buffers, {}, &buffer_entry::ticks)) return;
@@ -119,19 +138,12 @@ void trace_file::index_buffers(const damage_handler& report) {
       offset = next;
       continue;
     }
-    const bool compressed = (head.flags & buffer_header::compressed) != 0;
-    const std::uint64_t stored =
-        std::min<std::uint64_t>(compressed ? head.size : head.used, size_ - offset);
     ends_in_damage_ = false;
     if (cut) damage(size_, "the file ends inside a buffer");
-    const bool wide = (head.flags & buffer_header::wide_processor_index) != 0;
-    const std::uint16_t processor = head.processor & (wide ? processor_mask : 0xFF);
-    by_processor[processor].push_back(
-        {offset, offset == 0 ? 0 : head.sequence, head.ticks, head.links[1],
-         static_cast<std::uint32_t>(stored - sizeof head),
-         static_cast<std::uint32_t>(head.used - sizeof head), static_cast<std::uint32_t>(found),
-         processor, compressed, cut, std::exchange(passed_over, false),
-         head.links[0] == buffer_header::stands_alone});
+    buffer_entry entry = entry_for(head, offset, size_);
+    entry.number = static_cast<std::uint32_t>(found);
+    entry.follows_damage = std::exchange(passed_over, false);
+    by_processor[entry.processor].push_back(entry);
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
                           : (head.flags & buffer_header::flush_marker) != 0;

@@ -69,12 +69,13 @@ class record_maker {
                                      parent, number_ += 1 + below(10) / 9, 99))
                                : parent;
     const bool has_stack = below(30) == 0;
+    const auto flag = [](bool is_set) { return static_cast<std::uint16_t>(is_set); };
     std::string items;
     if (is_start ? parent != evtrace::guid{} : below(30) == 0)
-      items += packed(item_header{24, related_activity, is_described || has_stack, 16},
+      items += packed(item_header{24, related_activity, flag(is_described || has_stack), 16},
                       is_start ? parent : earlier_activity());
     if (has_stack)
-      items += packed(item_header{24, stack64, is_described, 16}, std::uint64_t{0}, random_());
+      items += packed(item_header{24, stack64, flag(is_described), 16}, std::uint64_t{0}, random_());
     if (is_described)
       items += packed(item_header{16, event_schema, 0, 8}, std::uint64_t{header.descriptor.id});
     return items;
