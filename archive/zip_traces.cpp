@@ -7,11 +7,12 @@
 #include <filesystem>
 
 #include "support/fail.hpp"
+#include "support/late_library.hpp"
 
 namespace evtrace::inline v1::archive {
 namespace {
 
-using open_zip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using open_zip = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
 bool is_zip(const decode::opened_trace& whole) {
   std::array<std::byte, 4> start{};
@@ -23,14 +24,16 @@ bool is_zip(const decode::opened_trace& whole) {
 open_zip open_archive(const decode::opened_trace& whole) {
   const int copy = ::fcntl(whole.file.get(), F_DUPFD_CLOEXEC, 0);
   int code = 0;
-  open_zip archive{zip_fdopen(copy, 0, &code), zip_discard};
+  open_zip archive{EVTRACE_LATE(EVTRACE_ZIP, zip_fdopen)(copy, 0, &code),
+                   EVTRACE_LATE(EVTRACE_ZIP, zip_discard)};
   if (archive) return archive;
   const descriptor unused{copy};
   zip_error_t cause;
-  zip_error_init_with_code(&cause, code);
-  const std::string text =
-      code == ZIP_ER_NOZIP ? "its end is missing or damaged" : zip_error_strerror(&cause);
-  zip_error_fini(&cause);
+  EVTRACE_LATE(EVTRACE_ZIP, zip_error_init_with_code)(&cause, code);
+  const std::string text = code == ZIP_ER_NOZIP
+                               ? "its end is missing or damaged"
+                               : EVTRACE_LATE(EVTRACE_ZIP, zip_error_strerror)(&cause);
+  EVTRACE_LATE(EVTRACE_ZIP, zip_error_fini)(&cause);
   fail("{}: cannot read this zip archive: {}", whole.name, text);
 }
 
@@ -38,7 +41,8 @@ std::vector<zip_stat_t> traces_in(zip_t* archive, const std::string& path) {
   std::vector<zip_stat_t> found;
   std::uint64_t room = most_unpacked_gib << 30;
   zip_stat_t entry;
-  for (zip_uint64_t i = 0; zip_stat_index(archive, i, 0, &entry) == 0; ++i) {
+  for (zip_uint64_t i = 0; EVTRACE_LATE(EVTRACE_ZIP, zip_stat_index)(archive, i, 0, &entry) == 0;
+       ++i) {
     const std::filesystem::path name = entry.name;
     // macOS adds a hidden file beside each.
     if (!equal_ignoring_case(name.extension().string(), ".etl") ||
@@ -56,18 +60,21 @@ std::vector<zip_stat_t> traces_in(zip_t* archive, const std::string& path) {
 
 decode::opened_trace unpack(zip_t* archive, const zip_stat_t& entry, const std::string& name,
                             const etl::damage_handler& report) {
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> packed{
-      zip_fopen_index(archive, entry.index, 0), zip_fclose};
-  if (!packed) fail("{}: cannot unpack: {}", name, zip_strerror(archive));
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> packed{
+      EVTRACE_LATE(EVTRACE_ZIP, zip_fopen_index)(archive, entry.index, 0),
+      EVTRACE_LATE(EVTRACE_ZIP, zip_fclose)};
+  if (!packed)
+    fail("{}: cannot unpack: {}", name, EVTRACE_LATE(EVTRACE_ZIP, zip_strerror)(archive));
   temporary_file copy = make_temporary_file("unpack " + name);
   std::vector<char> piece(1 << 16);
   for (std::uint64_t done = 0;;) {
-    const zip_int64_t result = zip_fread(packed.get(), piece.data(), piece.size());
+    const zip_int64_t result =
+        EVTRACE_LATE(EVTRACE_ZIP, zip_fread)(packed.get(), piece.data(), piece.size());
     const auto size = static_cast<std::size_t>(result);
     if (result < 0 || size > entry.size - done) {
-      report(fmt::format(
-          "{}: offset {:#x}: cannot unpack any further: {}", name, done,
-          result < 0 ? zip_file_strerror(packed.get()) : "it is longer than the archive says"));
+      report(fmt::format("{}: offset {:#x}: cannot unpack any further: {}", name, done,
+                         result < 0 ? EVTRACE_LATE(EVTRACE_ZIP, zip_file_strerror)(packed.get())
+                                    : "it is longer than the archive says"));
       break;
     }
     if (size == 0) break;

@@ -24,6 +24,7 @@ find_path(EVTRACE_LIBDW_HEADERS elfutils/libdw.h REQUIRED)
 find_path(EVTRACE_ZSTD_HEADERS zstd.h REQUIRED)
 
 # Makes the target evtrace_NAME if the header is found, and the library unless it is HEADER_ONLY.
+# A LATE one is not linked. The macro EVTRACE_<NAME> gives the name by which to load it.
 function(evtrace_find_optional name header)
   find_path(EVTRACE_${name}_HEADERS ${header})
   if(NOT ARGN STREQUAL "HEADER_ONLY")
@@ -32,16 +33,25 @@ function(evtrace_find_optional name header)
   if(EVTRACE_${name}_HEADERS AND (EVTRACE_${name}_LIBRARY OR ARGN STREQUAL "HEADER_ONLY"))
     add_library(evtrace_${name} INTERFACE IMPORTED)
     target_include_directories(evtrace_${name} INTERFACE ${EVTRACE_${name}_HEADERS})
-    target_link_libraries(evtrace_${name} INTERFACE ${EVTRACE_${name}_LIBRARY})
+    if(ARGN STREQUAL "LATE")
+      file(REAL_PATH ${EVTRACE_${name}_LIBRARY} file)
+      string(REGEX MATCH "lib[^/]+\\.so\\.[0-9]+" soname ${file})
+      string(TOUPPER ${name} macro)
+      target_compile_definitions(evtrace_${name} INTERFACE EVTRACE_${macro}="${soname}")
+      target_link_libraries(evtrace_${name} INTERFACE ${CMAKE_DL_LIBS})
+      set(evtrace_late_libraries ${evtrace_late_libraries} ${soname} PARENT_SCOPE)
+    else()
+      target_link_libraries(evtrace_${name} INTERFACE ${EVTRACE_${name}_LIBRARY})
+    endif()
   endif()
 endfunction()
 
 # A build leaves out the formats that lack theirs.
 evtrace_find_optional(sqlite3 sqlite3.h)
 evtrace_find_optional(z zlib.h)
-evtrace_find_optional(curl curl/curl.h)
+evtrace_find_optional(curl curl/curl.h LATE)
 evtrace_find_optional(protozero protozero/pbf_writer.hpp HEADER_ONLY)
-evtrace_find_optional(zip zip.h)
+evtrace_find_optional(zip zip.h LATE)
 find_path(EVTRACE_WINDOWS_HEADERS ntstatus.h PATH_SUFFIXES ../share/mingw-w64/include
           NO_CMAKE_FIND_ROOT_PATH DOC "MinGW's headers, for the names of Windows' error codes")
 find_file(EVTRACE_DYGRAPHS dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs

@@ -16,8 +16,13 @@ void block_store::add_block() {
   spilling_ = std::async(
       usable_cores() > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred,
       [this, offset = leaving_ * block_size_, bytes = blocks_[leaving_]] {
-        write_at(file_.open, offset, {bytes, block_size_},
-                 file_.name + " (the index of a large trace; set TMPDIR to move it)");
+        const std::string name =
+            file_.name + " (the index of a large trace; set TMPDIR to move it)";
+        // A larger write takes huge pages, which a virtual machine may first have to get from its
+        // host.
+        constexpr std::size_t piece = 64 << 10;
+        for (std::size_t at = 0; at < block_size_; at += piece)
+          write_at(file_.open, offset + at, {bytes + at, std::min(piece, block_size_ - at)}, name);
       });
 }
 

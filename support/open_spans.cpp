@@ -1,5 +1,7 @@
 #include "support/open_spans.hpp"
 
+#include <utility>
+
 namespace evtrace::inline v1::span_matching {
 namespace {
 
@@ -24,10 +26,42 @@ void open_spans::add_to_index(std::uint64_t id, open_span& open) {
     index_[{id, traits_of(how, open.pairing, open.stack->thread), open.order}] = &open;
 }
 
+/// The link that leads to its chain. It is null if there is none.
+inline open_spans::home_chain*& open_spans::link_to(const guid& home, const thread_id& thread) {
+  const bool is_on_thread = home == guid{};
+  const std::uint64_t hash = is_on_thread ? (std::uint64_t{thread.process} << 32 | thread.thread) +
+                                                (thread.recording << 22)
+                                          : detail::family_of(home) + detail::span_number_of(home);
+  home_chain** link =
+      &buckets_[(hash ^ hash >> 32) * detail::activity_spread >> 32 & (buckets_.size() - 1)];
+  while (*link != nullptr && ((*link)->home != home || (is_on_thread && (*link)->thread != thread)))
+    link = &(*link)->next;
+  return *link;
+}
+
+inline open_spans::home_chain& open_spans::chain_for(const open_span& open) {
+  if (spare_homes_ == nullptr) [[unlikely]] {
+    if (4 * homes_.size() >= buckets_.size()) {
+      buckets_.assign(2 * buckets_.size(), nullptr);
+      for (home_chain& known : homes_) (link_to(known.home, known.thread) = &known)->next = nullptr;
+    }
+    spare_homes_ = &homes_.emplace_back();
+  }
+  home_chain*& link = link_to(open.home, open.stack->thread);
+  if (link == nullptr) {
+    link = std::exchange(spare_homes_, spare_homes_->next);
+    link->index_id = 0;
+    link->home = open.home;
+    link->thread = open.stack->thread;
+    link->next = nullptr;
+  }
+  return *link;
+}
+
 void open_spans::file_all() {
   for (; first_unfiled_ != nullptr; first_unfiled_ = first_unfiled_->among_all.newer) {
     open_span& open = *first_unfiled_;
-    span_chain& there = by_home_[key_of(open.home, open.stack->thread)];
+    span_chain& there = chain_for(open);
     append_to<&open_span::at_home>(there, open);
     if (there.index_id != 0) {
       add_to_index(there.index_id, open);
@@ -40,19 +74,19 @@ void open_spans::file_all() {
 }
 
 void open_spans::unfile(open_span& open) {
-  const auto home = by_home_.find(key_of(open.home, open.stack->thread));
-  if (const std::uint64_t id = home->second.index_id; id != 0) {
+  home_chain*& link = link_to(open.home, open.stack->thread);
+  home_chain& home = *link;
+  if (const std::uint64_t id = home.index_id; id != 0) {
     for (const likeness how : all_likenesses)
       index_.erase({id, traits_of(how, open.pairing, open.stack->thread), open.order});
   }
-  take_from<&open_span::at_home>(home->second, open);
-  if (home->second.size == 0) by_home_.erase(home);
+  take_from<&open_span::at_home>(home, open);
+  if (home.size == 0) link = std::exchange(home.next, std::exchange(spare_homes_, &home));
 }
 
 const span_chain* open_spans::search_home(const guid& home, const thread_id& thread) {
   file_all();
-  const auto found = by_home_.find(key_of(home, thread));
-  return found != by_home_.end() ? &found->second : nullptr;
+  return link_to(home, thread);
 }
 
 open_span* open_spans::search_partner(const thread_id& thread, const guid& home,

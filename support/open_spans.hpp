@@ -1,10 +1,11 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
 #include <evtrace/detail/spans/activity_ids.hpp>
 #include <map>
 #include <memory_resource>
 #include <string>
+#include <vector>
 
 // The rule by which a Stop finds its Start, for the analyses and for the triggers.
 namespace evtrace::inline v1::span_matching {
@@ -80,7 +81,7 @@ enum class likeness : std::uint8_t { pairing_and_thread, pairing_and_process, pa
 class open_spans {
  public:
   explicit open_spans(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : by_home_{allocator{memory}}, index_{memory} {}
+      : buckets_(64, memory), homes_{memory}, index_{memory} {}
 
   void add(open_span& open, span_stack& stack, const guid& home, std::uint32_t pairing) {
     open.home = home;
@@ -123,15 +124,10 @@ class open_spans {
                                   const thread_id& thread) const;
 
  private:
-  using home_key = std::pair<guid, thread_id>;
-  using allocator = std::pmr::polymorphic_allocator<std::pair<const home_key, span_chain>>;
-
-  struct home_hash {
-    std::size_t operator()(const home_key& key) const noexcept {
-      const auto& [home, id] = key;
-      return detail::family_of(home) + detail::span_number_of(home) +
-             (std::size_t{id.process} << 32 | id.thread) + id.recording * detail::activity_spread;
-    }
+  struct home_chain : span_chain {
+    guid home;
+    thread_id thread;  ///< It counts only without an activity.
+    home_chain* next;  ///< In its bucket, or among the spare ones.
   };
 
   /// The parts that a likeness ignores are 0.
@@ -153,10 +149,8 @@ class open_spans {
     --chain.size;
   }
 
-  static home_key key_of(const guid& home, const thread_id& thread) {
-    return {home, home == guid{} ? thread : thread_id{}};
-  }
-
+  home_chain*& link_to(const guid& home, const thread_id& thread);
+  home_chain& chain_for(const open_span& open);
   static traits traits_of(likeness how, std::uint32_t pairing, const thread_id& thread);
   const span_chain* search_home(const guid& home, const thread_id& thread);
   open_span* search_partner(const thread_id& thread, const guid& home, std::uint32_t pairing);
@@ -168,7 +162,11 @@ class open_spans {
   std::uint64_t added_ = 0;
   open_span* first_unfiled_ = nullptr;  ///< All that are newer are unfiled too.
   std::size_t at_threads_ = 0;          ///< Spans without an activity. Many traces have none.
-  boost::unordered_flat_map<home_key, span_chain, home_hash, std::equal_to<>, allocator> by_home_;
+  /// A hash table. Each async span enters and leaves it, which costs a flat map three times as
+  /// much.
+  std::pmr::vector<home_chain*> buckets_;
+  std::pmr::deque<home_chain> homes_;
+  home_chain* spare_homes_ = nullptr;
   /// By the home's index_id, the traits and the order.
   std::pmr::map<std::tuple<std::uint64_t, traits, std::uint64_t>, open_span*> index_;
 };

@@ -28,7 +28,7 @@ class trace_summary {
     if (!type.is_sessions_own) counts.add(next);
   }
 
-  void add(const span& ended) {
+  [[gnu::always_inline]] void add(const span& ended) {
     if (!ended.selected) return;
     spans.add(ended);
     if (ended.state != span_state::whole) [[unlikely]]

@@ -46,7 +46,7 @@ class event_consumer : public trace_consumer {
  public:
   using trace_consumer::trace_consumer;
 
-  void take(const event_batch& batch) final {
+  [[gnu::flatten]] void take(const event_batch& batch) final {
     for (const event& next : batch.events()) {
       if (next.step == span_step::ends) static_cast<Self*>(this)->on_span(*next.span);
       static_cast<Self*>(this)->on_event(next);

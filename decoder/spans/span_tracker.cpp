@@ -16,8 +16,7 @@ constexpr std::size_t max_spare_starts = 128;
 tracked_span* tracked(span_matching::open_span* open) { return static_cast<tracked_span*>(open); }
 
 /// Many providers of Windows write Starts that never get a Stop, and Windows marks no losses.
-bool is_sure_to_stop(const span& begun, const event& start) {
-  if (!start.type->is_from_windows) return true;
+bool is_sure_to_stop_on_windows(const span& begun, const event& start) {
   const etl::logfile_header& header = start.writer->source->header();
   return begun.has_own_activity && header.front.events_lost == 0 && header.back.buffers_lost == 0;
 }
@@ -43,7 +42,10 @@ inline const span_tracker::edge_type& span_tracker::edge_type_of(const event_typ
     facts.taskless_provider = type.provider;
   (type.edge == scope_edge::enter ? facts.has_starts : facts.has_stops) = true;
   edge_types_.resize(std::max<std::size_t>(edge_types_.size(), type.index + 1));
-  return edge_types_[type.index] = {kind, pairing, type.schema->statement != nullptr,
+  return edge_types_[type.index] = {kind,
+                                    pairing,
+                                    {.is_scope = type.schema->statement != nullptr,
+                                     .has_true_age = type.edge == scope_edge::enter},
                                     type.schema->role == model::event_role::span};
 }
 
@@ -138,9 +140,8 @@ inline tracked_span& span_tracker::new_span(event& edge, const edge_type& type,
   made.clock = thread.clock;
   made.activity = edge.activity;
   made.parent = edge.related != edge.activity ? edge.related : guid{};
-  static_cast<span_flags&>(made) = {};
+  static_cast<span_flags&>(made) = type.flags;
   made.has_own_activity = edge.activity != guid{} && (type.is_declared || made.parent != guid{});
-  made.is_scope = type.is_scope;
   made.number = ++spans_seen_;
   made.above = nullptr;
   edge.span = &made;
@@ -190,7 +191,7 @@ inline bool span_tracker::start(event& edge, thread_state& thread) {
   begun.ends = {&edge, nullptr};
   begun.start_selected = edge.selected;
   begun.descriptor = edge.type->descriptor;
-  begun.has_true_age = is_sure_to_stop(begun, edge);
+  if (edge.type->is_from_windows) begun.has_true_age = is_sure_to_stop_on_windows(begun, edge);
   if (options_.finds_owners) {
     // Nothing can be open yet in an activity that a span has just made for itself.
     begun.above = begun.parent != guid{} || begun.has_own_activity
@@ -198,7 +199,7 @@ inline bool span_tracker::start(event& edge, thread_state& thread) {
                       : owner_of(thread, begun.activity, begun.kind);
     if (begun.above != nullptr) begun.owner = begun.above->serial;
   }
-  open_.add(begun, thread, home_of(type.is_scope, edge.activity), type.pairing);
+  open_.add(begun, thread, home_of(type.flags.is_scope, edge.activity), type.pairing);
   return true;
 }
 
@@ -222,7 +223,7 @@ inline void span_tracker::stop(event& edge, const thread_state& thread) {
   if (edge.type->is_from_windows && edge.type->schema->ends_disk_request()) [[unlikely]]
     return stop_alone(edge, type, thread);
   tracked_span* open =
-      tracked(open_.partner_of(thread, home_of(type.is_scope, edge.activity), type.pairing));
+      tracked(open_.partner_of(thread, home_of(type.flags.is_scope, edge.activity), type.pairing));
   if (open == nullptr) [[unlikely]]
     open = renamed_partner(edge, type.pairing);
   if (open == nullptr) [[unlikely]]

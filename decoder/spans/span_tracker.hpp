@@ -58,7 +58,7 @@ class span_tracker {
   struct edge_type {
     const span_kind* kind = nullptr;
     std::uint32_t pairing = 0;
-    bool is_scope = false;
+    span_flags flags{};        ///< As its spans begin.
     bool is_declared = false;  ///< Its span makes an activity of its own.
   };
 

@@ -189,9 +189,14 @@ logfile_header::moment logfile_header::time_of(std::uint64_t ticks) const {
     filetime += elapsed / 100;
     beyond = elapsed % 100;
   } else {
-    const wide nanoseconds = wide{elapsed} * nanoseconds_per_second / ticks_per_second_;
-    filetime += nanoseconds / 100;
-    beyond = static_cast<std::int64_t>(nanoseconds % 100);
+    // Only what is less than a second is scaled, as dividing 128 bits is slow.
+    const std::int64_t rest = elapsed % ticks_per_second_;
+    const auto fraction =
+        static_cast<std::int64_t>(ticks_per_second_ <= INT64_MAX / nanoseconds_per_second
+                                      ? rest * nanoseconds_per_second / ticks_per_second_
+                                      : wide{rest} * nanoseconds_per_second / ticks_per_second_);
+    filetime += wide{elapsed / ticks_per_second_} * (nanoseconds_per_second / 100) + fraction / 100;
+    beyond = fraction % 100;
   }
   if (beyond < 0) {
     --filetime;

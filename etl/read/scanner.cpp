@@ -34,30 +34,23 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   ticks_at_origin_ = header.record.ticks - static_cast<std::uint64_t>(start);
 }
 
-[[gnu::always_inline]] inline nanoseconds scanner::time_of(std::uint64_t ticks) const {
-  return std::clamp(static_cast<nanoseconds>(ticks - ticks_at_origin_), -trace_clock::farthest,
-                    trace_clock::farthest);
-}
-
-/// `hint` is any part of the description that tells most descriptions apart.
-[[gnu::always_inline]] inline std::uint32_t scanner::number_of(const shape_key& key,
-                                                               std::uint64_t hint) {
-  const auto& [form, id, more_id, descriptor, keywords] = key.header;
-  auto& [newer, older] = recent_[(form + id + descriptor + hint) * 0x9E3779B97F4A7C15 >> 57];
-  const auto is_it = [&key](const known_shape& known) {
-    std::uint64_t differences = 0;
-#pragma GCC unroll 5
-    for (std::size_t i = 0; i < key.header.size(); ++i)
-      differences |= key.header[i] ^ known.key.header[i];
-    return differences == 0 && key.description == known.key.description;
-  };
-  if (is_it(newer)) [[likely]]
-    return newer.number;
-  if (is_it(older)) return older.number;
+[[gnu::noinline]] std::uint32_t scanner::look_up(recent_shapes& recent, shape_key key) {
+  auto& [newer, older] = recent;
+  if (older.key == key) return older.number;
   const auto [entry, is_new] = shapes_.try_emplace(key, block_.shapes);
   if (is_new) ++block_.shapes;
   older = std::exchange(newer, {key, entry->second});
   return newer.number;
+}
+
+/// `hint` is any number that tells most shapes apart.
+[[gnu::always_inline]] inline std::uint32_t scanner::number_of(const shape_key& key,
+                                                               std::uint64_t hint) {
+  recent_shapes& recent = recent_[(key.form + hint) * 0x9E3779B97F4A7C15 >> 57];
+  // The copy is made only here, so that the key can otherwise stay in registers.
+  return recent[0].key == key
+             ? recent[0].number
+             : look_up(recent, {key.id, key.descriptor, key.form, key.description});
 }
 
 [[gnu::always_inline]] inline bool scanner::scan_event(byte_view bytes, scanned_record& into) {
@@ -65,53 +58,67 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   if (bytes.size() < sizeof(header)) return false;
   const auto flags = load_at<std::uint16_t>(bytes, offsetof(header, flags));
   std::size_t end = sizeof(header);
-  std::size_t description = end;
-  std::uint64_t hint = 0;
+  bool has_more = (flags & header::has_items) != 0;
   into.related = {};
-  for (bool more = (flags & header::has_items) != 0; more;) {
+  if (constexpr std::size_t size = sizeof(item_header) + sizeof(guid);
+      has_more && end + size <= bytes.size()) {
+    constexpr auto last = std::bit_cast<std::uint64_t>(
+        item_header{size, item_type::related_activity, 0, sizeof(guid)});
+    constexpr auto more = std::bit_cast<std::uint64_t>(item_header{0, {}, 1, 0});
+    if (const auto item = load_at<std::uint64_t>(bytes, end); (item & ~more) == last) {
+      into.related = load_at<guid>(bytes, end + sizeof item);
+      end += size;
+      has_more = item != last;
+    }
+  }
+  const std::size_t description = end;
+  auto hint = load_at<std::uint64_t>(bytes, offsetof(header, provider)) +
+              load_at<std::uint64_t>(bytes, offsetof(header, descriptor));
+  while (has_more) {
     // Each item that evtrace writes has at least eight bytes.
     if (end + sizeof(item_header) + sizeof hint > bytes.size()) return false;
     const auto item = load_at<item_header>(bytes, end);
-    const std::size_t data = end + sizeof item;
-    end = data + padded_data_size(item);
-    if (end > bytes.size()) return false;
-    if (item.type == item_type::related_activity && item.data_size == sizeof(guid) &&
-        data == sizeof(header) + sizeof item) {
-      into.related = load_at<guid>(bytes, data);
-      description = end;
-    } else if (item.type == item_type::event_schema || item.type == item_type::provider_traits) {
-      hint = load_at<std::uint64_t>(bytes, data);
-    } else {
+    hint += load_at<std::uint64_t>(bytes, end + sizeof item);
+    end += sizeof item + padded_data_size(item);
+    if (end > bytes.size() ||
+        (item.type != item_type::event_schema && item.type != item_type::provider_traits))
       return false;
-    }
-    more = (item.more & 1) != 0;
+    has_more = (item.more & 1) != 0;
   }
-  const auto word = [&](std::size_t index) {
-    return load_at<std::uint64_t>(bytes, offsetof(header, provider) + 8 * index);
-  };
-  into.time = time_of(load_at<std::uint64_t>(bytes, offsetof(header, ticks)));
   into.activity = load_at<guid>(bytes, offsetof(header, activity));
-  into.thread = load_at<std::uint32_t>(bytes, offsetof(header, thread_id));
-  into.process = load_at<std::uint32_t>(bytes, offsetof(header, process_id));
-  into.shape = number_of({{std::uint64_t{into.process} << 32 | std::uint64_t{flags} << 2 | 1,
-                           word(0), word(1), word(2), word(3)},
-                          as_text(bytes.subspan(description, end - description))},
-                         hint);
-  return true;
+  const std::uint64_t process = load_at<std::uint32_t>(bytes, offsetof(header, process_id));
+  into.shape =
+      number_of({load_at<shape_key::words>(bytes, offsetof(header, provider)),
+                 load_at<shape_key::words>(bytes, offsetof(header, descriptor)),
+                 process << 32 | (end - description) << 16 | flags,
+                 {reinterpret_cast<const char*>(&bytes[0] + description), end - description}},
+                hint);
+  return scan_origin(bytes, offsetof(header, ticks), offsetof(header, thread_id), into);
 }
 
 [[gnu::always_inline]] inline bool scanner::scan_statement(byte_view bytes, scanned_record& into) {
   using header = statement_header;
   if (bytes.size() < sizeof(header)) return false;
-  const auto found = load_at<header>(bytes, 0);
-  if (found.front.options != header::options) return false;
-  const auto id = std::bit_cast<std::array<std::uint64_t, 2>>(found.message_id);
-  into.time = time_of(found.ticks);
+  const auto front = load_at<message_header>(bytes, 0);
+  if (front.options != header::options) return false;
   into.activity = into.related = {};
-  into.thread = found.thread_id;
-  into.process = found.process_id;
-  into.shape = number_of({{2, id[0], id[1], found.front.number, 0}, {}}, 0);
-  return true;
+  into.shape = number_of({load_at<shape_key::words>(bytes, offsetof(header, message_id)),
+                          shape_key::words{},
+                          0xFFFF0000U | front.number,
+                          {}},
+                         load_at<std::uint64_t>(bytes, offsetof(header, message_id)));
+  return scan_origin(bytes, offsetof(header, ticks), offsetof(header, thread_id), into);
+}
+
+/// False if its time is too far away to be counted.
+[[gnu::always_inline]] inline bool scanner::scan_origin(byte_view bytes, std::size_t ticks,
+                                                        std::size_t thread,
+                                                        scanned_record& into) const {
+  const std::uint64_t time = load_at<std::uint64_t>(bytes, ticks) - ticks_at_origin_;
+  into.time = static_cast<nanoseconds>(time);
+  into.thread = load_at<std::uint32_t>(bytes, thread);
+  into.process = load_at<std::uint32_t>(bytes, thread + sizeof into.thread);
+  return time + trace_clock::farthest < 2 * trace_clock::farthest;
 }
 
 [[gnu::noinline]] const char* scanner::scan_any(byte_view bytes, scanned_record& into) const {
@@ -123,7 +130,8 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   if (!found.has_ticks) {
     into.time = &into != block_.room.data() ? (&into)[-1].time : scanned_block::no_time;
   } else {
-    into.time = is_evtraces_ ? time_of(header.ticks)
+    into.time = is_evtraces_ ? std::clamp(static_cast<nanoseconds>(header.ticks - ticks_at_origin_),
+                                          -trace_clock::farthest, trace_clock::farthest)
                              : clock_.of(block_.source->header().time_of(header.ticks));
   }
   into.activity = header.activity;
@@ -135,46 +143,48 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
   return nullptr;
 }
 
-/// Returns the first of the new places.
-[[gnu::noinline]] scanned_record* scanner::grow() {
-  const std::size_t full = block_.room.size();
-  block_.room.resize(full + full / 2 + 256);
-  return &block_.room[full];
+/// Reads the two forms that evtrace writes, in place, and stops at any other. Returns the end of
+/// the new records.
+[[gnu::noinline]] scanned_record* scanner::scan_usual(byte_view& bytes, std::uint8_t buffer,
+                                                      scanned_record* next) {
+  const std::byte* at = bytes.data();
+  const std::byte* const end = at + bytes.size();
+  for (const scanned_record* const last = block_.room.data() + block_.room.size();
+       next != last && end - at >= std::ssize(object_bytes(message_header{})); ++next) {
+    const auto size = load_at<std::uint16_t>({at, end}, 0);
+    const auto type = load_at<header_type>({at, end}, offsetof(message_header, type));
+    const auto marker = load_at<std::uint8_t>({at, end}, offsetof(message_header, marker));
+    if (align8(size) > static_cast<std::size_t>(end - at) ||
+        !(marker == typed_marker ? type == header_type::event64 && scan_event({at, size}, *next)
+                                 : marker == message_marker && scan_statement({at, size}, *next)))
+        [[unlikely]]
+      break;
+    next->bytes = std::exchange(at, at + align8(size));
+    next->size = size;
+    next->buffer = buffer;
+    next->follows_damage = false;
+  }
+  bytes = {at, end};
+  return next;
 }
 
 const char* scanner::scan(byte_view& bytes, std::uint8_t buffer) {
-  byte_view rest = bytes;
   const char* fault = nullptr;
-  scanned_record* next = block_.room.data() + block_.records.size();
-  for (const scanned_record* end = block_.room.data() + block_.room.size();
-       !rest.empty() && !is_at_filler(rest); ++next) {
-    if (next == end) [[unlikely]] {
-      next = grow();
-      end = block_.room.data() + block_.room.size();
-    }
-    scanned_record& into = *next;
-    std::size_t size = 0;
-    // The two forms that evtrace writes are read in place. All others take the general way.
-    if (is_evtraces_ && rest.size() >= sizeof(event_header)) [[likely]] {
-      const auto front = load_at<message_header>(rest, 0);
-      const byte_view whole = rest.first(front.size <= rest.size() ? front.size : 0);
-      if (front.marker == typed_marker
-              ? front.type == header_type::event64 && scan_event(whole, into)
-              : front.marker == message_marker && scan_statement(whole, into)) [[likely]]
-        size = into.size = front.size;
-    }
-    if (size == 0) [[unlikely]] {
-      fault = scan_any(rest, into);
-      if (fault != nullptr) break;
-      size = into.size;
-    }
-    into.bytes = rest.data();
+  for (std::size_t count = block_.records.size();; ++count) {
+    if (is_evtraces_)
+      count = static_cast<std::size_t>(scan_usual(bytes, buffer, block_.room.data() + count) -
+                                       block_.room.data());
+    if (count == block_.room.size()) block_.room.resize(count + count / 2 + 256);
+    block_.records = {block_.room.data(), count};
+    if (bytes.empty() || is_at_filler(bytes)) break;
+    scanned_record& into = block_.room[count];
+    fault = scan_any(bytes, into);
+    if (fault != nullptr) break;
+    into.bytes = bytes.data();
     into.buffer = buffer;
     into.follows_damage = false;
-    rest = rest.subspan(std::min(align8(size), rest.size()));
+    bytes = bytes.subspan(std::min(align8(into.size), bytes.size()));
   }
-  block_.records = {block_.room.data(), next};
-  bytes = rest;
   return fault;
 }
 

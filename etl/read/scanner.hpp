@@ -60,13 +60,23 @@ class scanner {
  private:
   /// All that a record's type depends on.
   struct shape_key {
-    std::array<std::uint64_t, 5> header;
+    using words [[gnu::vector_size(16)]] = std::uint64_t;
+
+    words id;
+    words descriptor;
+    std::uint64_t form;  ///< It holds the size of the description.
     std::string_view description;
 
-    friend bool operator==(const shape_key&, const shape_key&) = default;
+    [[gnu::always_inline]] friend bool operator==(const shape_key& a, const shape_key& b) {
+      const words differences = (a.id ^ b.id) | (a.descriptor ^ b.descriptor);
+      return (differences[0] | differences[1] | (a.form ^ b.form)) == 0 &&
+             (b.description.empty() || a.description == b.description);
+    }
+
     friend std::size_t hash_value(const shape_key& key) {
       const std::hash<std::string_view> hash;
-      return hash(as_text(object_bytes(key.header))) + hash(key.description);
+      return hash(as_text(object_bytes(key).first(offsetof(shape_key, description)))) +
+             hash(key.description);
     }
   };
 
@@ -74,19 +84,22 @@ class scanner {
     shape_key key;
     std::uint32_t number;
   };
+  using recent_shapes = std::array<known_shape, 2>;  ///< The newer is first.
 
+  scanned_record* scan_usual(byte_view& bytes, std::uint8_t buffer, scanned_record* next);
   bool scan_event(byte_view bytes, scanned_record& into);
   bool scan_statement(byte_view bytes, scanned_record& into);
+  bool scan_origin(byte_view bytes, std::size_t ticks, std::size_t thread,
+                   scanned_record& into) const;
   const char* scan_any(byte_view bytes, scanned_record& into) const;
-  scanned_record* grow();
   std::uint32_t number_of(const shape_key& key, std::uint64_t hint);
-  [[nodiscard]] nanoseconds time_of(std::uint64_t ticks) const;
+  std::uint32_t look_up(recent_shapes& recent, shape_key key);
 
   scanned_block& block_;
   trace_clock clock_;
   bool is_evtraces_;
   std::uint64_t ticks_at_origin_;
-  std::array<std::pair<known_shape, known_shape>, 128> recent_{};
+  std::array<recent_shapes, 128> recent_{};
   boost::unordered_flat_map<shape_key, std::uint32_t> shapes_;
 };
 

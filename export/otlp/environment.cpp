@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "support/fail.hpp"
+#include "support/late_library.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -31,7 +32,9 @@ std::map<std::string, std::string> otel_pairs(const std::string& variable) {
     if (sign == std::string_view::npos || trim(entry.substr(0, sign)).empty())
       fail("{}: entry {} is not key=value", variable, number);
     const std::string value{trim(entry.substr(sign + 1))};
-    const std::unique_ptr<char, void (*)(void*)> plain{curl_unescape(value.c_str(), 0), curl_free};
+    const std::unique_ptr<char, void (*)(void*)> plain{
+        EVTRACE_LATE(EVTRACE_CURL, curl_unescape)(value.c_str(), 0),
+        EVTRACE_LATE(EVTRACE_CURL, curl_free)};
     if (!plain) throw std::bad_alloc{};
     pairs[std::string{trim(entry.substr(0, sign))}] = plain.get();
   }
