@@ -41,9 +41,13 @@ class column {
  public:
   /// The caller fills it in. Constructing it there is several times as fast as assigning to it.
   Row& add() {
-    if (size_ % block_rows == 0) [[unlikely]]
+    if (size_++ % block_rows == 0) [[unlikely]] {
       store_.add_block();
-    return change(size_++);
+      next_ = &change(size_ - 1);
+    }
+    // Another core has last read this memory, to write it to the file.
+    __builtin_prefetch(reinterpret_cast<const char*>(next_) + 1024, 1);
+    return *next_++;
   }
 
   Row& change(std::size_t row) {
@@ -72,6 +76,7 @@ class column {
 
   block_store store_{block_rows * sizeof(Row)};
   std::size_t size_ = 0;
+  Row* next_ = nullptr;
 };
 
 }  // namespace evtrace::inline v1::indexing

@@ -24,6 +24,7 @@ void job_pool::hire(std::size_t helpers) try {
 std::future<void> job_pool::submit(std::function<void()> job) {
   std::unique_lock lock{mutex_};
   std::future<void> outcome = waiting_.emplace_back(std::move(job)).get_future();
+  has_waiting_ = true;
   lock.unlock();
   changed_.notify_one();
   return outcome;
@@ -36,11 +37,16 @@ void job_pool::await(std::future<void> job) {
 }
 
 bool job_pool::run_next(bool may_sleep) {
+  // Waking a thread costs whoever submits a job more than some jobs save.
+  constexpr int most_yields = 200;
+  for (int yields = 0; may_sleep && yields < most_yields && !has_waiting_; ++yields)
+    std::this_thread::yield();
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [&] { return !may_sleep || is_closing_ || !waiting_.empty(); });
   if (is_closing_ || waiting_.empty()) return false;
   std::packaged_task<void()> job = std::move(waiting_.front());
   waiting_.pop_front();
+  has_waiting_ = !waiting_.empty();
   lock.unlock();
   job();
   return true;

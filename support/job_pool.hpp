@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -32,6 +33,7 @@ class job_pool {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::packaged_task<void()>> waiting_;
+  std::atomic<bool> has_waiting_ = false;  ///< It can be read without the lock.
   bool is_closing_ = false;
   std::vector<std::thread> helpers_;
 };

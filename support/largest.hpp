@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace evtrace::inline v1 {
@@ -12,28 +13,25 @@ class largest {
  public:
   explicit largest(std::size_t most) : most_{most} {}
 
+  /// False if an item with that key is sure to go again.
   [[nodiscard]] bool would_keep(std::int64_t key) const {
-    return heap_.size() < most_ || (most_ != 0 && key > heap_.front().key);
+    return most_ != 0 && (!least_ || key > *least_);
   }
 
-  /// Only if it would_keep. Returns the item that had to go, or an empty one.
-  Item add(std::int64_t key, Item item) {
-    heap_.push_back({key, ++added_, std::move(item)});
-    std::ranges::push_heap(heap_, comes_first);
-    if (heap_.size() <= most_) return {};
-    std::ranges::pop_heap(heap_, comes_first);
-    Item least = std::move(heap_.back().item);
-    heap_.pop_back();
-    return least;
+  void add(std::int64_t key, Item item) {
+    kept_.push_back({key, ++added_, std::move(item)});
+    // Selecting now and then costs far less than keeping a heap.
+    if (kept_.size() > most_ + most_ / 2) trim();
   }
 
   /// The largest first.
   std::vector<Item> take() {
-    std::ranges::sort_heap(heap_, comes_first);
+    if (kept_.size() > most_) trim();
+    std::ranges::sort(kept_, comes_first);
     std::vector<Item> items;
-    items.reserve(heap_.size());
-    for (entry& next : heap_) items.push_back(std::move(next.item));
-    heap_.clear();
+    items.reserve(kept_.size());
+    for (entry& next : kept_) items.push_back(std::move(next.item));
+    kept_.clear();
     return items;
   }
 
@@ -44,13 +42,21 @@ class largest {
     Item item;
   };
 
-  static bool comes_first(const entry& a, const entry& b) {
+  static constexpr auto comes_first = [](const entry& a, const entry& b) {
     return a.key != b.key ? a.key > b.key : a.order < b.order;
+  };
+
+  void trim() {
+    const auto last = kept_.begin() + static_cast<std::ptrdiff_t>(most_) - 1;
+    std::ranges::nth_element(kept_, last, comes_first);
+    least_ = last->key;
+    kept_.erase(last + 1, kept_.end());
   }
 
   std::size_t most_;
   std::uint64_t added_ = 0;
-  std::vector<entry> heap_;
+  std::optional<std::int64_t> least_;  ///< Of those that stayed at the last selection.
+  std::vector<entry> kept_;
 };
 
 }  // namespace evtrace::inline v1

@@ -23,7 +23,7 @@ void trace_reading::begin(consumer_list consumers) {
   const std::size_t cores = std::min(usable_cores(), max_lanes);
   // Threads take turns after each batch. If it holds a whole block, each reads what it works on.
   for (std::size_t lane = 0; lane < (shares_work ? cores : 1); ++lane)
-    batches_.emplace_back(shares_work && cores > 1 ? 4096 : 128).lane = lane;
+    batches_.emplace_back(shares_work && cores > 1 ? 4096 : 256).lane = lane;
   // Beyond three helpers, the stage that runs in order is the slower one.
   const etl::time_window wanted = may_seek ? filter_.window() : etl::time_window{};
   const etl::time_window window =
