@@ -1,5 +1,6 @@
 #include "base/unicode.hpp"
 
+#include <algorithm>
 #include <array>
 #include <boost/nowide/utf/convert.hpp>
 
@@ -26,13 +27,16 @@ std::string as_utf8(std::string_view text) {
   return valid;
 }
 
-bool is_utf8(std::string_view text) {
-  // Most text is ASCII, which eight bytes at a time show.
+bool is_ascii(std::string_view text) {
   std::uint64_t bits = 0;
   byte_reader rest{std::as_bytes(std::span{text})};
   while (rest.rest().size() >= sizeof bits) bits |= rest.read<std::uint64_t>();
   for (const std::byte last : rest.rest()) bits |= std::to_integer<std::uint64_t>(last);
-  if ((bits & 0x8080808080808080) == 0) return true;
+  return (bits & 0x8080808080808080) == 0;
+}
+
+bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
   for (const char* next = text.begin(); next != text.end();) {
     const utf::code_point code = utf::utf_traits<char>::decode(next, text.end());
     if (code == utf::illegal || code == utf::incomplete) return false;
@@ -42,7 +46,12 @@ bool is_utf8(std::string_view text) {
 
 void append_utf16le(std::string& to, byte_view units) {
   for (byte_reader reader{units.first(units.size() / 2 * 2)}; !reader.at_end();) {
-    const std::array pair{reader.read<char16_t>(), byte_reader{reader.rest()}.read<char16_t>()};
+    const auto unit = reader.read<char16_t>();
+    if (unit < 0x80) [[likely]] {
+      to += static_cast<char>(unit);
+      continue;
+    }
+    const std::array pair{unit, byte_reader{reader.rest()}.read<char16_t>()};
     const char16_t* next = pair.data();
     const utf::code_point code = utf::utf_traits<char16_t>::decode(next, pair.data() + 2);
     if (code != utf::illegal && code > 0xFFFF) reader.read<char16_t>();
@@ -75,6 +84,8 @@ char32_t visible(char32_t code) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string{text};
   std::string result;
   while (!text.empty()) {
     const char32_t code = visible(take_code_point(text));

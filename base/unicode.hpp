@@ -15,6 +15,7 @@ inline constexpr char32_t replacement_character = 0xFFFD;
 /// Takes one code point off a text that is not empty; U+FFFD for bytes that are not UTF-8.
 char32_t take_code_point(std::string_view& text);
 void append_code_point(std::string& to, char32_t code);
+bool is_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
 
 /// With U+FFFD for the bytes that are not.

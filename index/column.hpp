@@ -1,5 +1,6 @@
 #pragma once
 
+#include <evtrace/detail/prefetch.hpp>
 #include <future>
 
 #include "support/files.hpp"
@@ -46,7 +47,7 @@ class column {
       next_ = &change(size_ - 1);
     }
     // Another core has last read this memory, to write it to the file.
-    __builtin_prefetch(reinterpret_cast<const char*>(next_) + 1024, 1);
+    detail::prefetch_ahead_of(next_);
     return *next_++;
   }
 

@@ -1,6 +1,5 @@
 #include "index/trace_index.hpp"
 
-#include "etl/write/put.hpp"
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::indexing {
@@ -77,7 +76,7 @@ void trace_index::take(const decode::event_batch& batch) {
       is_in_time_order_ = false;
     const bool has_context = !follows_from_span(next);
     const auto span = static_cast<std::uint32_t>(next.span != nullptr ? next.span->number : 0);
-    const event_row row{.time = next.time,
+    ::new (&events_.add()) event_row{.time = next.time,
                         .type = type & ((1U << decode::event_type::index_bits) - 1),
                         .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
                         .position = next.position / 8 & ((1U << 21) - 1),
@@ -88,10 +87,6 @@ void trace_index::take(const decode::event_batch& batch) {
                         .follows_damage = next.follows_damage,
                         .has_context = has_context,
                         .span = span};
-    // Filling it in place would read that memory first, for the sake of its bit fields.
-    for (auto* to = reinterpret_cast<std::byte*>(&events_.add());
-         const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 3>>(row))
-      to = etl::put(to, word);
     if (has_context) {
       const bool has_extras = next.extras != &decode::no_extras;
       contexts_.add() = {

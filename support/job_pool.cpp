@@ -38,7 +38,7 @@ void job_pool::await(std::future<void> job) {
 
 bool job_pool::run_next(bool may_sleep) {
   // Waking a thread costs whoever submits a job more than some jobs save.
-  constexpr int most_yields = 200;
+  constexpr int most_yields = 50;
   for (int yields = 0; may_sleep && yields < most_yields && !has_waiting_; ++yields)
     std::this_thread::yield();
   std::unique_lock lock{mutex_};

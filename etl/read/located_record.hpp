@@ -22,13 +22,15 @@ struct located_record : record, record_origin {
   std::uint16_t processor = 0;
   moment time{};
 
-  /// The scanner has checked the bytes. `when` is for a record that has no time of its own.
+  /// The scanner has checked the bytes.
   void assign(byte_view bytes, const record_origin& place, nanoseconds when,
               const trace_clock& clock) {
     take_record(bytes, pointer_size_of(place.source), *this);
     static_cast<record_origin&>(*this) = place;
     processor = buffer != nullptr ? buffer->processor : 0;
-    time = has_ticks && source != nullptr ? source->header().time_of(header.ticks) : clock.at(when);
+    const bool is_saturated =
+        std::abs(when) >= trace_clock::farthest && has_ticks && source != nullptr;
+    time = is_saturated ? source->header().time_of(header.ticks) : clock.at(when);
   }
 
   void assign(const scanned_record& found, const scanned_block& block, const trace_clock& clock) {

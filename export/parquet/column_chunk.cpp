@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <evtrace/detail/declaring/schema_format.hpp>
+#include <memory>
+#include <optional>
 
 #include "base/text.hpp"
 #include "support/fail.hpp"
@@ -42,15 +43,20 @@ std::string_view raw_bytes(const Number& number) {
 /// The lowest bit first, and filled up to a multiple of eight numbers.
 template <class Number>
 void append_packed(std::string& out, const std::vector<Number>& numbers, unsigned width) {
-  std::size_t at = out.size();
-  out.resize(at + (numbers.size() + 7) / 8 * width);
+  const std::size_t start = out.size();
+  const std::size_t size = (numbers.size() + 7) / 8 * width;
   std::uint64_t pending = 0;
-  unsigned bits = 0;
-  for (const Number number : numbers) {
+  out.resize(start + size + sizeof pending);
+  char* to = &out[start];
+  for (unsigned bits = 0; const Number number : numbers) {
     pending |= std::uint64_t{number} << bits;
-    for (bits += width; bits >= 8; bits -= 8, pending >>= 8) out[at++] = static_cast<char>(pending);
+    bits += width;
+    std::memcpy(to, &pending, sizeof pending);
+    to += bits / 8;
+    pending >>= bits / 8 * 8;
+    bits %= 8;
   }
-  if (bits != 0) out[at] = static_cast<char>(pending);
+  out.resize(start + size);
 }
 
 /// Parquet's hybrid of runs and packed bits, as a single stretch of either. zstd finds other runs.
@@ -83,16 +89,18 @@ void add_range(thrift_struct& statistics, const column_values& values, std::size
   statistics.text(5, raw_bytes(most).substr(0, size)).text(6, raw_bytes(least).substr(0, size));
 }
 
-/// `distinct` is empty if the values have no dictionary.
-void add_text_range(thrift_struct& statistics, const column_values& values,
-                    std::span<const std::uint32_t> distinct) {
+void add_text_range(thrift_struct& statistics, const column_values& values) {
   constexpr std::size_t longest = 256;
+  const auto first_of = [](std::string_view text) {
+    return text.empty() ? 0 : static_cast<unsigned char>(text[0]);
+  };
   std::string_view least = values.text_at(0);
   std::string_view most = least;
-  for (std::size_t i = 1; i < (distinct.empty() ? values.words.size() : distinct.size()); ++i) {
-    const std::string_view text = values.text_at(distinct.empty() ? i : distinct[i]);
-    least = std::min(least, text);
-    most = std::max(most, text);
+  for (std::size_t i = 1; i < values.words.size(); ++i) {
+    const std::string_view text = values.text_at(i);
+    // The first character mostly decides, which spares a call.
+    if (first_of(text) <= first_of(least)) least = std::min(least, text);
+    if (first_of(text) >= first_of(most)) most = std::max(most, text);
   }
   if (std::max(least.size(), most.size()) <= longest) statistics.text(5, most).text(6, least);
 }
@@ -103,12 +111,13 @@ std::string levels_of(const column_values& values) {
   for (const std::uint32_t row : values.nulls) present[row] = 0;
   std::string levels;
   append_hybrid(levels, present, 1);
-  return levels;
+  return std::string{raw_bytes(static_cast<std::uint32_t>(levels.size()))} + levels;
 }
 
-thrift_struct statistics_of(const column_values& values, std::span<const std::uint32_t> distinct) {
+/// The values may be only the distinct ones.
+thrift_struct statistics_of(const column_values& values, std::int64_t nulls) {
   thrift_struct statistics;
-  statistics.number(3, int64_field, std::ssize(values.nulls));
+  statistics.number(3, int64_field, nulls);
   if (values.words.empty()) return statistics;
   switch (values.type) {
     case column_type::integer: add_range<std::int64_t>(statistics, values); break;
@@ -116,9 +125,45 @@ thrift_struct statistics_of(const column_values& values, std::span<const std::ui
     case column_type::boolean: add_range<std::uint64_t>(statistics, values, 1); break;
     case column_type::real: add_range<double>(statistics, values); break;
     case column_type::json: break;
-    default: add_text_range(statistics, values, distinct);
+    default: add_text_range(statistics, values);
   }
   return statistics;
+}
+
+struct dictionary {
+  column_values distinct;
+  std::vector<std::uint32_t> codes{};  ///< For each value, its place among those.
+};
+
+/// Empty as soon as the values turn out to repeat too seldom.
+template <class ValueAt>
+std::optional<dictionary> dictionary_of(const column_values& values, ValueAt value_at) {
+  const std::size_t count = values.words.size();
+  dictionary found{column_values{{.name = {}, .type = values.type}}};
+  found.codes.resize(count);
+  using value = decltype(value_at(0));
+  boost::unordered_flat_map<value, std::uint32_t, std::hash<value>> places;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i != 0 && value_at(i) == value_at(i - 1)) {
+      found.codes[i] = found.codes[i - 1];
+      continue;
+    }
+    const auto [place, is_new] = places.try_emplace(value_at(i), places.size());
+    found.codes[i] = place->second;
+    if (!is_new) continue;
+    if (!values.has_few_texts &&
+        places.size() > std::min({count / 4 + 1, 1024 + i / 8, std::size_t{1} << 13}))
+      return std::nullopt;
+    found.distinct.add(values.is_text() ? analysis::cell{values.text_at(i)} : values.words[i]);
+  }
+  return found;
+}
+
+std::optional<dictionary> dictionary_of(const column_values& values) {
+  if (values.words.empty() || values.type == column_type::boolean) return std::nullopt;
+  if (values.is_in_words())
+    return dictionary_of(values, [&](std::size_t i) { return values.words[i]; });
+  return dictionary_of(values, [&](std::size_t i) { return values.text_at(i); });
 }
 
 }  // namespace
@@ -141,127 +186,73 @@ thrift_struct schema_element(const analysis::column& of) {
   return element;
 }
 
-chunk_encoder::chunk_encoder() : compressor_{ZSTD_createCCtx(), ZSTD_freeCCtx} {
-  if (!compressor_) throw std::bad_alloc{};
-}
-
-/// False as soon as the values turn out to repeat too seldom.
-bool chunk_encoder::build_dictionary(const column_values& values) {
-  const std::size_t count = values.words.size();
-  if (count == 0 || values.type == column_type::boolean) return false;
-  const std::size_t most = std::min<std::size_t>(count / 4 + 1, 1 << 13);
-  slots_.assign(std::bit_ceil(4 * most), 0);
-  distinct_.clear();
-  codes_.clear();
-  const bool is_text = values.is_text() && !values.has_few_texts;
-  const auto equal = [&](std::size_t a, std::size_t b) {
-    return is_text ? values.text_at(a) == values.text_at(b) : values.words[a] == values.words[b];
-  };
-  for (std::uint32_t i = 0; i < count; ++i) {
-    if (i != 0 && equal(i, i - 1)) {
-      codes_.push_back(codes_.back());
-      continue;
-    }
-    std::size_t slot = is_text ? std::hash<std::string_view>{}(values.text_at(i))
-                               : detail::combine_hash(values.words[i], 0);
-    for (slot &= slots_.size() - 1; slots_[slot] != 0 && !equal(i, distinct_[slots_[slot] - 1]);)
-      slot = (slot + 1) & (slots_.size() - 1);
-    if (slots_[slot] == 0) {
-      if (distinct_.size() == most) return false;
-      distinct_.push_back(i);
-      slots_[slot] = static_cast<std::uint32_t>(distinct_.size());
-    }
-    codes_.push_back(slots_[slot] - 1);
-  }
-  return true;
-}
-
-void chunk_encoder::append_plain(const column_values& values, std::size_t index) {
-  if (values.is_text()) {
-    const std::string_view text = values.text_at(index);
-    page_ << raw_bytes(static_cast<std::uint32_t>(text.size())) << text;
-  } else {
-    page_ << raw_bytes(values.words[index]);
-  }
-}
-
-std::size_t chunk_encoder::append_page(int type, int header_id, const thrift_struct& header,
-                                       std::string& out) {
-  compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(page_.size())));
-  const std::size_t size =
-      ZSTD_compressCCtx(compressor_.get(), compressed_.data(), compressed_.size(),
-                        page_.view().data(), page_.size(), 1);
+void column_chunk::append_page(int type, int header_id, const thrift_struct& header,
+                               std::string_view front, std::string_view rest) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> compressor{
+      ZSTD_createCCtx(), ZSTD_freeCCtx};
+  thread_local std::string page;
+  thread_local std::string compressed;
+  if (!compressor) throw std::bad_alloc{};
+  page.assign(front) += rest;
+  compressed.resize(std::max(compressed.size(), ZSTD_compressBound(page.size())));
+  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_compressionLevel, 1);
+  // What repeats in a column does so soon, and a small table stays in the cache.
+  ZSTD_CCtx_setParameter(compressor.get(), ZSTD_c_hashLog, 11);
+  const std::size_t size = ZSTD_compress2(compressor.get(), compressed.data(), compressed.size(),
+                                          page.data(), page.size());
   if (ZSTD_isError(size) != 0) fail("zstd: {}", ZSTD_getErrorName(size));
   const std::string head = thrift_struct{}
                                .number(1, int32_field, type)
-                               .number(2, int32_field, std::ssize(page_.view()))
+                               .number(2, int32_field, std::ssize(page))
                                .number(3, int32_field, static_cast<std::int64_t>(size))
                                .inner(header_id, header)
                                .bytes();
-  out.append(head).append(compressed_, 0, size);
-  return head.size() + page_.size();
+  pages.append(head).append(compressed, 0, size);
+  plain_size += std::ssize(head) + std::ssize(page);
 }
 
-thrift_struct chunk_encoder::encode(column_values& values, std::uint64_t offset, std::string& out,
-                                    std::int64_t& plain_size) {
-  const auto here = [&] { return static_cast<std::int64_t>(offset + out.size()); };
+column_chunk::column_chunk(column_values& values) : rows{static_cast<std::int64_t>(values.rows())} {
   values.mend_text();
-  const std::int64_t start = here();
-  std::size_t plain = 0;
-  const bool has_dictionary = build_dictionary(values);
-  if (has_dictionary) {
-    page_.clear();
-    for (const std::uint32_t index : distinct_) append_plain(values, index);
-    plain += append_page(parquet::dictionary_page, 7,
-                         thrift_struct{}
-                             .number(1, int32_field, std::ssize(distinct_))
-                             .number(2, int32_field, parquet::plain),
-                         out);
-  }
-
-  const std::int64_t data_start = here();
-  const auto rows = static_cast<std::int64_t>(values.rows());
-  const std::string levels = levels_of(values);
-  page_.clear();
-  page_ << raw_bytes(static_cast<std::uint32_t>(levels.size())) << levels;
+  const std::optional<dictionary> known = dictionary_of(values);
   std::string bits;
-  if (has_dictionary) {
-    const auto width = std::max(1U, static_cast<unsigned>(std::bit_width(distinct_.size() - 1)));
-    append_hybrid(bits += static_cast<char>(width), codes_, width);
+  if (known) {
+    append_page(parquet::dictionary_page, 7,
+                thrift_struct{}
+                    .number(1, int32_field, std::ssize(known->distinct.words))
+                    .number(2, int32_field, parquet::plain),
+                known->distinct.plain());
+    dictionary_size_ = std::ssize(pages);
+    const auto width =
+        std::max(1U, static_cast<unsigned>(std::bit_width(known->distinct.words.size() - 1)));
+    append_hybrid(bits += static_cast<char>(width), known->codes, width);
   } else if (values.type == column_type::boolean) {
     append_packed(bits, values.words, 1);
-  } else if (!values.is_text()) {
-    page_ << as_text(std::as_bytes(std::span{values.words}));
-  } else {
-    for (std::size_t i = 0; i < values.words.size(); ++i) append_plain(values, i);
   }
-  page_ << bits;
-  plain += append_page(
-      parquet::data_page, 5,
-      thrift_struct{}
-          .number(1, int32_field, rows)
-          .number(2, int32_field, has_dictionary ? parquet::rle_dictionary : parquet::plain)
-          .number(3, int32_field, parquet::rle)
-          .number(4, int32_field, parquet::rle),
-      out);
-  plain_size += static_cast<std::int64_t>(plain);
+  append_page(parquet::data_page, 5,
+              thrift_struct{}
+                  .number(1, int32_field, rows)
+                  .number(2, int32_field, known ? parquet::rle_dictionary : parquet::plain)
+                  .number(3, int32_field, parquet::rle)
+                  .number(4, int32_field, parquet::rle),
+              levels_of(values), bits.empty() ? values.plain() : bits);
+  statistics_ = statistics_of(known ? known->distinct : values, std::ssize(values.nulls));
+}
 
+thrift_struct column_chunk::description(const analysis::column& of, std::int64_t offset) const {
   std::string encodings =
       thrift_struct::element(parquet::plain) + thrift_struct::element(parquet::rle);
-  if (has_dictionary) encodings += thrift_struct::element(parquet::rle_dictionary);
+  if (dictionary_size_ != 0) encodings += thrift_struct::element(parquet::rle_dictionary);
   thrift_struct about;
-  about.number(1, int32_field, physical_type_of(values.type))
+  about.number(1, int32_field, physical_type_of(of.type))
       .elements(2, int32_field, encodings.size(), encodings)
-      .elements(3, thrift_struct::binary, 1, thrift_struct::element(values.name))
+      .elements(3, thrift_struct::binary, 1, thrift_struct::element(of.name))
       .number(4, int32_field, parquet::zstd)
       .number(5, int64_field, rows)
-      .number(6, int64_field, static_cast<std::int64_t>(plain))
-      .number(7, int64_field, here() - start)
-      .number(9, int64_field, data_start);
-  if (has_dictionary) about.number(11, int64_field, start);
-  about.inner(12,
-              statistics_of(values, has_dictionary ? distinct_ : std::span<const std::uint32_t>{}));
-  return thrift_struct{}.number(2, int64_field, 0).inner(3, about);
+      .number(6, int64_field, plain_size)
+      .number(7, int64_field, std::ssize(pages))
+      .number(9, int64_field, offset + dictionary_size_);
+  if (dictionary_size_ != 0) about.number(11, int64_field, offset);
+  return thrift_struct{}.number(2, int64_field, 0).inner(3, about.inner(12, statistics_));
 }
 
 }  // namespace evtrace::inline v1::exports

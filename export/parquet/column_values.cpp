@@ -11,27 +11,23 @@ std::size_t column_values::add_number_as_text(const analysis::cell& value) {
 }
 
 std::uint64_t column_values::number_of(std::string_view value) {
-  const auto [entry, is_new] = by_text_.try_emplace(as_utf8(value), names_.size());
-  if (is_new) names_.push_back(entry->first);
-  return by_place_[value.data()] = entry->second;
+  const auto [place, is_new] = by_place_.try_emplace(last_name_ = value.data());
+  if (is_new) {
+    const auto [entry, is_added] = by_text_.try_emplace(as_utf8(value), names_.size());
+    if (is_added) names_.push_back(entry->first);
+    place->second = entry->second;
+  }
+  return last_number_ = place->second;
 }
 
 void column_values::mend_text() {
-  if (text_.size() == 0) return;
-  // A value may begin in the middle of what looks like a character of the one before.
-  if (std::ranges::all_of(words,
-                          [&](std::uint64_t end) {
-                            return end >= text_.size() || (text_.view()[end] & 0xC0) != 0x80;
-                          }) &&
-      is_utf8(text_.view()))
-    return;
-  decode::text_buffer mended;
-  std::vector<std::uint64_t> ends;
-  ends.reserve(words.size());
+  // Most columns are ASCII, lengths and all.
+  if (is_ascii(text_.view())) return;
+  column_values mended{{.name = {}, .type = type}};
   for (std::size_t i = 0; i < words.size(); ++i)
-    ends.push_back((mended << as_utf8(text_at(i))).size());
-  text_ = std::move(mended);
-  words = std::move(ends);
+    mended.add_text(is_utf8(text_at(i)) ? text_at(i) : std::string_view{as_utf8(text_at(i))});
+  text_ = std::move(mended.text_);
+  words = std::move(mended.words);
 }
 
 void column_values::clear() {

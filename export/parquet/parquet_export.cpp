@@ -1,14 +1,12 @@
 #include "export/parquet/parquet_export.hpp"
 
-#include <deque>
 #include <numeric>
 
 #include "analysis/tables/row_maker.hpp"
 #include "export/parquet/hive_folder.hpp"
 #include "export/parquet/parquet_file.hpp"
 #include "support/fail.hpp"
-#include "support/job_pool.hpp"
-#include "support/pipeline.hpp"
+#include "support/ordered_jobs.hpp"
 #include "support/tell.hpp"
 
 namespace evtrace::inline v1::exports {
@@ -25,29 +23,20 @@ std::int64_t day_of(std::int64_t time) {
   return time / day - (time % day < 0 ? 1 : 0);
 }
 
-/// Gathers the rows of some tables into row groups, and encodes those.
+/// Gathers the rows into row groups, and encodes those.
 class row_groups {
  public:
-  row_groups(const trace_tables& tables, const std::string& folder, bool has_events)
-      : tables_{tables}, has_events_{has_events}, spool_{folder} {}
-
-  /// The table of events is about half of the work.
-  [[nodiscard]] bool is_own(std::size_t table) const {
-    return (table == analysis::table_catalog::events) == has_events_;
-  }
-
-  void add_all_rows() {
-    analysis::row_maker maker{tables_};
-    tables_.for_each_row([&](analysis::row_id id) {
-      if (is_own(id.table)) add(maker.make(id));
-    });
-  }
+  row_groups(const trace_tables& tables, const std::string& folder)
+      : tables_{tables}, spool_{folder} {}
 
   void add(const table_row& row) {
     partition& into = partition_for({row.table, row.file, day_of(row.time)});
-    std::size_t bytes = 0;
-    for (std::size_t i = 0; i < into.values.size(); ++i)
-      bytes += into.values[i].add(row.cells[i < into.host_column ? i : i + 1]);
+    std::size_t bytes = sizeof(std::uint64_t) * row.cells.size();
+    const analysis::cell* const host = &row.cells[into.host_column];
+    for (const analysis::cell* next = row.cells.data(); column_values & column : into.values) {
+      if (next == host) ++next;
+      bytes += column.add(*next++);
+    }
     ++rows[row.file];
     yields[row.file].add(row);
     into.bytes += bytes;
@@ -59,7 +48,6 @@ class row_groups {
   /// A query of one of the four fixed tables is not to fail for want of a file.
   void add_empty_tables(std::size_t file, std::int64_t day) {
     for (std::size_t table = 0; table < analysis::table_catalog::fixed_count; ++table) {
-      if (!is_own(table)) continue;
       const auto next = partitions_.lower_bound({table, file, INT64_MIN});
       if (next == partitions_.end() || next->first >= key{table, file + 1, INT64_MIN})
         partition_for({table, file, day});
@@ -69,7 +57,7 @@ class row_groups {
   /// The stamps are by source. They and this must outlive the parts.
   std::vector<hive_folder::table_part> finish(std::span<const export_stamp> stamps) {
     for (auto& [place, next] : partitions_) flush(next);
-    await_encoding();
+    encoding_.finish();
     std::vector<hive_folder::table_part> parts;
     for (const auto& [place, next] : partitions_) {
       const auto& [table, source, day] = place;
@@ -84,19 +72,26 @@ class row_groups {
  private:
   using key = std::tuple<std::size_t, std::size_t, std::int64_t>;  ///< Table, source and day.
 
+  struct row_group {
+    std::vector<column_values> values;
+    std::vector<column_chunk> chunks{};
+  };
+
   struct partition {
     parquet_file file;
     std::size_t host_column;  ///< Which the folder's name holds, and not the file.
     std::vector<column_values> values = file.blank_columns();
-    std::vector<column_values> spare{};
+    std::vector<std::vector<column_values>> spares{};  ///< They are empty, and have room.
     std::size_t bytes = 0;
   };
 
-  partition& partition_for(const key& wanted) {
+  [[gnu::always_inline]] partition& partition_for(const key& wanted) {
+    auto* const last = last_used_[std::get<0>(wanted)];
+    return last != nullptr && last->first == wanted ? last->second : find_partition(wanted);
+  }
+
+  partition& find_partition(const key& wanted) {
     const std::size_t table = std::get<0>(wanted);
-    if (table >= last_used_.size()) last_used_.resize(table + 1);
-    auto*& last = last_used_[table];
-    if (last != nullptr && last->first == wanted) return last->second;
     auto found = partitions_.find(wanted);
     if (found == partitions_.end()) {
       const analysis::table& of = tables_.tables()[table];
@@ -107,28 +102,29 @@ class row_groups {
       parquet_file file{spool_, columns};
       found = partitions_.emplace(wanted, partition{std::move(file), host_column}).first;
     }
-    return (last = &*found)->second;
+    return (last_used_[table] = &*found)->second;
   }
 
   void flush(partition& full) {
     if (full.bytes == 0) return;
     held_ -= std::exchange(full.bytes, 0);
-    await_encoding();
-    // The two sets of columns take turns, unless there are so many that their room would be too
-    // much.
-    if (full.spare.empty()) full.spare = full.file.blank_columns();
-    std::swap(full.values, full.spare);
-    encoding_ = std::async(
-        std::launch::async | std::launch::deferred,
-        [this, &full, keeps_room = partitions_.size() <= max_held_bytes / max_group_bytes * 2] {
-          full.file.add_row_group(full.spare, encoder_);
-          std::ranges::for_each(full.spare, &column_values::clear);
-          if (!keeps_room) full.spare.clear();
+    if (full.spares.empty()) full.spares.push_back(full.file.blank_columns());
+    const auto group = std::make_shared<row_group>(
+        row_group{std::exchange(full.values, std::move(full.spares.back()))});
+    full.spares.pop_back();
+    encoding_.add(
+        [group] {
+          for (column_values& next : group->values) {
+            group->chunks.emplace_back(next);
+            next.clear();
+          }
+        },
+        [this, group, &full] {
+          full.file.add_row_group(group->chunks);
+          // With many partitions, their room would be too much.
+          if (partitions_.size() <= max_held_bytes / max_group_bytes * 2 && full.spares.size() < 2)
+            full.spares.push_back(std::move(group->values));
         });
-  }
-
-  void await_encoding() {
-    if (encoding_.valid()) encoding_.get();
   }
 
   void flush_largest() {
@@ -142,13 +138,11 @@ class row_groups {
   }
 
   const trace_tables& tables_;
-  bool has_events_;
   page_spool spool_;
   std::map<key, partition> partitions_;
-  std::vector<std::pair<const key, partition>*> last_used_;  ///< By table.
+  std::vector<std::pair<const key, partition>*> last_used_{tables_.tables().size()};  ///< By table.
   std::size_t held_ = 0;
-  chunk_encoder encoder_;
-  std::future<void> encoding_;  ///< Its end waits for the thread that uses the members above.
+  ordered_jobs encoding_;
 
  public:
   // These are by source.
@@ -178,22 +172,16 @@ void write_parquet(trace_tables& tables, const output::input_files& inputs,
   const std::span<const etl::trace_file> files = tables.index().tracker().files();
   tables.read();
   const hive_folder folder{options.folder, files, inputs};
-  row_groups of_events{tables, options.folder, true};
-  row_groups of_others{tables, options.folder, false};
-  job_pool jobs;
-  jobs.hire(usable_cores() > 1 ? 1 : 0);
-  std::future<void> helped = jobs.submit([&] { of_events.add_all_rows(); });
-  of_others.add_all_rows();
-  jobs.await(std::move(helped));
+  row_groups groups{tables, options.folder};
+  analysis::row_maker maker{tables};
+  tables.for_each_row([&](analysis::row_id id) { groups.add(maker.make(id)); });
 
-  std::vector<std::uint64_t> rows(files.size());
+  const std::vector<std::uint64_t>& rows = groups.rows;
   const std::string& filter = options.filter;
   std::vector<export_stamp> stamps(
       files.size(), {filter.empty() ? 0 : detail::hash_bytes(filter.data(), filter.size())});
   for (std::size_t i = 0; i < files.size(); ++i) {
-    rows[i] = of_events.rows[i] + of_others.rows[i];
-    stamps[i].yield = of_events.yields[i];
-    stamps[i].yield.whole_spans = of_others.yields[i].whole_spans;
+    stamps[i].yield = groups.yields[i];
     // A mistyped filter is not to erase an earlier export.
     if (rows[i] == 0)
       tell(files[i].path() +
@@ -201,12 +189,9 @@ void write_parquet(trace_tables& tables, const output::input_files& inputs,
                               : ": no event is selected that another file lacks") +
            ", so any earlier export of it stays as it is");
     const std::int64_t day = day_of(decode::unix_nanoseconds({files[i].header().back.start_time}));
-    for (row_groups* const groups : {&of_events, &of_others}) {
-      if (rows[i] != 0) groups->add_empty_tables(i, day);
-    }
+    if (rows[i] != 0) groups.add_empty_tables(i, day);
   }
-  std::vector<hive_folder::table_part> parts = of_events.finish(stamps);
-  std::ranges::move(of_others.finish(stamps), std::back_inserter(parts));
+  const std::vector<hive_folder::table_part> parts = groups.finish(stamps);
   const auto earlier = folder.earlier_files(parts, tables.hosts());
   for (const auto& [path, source] : earlier) {
     if (options.overwrite) break;

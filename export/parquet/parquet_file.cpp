@@ -10,13 +10,18 @@ std::vector<column_values> parquet_file::blank_columns() const {
   return blank;
 }
 
-void parquet_file::add_row_group(std::vector<column_values>& columns, chunk_encoder& encoder) {
+void parquet_file::add_row_group(std::span<const column_chunk> columns) {
   std::string pages;
   std::string chunks;
   std::int64_t plain_size = 0;
-  for (column_values& next : columns)
-    chunks += encoder.encode(next, size_, pages, plain_size).bytes();
-  const auto rows = static_cast<std::int64_t>(columns.front().rows());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    chunks += columns[i]
+                  .description(columns_[i], static_cast<std::int64_t>(size_ + pages.size()))
+                  .bytes();
+    pages += columns[i].pages;
+    plain_size += columns[i].plain_size;
+  }
+  const std::int64_t rows = columns.front().rows;
   groups_ += thrift_struct{}
                  .elements(1, thrift_struct::structure, columns.size(), chunks)
                  .number(2, thrift_struct::i64, plain_size)

@@ -15,7 +15,7 @@ class parquet_file {
   /// Empty ones, to be filled with a row group.
   [[nodiscard]] std::vector<column_values> blank_columns() const;
 
-  void add_row_group(std::vector<column_values>& columns, chunk_encoder& encoder);
+  void add_row_group(std::span<const column_chunk> columns);
 
   void write_to(const output::output_file& file, const export_stamp& stamp) const;
 

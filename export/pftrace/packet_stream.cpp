@@ -4,7 +4,6 @@
 
 #include "export/pftrace/fields.hpp"
 #include "support/fail.hpp"
-#include "support/pipeline.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -29,8 +28,13 @@ void compress_in_place(std::string& packets) {
 packet_stream::packet_stream(const output::output_file& output) : output_{output} {}
 
 std::uint64_t packet_stream::intern(unsigned table, std::string_view name) {
+  // Most names come again from the same place, which is quicker to look up than their text.
+  known_name& recent =
+      recent_[(std::bit_cast<std::uintptr_t>(name.data()) + table) % recent_.size()];
+  if (recent.table == table && recent.text == name) return recent.id;
   auto& ids = ids_.at(table);
-  if (const auto known = ids.find(name); known != ids.end()) return known->second;
+  if (const auto known = ids.find(name); known != ids.end())
+    return (recent = {table, known->first, known->second}).id;
   const std::uint64_t id = ids.size() + 1;
   ids.emplace(names_.emplace_back(name), id);
   pbf_writer tables{new_names_};
@@ -58,23 +62,14 @@ void packet_stream::add(unsigned field, const std::string& message,
 }
 
 void packet_stream::deflate_packets() {
-  constexpr std::size_t max_deflating = 8;
-  if (deflating_.size() == max_deflating) write_oldest();
-  if (!deflating_.empty()) jobs_.hire(std::min<std::size_t>(usable_cores() - 1, 3));
-  auto& [bytes, done] = deflating_.emplace_back(std::exchange(packets_, {}), std::future<void>{});
-  packets_.reserve(bytes.capacity());
-  done = jobs_.submit([&target = bytes] { compress_in_place(target); });
-}
-
-void packet_stream::write_oldest() {
-  jobs_.await(std::move(deflating_.front().second));
-  output_.write(deflating_.front().first);
-  deflating_.pop_front();
+  const auto group = std::make_shared<std::string>(std::exchange(packets_, {}));
+  packets_.reserve(group->capacity());
+  deflating_.add([group] { compress_in_place(*group); }, [this, group] { output_.write(*group); });
 }
 
 void packet_stream::finish() {
   if (!packets_.empty()) deflate_packets();
-  while (!deflating_.empty()) write_oldest();
+  deflating_.finish();
 }
 
 }  // namespace evtrace::inline v1::exports

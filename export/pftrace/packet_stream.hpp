@@ -4,7 +4,7 @@
 
 #include "export/files/protobuf.hpp"
 #include "output/output_file.hpp"
-#include "support/job_pool.hpp"
+#include "support/ordered_jobs.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -22,19 +22,24 @@ class packet_stream {
   void finish();
 
  private:
+  struct known_name {
+    unsigned table = 0;
+    std::string_view text;
+    std::uint64_t id = 0;
+  };
+
   void deflate_packets();
-  void write_oldest();
 
   const output::output_file& output_;
   std::array<
       boost::unordered_flat_map<std::string_view, std::uint64_t, std::hash<std::string_view>>, 4>
       ids_;                        ///< By table.
   std::deque<std::string> names_;  ///< Their keys point into these.
+  std::array<known_name, 509> recent_;
   std::string new_names_;
   std::string packets_;
   bool is_first_ = true;
-  std::deque<std::pair<std::string, std::future<void>>> deflating_;
-  job_pool jobs_;  ///< It is last, so that its threads end before what they use.
+  ordered_jobs deflating_;
 };
 
 }  // namespace evtrace::inline v1::exports

@@ -4,6 +4,7 @@
 #include <evtrace/detail/back_end/linux/clock.hpp>
 #include <evtrace/detail/back_end/linux/own_lane.hpp>
 #include <evtrace/detail/back_end/site.hpp>
+#include <evtrace/detail/prefetch.hpp>
 #include <evtrace/detail/wire/payload.hpp>
 
 // The write path: no lock, no allocation, and no system call but to attach or to wake the
@@ -53,19 +54,6 @@ EVTRACE_DETAIL_INLINE bool enter_quickly(lane& lane, std::size_t payload_size,
   }
   leave(lane, mark);
   return false;
-}
-
-/// The pool is larger than the caches and the TLB. This far ahead, both are filled in time, also
-/// for the next chunk, which usually lies behind this one.
-EVTRACE_DETAIL_INLINE void prefetch_ahead_of(const std::byte* place) noexcept {
-  constexpr std::size_t distance = 2048;
-#ifdef __x86_64__
-  // The builtin would only read the line, and the store then wait for the collector's core to give
-  // it up.
-  asm("prefetchw %0" : : "m"(place[distance]));
-#else
-  __builtin_prefetch(place + distance, 1);
-#endif
 }
 
 template <class T>
