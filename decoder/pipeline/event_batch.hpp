@@ -65,6 +65,7 @@ class event_batch {
 struct reading_plan {
   std::size_t helpers = 0;  ///< Threads that the source may start.
   bool checks_payloads = false;
+  bool finds_stacks = true;
   etl::time_window window{};
   bool pairs_spans = false;
 };

@@ -12,6 +12,7 @@ struct consumer_needs {
   bool starts = false;        ///< A span still has its Start when it ends.
   bool fields = false;        ///< Each payload is checked, and the user is told if some do not fit.
   bool surroundings = false;  ///< It judges spans by what is usual, also outside the filter's time.
+  bool stacks = true;         ///< The events have their call stacks.
   bool threads = false;       ///< Most of its work is in work_on().
 };
 

@@ -29,6 +29,7 @@ void trace_reading::begin(consumer_list consumers) {
   const etl::time_window window =
       source_.plan({.helpers = shares_work ? cores / 4 : std::min<std::size_t>(cores - 1, 3),
                     .checks_payloads = any_needs(&consumer_needs::fields),
+                    .finds_stacks = any_needs(&consumer_needs::stacks),
                     .window = pairs_spans_ ? time_to_read(spans_.files(), spans_.sources(), wanted,
                                                           any_needs(&consumer_needs::surroundings))
                                            : wanted,

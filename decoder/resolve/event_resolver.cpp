@@ -106,7 +106,8 @@ const event_type* event_resolver::resolve_alone(const etl::scanned_record& found
   const std::uint64_t version = types_.version();
   const event_type* type = &types_.type_of(record_);
   event_extras extras{.symbols = &symbols_};
-  if (windows_ && !windows_->import(record_, *type, extras)) type = &types_.type_of(record_, false);
+  if (windows_ && !windows_->import(record_, *type, finds_stacks, extras))
+    type = &types_.type_of(record_, false);
   if (type->is_sessions_own) move_dates(*type, extras);
   locate_code(*type, extras);
   if (!is_empty(extras)) into.extras = batch.keep(extras);
@@ -141,7 +142,7 @@ void event_resolver::locate_code(const event_type& type, event_extras& extras) {
   for (const bool is_wide : {true, false}) {
     byte_reader item{is_wide ? record_.item<etl::item_type::stack64>()
                              : record_.item<etl::item_type::stack32>()};
-    if (item.at_end()) continue;
+    if (item.at_end() || !finds_stacks) continue;
     addresses_.clear();
     for (item.read<std::uint64_t>(); !item.at_end();) {
       addresses_.push_back(machine_.code.locate(process, take_pointer(item, is_wide ? 8 : 4),

@@ -29,6 +29,8 @@ class event_resolver {
   [[nodiscard]] schema_gaps& gaps() { return gaps_; }
   [[nodiscard]] const manifest_store& manifests() const { return types_.manifests(); }
 
+  bool finds_stacks = true;
+
  private:
   /// The types of the shapes in the latest block of a file.
   struct shape_types {

@@ -11,6 +11,7 @@ etl::time_window event_stream::plan(const reading_plan& wanted) {
   if (!window.is_all())
     window_ = {records_.clock().of(window.from), records_.clock().of(window.to)};
   if (wanted.checks_payloads) resolver_.gaps().are_all_checked = true;
+  resolver_.finds_stacks = wanted.finds_stacks;
   return window;
 }
 

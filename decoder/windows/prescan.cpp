@@ -5,6 +5,7 @@
 #include "decoder/windows/origin_finder.hpp"
 #include "decoder/windows/stack_joiner.hpp"
 #include "etl/read/record_merger.hpp"
+#include "support/pipeline.hpp"
 
 namespace evtrace::inline v1::decode {
 namespace {
@@ -47,6 +48,7 @@ windows_prescan::windows_prescan(std::span<const etl::trace_file> files, const t
   model::payload_values values;
   std::map<std::size_t, machine_finders> machines;
   etl::record_merger records{files, clock, [](const std::string&) {}};
+  records.use_helpers(std::min<std::size_t>(usable_cores() - 1, 1));
   std::uint64_t count = 0;
   records.for_each_record([&](const etl::located_record& record) {
     const std::uint64_t number = count++;

@@ -11,7 +11,7 @@ void append_bytes(std::vector<std::byte>& to, byte_view bytes) {
 
 }  // namespace
 
-bool windows_importer::import(etl::located_record& record, const event_type& type,
+bool windows_importer::import(etl::located_record& record, const event_type& type, bool finds_stack,
                               event_extras& extras) {
   const std::uint64_t number = records_seen_++;
   for (fact& early : early_facts_) apply(early, record);
@@ -32,8 +32,8 @@ bool windows_importer::import(etl::located_record& record, const event_type& typ
   if (is_whole) complete_kernel_record(record, found, extras);
   if (type.provider == kernel_file_provider) complete_file_event(record);
   apply(found, record);
-  take_notes(record, number);
-  if (stack_.empty() && is_whole && schema_->kernel.has(field_role::code))
+  take_notes(record, number, finds_stack);
+  if (finds_stack && stack_.empty() && is_whole && schema_->kernel.has(field_role::code))
     stack_.push_back(
         model_.code.locate({machine_index_, header.process_id}, number_for(field_role::code)));
   extras.stack = model_.stacks.intern(stack_);
@@ -75,13 +75,15 @@ void windows_importer::apply_to_code(const fact& found) {
 
 /// The latest note comes first. So of two facts about one id the earlier stays, and each part of a
 /// stack goes before those that were written after it.
-void windows_importer::take_notes(etl::located_record& record, std::uint64_t number) {
+void windows_importer::take_notes(etl::located_record& record, std::uint64_t number,
+                                  bool finds_stack) {
   using enum late_notes::note_kind;
   std::vector<code_address> runtimes;
   std::size_t in_kernel = 0;
   prescan_.notes.for_each_note(number, [&](const late_notes::note& note, byte_view bytes) {
     if (note.kind == early_fact) return early_facts_.push_back(late_notes::fact_in(bytes));
     if (record.header.process_id == no_id) record.header.process_id = note.process;
+    if (!finds_stack) return;
     std::vector<code_address>& frames = note.kind == runtime_frames ? runtimes : stack_;
     const std::size_t earlier = frames.size();
     for (byte_reader reader{bytes}; reader.rest().size() >= note.pointer_size;)

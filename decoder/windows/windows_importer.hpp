@@ -15,12 +15,13 @@ class windows_importer {
 
   /// It must be given every record, in order. Returns false if a kernel record does not fit its
   /// layout. The completed payload lasts until the next call.
-  bool import(etl::located_record& record, const event_type& type, event_extras& extras);
+  bool import(etl::located_record& record, const event_type& type, bool finds_stack,
+              event_extras& extras);
 
  private:
   void apply(fact& found, const etl::located_record& record);
   void apply_to_code(const fact& found);
-  void take_notes(etl::located_record& record, std::uint64_t number);
+  void take_notes(etl::located_record& record, std::uint64_t number, bool finds_stack);
   void complete_kernel_record(const etl::located_record& record, const fact& found,
                               event_extras& extras);
   void complete_file_event(const etl::located_record& record);

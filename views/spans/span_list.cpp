@@ -17,7 +17,7 @@ using namespace decode;
 class span_list final : public event_consumer<span_list> {
  public:
   span_list(const span_tracker& spans, span_list_options options, text_sink sink)
-      : event_consumer{{.spans = true, .starts = true, .fields = !options.top}},
+      : event_consumer{{.spans = true, .starts = true, .fields = !options.top, .stacks = false}},
         is_json_{options.json},
         top_{options.top.value_or(0)},
         slower_than_{options.slower_than},

@@ -12,7 +12,7 @@ using namespace decode;
 class summary_view final : public event_consumer<summary_view> {
  public:
   summary_view(const span_tracker& spans, next_commands next, summary_form form, text_sink sink)
-      : event_consumer{{.spans = true}},
+      : event_consumer{{.spans = true, .stacks = false}},
         spans_{spans},
         next_{std::move(next)},
         form_{form},

@@ -20,7 +20,10 @@ std::string long_date(moment time) {
 class tracerpt_summary final : public event_consumer<tracerpt_summary> {
  public:
   tracerpt_summary(const span_tracker& spans, text_sink sink)
-      : event_consumer{{}}, files_{spans.files()}, clock_{spans.clock()}, out_{std::move(sink)} {}
+      : event_consumer{{.stacks = false}},
+        files_{spans.files()},
+        clock_{spans.clock()},
+        out_{std::move(sink)} {}
 
   void on_event(const event& next) final {
     counts_.add(next);
