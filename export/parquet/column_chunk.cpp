@@ -59,10 +59,16 @@ void append_packed(std::string& out, const std::vector<Number>& numbers, unsigne
   out.resize(start + size);
 }
 
+/// This form becomes one memcmp.
+template <class Number>
+bool are_all_equal(const std::vector<Number>& numbers) {
+  return std::equal(numbers.begin() + 1, numbers.end(), numbers.begin());
+}
+
 /// Parquet's hybrid of runs and packed bits, as a single stretch of either. zstd finds other runs.
 template <class Number>
 void append_hybrid(std::string& out, const std::vector<Number>& numbers, unsigned width) {
-  if (std::ranges::adjacent_find(numbers, std::not_equal_to{}) == numbers.end()) {
+  if (are_all_equal(numbers)) {
     append_varint(out, numbers.size() << 1);
     out += raw_bytes(std::uint32_t{numbers.front()}).substr(0, (width + 7) / 8);
   } else {
@@ -143,7 +149,8 @@ std::optional<dictionary> dictionary_of(const column_values& values, ValueAt val
   found.codes.resize(count);
   using value = decltype(value_at(0));
   boost::unordered_flat_map<value, std::uint32_t, std::hash<value>> places;
-  for (std::size_t i = 0; i < count; ++i) {
+  const bool is_constant = values.is_in_words() && are_all_equal(values.words);
+  for (std::size_t i = 0; i < (is_constant ? 1 : count); ++i) {
     if (i != 0 && value_at(i) == value_at(i - 1)) {
       found.codes[i] = found.codes[i - 1];
       continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <evtrace/detail/prefetch.hpp>
 
 #include "analysis/tables/table.hpp"
 #include "decoder/text/text_buffer.hpp"
@@ -18,17 +19,17 @@ class column_values {
     if (const auto* const view = std::get_if<std::string_view>(&value)) {
       if (!has_few_texts) return add_text(*view);
       // Such a text is known by where it lies, so it is neither copied nor compared.
-      words.push_back(view->data() == last_name_ ? last_number_ : number_of(*view));
+      add_word(view->data() == last_name_ ? last_number_ : number_of(*view));
     } else if (std::holds_alternative<std::monostate>(value)) {
       nulls.push_back(static_cast<std::uint32_t>(rows()));
     } else if (is_text()) [[unlikely]] {
       return add_number_as_text(value);
     } else if (const auto* const number = std::get_if<std::int64_t>(&value)) {
-      words.push_back(static_cast<std::uint64_t>(*number));
+      add_word(static_cast<std::uint64_t>(*number));
     } else {
       const auto* const real = std::get_if<double>(&value);
-      words.push_back(real != nullptr ? std::bit_cast<std::uint64_t>(*real)
-                                      : std::get<std::uint64_t>(value));
+      add_word(real != nullptr ? std::bit_cast<std::uint64_t>(*real)
+                               : std::get<std::uint64_t>(value));
     }
     return 0;
   }
@@ -62,10 +63,17 @@ class column_values {
   std::vector<std::uint64_t> words;
 
  private:
+  /// The core that encodes has read this memory last.
+  [[gnu::always_inline]] void add_word(std::uint64_t word) {
+    detail::prefetch_ahead_of<256>(&words.emplace_back(word));
+  }
+
   [[gnu::always_inline]] std::size_t add_text(std::string_view value) {
     const auto size = static_cast<std::uint32_t>(value.size());
-    std::memcpy(text_.extend(sizeof size), &size, sizeof size);
-    words.push_back((text_ << value).size());
+    char* const start = text_.extend(sizeof size);
+    detail::prefetch_ahead_of<512>(start);
+    std::memcpy(start, &size, sizeof size);
+    add_word((text_ << value).size());
     return size;
   }
 
