@@ -121,7 +121,7 @@ analysis::cell sql_statement::value(std::size_t column) {
   return blobs_[column] = decode::text_buffer{}.hex_bytes(bytes).view();
 }
 
-sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2} {
+sql_database::sql_database(const char* vfs, int page_size) : handle_{nullptr, sqlite3_close_v2} {
   // Its statistics take a lock for each allocation. This does nothing once SQLite is in use.
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* opened = nullptr;
@@ -141,6 +141,7 @@ sql_database::sql_database(const char* vfs) : handle_{nullptr, sqlite3_close_v2}
     return SQLITE_OK;
   };
   sqlite3_set_authorizer(opened, note_read, read_.get());
+  require(fmt::format("PRAGMA page_size = {}", page_size)).step();
   // The last is for create(), and lets a provider's name begin with sqlite_.
   // An export is only appended to, so it gains nothing from a large cache.
   for (const char* setting :

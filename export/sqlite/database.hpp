@@ -46,7 +46,7 @@ class sql_database {
  public:
   /// It is in the file of this VFS. Without one it is temporary, and goes to $TMPDIR when it
   /// outgrows the cache.
-  explicit sql_database(const char* vfs = nullptr);
+  explicit sql_database(const char* vfs = nullptr, int page_size = 4096);
 
   /// The first statement of `text`, which it takes off. Empty if there is none, or if SQLite
   /// refuses it: then `refusal` says why.

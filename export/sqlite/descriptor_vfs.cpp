@@ -1,5 +1,7 @@
 #include "export/sqlite/descriptor_vfs.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "support/fail.hpp"
@@ -33,6 +35,10 @@ int write_pages(sqlite3_file* opened, const void* from, int size, sqlite3_int64 
   return on_file(opened, [&](const descriptor& file) {
     write_at(file, static_cast<std::uint64_t>(offset),
              {static_cast<const std::byte*>(from), static_cast<std::size_t>(size)}, "");
+    // The disk works meanwhile, so the owner's sync has little to wait for.
+    constexpr sqlite3_int64 stretch = 16 << 20;
+    if (offset % stretch == 0 && offset >= 2 * stretch)
+      ::sync_file_range(file.get(), offset - 2 * stretch, stretch, SYNC_FILE_RANGE_WRITE);
     return SQLITE_OK;
   });
 }

@@ -11,7 +11,9 @@ namespace evtrace::inline v1::exports {
 void write_sqlite(analysis::trace_tables& tables, const output::output_file& file) try {
   const descriptor_vfs vfs{file.seekable()};
   tables.read();
-  sql_database database{descriptor_vfs::name};
+  // Large pages take fewer calls to write, but even the smallest table takes one.
+  const bool has_long_tables = tables.index().event_count() / tables.tables().size() > 10'000;
+  sql_database database{descriptor_vfs::name, has_long_tables ? 32768 : 4096};
   std::map<std::size_t, std::vector<std::size_t>> columns;
   for (std::size_t i = 0; i < tables.tables().size(); ++i) {
     const analysis::table& next = tables.tables()[i];
