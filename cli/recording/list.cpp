@@ -11,7 +11,8 @@ std::function<int()> list_command(command_line& line) {
   line.flag("--json", *json, "Print a JSON array");
   return [json] {
     const collect::registry table;
-    std::ranges::for_each(collect::sessions_of_other_releases(table.folder()), tell);
+    std::ranges::for_each(collect::sessions_of_other_releases(table.folder()), tell,
+                          &collect::foreign_session::advice);
     if (*json) {
       std::string items;
       for (const collect::listed_session& session : table.sessions())

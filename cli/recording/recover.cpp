@@ -28,9 +28,10 @@ std::function<int()> recover_command(command_line& line) {
     if (!options->other_file.empty()) throw usage_error{"-o needs the NAME of one trace session"};
     std::vector<collect::listed_session> dead = table.sessions();
     std::erase_if(dead, [](const collect::listed_session& session) { return session.alive; });
-    const std::vector<std::string> others =
-        collect::sessions_of_other_releases(table.folder(), true);
-    std::ranges::for_each(others, tell);
+    std::vector<collect::foreign_session> others =
+        collect::sessions_of_other_releases(table.folder());
+    std::erase_if(others, [](const collect::foreign_session& other) { return other.runs; });
+    std::ranges::for_each(others, tell, &collect::foreign_session::advice);
     if (dead.empty() && others.empty()) tell("there is nothing to recover");
     int status = others.empty() ? success : failure;
     for (const collect::listed_session& session : dead) {

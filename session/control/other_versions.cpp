@@ -97,22 +97,22 @@ std::vector<std::string> other_version_watch::look(std::span<const std::uint32_t
   return lines;
 }
 
-std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder,
-                                                    bool only_dead) {
-  std::vector<std::string> lines;
+std::vector<foreign_session> sessions_of_other_releases(const std::string& runtime_folder) {
+  std::vector<foreign_session> found;
   std::error_code gone;
   for (const auto& entry : std::filesystem::directory_iterator{runtime_folder, gone}) {
     const std::string path = entry.path();
     if (!path.ends_with(".pool") || !is_pool_of_another_release(path)) continue;
     const bool runs =
         sys::is_byte_locked(try_open(path, O_RDWR).get(), detail::collector_lock_byte);
-    if (runs && only_dead) continue;
-    lines.push_back(
-        path + (runs ? ": another release of evtrace runs this trace session; stop it with that one"
+    found.push_back(
+        {runs,
+         path + (runs
+                     ? ": another release of evtrace runs this trace session; stop it with that one"
                      : ": another release of evtrace has left this dead trace session; recover it "
-                       "with that one, or delete the file"));
+                       "with that one, or delete the file")});
   }
-  return lines;
+  return found;
 }
 
 }  // namespace evtrace::inline v1::collect

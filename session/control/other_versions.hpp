@@ -29,8 +29,12 @@ class other_version_watch {
   bool must_search_ = false;
 };
 
-/// A line for each trace session that only another release can stop or recover.
-std::vector<std::string> sessions_of_other_releases(const std::string& runtime_folder,
-                                                    bool only_dead = false);
+/// A trace session that only another release can stop or recover.
+struct foreign_session {
+  bool runs;
+  std::string advice;
+};
+
+std::vector<foreign_session> sessions_of_other_releases(const std::string& runtime_folder);
 
 }  // namespace evtrace::inline v1::collect

@@ -118,7 +118,8 @@ listed_session registry::find(const std::string& name) const {
       return std::move(session);
     others += (others.empty() ? "; there are " : ", ") + session.shared.name();
   }
-  for (const std::string& line : sessions_of_other_releases(folder_)) others += "; " + line;
+  for (const foreign_session& other : sessions_of_other_releases(folder_))
+    others += "; " + other.advice;
   fail("no trace session is named '{}' (one with a size limit ends by itself){}", name, others);
 }
 
