@@ -76,17 +76,18 @@ void trace_index::take(const decode::event_batch& batch) {
       is_in_time_order_ = false;
     const bool has_context = !follows_from_span(next);
     const auto span = static_cast<std::uint32_t>(next.span != nullptr ? next.span->number : 0);
-    ::new (&events_.add()) event_row{.time = next.time,
-                        .type = type & ((1U << decode::event_type::index_bits) - 1),
-                        .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
-                        .position = next.position / 8 & ((1U << 21) - 1),
-                        .buffer = next.buffer->number & ((1U << buffer_bits) - 1),
-                        .step = static_cast<unsigned>(next.step) & 3,
-                        .when = static_cast<unsigned>(next.selected.when) & 3,
-                        .matches = next.selected.matches,
-                        .follows_damage = next.follows_damage,
-                        .has_context = has_context,
-                        .span = span};
+    ::new (&events_.add())
+        event_row{.time = next.time,
+                  .type = type & ((1U << decode::event_type::index_bits) - 1),
+                  .writer = writer & ((1U << decode::event_writer::index_bits) - 1),
+                  .position = next.position / 8 & ((1U << 21) - 1),
+                  .buffer = next.buffer->number & ((1U << buffer_bits) - 1),
+                  .step = static_cast<unsigned>(next.step) & 3,
+                  .when = static_cast<unsigned>(next.selected.when) & 3,
+                  .matches = next.selected.matches,
+                  .follows_damage = next.follows_damage,
+                  .has_context = has_context,
+                  .span = span};
     if (has_context) {
       const bool has_extras = next.extras != &decode::no_extras;
       contexts_.add() = {

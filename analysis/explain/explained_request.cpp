@@ -13,6 +13,9 @@ class slowest_chooser final : public event_consumer<slowest_chooser> {
   explicit slowest_chooser(const std::string& name)
       : event_consumer{{.spans = true}}, name_{name}, pattern_{name} {}
 
+  [[gnu::flatten]] void take(const decode::event_batch& batch) final {
+    event_consumer::take(batch);
+  }
   void on_span(const decode::tracked_span& ended) final {
     if (!ended.selected || !pattern_.matches(*ended.kind)) return;
     std::optional<span>& longest = ended.is_ranked()        ? ranked_

@@ -16,6 +16,9 @@ class trace_baseline final : public event_consumer<trace_baseline> {
     interval time;
   };
 
+  [[gnu::flatten]] void take(const decode::event_batch& batch) final {
+    event_consumer::take(batch);
+  }
   void on_span(const decode::tracked_span& ended) final { spans.add(ended); }
 
   void on_event(const event& next) final {

@@ -77,6 +77,10 @@ trace_overview::trace_overview(trace_reading& reading, trace_reading::consumer_l
   add_details(index);
 }
 
+[[gnu::flatten]] void trace_overview::take(const decode::event_batch& batch) {
+  event_consumer::take(batch);
+}
+
 void trace_overview::on_span(const decode::tracked_span& ended) {
   if (!ended.selected) return;
   summary.add(ended);

@@ -19,6 +19,7 @@ class trace_overview final : public event_consumer<trace_overview> {
   /// It reads the trace, also for the `others`.
   explicit trace_overview(trace_reading& reading, trace_reading::consumer_list others = {});
 
+  void take(const decode::event_batch& batch) final;
   void on_event(const event& next) final;
   void on_span(const decode::tracked_span& ended) final;
 

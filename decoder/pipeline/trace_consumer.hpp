@@ -47,7 +47,8 @@ class event_consumer : public trace_consumer {
  public:
   using trace_consumer::trace_consumer;
 
-  [[gnu::flatten]] void take(const event_batch& batch) final {
+  /// A consumer with short handlers overrides it with [[gnu::flatten]], to have them in this loop.
+  void take(const event_batch& batch) override {
     for (const event& next : batch.events()) {
       if (next.step == span_step::ends) static_cast<Self*>(this)->on_span(*next.span);
       static_cast<Self*>(this)->on_event(next);

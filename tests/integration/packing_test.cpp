@@ -75,7 +75,8 @@ class record_maker {
       items += packed(item_header{24, related_activity, flag(is_described || has_stack), 16},
                       is_start ? parent : earlier_activity());
     if (has_stack)
-      items += packed(item_header{24, stack64, flag(is_described), 16}, std::uint64_t{0}, random_());
+      items +=
+          packed(item_header{24, stack64, flag(is_described), 16}, std::uint64_t{0}, random_());
     if (is_described)
       items += packed(item_header{16, event_schema, 0, 8}, std::uint64_t{header.descriptor.id});
     return items;

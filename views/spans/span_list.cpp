@@ -27,6 +27,7 @@ class span_list final : public event_consumer<span_list> {
     if (options.top) slowest_.emplace(*options.top);
   }
 
+  [[gnu::flatten]] void take(const event_batch& batch) final { event_consumer::take(batch); }
   void on_span(const tracked_span& found) final {
     if (!found.selected || !name_.matches(*found.kind)) return;
     if (slower_than_ && (!found.ran_throughout() || found.time.length() <= *slower_than_)) return;
@@ -57,12 +58,12 @@ class span_list final : public event_consumer<span_list> {
   }
 
  private:
-  void print(const tracked_span& found) {
+  [[gnu::noinline]] void print(const tracked_span& found) {
     append(after_heading(), found, found.ends);
     out_.flush_if_large();
   }
 
-  void keep(nanoseconds rank, const tracked_span& found) {
+  [[gnu::noinline]] void keep(nanoseconds rank, const tracked_span& found) {
     cell_.clear();
     append(cell_, found, found.ends);
     slowest_->add(rank, std::string{cell_.view()});

@@ -18,6 +18,7 @@ class summary_view final : public event_consumer<summary_view> {
         form_{form},
         out_{std::move(sink)} {}
 
+  [[gnu::flatten]] void take(const event_batch& batch) final { event_consumer::take(batch); }
   void on_event(const event& next) final { summary_.add(next); }
   void on_span(const decode::tracked_span& ended) final { summary_.add(ended); }
 
