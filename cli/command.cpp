@@ -126,6 +126,8 @@ void command_line::take_setting(const std::string& entry, const std::string& pla
     }
     if (option->count() != 0) option->run_callback();
   } catch (const CLI::ParseError& mistake) {
+    if (option->get_expected_min() == 0)
+      throw usage_error{fmt::format("{}{} is true or false, and not {}", place, name, value)};
     throw usage_error{place + mistake.what()};
   }
 }

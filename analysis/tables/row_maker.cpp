@@ -90,16 +90,16 @@ row_maker::cells row_maker::of_event(const indexed_event& found, std::int64_t ti
 table_row row_maker::of_span(std::uint32_t number, wanted_cells wanted) {
   const span found = index_.span_at(number);
   const std::int64_t start = index_.tracker().clock().since_1970(found.time.start);
-  return {
-      table_catalog::spans,
-      row(found.kind->provider, found.kind->name,
-          found.state != span_state::start_missing ? start : cell{},
-          found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
-          id_or_null{found.thread.thread},
-          activity_.of(wanted.activities ? found.activity : guid{}),
-          related_.of(wanted.activities ? found.parent : guid{}), state_name(found.state),
-          text_or_null{tables_.hosts()[found.file]}, index_.tracker().files()[found.file].path()),
-      found.file, start, found.duration().has_value()};
+  return {table_catalog::spans,
+          row(found.kind->provider, found.kind->name,
+              found.state != span_state::start_missing ? start : cell{},
+              found.duration() ? found.time.length() : cell{}, id_or_null{found.thread.process},
+              id_or_null{found.thread.thread},
+              activity_.of(wanted.activities ? found.activity : guid{}),
+              related_.of(wanted.activities ? found.parent : guid{}), state_name(found.state),
+              text_or_null{tables_.hosts()[found.file]}, found.age() ? found.time.length() : cell{},
+              index_.tracker().files()[found.file].path()),
+          found.file, start, found.duration().has_value()};
 }
 
 row_maker::cells row_maker::of_counter(const indexed_event& found, std::int64_t time,

@@ -77,7 +77,7 @@ table_catalog::table_catalog() {
         column_of_names("process"), {"stack", json}, {"processor"}, file}},
       {fixed_names[spans],
        {provider, name, {"start_ns"}, {"duration_ns"}, process, thread, activity,
-        {"parent", text}, column_of_names("state"), host, file}},
+        {"parent", text}, column_of_names("state"), host, {"age_ns"}, file}},
       {fixed_names[counters],
        {time, provider, name, {"value", real}, process, thread, host, file}},
       {fixed_names[logs],

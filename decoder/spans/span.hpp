@@ -76,6 +76,11 @@ struct span : span_flags {
     return state == span_state::whole ? std::optional{time.length()} : std::nullopt;
   }
 
+  /// How long it had run when it was last seen, if it has no Stop.
+  [[nodiscard]] std::optional<nanoseconds> age() const {
+    return !duration() && ran_throughout() ? std::optional{time.length()} : std::nullopt;
+  }
+
   /// Whether the tracker hands it over without ever having had it open.
   [[nodiscard]] bool was_never_open() const {
     return is_one_event || state == span_state::start_missing;

@@ -20,6 +20,8 @@ void expect_the_hang_to_be_slowest(const std::string& trace) {
   EXPECT_EQ(slowest_in(trace, hang), "true");
   EXPECT_EQ(jq(hang, tool_output({"spans", trace, "--top", "1", "--json"})), "true");
   EXPECT_EQ(jq(hang, tool_output({"spans", trace, "--slower-than", "199ms", "--json"})), "true");
+  const char* const ages = "SELECT count(age_ns) = 1 AND max(age_ns) >= 2e8 AS ok FROM spans";
+  EXPECT_EQ(jq(".ok", tool_output({"sql", trace, "--query", ages, "--json"})), "1");
   // No event lies in this time, but the span does.
   const std::string start = slowest_in(trace, ".start_ns + 1e8 | tostring");
   EXPECT_EQ(jq(hang, tool_output({"spans", trace, "--from", start, "--json"})), "true");

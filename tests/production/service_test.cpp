@@ -46,20 +46,22 @@ TEST(Config, GivesWhatTheCommandLineDoesNotHoweverItWasSaved) {
 }
 
 TEST(Config, MistakesNameTheFileTheLineAndTheCause) {
-  const std::map<std::string, std::string> complaints{{"rign = 1M", "'rign' is no setting"},
-                                                      {"buffers = many", "--buffers"},
-                                                      {"compress = perhaps", "--compress"},
-                                                      {"output = other.etl", "--output"},
-                                                      {"level =", "has no value"},
-                                                      {"level", "has no value"},
-                                                      {"provider = A:x,y", "in quotes"},
-                                                      {"provider = \"a#b\"", "holds a '#'"},
-                                                      {"provider = 'a#b'", "holds a '#'"},
-                                                      {"provider = [\nA\nB\n]", "commas"},
-                                                      {"provider = [A,", "not closed"},
-                                                      {"[start]", "no sections"},
-                                                      {"provider = [A,\u00A0B]", "no-break space"},
-                                                      {"provider = A::loud", "not a level"}};
+  const std::map<std::string, std::string> complaints{
+      {"rign = 1M", "'rign' is no setting"},
+      {"buffers = many", "--buffers"},
+      {"compress = perhaps", "--compress"},
+      {"output = other.etl", "--output"},
+      {"level =", "has no value"},
+      {"level", "has no value"},
+      {"provider = A:x,y", "in quotes"},
+      {"provider = \"a#b\"", "holds a '#'"},
+      {"provider = 'a#b'", "holds a '#'"},
+      {"provider = [\nA\nB\n]", "commas"},
+      {"provider = [A,", "not closed"},
+      {"[start]", "no sections"},
+      {"provider = [A,\u00A0B]", "no-break space"},
+      {"pack = zstd", "--pack is true or false, and not zstd"},
+      {"provider = A::loud", "not a level"}};
   for (const auto& [line, complaint] : complaints) {
     write("s.conf", "output = t.etl\n\n" + line + "\n");
     const outcome result = tool(words_of("start s --config s.conf"));

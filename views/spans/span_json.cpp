@@ -28,8 +28,7 @@ void span_json::append(text_buffer& out, const analysis::span& found, analysis::
       << json_member{"parent", only_if(found.parent != guid{}, found.parent)}
       << json_member{"state", is_span ? state_name(found.state) : "activity"};
   if (!has_start) out << json_member{"stop_ns", clock_.since_1970(found.time.end)};
-  if (!found.duration() && found.ran_throughout())
-    out << json_member{"age_ns", found.time.length()};
+  if (const auto age = found.age()) out << json_member{"age_ns", *age};
   if (found.shift != 0) out << json_member{"clock_shift_ns", found.shift};
   out << json_key{"fields"};
   if (ends.start != nullptr) {
