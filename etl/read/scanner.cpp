@@ -91,7 +91,7 @@ scanner::scanner(scanned_block& block, const trace_clock& clock, std::uint64_t t
       number_of({load_at<shape_key::words>(bytes, offsetof(header, provider)),
                  load_at<shape_key::words>(bytes, offsetof(header, descriptor)),
                  process << 32 | (end - description) << 16 | flags,
-                 {reinterpret_cast<const char*>(&bytes[0] + description), end - description}},
+                 {reinterpret_cast<const char*>(bytes.data() + description), end - description}},
                 hint);
   return scan_origin(bytes, offsetof(header, ticks), offsetof(header, thread_id), into);
 }

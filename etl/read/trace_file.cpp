@@ -45,6 +45,10 @@ buffer_entry entry_for(const buffer_header& head, std::uint64_t offset, std::uin
           .stands_alone = head.links[0] == buffer_header::stands_alone};
 }
 
+bool is_zeros(byte_view bytes) {
+  return std::ranges::all_of(bytes, [](std::byte b) { return b == std::byte{}; });
+}
+
 /// One of them is damaged then, and none can say which buffers a window needs.
 void distrust_times_out_of_order(std::vector<buffer_entry>& buffers) {
   if (std::ranges::is_sorted(buffers, {}, &buffer_entry::ticks)) return;
@@ -68,70 +72,89 @@ std::string trace_file::describe(std::uint64_t offset, std::string_view damage) 
 
 const char* trace_file::fault_of(const buffer_header& candidate) const {
   const bool compressed = (candidate.flags & buffer_header::compressed) != 0;
-  const bool sizes_vary = (header_.front.mode & logfile_front::compressed) != 0 ||
-                          candidate.type == buffer_header::header_type;
   const std::uint32_t usual = header_.front.buffer_size;
-  const bool expected = sizes_vary || compressed || candidate.size == usual ||
+  const bool expected = sizes_vary() || candidate.type == buffer_header::header_type ||
+                        compressed || candidate.size == usual ||
                         candidate.size == header_.buffer.size ||
                         candidate.size == align8(candidate.used);
-  if (!expected || candidate.size < sizeof candidate ||
-      candidate.size > (header_.is_evtraces() ? usual : 2 * largest_buffer)) {
+  if (!expected || candidate.size < sizeof candidate || candidate.size > 2 * largest_buffer) {
     return "a buffer's size is wrong";
   }
-  if (candidate.used < sizeof candidate ||
-      candidate.used > (compressed ? header_.form().largest_buffer(usual) : candidate.size) ||
-      candidate.used > largest_buffer) {
+  // Where two fields agree, it is the file's header that is wrong.
+  const bool fits = compressed ? candidate.used <= header_.form().largest_buffer(usual) ||
+                                     candidate.used == candidate.saved_offset
+                               : candidate.used <= candidate.size;
+  if (!fits || candidate.used < sizeof candidate || candidate.used > largest_buffer) {
     return "a buffer's used length is wrong";
   }
   return nullptr;
 }
 
+/// Stricter than fault_of(), since ordinary records may look like a header.
+bool trace_file::is_surely_a_header(const buffer_header& candidate) const {
+  const bool is_of_this_writer =
+      !header_.is_evtraces() || (candidate.logger_id == header_.buffer.logger_id &&
+                                 candidate.state == buffer_header::xpress_state);
+  return candidate.saved_offset == candidate.used && candidate.used % 8 == 0 &&
+         candidate.flags < 0x80 && candidate.type < 8 && candidate.reference_count == 0 &&
+         is_of_this_writer && fault_of(candidate) == nullptr;
+}
+
 /// Looks at every offset, because compressed buffers have no alignment.
-std::uint64_t trace_file::next_buffer(std::uint64_t after, bool& only_zeros) const {
+trace_file::search_result trace_file::find_header(std::uint64_t from, std::uint64_t to) const {
   constexpr std::size_t step = 4096;
   std::array<std::byte, step + sizeof(buffer_header)> window{};
-  for (std::uint64_t base = after; base < size_; base += step) {
+  bool only_zeros = true;
+  for (std::uint64_t base = from; base < to; base += step) {
     const byte_view bytes = std::span{window}.first(read_at(file_, base, window, path_));
-    if (std::ranges::all_of(bytes, [](std::byte b) { return b == std::byte{}; })) continue;
+    if (is_zeros(bytes)) continue;
     only_zeros = false;
-    for (std::size_t at = base == after ? 1 : 0;
-         at < step && at + sizeof(buffer_header) <= bytes.size(); ++at) {
-      const auto candidate = byte_reader{bytes.subspan(at)}.read<buffer_header>();
-      if (candidate.saved_offset == candidate.used && candidate.used % 8 == 0 &&
-          candidate.flags < 0x80 && candidate.type < 8 && candidate.reference_count == 0 &&
-          fault_of(candidate) == nullptr) {
-        return base + at;
-      }
+    for (std::size_t at = 0; at < std::min<std::uint64_t>(step, to - base) &&
+                             at + sizeof(buffer_header) <= bytes.size();
+         ++at) {
+      if (is_surely_a_header(byte_reader{bytes.subspan(at)}.read<buffer_header>()))
+        return {base + at, false};
     }
   }
-  return size_;
+  return {to, only_zeros};
 }
 
 void trace_file::index_buffers(const damage_handler& report) {
   std::map<std::uint16_t, std::vector<buffer_entry>> by_processor;
+  buffer_entry* last = nullptr;
+  std::uint64_t offset = 0;
   std::uint64_t found = 0;
   bool damaged = false;
   bool passed_over = false;
-  const auto damage = [&](std::uint64_t offset, std::string_view what) {
+  const auto damage = [&](std::uint64_t at, std::string_view what) {
     damaged = ends_in_damage_ = true;
-    report(describe(offset, what));
+    report(describe(at, what));
   };
-  for (std::uint64_t offset = 0; offset < size_;) {
+  // Where sizes vary, a wrong one may have led past later buffers, and even past the file's end.
+  const auto goes_back = [&] {
+    if (last == nullptr || !sizes_vary()) return false;
+    const std::uint64_t records = last->offset + sizeof(buffer_header);
+    const std::uint64_t next = find_header(records, std::min(offset, size_)).offset;
+    if (next == std::min(offset, size_)) return false;
+    damage(last->offset, "a buffer's size is wrong");
+    last->stored = std::min(last->stored, static_cast<std::uint32_t>(next - records));
+    last->cut = false;
+    offset = next;
+    return true;
+  };
+  while (offset < size_) {
     buffer_header head{};
+    const std::span head_bytes = std::as_writable_bytes(std::span{&head, 1});
     const bool whole =
-        read_at(file_, offset, std::as_writable_bytes(std::span{&head, 1}), path_) == sizeof head &&
-        size_ - offset >= sizeof head;
+        read_at(file_, offset, head_bytes, path_) == sizeof head && size_ - offset >= sizeof head;
     const bool cut = !whole || head.size > size_ - offset;
     // A running session has written over the zeros that ended the file when it was measured.
     if (cut && static_cast<std::uint64_t>(status_of(file_, path_).st_size) != size_) break;
-    const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header";
-    bool only_zeros = true;
-    const std::uint64_t next = fault != nullptr || cut ? next_buffer(offset, only_zeros) : size_;
-    // Where sizes vary, a wrong one may pass for that of a buffer at which the file was cut.
-    if (fault == nullptr && next < size_) fault = "a buffer's size is wrong";
-    if (fault != nullptr) {
+    if (const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header") {
+      if (!is_zeros(head_bytes) && goes_back()) continue;
+      const auto [next, only_zeros] = find_header(offset + 1, size_);
       // Zeros up to the end are space that a running session has set aside.
-      if (!only_zeros)
+      if (!only_zeros || !is_zeros(head_bytes))
         damage(offset, fmt::format("{}; {} passed over", fault,
                                    counted(next - offset, "byte is", "bytes are")));
       passed_over = true;
@@ -139,16 +162,15 @@ void trace_file::index_buffers(const damage_handler& report) {
       continue;
     }
     ends_in_damage_ = false;
-    if (cut) damage(size_, "the file ends inside a buffer");
     buffer_entry entry = entry_for(head, offset, size_);
-    entry.number = static_cast<std::uint32_t>(found);
+    entry.number = static_cast<std::uint32_t>(found++);
     entry.follows_damage = std::exchange(passed_over, false);
-    by_processor[entry.processor].push_back(entry);
+    last = &by_processor[entry.processor].emplace_back(entry);
     // The first buffer always has the mark; there, the first flush sets the end time.
     closed_ = offset == 0 ? header_.front.end_time != header_.back.start_time
                           : (head.flags & buffer_header::flush_marker) != 0;
     offset += head.size;
-    ++found;
+    if (cut && !goes_back()) damage(size_, "the file ends inside a buffer");
   }
   const bool circular = (header_.front.mode & logfile_front::circular) != 0;
   if (!damaged && !circular && found < header_.front.buffers_written) {

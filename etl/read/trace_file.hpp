@@ -63,10 +63,20 @@ class trace_file {
   [[nodiscard]] std::string describe(std::uint64_t offset, std::string_view damage) const;
 
  private:
+  struct search_result {
+    std::uint64_t offset;  ///< The end of the search, if there is none.
+    bool only_zeros;
+  };
+
+  [[nodiscard]] bool sizes_vary() const {
+    return (header_.front.mode & logfile_front::compressed) != 0;
+  }
+
   [[nodiscard]] descriptor open_again() const;
   void index_buffers(const damage_handler& report);
   [[nodiscard]] const char* fault_of(const buffer_header& candidate) const;
-  [[nodiscard]] std::uint64_t next_buffer(std::uint64_t after, bool& only_zeros) const;
+  [[nodiscard]] bool is_surely_a_header(const buffer_header& candidate) const;
+  [[nodiscard]] search_result find_header(std::uint64_t from, std::uint64_t to) const;
 
   std::string path_;
   descriptor file_;

@@ -42,6 +42,33 @@ TEST(Damage, AFileCutAtAnyByteGivesEveryRecordThatIsWholeAndSaysWhere) {
   }
 }
 
+TEST(Damage, BytesThatLookLikeAHeaderAreNotTakenForOneInAFileThatIsCut) {
+  const std::string trace = small_trace();
+  const std::size_t last = trace.size() - 4096;
+  ASSERT_TRUE(trace.ends_with(std::string(100, '\xFF')));
+  write("t.etl", trace.substr(0, trace.size() - 100) + trace.substr(last, 72));
+  const numbered_trace found = read_numbered({"t.etl"});
+  EXPECT_EQ(found.events, 150U);
+  EXPECT_THAT(found.damage, ElementsAre(HasSubstr("the file ends inside a buffer")));
+}
+
+TEST(Damage, AWrongSizeOfBuffersInTheFilesHeaderCostsNoEvent) {
+  constexpr std::size_t size_at = 0x68;
+  for (const int form : {0, 1, 2, 3}) {
+    evtrace::session session{
+        {.path = "t.etl", .overwrite = true, .compress = form % 2 != 0, .pack = form >= 2}};
+    session.enable<Tests>();
+    write_numbered(0, 2000);
+    session.stop();
+    const std::string whole = read("t.etl");
+    ASSERT_EQ(whole.substr(size_at, 4), std::string("\0\0\1\0", 4));
+    for (const char wrong : {'\0', '\2'}) {
+      write("t.etl", std::string{whole}.replace(size_at + 2, 1, 1, wrong));
+      EXPECT_EQ(read_numbered({"t.etl"}).events, 2000U) << form;
+    }
+  }
+}
+
 TEST(Damage, ABadBufferInTheMiddleIsReportedAndTheRestDecoded) {
   const std::string whole = small_trace();
   const std::size_t buffer = whole.size() - 3 * 4096;

@@ -258,16 +258,18 @@ TEST(Packing, AWrongByteCostsItsBufferAndIsReported) {
   }
 }
 
-TEST(Packing, AWrongSizeCostsOnlyItsBuffer) {
-  const std::size_t size_at =
-      record_three_buffers(false).first - sizeof(evtrace::etl::buffer_header);
+TEST(Packing, AWrongSizeCostsAtMostItsBuffer) {
+  const auto [begin, end] = record_three_buffers(false);
+  const std::size_t size_at = begin - sizeof(evtrace::etl::buffer_header);
   const std::string whole = read("t.etl");
-  // The first reaches beyond the end of the file, and the second beyond any buffer.
-  for (const std::size_t at : {size_at + 1, size_at + 2}) {
-    write("t.etl", std::string{whole}.replace(at, 1, "\x08"));
+  // It then ends inside itself, inside the next, beyond the end of the file, or beyond any buffer.
+  for (int bit = 0; bit < 32; ++bit) {
+    const std::uint32_t size = static_cast<std::uint32_t>(end - size_at) ^ 1U << bit;
+    write("t.etl", std::string{whole}.replace(size_at, sizeof size, packed(size)));
     const numbered_trace trace = read_numbered({"t.etl"});
-    EXPECT_EQ(trace.events, 20U);
-    EXPECT_THAT(trace.damage, ElementsAre(HasSubstr("a buffer's size is wrong")));
+    const bool holds_its_records = size > end - size_at && bit < 24;
+    EXPECT_GE(trace.events, holds_its_records ? 30U : 20U) << bit;
+    EXPECT_FALSE(trace.damage.empty()) << bit;
   }
 }
 
