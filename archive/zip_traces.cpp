@@ -12,6 +12,8 @@
 namespace evtrace::inline v1::archive {
 namespace {
 
+constexpr late_library libzip{EVTRACE_ZIP, "reading a zip archive"};
+
 using open_zip = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
 bool is_zip(const decode::opened_trace& whole) {
@@ -24,16 +26,15 @@ bool is_zip(const decode::opened_trace& whole) {
 open_zip open_archive(const decode::opened_trace& whole) {
   const int copy = ::fcntl(whole.file.get(), F_DUPFD_CLOEXEC, 0);
   int code = 0;
-  open_zip archive{EVTRACE_LATE(EVTRACE_ZIP, zip_fdopen)(copy, 0, &code),
-                   EVTRACE_LATE(EVTRACE_ZIP, zip_discard)};
+  open_zip archive{EVTRACE_LATE(libzip, zip_fdopen)(copy, 0, &code),
+                   EVTRACE_LATE(libzip, zip_discard)};
   if (archive) return archive;
   const descriptor unused{copy};
   zip_error_t cause;
-  EVTRACE_LATE(EVTRACE_ZIP, zip_error_init_with_code)(&cause, code);
-  const std::string text = code == ZIP_ER_NOZIP
-                               ? "its end is missing or damaged"
-                               : EVTRACE_LATE(EVTRACE_ZIP, zip_error_strerror)(&cause);
-  EVTRACE_LATE(EVTRACE_ZIP, zip_error_fini)(&cause);
+  EVTRACE_LATE(libzip, zip_error_init_with_code)(&cause, code);
+  const std::string text = code == ZIP_ER_NOZIP ? "its end is missing or damaged"
+                                                : EVTRACE_LATE(libzip, zip_error_strerror)(&cause);
+  EVTRACE_LATE(libzip, zip_error_fini)(&cause);
   fail("{}: cannot read this zip archive: {}", whole.name, text);
 }
 
@@ -41,8 +42,7 @@ std::vector<zip_stat_t> traces_in(zip_t* archive, const std::string& path) {
   std::vector<zip_stat_t> found;
   std::uint64_t room = most_unpacked_gib << 30;
   zip_stat_t entry;
-  for (zip_uint64_t i = 0; EVTRACE_LATE(EVTRACE_ZIP, zip_stat_index)(archive, i, 0, &entry) == 0;
-       ++i) {
+  for (zip_uint64_t i = 0; EVTRACE_LATE(libzip, zip_stat_index)(archive, i, 0, &entry) == 0; ++i) {
     const std::filesystem::path name = entry.name;
     // macOS adds a hidden file beside each.
     if (!equal_ignoring_case(name.extension().string(), ".etl") ||
@@ -61,19 +61,18 @@ std::vector<zip_stat_t> traces_in(zip_t* archive, const std::string& path) {
 decode::opened_trace unpack(zip_t* archive, const zip_stat_t& entry, const std::string& name,
                             const etl::damage_handler& report) {
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> packed{
-      EVTRACE_LATE(EVTRACE_ZIP, zip_fopen_index)(archive, entry.index, 0),
-      EVTRACE_LATE(EVTRACE_ZIP, zip_fclose)};
-  if (!packed)
-    fail("{}: cannot unpack: {}", name, EVTRACE_LATE(EVTRACE_ZIP, zip_strerror)(archive));
+      EVTRACE_LATE(libzip, zip_fopen_index)(archive, entry.index, 0),
+      EVTRACE_LATE(libzip, zip_fclose)};
+  if (!packed) fail("{}: cannot unpack: {}", name, EVTRACE_LATE(libzip, zip_strerror)(archive));
   temporary_file copy = make_temporary_file("unpack " + name);
   std::vector<char> piece(1 << 16);
   for (std::uint64_t done = 0;;) {
     const zip_int64_t result =
-        EVTRACE_LATE(EVTRACE_ZIP, zip_fread)(packed.get(), piece.data(), piece.size());
+        EVTRACE_LATE(libzip, zip_fread)(packed.get(), piece.data(), piece.size());
     const auto size = static_cast<std::size_t>(result);
     if (result < 0 || size > entry.size - done) {
       report(fmt::format("{}: offset {:#x}: cannot unpack any further: {}", name, done,
-                         result < 0 ? EVTRACE_LATE(EVTRACE_ZIP, zip_file_strerror)(packed.get())
+                         result < 0 ? EVTRACE_LATE(libzip, zip_file_strerror)(packed.get())
                                     : "it is longer than the archive says"));
       break;
     }

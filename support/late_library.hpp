@@ -6,13 +6,19 @@
 
 namespace evtrace::inline v1 {
 
+struct late_library {
+  const char* file;
+  const char* purpose;
+};
+
 /// Throws if the library is not installed.
-inline void* load_function(const char* library, const char* name) {
-  void* const loaded = ::dlopen(library, RTLD_LAZY);
+inline void* load_function(const late_library& library, const char* name) {
+  void* const loaded = ::dlopen(library.file, RTLD_LAZY);
   void* const function = loaded != nullptr ? ::dlsym(loaded, name) : nullptr;
-  if (function == nullptr)
-    fail("{}", ::dlerror());  // NOLINT(concurrency-mt-unsafe): it is per thread.
-  return function;
+  if (function != nullptr) return function;
+  const char* const cause = ::dlerror();  // NOLINT(concurrency-mt-unsafe): it is per thread.
+  fail("{} needs {}, which cannot be loaded ({}); install it", library.purpose, library.file,
+       cause);
 }
 
 }  // namespace evtrace::inline v1

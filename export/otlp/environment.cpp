@@ -1,12 +1,10 @@
 #include "export/otlp/environment.hpp"
 
-#include <curl/curl.h>
-
 #include <memory>
 
 #include "base/text.hpp"
+#include "export/otlp/libcurl.hpp"
 #include "support/fail.hpp"
-#include "support/late_library.hpp"
 
 namespace evtrace::inline v1::exports {
 
@@ -33,8 +31,7 @@ std::map<std::string, std::string> otel_pairs(const std::string& variable) {
       fail("{}: entry {} is not key=value", variable, number);
     const std::string value{trim(entry.substr(sign + 1))};
     const std::unique_ptr<char, void (*)(void*)> plain{
-        EVTRACE_LATE(EVTRACE_CURL, curl_unescape)(value.c_str(), 0),
-        EVTRACE_LATE(EVTRACE_CURL, curl_free)};
+        EVTRACE_LATE(libcurl, curl_unescape)(value.c_str(), 0), EVTRACE_LATE(libcurl, curl_free)};
     if (!plain) throw std::bad_alloc{};
     pairs[std::string{trim(entry.substr(0, sign))}] = plain.get();
   }

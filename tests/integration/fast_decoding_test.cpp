@@ -1,4 +1,5 @@
 #include <evtrace/session.hpp>
+#include <filesystem>
 #include <random>
 #include <thread>
 
@@ -50,6 +51,23 @@ TEST(Concurrency, DecodingOnAllCoresGivesTheBytesOfOne) {
     EXPECT_EQ(result.status, 0) << job << ": " << result.out << result.err;
   }
   EXPECT_THAT(shell("evtrace decode t.etl >/dev/full").err, HasSubstr("No space left"));
+}
+
+TEST(Concurrency, ExportsOnAllCoresGiveTheBytesOfOne) {
+  {
+    // Several row groups, and several compressed packets.
+    evtrace::session session{{.path = "t.etl", .blocking = true}};
+    session.enable<Tests>();
+    const std::string text(1000, 'x');
+    for (int i = 0; i < 10'000; ++i) EVTRACE_LOG(Tests, info, "%d %s", i, text);
+  }
+  run_output({"sh", "-ec", R"sh(
+    for format in parquet pftrace; do
+      evtrace export t.etl --format $format -o all.$format
+      taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') evtrace export t.etl --format $format -o one.$format
+      diff -r all.$format one.$format
+    done)sh"});
+  EXPECT_GT(std::filesystem::file_size("all.pftrace"), 50'000U);
 }
 
 TEST(Concurrency, APipelineDeliversInOrderAndHandsOnAFailure) {

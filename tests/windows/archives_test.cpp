@@ -56,6 +56,15 @@ TEST(Archives, ThatHoldNoTraceOrTooMuchAreRefused) {
   EXPECT_THAT(refusal("huge.zip"), HasSubstr("holds more than 64 traces or 32 GiB"));
 }
 
+TEST(Archives, NameTheLibraryThatTheyNeedIfItCannotBeLoaded) {
+  write("t.zip", "PK\5\6" + std::string(18, '\0'));
+  write("libzip.so.4", "");
+  write("libzip.so.5", "");
+  const outcome result = shell("LD_LIBRARY_PATH=. evtrace summary t.zip");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("reading a zip archive needs libzip.so"));
+}
+
 TEST(Archives, PassOverAnEmptyTrace) {
   windows_trace trace;
   trace.event(sample_guid, {});
