@@ -43,6 +43,7 @@ struct file_identity {
   buffer_form form{};
   /// Ticks, if the file has only some events from before then. Otherwise 0.
   std::uint64_t complete_from = 0;
+  std::string final_path{};  ///< If it is written under another name first.
 };
 
 /// What evtrace notes of a file in its first buffer, where Windows leaves zeros or a stale pointer.

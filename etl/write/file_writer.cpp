@@ -15,7 +15,8 @@ struct file_writer::batch {
 
 file_writer::file_writer(std::unique_ptr<sector_file> file, file_identity identity)
     : identity_{std::move(identity)}, file_{std::move(file)} {
-  write_first_buffer(header_.bytes(), identity_, file_->path());
+  write_first_buffer(header_.bytes(), identity_,
+                     identity_.final_path.empty() ? file_->path() : identity_.final_path);
   length_ = base_ = identity_.buffer_size;
   committed_ = written_ = {.length = base_, .buffers = 1};
   // On the writing thread, where a file size limit cannot raise SIGXFSZ in the host.

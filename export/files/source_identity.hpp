@@ -13,7 +13,8 @@ inline std::uint64_t identity_of(const etl::trace_file& file) {
   std::uint64_t hash = detail::combine_hash(header.names_hash, header.record.process_id);
   for (const std::int64_t time : {header.back.boot_time, header.back.start_time})
     hash = detail::combine_hash(hash, static_cast<std::uint64_t>(time));
-  return hash;
+  // Snapshots that keep the Start of one hang all begin with that.
+  return header.has_older_events() ? detail::combine_hash(hash, header.buffer.links[1]) : hash;
 }
 
 }  // namespace evtrace::inline v1::exports

@@ -153,9 +153,10 @@ void flight_recorder::review_postponed(std::uint64_t time) {
 void flight_recorder::take_pending() {
   ring_snapshot taken = take(std::move(pending_->kept));
   for (const auto& [kind, cause] : pending_->causes) taken.causes.push_back(cause);
-  jobs_.emplace_back([this, taken = std::move(taken), kind = pending_->causes.rbegin()->first] {
-    save_triggered(taken, kind);
-  });
+  jobs_.emplace_back(
+      [this, taken = std::move(taken), kind = pending_->causes.rbegin()->first]() mutable {
+        save_triggered(std::move(taken), kind);
+      });
   pending_.reset();
   start_next_job();
 }
@@ -186,15 +187,18 @@ void flight_recorder::start_next_job() {
   jobs_.pop_front();
 }
 
-void flight_recorder::save_triggered(const ring_snapshot& taken, trigger_kind kind) {
+void flight_recorder::save_triggered(ring_snapshot taken, trigger_kind kind) {
   const std::string series = policy_.series(kind);
   std::string failure;
   try {
     files_.make_folder_for(series);
+    // Only their names tell apart two snapshots that begin with the same event.
+    taken.identity.final_path = next_in_series(files_, series);
     const saved_snapshot saved =
         taken.save(files_, policy_.unfinished_path(), true, pool_.area().mailbox.buffers_saved);
     if (!saved.has_file) throw error{saved.failure};
     failure = saved.failure;
+    // Another session may have taken that number meanwhile.
     const std::string path = next_in_series(files_, series);
     files_.rename(policy_.unfinished_path(), path);
     ++pool_.area().ring.snapshots_saved;

@@ -42,7 +42,7 @@ class flight_recorder {
   void review_postponed(std::uint64_t time);
   void note_outcome() const;
   void take_pending();
-  void save_triggered(const ring_snapshot& taken, trigger_kind kind);
+  void save_triggered(ring_snapshot taken, trigger_kind kind);
   void save_requested(const ring_snapshot& taken, const snapshot_request& request,
                       std::uint32_t asked);
   void start_next_job();

@@ -1,9 +1,11 @@
 // tests/readers gives the formats to other projects' readers.
 
+#include <evtrace/session.hpp>
 #include <filesystem>
 
 #include "harness.hpp"
 #include "scripted_trace.hpp"
+#include "span_events.hpp"
 
 namespace {
 using namespace harness;
@@ -157,6 +159,30 @@ TEST(Export, AllRowsOfASnapshotGoToItsHost) {
   ASSERT_EQ(export_as("parquet", "lake").status, 0);
   EXPECT_EQ(files_in("lake/events"), files_in("lake/spans"));
   EXPECT_THAT(files_in("lake/events"), ElementsAre(Not("host=unknown")));
+}
+
+TEST(Export, TriggeredSnapshotsThatBeginAlikeAreTwoTraces) {
+  tool_output(words_of("start s --ring 1M --snapshot-on crash --snapshot-dir saved"));
+  for (const char* saved : {"saved/s-crash_000001.etl", "saved/s-crash_000002.etl"}) {
+    EXPECT_NE(run(words_of("writer count 5 signal 9")).status, 0);
+    wait_until([&] { return std::filesystem::exists(saved); });
+  }
+  tool_output({"stop", "s"});
+  EXPECT_EQ(tool(words_of("export saved --format parquet -o lake")).status, 0);
+  EXPECT_EQ(shell_output("ls lake/events/*/*/* | wc -l"), "2\n");
+}
+
+TEST(Export, ASnapshotReplacesNoEarlierOneThatHadItsNameAndItsHang) {
+  evtrace::session ring{{.blocking = true, .ring_size = 1 << 20}};
+  ring.enable<spans::Db>();
+  const auto hang = spans::Db::start(spans::Get{"hang"});
+  for (int round = 0; round < 2; ++round) {
+    for (int i = 0; i < 20'000; ++i) spans::Db::write(spans::Note{i});
+    std::filesystem::remove("t.etl");
+    ring.snapshot("t.etl");
+    EXPECT_EQ(export_as("parquet", "lake").status, 0);
+  }
+  EXPECT_EQ(shell_output("ls lake/events/*/*/* | wc -l"), "2\n");
 }
 
 TEST(Export, TheNameOfATracesFilesNeverChanges) {
