@@ -125,6 +125,10 @@ void suspect_finder::add(const span& finished) {
   of_kind& kind = by_kind_[finished.kind->index];
   ++kind.count;
   kind.busy += static_cast<double>(overlap);
+  // They come in the order of their Starts.
+  kind.covered += finished.time.overlap({std::max(kind.reach.end, request_.start), request_.end});
+  kind.reach = {std::min(kind.reach.start, finished.time.start),
+                std::max(kind.reach.end, finished.time.end)};
   const auto order = [&](const span& next) {
     return std::pair{-next.time.overlap(request_), next.time.length()};
   };
@@ -143,18 +147,22 @@ std::vector<suspect> suspect_finder::rank(const explanation& request,
   const request_makeup makeup{request};
   const interval& slow = request.slow_part;
   const nanoseconds latest_start = latest_start_of_cause(request, baselines);
+  const nanoseconds other_time = trace_length - request_.length();
   std::vector<suspect> all;
   for (const auto& [index, kind] : by_kind_) {
-    const double busy_share = share(kind.busy, request_.length());
+    const double busy_share = share(kind.covered, request_.length());
+    const double usual_share = share(baselines[index].total - kind.busy, other_time);
+    // Without time beside the request, nothing tells a burst from the usual traffic.
+    const bool is_burst =
+        kind.count >= 3 && other_time >= request_.length() / 10 &&
+        kind.reach.start <= std::max(latest_start, slow.start + slow.length() / 5) &&
+        busy_share >= std::max(0.3, std::min(4 * usual_share, 0.6 + usual_share / 2));
     for (const span& kept : kind.kept) {
       if (left_out.contains(kept.thread.recording)) continue;
       suspect other{{kept}, baselines[index], kept.time.overlap(slow)};
       other.alike = kind.count;
       other.score = judge_strangeness(other, slow, trace_length) * judge_fit(other, slow);
-      const double usual_share =
-          share(other.baseline.total - kind.busy, trace_length - request_.length());
-      if (&kept == kind.kept.data() && other.overlap < slow.length() / 3 && kind.count >= 3 &&
-          busy_share >= std::max(0.3, std::min(4 * usual_share, 0.6 + usual_share / 2))) {
+      if (is_burst && &kept == kind.kept.data() && other.overlap < slow.length() / 3) {
         other.why = suspect::reason::burst;
         other.usual_share = usual_share;
         other.busy_share = busy_share;

@@ -26,7 +26,9 @@ class suspect_finder {
   struct of_kind {
     std::vector<span> kept;  ///< The one that overlaps least is last.
     std::uint64_t count = 0;
-    double busy = 0;  ///< Nanoseconds inside the request.
+    double busy = 0;          ///< Nanoseconds inside the request, of all threads together.
+    nanoseconds covered = 0;  ///< For how much of the request at least one ran.
+    interval reach{INT64_MAX, INT64_MIN};
   };
 
   interval request_;

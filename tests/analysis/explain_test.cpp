@@ -265,6 +265,23 @@ TEST(Explain, ManyShortJobsInARowAreNamedAsABurst) {
   EXPECT_EQ(explained(".meanwhile[0] | [.name, .reason]"), R"(["Evict","burst"])");
 }
 
+TEST(Explain, ABurstFillsTheRequestFromItsBeginningAndIsUnusual) {
+  const auto explained_with = [](scripted_trace trace, int from, int to) {
+    for (int time = from; time < to; time += 2) {
+      for (const std::uint32_t thread : {3U, 4U, 5U, 6U})
+        trace.span(time, time + 2, "Evict", {.thread = thread});
+    }
+    trace.save();
+    return tool_output({"explain", "t.etl", "--slowest", "Request"});
+  };
+  EXPECT_THAT(explained_with(with_a_slow_request(), 5000, 5060), HasSubstr("filled 50% of the"));
+  EXPECT_THAT(explained_with(with_a_slow_request(), 5000, 5024), Not(HasSubstr("burst")));
+  EXPECT_THAT(explained_with(with_a_slow_request(), 5060, 5120), Not(HasSubstr("burst")));
+  scripted_trace alone;
+  alone.span(0, 120, "Request");
+  EXPECT_THAT(explained_with(alone, 0, 120), Not(HasSubstr("burst")));
+}
+
 TEST(Explain, ASpanThatNeverEndedIsASuspectAndHasNoDuration) {
   scripted_trace trace = with_a_slow_request();
   trace.start(9900, "Backup", {.thread = 3});
