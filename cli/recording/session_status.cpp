@@ -97,11 +97,12 @@ int tell_outcome(const collect::pool& shared, const collect::session_filter& fil
   for (const std::string& line : warnings_of(shared, filter)) tell(line);
   const bool some_unreached = has_unreached_programs(shared);
   if (shared.header().last_process_token == 0 && report.lost.total() == 0 && !some_unreached) {
-    tell(filter.processes.empty() && !shared.name().starts_with("record-")
-             ? "no program has joined the session. Only those of your user that use its runtime "
-               "folder can; --pid reaches any other"
-             : "no program has joined the session: those that it covers wrote no event, or could "
-               "not use its runtime folder");
+    tell(
+        filter.processes.empty() && !shared.name().starts_with("record-")
+            ? "no program has joined the session. One does at its next event, if it is your user's "
+              "and uses this runtime folder; --pid reaches any other"
+            : "no program has joined the session: those that it covers wrote no event, or could "
+              "not use its runtime folder");
   }
   if (report.lost.unfinished != 0)
     tell(counted(report.lost.unfinished, "thread was", "threads were") +

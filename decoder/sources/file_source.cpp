@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 
 #include "support/fail.hpp"
 
@@ -29,6 +30,24 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
   }
   etl::align_clock_steps(files);
   return files;
+}
+
+/// Tells of the first time that lies between two files of one session, and counts the others.
+std::optional<std::string> gap_warning(std::span<const etl::trace_file> files) {
+  std::map<std::uint64_t, const etl::trace_file*> last_to_end;  // By session.
+  std::string first;
+  std::size_t gaps = 0;
+  for (const std::uint32_t index : etl::by_start(files)) {
+    const etl::logfile_header& header = files[index].header();
+    const auto*& last = last_to_end.try_emplace(header.session_hash, &files[index]).first->second;
+    const std::int64_t end = last->header().front.end_time;
+    if (header.is_evtraces() && header.complete_from() > end && gaps++ == 0)
+      first = last->path() + " and " + files[index].path();
+    if (header.front.end_time > end) last = &files[index];
+  }
+  if (gaps == 0) return std::nullopt;
+  return fmt::format("{} are of one session, and no file has the time between them{}", first,
+                     gaps > 1 ? fmt::format("; there are {} such gaps", gaps) : "");
 }
 
 bool is_named_as_trace(std::filesystem::path path) {
@@ -91,6 +110,7 @@ std::vector<std::string> file_source::warnings() const {
                                   header.is_evtraces() ? "; `evtrace summary` tells where" : ""));
     }
   }
+  if (const std::optional<std::string> gap = gap_warning(files_)) lines.push_back(*gap);
   if (prescan_ && prescan_->undefined_stack_parts != 0) {
     lines.push_back(
         counted(prescan_->undefined_stack_parts, "part of a stack is", "parts of stacks are") +

@@ -102,6 +102,17 @@ TEST(SeveralFiles, OverlappingRotatedAndLossyOnesInAnyOrderGiveTheSameAnswers) {
   }
 }
 
+TEST(SeveralFiles, OneThatIsMissingFromASeriesIsNamedByItsNeighbours) {
+  evtrace::session series{{.path = "t.etl", .blocking = true, .rotate_size = 1 << 20}};
+  series.enable<spans::Db>();
+  for (int i = 0; i < 40'000; ++i) spans::Db::write(spans::Note{i});
+  series.stop();
+  EXPECT_EQ(tool({"summary", "."}).err, "");
+  EXPECT_EQ(tool({"summary", "t_000003.etl", "t_000001.etl"}).err,
+            "evtrace: t_000001.etl and t_000003.etl are of one session, and no file has the time "
+            "between them\n");
+}
+
 TEST(SeveralFiles, ALossInOneCastsNoDoubtOnAnother) {
   evtrace::session clean{{.path = "clean.etl"}};
   clean.enable<spans::Db>();
