@@ -79,6 +79,10 @@ nanoseconds latest_start_of_cause(const explanation& request,
   return slow.start + 2 * baselines[kind->index].median + slow.length() / 200;
 }
 
+double least_share_of_a_burst(double usual_share) {
+  return std::max(0.3, std::min(4 * usual_share, 0.6 + usual_share / 2));
+}
+
 /// It is no cause: it either waited as the request did, or only ran at the same time. Of the spans
 /// that are like the request one may hold the lock, but their times cannot tell which.
 void rule_out(suspect& other, const interval& slow) {
@@ -89,6 +93,22 @@ void rule_out(suspect& other, const interval& slow) {
           ? other.why == suspect::reason::slower_than_usual && ends_with_it
           : other.why == suspect::reason::slower_than_usual || other.overlap >= slow.length() / 2;
   other.why = has_waited ? suspect::reason::waited_too : suspect::reason::usual;
+}
+
+/// Those that another suspect has held up rank lower.
+void demote_waiters(std::vector<suspect>& all, const request_makeup& makeup, const interval& slow) {
+  for (suspect& waiter : all) {
+    const auto held_it_up = [&](const suspect& holder) {
+      return !makeup.kinds.contains(holder.kind->index) &&
+             may_have_waited_for(waiter, holder, makeup.kinds.contains(waiter.kind->index));
+    };
+    if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
+    const auto took_its_time = [&](const suspect& inner) {
+      return inner.why == suspect::reason::waited_too && inner.owner == waiter.serial &&
+             inner.overlap > waiter.overlap / 10 * 9;
+    };
+    if (std::ranges::any_of(all, took_its_time)) rule_out(waiter, slow);
+  }
 }
 
 void sort_by_score(std::vector<suspect>& all) {
@@ -147,16 +167,16 @@ std::vector<suspect> suspect_finder::rank(const explanation& request,
   const request_makeup makeup{request};
   const interval& slow = request.slow_part;
   const nanoseconds latest_start = latest_start_of_cause(request, baselines);
+  const nanoseconds latest_start_of_burst = std::max(latest_start, slow.start + slow.length() / 5);
   const nanoseconds other_time = trace_length - request_.length();
   std::vector<suspect> all;
   for (const auto& [index, kind] : by_kind_) {
     const double busy_share = share(kind.covered, request_.length());
     const double usual_share = share(baselines[index].total - kind.busy, other_time);
     // Without time beside the request, nothing tells a burst from the usual traffic.
-    const bool is_burst =
-        kind.count >= 3 && other_time >= request_.length() / 10 &&
-        kind.reach.start <= std::max(latest_start, slow.start + slow.length() / 5) &&
-        busy_share >= std::max(0.3, std::min(4 * usual_share, 0.6 + usual_share / 2));
+    const bool is_burst = other_time >= request_.length() / 10 && kind.count >= 3 &&
+                          kind.reach.start <= latest_start_of_burst &&
+                          busy_share >= least_share_of_a_burst(usual_share);
     for (const span& kept : kind.kept) {
       if (left_out.contains(kept.thread.recording)) continue;
       suspect other{{kept}, baselines[index], kept.time.overlap(slow)};
@@ -180,18 +200,7 @@ std::vector<suspect> suspect_finder::rank(const explanation& request,
   }
   sort_by_score(all);
   all.resize(std::min(all.size(), max_compared));
-  for (suspect& waiter : all) {
-    const auto held_it_up = [&](const suspect& holder) {
-      return !makeup.kinds.contains(holder.kind->index) &&
-             may_have_waited_for(waiter, holder, makeup.kinds.contains(waiter.kind->index));
-    };
-    if (std::ranges::any_of(all, held_it_up)) waiter.score *= 0.5;
-    const auto took_its_time = [&](const suspect& inner) {
-      return inner.why == suspect::reason::waited_too && inner.owner == waiter.serial &&
-             inner.overlap > waiter.overlap / 10 * 9;
-    };
-    if (std::ranges::any_of(all, took_its_time)) rule_out(waiter, slow);
-  }
+  demote_waiters(all, makeup, slow);
   sort_by_score(all);
   return the_first_few(all, makeup);
 }

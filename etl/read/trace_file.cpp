@@ -119,6 +119,19 @@ trace_file::search_result trace_file::find_header(std::uint64_t from, std::uint6
   return {to, only_zeros};
 }
 
+/// Where sizes vary, a wrong one may have led past later buffers, and even past the file's end.
+/// Returns the offset of the first of those. `place` may be null.
+std::optional<std::uint64_t> trace_file::end_at_first_header(buffer_entry* place,
+                                                             std::uint64_t end) const {
+  if (place == nullptr || !sizes_vary()) return std::nullopt;
+  const std::uint64_t records = place->offset + sizeof(buffer_header);
+  const std::uint64_t next = find_header(records, end).offset;
+  if (next == end) return std::nullopt;
+  place->stored = std::min(place->stored, static_cast<std::uint32_t>(next - records));
+  place->cut = false;
+  return next;
+}
+
 void trace_file::index_buffers(const damage_handler& report) {
   std::map<std::uint16_t, std::vector<buffer_entry>> by_processor;
   buffer_entry* last = nullptr;
@@ -130,16 +143,11 @@ void trace_file::index_buffers(const damage_handler& report) {
     damaged = ends_in_damage_ = true;
     report(describe(at, what));
   };
-  // Where sizes vary, a wrong one may have led past later buffers, and even past the file's end.
   const auto goes_back = [&] {
-    if (last == nullptr || !sizes_vary()) return false;
-    const std::uint64_t records = last->offset + sizeof(buffer_header);
-    const std::uint64_t next = find_header(records, std::min(offset, size_)).offset;
-    if (next == std::min(offset, size_)) return false;
+    const std::optional<std::uint64_t> next = end_at_first_header(last, std::min(offset, size_));
+    if (!next) return false;
     damage(last->offset, "a buffer's size is wrong");
-    last->stored = std::min(last->stored, static_cast<std::uint32_t>(next - records));
-    last->cut = false;
-    offset = next;
+    offset = *next;
     return true;
   };
   while (offset < size_) {

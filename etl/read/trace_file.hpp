@@ -77,6 +77,7 @@ class trace_file {
   [[nodiscard]] const char* fault_of(const buffer_header& candidate) const;
   [[nodiscard]] bool is_surely_a_header(const buffer_header& candidate) const;
   [[nodiscard]] search_result find_header(std::uint64_t from, std::uint64_t to) const;
+  std::optional<std::uint64_t> end_at_first_header(buffer_entry* place, std::uint64_t end) const;
 
   std::string path_;
   descriptor file_;
