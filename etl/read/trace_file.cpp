@@ -158,8 +158,8 @@ void trace_file::index_buffers(const damage_handler& report) {
     const bool cut = !whole || head.size > size_ - offset;
     // A running session has written over the zeros that ended the file when it was measured.
     if (cut && static_cast<std::uint64_t>(status_of(file_, path_).st_size) != size_) break;
+    if (!is_surely_a_header(head) && !is_zeros(head_bytes) && goes_back()) continue;
     if (const char* fault = whole ? fault_of(head) : "the file ends inside a buffer's header") {
-      if (!is_zeros(head_bytes) && goes_back()) continue;
       const auto [next, only_zeros] = find_header(offset + 1, size_);
       // Zeros up to the end are space that a running session has set aside.
       if (!only_zeros || !is_zeros(head_bytes))

@@ -258,18 +258,18 @@ TEST(Packing, AWrongByteCostsItsBufferAndIsReported) {
   }
 }
 
-TEST(Packing, AWrongSizeCostsAtMostItsBuffer) {
+TEST(Packing, AWrongSizeIsReportedAndCostsLaterBuffersOnlyIfItEndsWithOne) {
   const auto [begin, end] = record_three_buffers(false);
   const std::size_t size_at = begin - sizeof(evtrace::etl::buffer_header);
   const std::string whole = read("t.etl");
-  // It then ends inside itself, inside the next, beyond the end of the file, or beyond any buffer.
-  for (int bit = 0; bit < 32; ++bit) {
-    const std::uint32_t size = static_cast<std::uint32_t>(end - size_at) ^ 1U << bit;
+  // It then ends inside itself, inside a later one, or beyond the end of the file.
+  for (std::uint32_t size = 0; size_at + size < whole.size() + 10; ++size) {
+    if (size_at + size == end) continue;
     write("t.etl", std::string{whole}.replace(size_at, sizeof size, packed(size)));
     const numbered_trace trace = read_numbered({"t.etl"});
-    const bool holds_its_records = size > end - size_at && bit < 24;
-    EXPECT_GE(trace.events, holds_its_records ? 30U : 20U) << bit;
-    EXPECT_FALSE(trace.damage.empty()) << bit;
+    const std::uint64_t at_most_its_own = size_at + size > end ? 30 : 20;
+    ASSERT_EQ(trace.events, size_at + size == whole.size() ? 10 : at_most_its_own) << size;
+    ASSERT_FALSE(trace.damage.empty()) << size;
   }
 }
 
