@@ -1,5 +1,7 @@
 #include "etl/read/record_merger.hpp"
 
+#include <set>
+
 #include "support/fail.hpp"
 
 namespace evtrace::inline v1::etl {
@@ -18,12 +20,31 @@ constexpr auto comes_later = [](const auto* a, const auto* b) {
   return a_keeps != b_keeps ? b_keeps : a_keeps ? a < b : a > b;
 };
 
+/// By file. A snapshot may keep events that any earlier one has. The files of a series share none,
+/// though they may have equal ones where they meet.
+std::vector<std::uint64_t> groups_of(std::span<const trace_file> files,
+                                     std::span<const std::uint32_t> overlapped) {
+  std::set<std::uint64_t> sessions_that_keep;
+  for (const trace_file& file : files) {
+    if (file.header().has_older_events()) sessions_that_keep.insert(file.header().session_hash);
+  }
+  std::vector<std::uint64_t> groups(files.size());
+  for (const std::uint32_t index : by_start(files)) {
+    const std::uint64_t session = files[index].header().session_hash;
+    groups[index] = sessions_that_keep.contains(session) ? session
+                    : overlapped[index] != index         ? groups[overlapped[index]]
+                                                         : index;
+  }
+  return groups;
+}
+
 }  // namespace
 
 record_merger::record_merger(std::span<const trace_file> files, const trace_clock& clock,
                              damage_handler report)
     : clock_{clock}, report_{std::move(report)} {
   const std::vector<std::uint32_t> overlapped = overlapped_files(files);
+  const std::vector<std::uint64_t> groups = groups_of(files, overlapped);
   for (const std::uint32_t index : by_start(files)) {
     const trace_file& file = files[index];
     if (overlapped[index] != index || (file.header().has_older_events() && files.size() > 1))
@@ -31,7 +52,7 @@ record_merger::record_merger(std::span<const trace_file> files, const trace_cloc
     for (const buffer_stream& stream : file.streams()) {
       cursors_.push_back({&file, index, stream,
                           clock.of({std::max<std::int64_t>(0, file.header().back.start_time)}),
-                          std::ranges::max(stream, {}, &buffer_entry::used).used});
+                          std::ranges::max(stream, {}, &buffer_entry::used).used, groups[index]});
       if (file.header().has_older_events())
         cursors_.back().complete_from = clock.of({file.header().complete_from()});
       buffers_ += stream.size();
@@ -157,7 +178,8 @@ record_run record_merger::next(std::size_t max_records) {
   }
   bool is_repeat = false;
   if (repeats_) [[unlikely]] {
-    is_repeat = repeats_->is_repeat(rest.front(), *delivered_->file, rest.front().time == until);
+    is_repeat = repeats_->is_repeat(rest.front(), *delivered_->file, delivered_->group,
+                                    rest.front().time == until);
     if (is_repeat || (count > 1 && rest[1].time == rest[0].time)) count = 1;
   }
   return {&delivered_->block, std::exchange(rest, rest.subspan(count)).first(count), is_repeat};

@@ -52,6 +52,7 @@ class record_merger {
     std::span<const buffer_entry> ahead;
     nanoseconds time;  ///< Of the next record. Until one has been read, of the file's start.
     std::size_t memory;
+    std::uint64_t group;                    ///< Equal for the files that may hold the same events.
     nanoseconds complete_from = INT64_MIN;  ///< Of a snapshot that keeps older events.
     bool has_begun = false;
     const buffer_entry* previous = nullptr;

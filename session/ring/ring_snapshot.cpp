@@ -75,7 +75,7 @@ class snapshot_writer {
     records.add_at(start_.time, opening().joined());
     for (std::size_t i = 0; i < parts_.size() && file.failure().empty(); ++i) {
       const bool is_mixed = records.has_kept_before(
-          i + 1 < parts_.size() ? parts_[i + 1].segment->earlier.time : UINT64_MAX);
+          i + 1 < parts_.size() ? parts_[i + 1].segment->earlier.time + 1 : UINT64_MAX);
       for_each_entry(parts_[i], [&](const etl::stored_buffer& entry) {
         if (entry.expanded_size + sizeof(etl::buffer_header) >
                 identity_.form.largest_buffer(identity_.buffer_size) ||
@@ -107,8 +107,9 @@ class snapshot_writer {
     };
     for (const kept_event& next : snapshot_.kept) add(next, next.records);
     for_each_kept(parts_, add);
-    std::ranges::sort(kept_, {},
-                      [](const kept_event& next) { return std::pair{next.time, next.number}; });
+    std::ranges::sort(kept_, {}, [](const kept_event& next) {
+      return std::tuple{next.time, next.number < kept_head::only_copy, next.number};
+    });
   }
 
   [[nodiscard]] record_list new_list() const {

@@ -75,7 +75,8 @@ void snapshot_records::add_among_kept(const etl::stored_buffer& buffer) {
   }
   for_each_record(buffer.is_plain() ? buffer.bytes : byte_view{expanded},
                   [&](byte_view bytes, const etl::record& record) {
-                    add_kept_before(record.header.ticks);
+                    // Within one tick, what sampling left out of a request came before its rest.
+                    add_kept_before(record.header.ticks + 1);
                     file_.add_record(bytes);
                     if (const auto key = context_set_by(record))
                       context_[*key].assign(bytes.begin(), bytes.end());

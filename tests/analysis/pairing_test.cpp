@@ -235,16 +235,33 @@ TEST(Pairing, ALossIsNeverMarkedBeforeTheSpanThatItFellIn) {
             "state,n\r\nuncertain," + std::to_string(passes) + "\r\n");
 }
 
+void without_the_counter(const std::string& command) {
+  shell_output(R"(echo hpet >source; rm -f t.etl; unshare -rm sh -ec '
+    mount --bind source /sys/devices/system/clocksource/clocksource0/current_clocksource; )" +
+               command + "'");
+}
+
 TEST(Pairing, ALossCastsDoubtOnASpanThatBeganOrEndedOnItsTick) {
   if (run(words_of("unshare -rm true")).status != 0) SKIP_FOR_LACK_OF("namespaces");
   for (const std::string step_ns : {"1000", "100000"}) {
-    const outcome result = shell(R"(echo hpet >source; rm -f t.etl; unshare -rm sh -ec '
-      mount --bind source /sys/devices/system/clocksource/clocksource0/current_clocksource
-      coarse_clock t.etl )" + step_ns +
-                                 " 600'");
-    ASSERT_EQ(result.status, 0) << result.err;
+    without_the_counter("coarse_clock losses " + step_ns);
     EXPECT_EQ(states_in({"t.etl"}), "Pass,uncertain,1\n") << step_ns;
   }
+}
+
+TEST(Pairing, EqualEventsOfOneTickInTwoFilesOfASeriesAllCountBesideACopy) {
+  if (run(words_of("unshare -rm true")).status != 0) SKIP_FOR_LACK_OF("namespaces");
+  without_the_counter("coarse_clock series 10000; cp t_000002.etl copy.etl");
+  EXPECT_EQ(jq(".events", tool_output({"summary", ".", "--json"})), "60000");
+}
+
+TEST(Pairing, ARequestThatATriggerSavesKeepsItsOrderWithinOneTick) {
+  if (run(words_of("unshare -rm true")).status != 0) SKIP_FOR_LACK_OF("namespaces");
+  without_the_counter(
+      "evtrace record --ring 1M --sample 4000000000 --snapshot-on level:error -- "
+      "coarse_clock failure 1000000");
+  EXPECT_EQ(jq(".event", tool_output(words_of("decode record-level_000001.etl --json -p Passes"))),
+            "OrderStart\nFailed\nAfter\nOrderStop");
 }
 
 /// Opens 75 MiB of spans, and then stops them, the latest first.

@@ -1,7 +1,6 @@
-// Loses an event in each of its spans, while the boot time, as this process sees it, moves in
-// steps.
+// Writes while the boot time, as this process sees it, moves in steps.
 //
-// Usage: coarse_clock FILE STEP_NS SPANS
+// Usage: coarse_clock losses|series|failure STEP_NS
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,8 +10,33 @@
 #include "passes.hpp"
 
 namespace {
+
 long step_ns = 1;
+
+void lose_an_event_in_each_span() {
+  evtrace::session session{{.path = "t.etl", .on_error = [](const std::string&) {}}};
+  session.enable<Passes>();
+  for (int left = 600; left != 0; --left) {
+    write_pass_with_a_loss();
+    if (left % 3 == 0) session.flush();
+  }
+  session.stop();
 }
+
+void fill_a_series_with_equal_events() {
+  evtrace::session session{{.path = "t.etl", .blocking = true, .rotate_size = 1 << 20}};
+  session.enable<Passes>();
+  for (int i = 0; i < 60'000; ++i) EVTRACE_EVENT(Passes, info, "Same");
+  session.stop();
+}
+
+void fail_in_a_request() {
+  EVTRACE_SPAN(Passes, info, "Order");
+  EVTRACE_EVENT(Passes, error, "Failed");
+  EVTRACE_EVENT(Passes, info, "After");
+}
+
+}  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
@@ -23,13 +47,10 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
 
 int main(int /*argc*/, char** argv) try {
   step_ns = std::stol(argv[2]);
-  evtrace::session session{{.path = argv[1], .on_error = [](const std::string&) {}}};
-  session.enable<Passes>();
-  for (int left = std::stoi(argv[3]); left != 0; --left) {
-    write_pass_with_a_loss();
-    if (left % 3 == 0) session.flush();
-  }
-  session.stop();
+  const std::string_view job = argv[1];
+  if (job == "losses") lose_an_event_in_each_span();
+  if (job == "series") fill_a_series_with_equal_events();
+  if (job == "failure") fail_in_a_request();
   return 0;
 } catch (const std::exception&) {
   return 1;

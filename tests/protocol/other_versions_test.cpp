@@ -39,8 +39,9 @@ TEST(OtherVersions, AProgramThatMapsTheControlFileOfItsOwnIsNamedEverywhere) {
   void* const mapped =
       mmap(nullptr, 4096, PROT_READ, MAP_SHARED, evtrace::open_file(control, O_RDONLY).get(), 0);
   store_version(control, 0, 1);
+  // Under an emulator the process has that one's name.
   const auto names_it = testing::ContainsRegex(
-      "evtrace_tests .process [0-9]+. could not be traced.* version 1,.*rebuild it");
+      "(evtrace_tests|qemu-aarch64) .process [0-9]+. could not be traced.* version 1,.*rebuild it");
   EXPECT_THAT(tool_output({"query", "s"}), names_it);
   EXPECT_THAT(tool_output({"list"}), HasSubstr(" 0+? "));
   EXPECT_THAT(tool({"stop", "s"}).err,
