@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <map>
 
 #include "support/fail.hpp"
 
@@ -34,16 +33,14 @@ std::vector<etl::trace_file> open_all(const std::vector<std::string>& paths,
 
 /// Tells of the first time that lies between two files of one session, and counts the others.
 std::optional<std::string> gap_warning(std::span<const etl::trace_file> files) {
-  std::map<std::uint64_t, const etl::trace_file*> last_to_end;  // By session.
+  const std::vector<std::uint32_t> preceding = etl::preceding_files(files);
   std::string first;
   std::size_t gaps = 0;
   for (const std::uint32_t index : etl::by_start(files)) {
     const etl::logfile_header& header = files[index].header();
-    const auto*& last = last_to_end.try_emplace(header.session_hash, &files[index]).first->second;
-    const std::int64_t end = last->header().front.end_time;
-    if (header.is_evtraces() && header.complete_from() > end && gaps++ == 0)
-      first = last->path() + " and " + files[index].path();
-    if (header.front.end_time > end) last = &files[index];
+    const etl::trace_file& before = files[preceding[index]];
+    if (!header.is_evtraces() || header.complete_from() <= before.header().front.end_time) continue;
+    if (gaps++ == 0) first = before.path() + " and " + files[index].path();
   }
   if (gaps == 0) return std::nullopt;
   return fmt::format("{} are of one session, and no file has the time between them{}", first,

@@ -271,16 +271,25 @@ trace_clock clock_for(std::span<const trace_file> files) {
   return {middle.time_of(middle.record.ticks)};
 }
 
-std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files) {
-  std::vector<std::uint32_t> overlapped(files.size());
+std::vector<std::uint32_t> preceding_files(std::span<const trace_file> files) {
+  std::vector<std::uint32_t> preceding(files.size());
   std::map<std::uint64_t, std::uint32_t> last_to_end;  // By session.
   for (const std::uint32_t file : by_start(files)) {
     const logfile_header& header = files[file].header();
     std::uint32_t& last = last_to_end.try_emplace(header.session_hash, file).first->second;
-    const std::int64_t end = files[last].header().front.end_time;
+    preceding[file] = last;
+    if (header.front.end_time > files[last].header().front.end_time) last = file;
+  }
+  return preceding;
+}
+
+std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files) {
+  std::vector<std::uint32_t> overlapped = preceding_files(files);
+  for (std::uint32_t file = 0; file < files.size(); ++file) {
+    const logfile_header& header = files[file].header();
+    const std::int64_t end = files[overlapped[file]].header().front.end_time;
     // A file of Windows has a hash of its own, so another with the same is a copy.
-    overlapped[file] = header.complete_from() < end || !header.is_evtraces() ? last : file;
-    if (header.front.end_time > end) last = file;
+    if (header.is_evtraces() && header.complete_from() >= end) overlapped[file] = file;
   }
   return overlapped;
 }

@@ -111,6 +111,9 @@ void align_clock_steps(std::span<trace_file> files);
 /// Their indices, by when they are complete from. Those that begin together keep their order.
 std::vector<std::uint32_t> by_start(std::span<const trace_file> files);
 
+/// For each file, the earlier one of its session that ends last, or else itself.
+std::vector<std::uint32_t> preceding_files(std::span<const trace_file> files);
+
 /// By file: the index of an earlier file of the same session that it overlaps, or else its own.
 std::vector<std::uint32_t> overlapped_files(std::span<const trace_file> files);
 
