@@ -258,6 +258,19 @@ TEST(Packing, AWrongByteCostsItsBufferAndIsReported) {
   }
 }
 
+TEST(Packing, ASizeBeyondTheFileIsNamedAsWrongAndCostsNoEvent) {
+  const std::size_t size_at =
+      record_three_buffers(false).first - sizeof(evtrace::etl::buffer_header);
+  const std::string whole = read("t.etl");
+  // The first reaches beyond the end of the file, and the second beyond any buffer.
+  for (const std::size_t at : {size_at + 1, size_at + 2}) {
+    write("t.etl", std::string{whole}.replace(at, 1, "\x08"));
+    const numbered_trace trace = read_numbered({"t.etl"});
+    EXPECT_EQ(trace.events, 30U);
+    EXPECT_THAT(trace.damage, ElementsAre(HasSubstr("a buffer's size is wrong")));
+  }
+}
+
 TEST(Packing, AWrongSizeIsReportedAndCostsLaterBuffersOnlyIfItEndsWithOne) {
   const auto [begin, end] = record_three_buffers(false);
   const std::size_t size_at = begin - sizeof(evtrace::etl::buffer_header);
